@@ -1,0 +1,1 @@
+//! Finds races and atomic misuse in compute shaders.

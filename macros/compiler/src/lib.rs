@@ -1,0 +1,1 @@
+//! Compiles Laneguard kernels from Rust through naga IR to WGSL.

@@ -1,0 +1,1 @@
+//! Runs compute shaders on the CPU and watches for races.

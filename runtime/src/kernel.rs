@@ -1,0 +1,130 @@
+//! What the macros tell the runtime about a kernel. Only generated code builds these types.
+//!
+//! A [`Variant`] binds like the portable shader ([`crate::layout`]), with two additions.
+//!
+//! **The argument block is longer.** These `u32` words follow `layout.arguments_size`:
+//! 1. for each buffer parameter in order, the index within the binding of the view's first element
+//!    (0 for an append buffer);
+//! 2. the number of workgroups of a 1-D grid. Workgroup `id.y * num_workgroups.x + id.x` returns at
+//!    once unless it is below that number, so the runtime may fold a long grid into two axes;
+//! 3. the index of the launch's record in the status buffer.
+//!
+//! The block holds only 32-bit scalars and is declared by [`ARGUMENTS_DECLARATION`], which the
+//! runtime may replace with `var<immediate>`.
+//!
+//! **A status buffer may follow the last binding.** It is an `array<atomic<u32>>`:
+//! - word 0 counts the words that `println!` has asked for, and may pass [`LOG_WORDS`];
+//! - the next [`LOG_WORDS`] words are the log. An entry is the launch's record index, a site's
+//!   index, and that site's words. One that does not fit whole is not written;
+//! - records of [`RECORD_WORDS`] zeroed words go anywhere after that. The first thread to panic
+//!   writes its site's index plus one, its global index, and the site's words.
+
+use crate::layout::Layout;
+
+/// The text that declares the argument block in every variant, up to the variable's name.
+pub const ARGUMENTS_DECLARATION: &str = "@group(0) @binding(0) var<uniform>";
+
+/// Words in the log of the status buffer.
+pub const LOG_WORDS: u32 = 1 << 16;
+
+/// Words in a launch's record.
+pub const RECORD_WORDS: u32 = 16;
+
+/// A compiled kernel. It lives in a `static`, so its address identifies it.
+#[derive(Debug)]
+pub struct Kernel {
+    pub name: &'static str,
+    pub layout: Layout,
+    /// The kernel was checked for a grid of at most this many workgroups.
+    pub max_workgroups: Option<u32>,
+    /// Fastest first. The last needs only the features that the kernel cannot do without.
+    pub variants: &'static [Variant],
+    pub preconditions: &'static [Precondition],
+    pub sites: &'static [Site],
+    /// The Rust name of each buffer, texture and shared variable, after its name in WGSL.
+    pub variables: &'static [(&'static str, &'static str)],
+}
+
+/// One shader for a kernel. Each of its loops is proved to end or counts its own iterations, so
+/// wgpu need not bound them.
+#[derive(Debug)]
+pub struct Variant {
+    pub needs: &'static [Feature],
+    pub wgsl: &'static str,
+    /// For each line of `wgsl`, an index into [`Kernel::sites`].
+    pub line_sites: &'static [u32],
+    /// Bytes of workgroup memory, as WebGPU counts them.
+    pub shared_size: u32,
+    pub uses_status: bool,
+}
+
+/// A device feature that a variant needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Feature {
+    Subgroups,
+    FloatAtomics,
+    Int64,
+    Int64Atomics,
+    F64,
+    F16,
+}
+
+/// A place in the Rust source.
+#[derive(Debug)]
+pub struct Site {
+    pub file: &'static str,
+    pub line: u32,
+    pub event: Event,
+}
+
+/// What the shader reports from a site.
+#[derive(Debug)]
+pub enum Event {
+    /// Nothing: the site only locates lines of WGSL.
+    None,
+    /// An index out of bounds. Its words are the index and the length.
+    Index,
+    /// Any other panic.
+    Panic(Text),
+    /// A loop that was stopped after 2^32 iterations.
+    EndlessLoop,
+    /// Text for standard output, with its own line end.
+    Print(Text),
+    /// Text for standard error, with its own line end.
+    PrintError(Text),
+}
+
+/// A message, and how to make it from the words that the shader recorded.
+#[derive(Debug)]
+pub enum Text {
+    Fixed(&'static str),
+    Formatted { words: u32, format: fn(&[u32]) -> String },
+}
+
+/// What a proof of race freedom assumed: the sum of the terms, in wide integers, is not negative.
+#[derive(Debug)]
+pub struct Precondition {
+    pub terms: &'static [Term],
+    /// The access whose proof needs it, as an index into [`Kernel::sites`].
+    pub site: u32,
+    /// The condition in the user's names.
+    pub description: &'static str,
+}
+
+/// A product of launch-time quantities.
+#[derive(Debug)]
+pub struct Term {
+    pub coefficient: i128,
+    pub factors: &'static [Quantity],
+}
+
+/// A number that is known at launch.
+#[derive(Clone, Copy, Debug)]
+pub enum Quantity {
+    /// The `u32` at this byte offset of the argument block.
+    Unsigned(u32),
+    /// The `i32` at this byte offset of the argument block.
+    Signed(u32),
+    /// The number of workgroups along this axis, before any folding.
+    Workgroups(usize),
+}

@@ -1,0 +1,132 @@
+//! How to bind a kernel's `WGSL` from another host.
+//!
+//! Everything is in bind group 0. Binding 0 is a uniform buffer, the *argument block*, which holds
+//! the arguments passed by value and the length of every buffer. Buffers and textures follow from
+//! binding 1, in the order of the kernel's parameters.
+
+/// The interface of a kernel's shader: `name::LAYOUT`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Layout {
+    /// The name of the shader's entry point.
+    pub entry_point: &'static str,
+    /// Threads in a workgroup along x, y and z.
+    pub workgroup_size: [u32; 3],
+    /// Bytes in the argument block, a multiple of 4. When it is 0 there is no binding 0.
+    pub arguments_size: u32,
+    /// The kernel's parameters after the `Thread`, in order.
+    pub parameters: &'static [Parameter],
+}
+
+/// One parameter of a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// Its name in the Rust source.
+    pub name: &'static str,
+    /// How it reaches the shader.
+    pub kind: ParameterKind,
+}
+
+/// How a parameter reaches the shader. Offsets are bytes into the argument block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ParameterKind {
+    /// The host's bytes of the value, padded with zeros to a multiple of 4. A `bool` or a `usize`
+    /// is one `u32`.
+    Value {
+        /// Where the bytes go.
+        offset: u32,
+        /// How many there are, before padding.
+        size: u32,
+    },
+    /// A storage buffer.
+    Buffer {
+        /// Its binding in group 0.
+        binding: u32,
+        /// Whether the shader declares it writable.
+        access: Access,
+        /// What it holds.
+        shape: Shape,
+        /// Bytes in one element.
+        element_size: u32,
+        /// Where its length in elements goes, as a `u32`. For an append buffer, its capacity.
+        length_offset: u32,
+    },
+    /// A 2-D texture: sampled if it is only read, a storage texture otherwise.
+    Texture {
+        /// Its binding in group 0.
+        binding: u32,
+        /// How the shader declares it.
+        access: Access,
+        /// Its texel format.
+        format: TextureFormat,
+        /// Where its width and height go, as two `u32`.
+        size_offset: u32,
+    },
+}
+
+/// What a shader may do with a buffer or a texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Access {
+    /// Read it.
+    Read,
+    /// Write it. Only textures are write-only.
+    Write,
+    /// Read and write it.
+    ReadWrite,
+}
+
+/// What a buffer parameter holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Shape {
+    /// Any number of elements.
+    Slice,
+    /// Exactly one element.
+    Single,
+    /// A `u32` count of pushes, which may pass the capacity, and then the elements from byte
+    /// [`APPEND_HEADER_SIZE`].
+    Append,
+}
+
+/// Bytes before the first element of an append buffer: enough to bind the elements on their own.
+pub const APPEND_HEADER_SIZE: u32 = 256;
+
+/// The texel formats that kernels can use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TextureFormat {
+    /// Four bytes, each standing for a number from 0 to 1.
+    Rgba8Unorm,
+    /// Four `f16`.
+    Rgba16Float,
+    /// Four `f32`.
+    Rgba32Float,
+    /// One `f32`.
+    R32Float,
+    /// One `u32`.
+    R32Uint,
+    /// One `i32`.
+    R32Sint,
+}
+
+impl Layout {
+    #[doc(hidden)]
+    pub const fn new(
+        entry_point: &'static str,
+        workgroup_size: [u32; 3],
+        arguments_size: u32,
+        parameters: &'static [Parameter],
+    ) -> Self {
+        Self { entry_point, workgroup_size, arguments_size, parameters }
+    }
+}
+
+impl Parameter {
+    #[doc(hidden)]
+    pub const fn new(name: &'static str, kind: ParameterKind) -> Self {
+        Self { name, kind }
+    }
+}
