@@ -1,0 +1,56 @@
+//! Limits on size and nesting, measured first so that later passes may recurse and inline freely.
+
+use naga::{Block, Module, Statement};
+
+/// The deepest nesting of blocks and calls.
+pub(crate) const MAX_DEPTH: usize = 200;
+/// The most statements and expressions, with every call inlined.
+pub(crate) const MAX_SIZE: usize = 400_000;
+
+/// A limit that an entry point is past.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Excess {
+    Depth,
+    Size,
+}
+
+/// Walks the entry point as if inlined, without recursion, and stops at the first limit passed.
+pub(crate) fn measure(module: &Module, body: &Block) -> Result<(), Excess> {
+    let mut size = 0;
+    let mut pending = vec![(body, 0)];
+    while let Some((block, depth)) = pending.pop() {
+        if depth > MAX_DEPTH {
+            return Err(Excess::Depth);
+        }
+        for statement in block.iter() {
+            size += 1;
+            match statement {
+                Statement::Emit(range) => size += range.index_range().len(),
+                Statement::Call { function, .. } => {
+                    let callee = &module.functions[*function];
+                    size += callee.local_variables.len();
+                    pending.push((&callee.body, depth + 1));
+                }
+                _ => each_child(statement, |child| pending.push((child, depth + 1))),
+            }
+        }
+        if size > MAX_SIZE {
+            return Err(Excess::Size);
+        }
+    }
+    Ok(())
+}
+
+/// Calls `visit` with each block directly inside a statement.
+pub(crate) fn each_child<'a>(statement: &'a Statement, mut visit: impl FnMut(&'a Block)) {
+    match statement {
+        Statement::Block(block) => visit(block),
+        Statement::If { accept: a, reject: b, .. }
+        | Statement::Loop { body: a, continuing: b, .. } => {
+            visit(a);
+            visit(b);
+        }
+        Statement::Switch { cases, .. } => cases.iter().for_each(|case| visit(&case.body)),
+        _ => {}
+    }
+}

@@ -1,0 +1,37 @@
+//! The operands of naga's expressions.
+
+use naga::{Expression as E, Handle, ImageQuery};
+
+/// Calls `visit` with each operand of an expression.
+pub(crate) fn each_operand(expression: &E, mut visit: impl FnMut(Handle<E>)) {
+    let mut all = |handles: &[Option<Handle<E>>]| handles.iter().flatten().for_each(|&h| visit(h));
+    match *expression {
+        E::Compose { ref components, .. } => components.iter().for_each(|&h| visit(h)),
+        E::AccessIndex { base: a, .. }
+        | E::Splat { value: a, .. }
+        | E::Swizzle { vector: a, .. }
+        | E::Load { pointer: a }
+        | E::Unary { expr: a, .. }
+        | E::Derivative { expr: a, .. }
+        | E::Relational { argument: a, .. }
+        | E::As { expr: a, .. }
+        | E::Bitcast { expr: a, .. }
+        | E::ArrayLength(a) => visit(a),
+        E::Access { base: a, index: b } | E::Binary { left: a, right: b, .. } => {
+            visit(a);
+            visit(b);
+        }
+        E::Select { condition: a, accept: b, reject: c }
+        | E::CooperativeMultiplyAdd { a, b, c } => all(&[Some(a), Some(b), Some(c)]),
+        E::Math { arg, arg1, arg2, arg3, .. } => all(&[Some(arg), arg1, arg2, arg3]),
+        E::ImageSample { image, coordinate, array_index, depth_ref, .. } => {
+            all(&[Some(image), Some(coordinate), array_index, depth_ref]);
+        }
+        E::ImageLoad { image, coordinate, array_index, sample, level } => {
+            all(&[Some(image), Some(coordinate), array_index, sample, level]);
+        }
+        E::ImageQuery { query: ImageQuery::Size { level }, .. } => all(&[level]),
+        E::CooperativeLoad { ref data, .. } => all(&[Some(data.pointer), Some(data.stride)]),
+        _ => {}
+    }
+}

@@ -1,0 +1,94 @@
+//! What a check returns.
+
+use naga::{GlobalVariable, Handle, Span};
+
+use crate::{Level, Lint};
+
+/// The outcome of checking one entry point.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Report {
+    /// The errors and warnings. Allowed findings are left out.
+    pub findings: Vec<Finding>,
+    /// What a launch must satisfy for the proofs to hold.
+    pub preconditions: Vec<Precondition>,
+}
+
+/// One error or warning.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The kind of mistake.
+    pub lint: Lint,
+    /// [`Level::Warn`] or [`Level::Deny`].
+    pub level: Level,
+    /// Where it is.
+    pub span: Span,
+    /// The headline, without the lint's name.
+    pub message: String,
+    /// A few words to print under `span`.
+    pub label: String,
+    /// The other places involved, each with a label.
+    pub related: Vec<(Span, String)>,
+    /// How it goes wrong.
+    pub notes: Vec<String>,
+    /// What to write instead.
+    pub help: String,
+    /// A launch in which two threads collide.
+    pub witness: Option<Witness>,
+}
+
+/// A launch in which two threads reach one location. A branch on the contents of a buffer is
+/// taken to go either way, so a replay may have to try several contents.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Witness {
+    /// The thread at the finding's span, then the thread at the other access.
+    pub threads: [Invocation; 2],
+    /// The memory they share.
+    pub global: Handle<GlobalVariable>,
+    /// The array indices or texel coordinates of the location, outermost first.
+    pub index: Vec<u32>,
+    /// The number of workgroups along each axis.
+    pub workgroups: [u32; 3],
+    /// The arguments and lengths that the two threads' paths depend on, as bits.
+    pub arguments: Vec<(Quantity, u32)>,
+}
+
+/// One thread of a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Invocation {
+    /// Its workgroup's id.
+    pub workgroup: [u32; 3],
+    /// Its linear index in the workgroup.
+    pub local_index: u32,
+}
+
+/// An inequality over a launch's sizes that keeps an index from wrapping.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Precondition {
+    /// The access whose proof needs it.
+    pub span: Span,
+    /// Coefficients times products of quantities. Their sum, in wide integers, must be at least 0.
+    pub terms: Vec<(i128, Vec<Quantity>)>,
+    /// The inequality in the source's names, such as `height * width <= 4294967296`.
+    pub description: String,
+}
+
+/// A number that the host knows at launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Quantity {
+    /// An integer member of a uniform struct, signed if its type is.
+    Member {
+        /// The struct.
+        global: Handle<GlobalVariable>,
+        /// The member's position in it.
+        index: u32,
+    },
+    /// The number of workgroups along an axis: 0, 1 or 2.
+    Workgroups(usize),
+    /// The `arrayLength` of a buffer. Arises only in modules that ask for it.
+    Length(Handle<GlobalVariable>),
+}
