@@ -1,0 +1,82 @@
+//! The memory that a run works on.
+
+/// A buffer or a texture, and the place where the shader expects it.
+#[derive(Debug)]
+pub struct Binding<'a> {
+    pub(crate) slot: naga::ResourceBinding,
+    pub(crate) words: Words<'a>,
+    pub(crate) texture: Option<Texture>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Words<'a> {
+    Read(&'a [u32]),
+    ReadWrite(&'a mut [u32]),
+}
+
+impl<'a> Binding<'a> {
+    /// A uniform or read-only storage buffer at `binding` of group 0.
+    pub fn read(binding: u32, words: &'a [u32]) -> Self {
+        Self::new(binding, Words::Read(words))
+    }
+
+    /// A storage buffer at `binding` of group 0, which the shader may write.
+    pub fn read_write(binding: u32, words: &'a mut [u32]) -> Self {
+        Self::new(binding, Words::ReadWrite(words))
+    }
+
+    /// Makes the words the texels of a 2-D texture, row after row with no padding.
+    pub fn texture(self, texture: Texture) -> Self {
+        Self { texture: Some(texture), ..self }
+    }
+
+    /// Moves the binding to another bind group.
+    pub fn in_group(mut self, group: u32) -> Self {
+        self.slot.group = group;
+        self
+    }
+
+    fn new(binding: u32, words: Words<'a>) -> Self {
+        Self { slot: naga::ResourceBinding { group: 0, binding }, words, texture: None }
+    }
+}
+
+/// The shape of a 2-D texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Texture {
+    /// Texels in a row.
+    pub width: u32,
+    /// Rows.
+    pub height: u32,
+    /// How a texel is stored.
+    pub format: TextureFormat,
+}
+
+/// How a texel is stored. Channels are in order from the lowest bits of the first word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TextureFormat {
+    /// Four bytes, each standing for a number from 0 to 1.
+    Rgba8Unorm,
+    /// Four `f16`.
+    Rgba16Float,
+    /// Four `f32`.
+    Rgba32Float,
+    /// One `f32`.
+    R32Float,
+    /// One `u32`.
+    R32Uint,
+    /// One `i32`.
+    R32Sint,
+}
+
+impl TextureFormat {
+    /// The number of `u32` words in a texel.
+    pub fn words(self) -> usize {
+        match self {
+            Self::Rgba32Float => 4,
+            Self::Rgba16Float => 2,
+            Self::Rgba8Unorm | Self::R32Float | Self::R32Uint | Self::R32Sint => 1,
+        }
+    }
+}

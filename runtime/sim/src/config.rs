@@ -1,0 +1,47 @@
+//! How a run is scheduled and watched.
+
+/// How closely a run is watched. Every mode reports hangs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mode {
+    /// A stand-in for a GPU: all cores, and no race detection.
+    Fast,
+    /// Detects races. Workgroups start in order, and none starts because another waits for it.
+    DetectRaces,
+    /// Detects races on the worst legal GPU, on one core. The seed decides the order of threads and
+    /// workgroups, the subgroup size, spurious failures of compare-exchange and stale atomic loads.
+    /// The same seed replays the same run.
+    Explore {
+        /// Any number.
+        seed: u64,
+    },
+}
+
+/// The settings of one run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Config {
+    /// How closely the run is watched.
+    pub mode: Mode,
+    /// A power of two from 4 to 128. `None` means 32, or the seed's choice in [`Mode::Explore`].
+    pub subgroup_size: Option<u32>,
+    /// Whether to fill [`Report::costs`](crate::Report::costs).
+    pub measure_cost: bool,
+}
+
+impl Config {
+    /// The given mode, with the default subgroup size and no cost report.
+    pub const fn new(mode: Mode) -> Self {
+        Self { mode, subgroup_size: None, measure_cost: false }
+    }
+
+    /// Fixes the subgroup size.
+    pub const fn with_subgroup_size(self, size: u32) -> Self {
+        Self { subgroup_size: Some(size), ..self }
+    }
+
+    /// Asks for the cost report.
+    pub const fn with_cost(self) -> Self {
+        Self { measure_cost: true, ..self }
+    }
+}
