@@ -4,7 +4,7 @@ use std::fmt;
 
 /// Why a shader could not be prepared or started. Races and hangs are in the
 /// [`Report`](crate::Report) instead.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Error {
     /// naga's validator refused the module, for this reason.

@@ -3,7 +3,7 @@
 use naga::Span;
 
 /// What a run found.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Report {
     /// The first race. The run goes on after it.
@@ -28,7 +28,7 @@ pub struct Thread {
 }
 
 /// Two accesses to one location, at least one a write, that nothing orders.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Race {
     /// The global variable's name in the shader.
@@ -59,7 +59,7 @@ pub enum Step {
 }
 
 /// One side of a [`Race`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Access {
     /// The load expression or the store statement.
@@ -82,7 +82,7 @@ pub enum AccessKind {
 }
 
 /// A thread that can never go on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hang {
     /// The whole loop statement, or the barrier.
@@ -107,7 +107,7 @@ pub enum HangCause {
 
 /// What the accesses to one variable at one place cost. A *request* is one access by the active
 /// threads of one subgroup.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Cost {
     /// The load expression, or the store or atomic statement.
