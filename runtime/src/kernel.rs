@@ -19,6 +19,7 @@
 //! - records of [`RECORD_WORDS`] zeroed words go anywhere after that. The first thread to panic
 //!   writes its site's index plus one, its global index, and the site's words.
 
+pub use crate::launch::Launch;
 use crate::layout::Layout;
 
 /// The text that declares the argument block in every variant, up to the variable's name.

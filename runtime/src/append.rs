@@ -1,0 +1,76 @@
+//! Lists that kernels push to.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use bytemuck::Pod;
+
+use crate::buffer::{Held, derefs_to_slice};
+use crate::layout::APPEND_HEADER_SIZE;
+use crate::memory::{Counter, Request, View};
+use crate::sync::Patience;
+use crate::{BufferSlice, BufferViewMut, Error, Gpu};
+
+/// A list on the device, which a kernel's `&Append<T>` parameter pushes to.
+///
+/// It stands for the [`BufferSlice`] of the items pushed so far. So `read()` gives them, and with no
+/// read-back `&list` can be the next kernel's `&[T]` and [`Gpu::threads_for`] can size its grid.
+/// After more pushes than it has room for, the read, or such a launch, fails with
+/// [`Error::Overflow`], which gives the capacity needed.
+pub struct AppendBuffer<T> {
+    element: PhantomData<fn() -> T>,
+    held: Held,
+}
+
+derefs_to_slice!(mut AppendBuffer<T>);
+
+impl Gpu {
+    /// An empty list with room for `capacity` items.
+    pub fn append_buffer<T: Pod>(&self, capacity: usize) -> Result<AppendBuffer<T>, Error> {
+        let request = Request { header: APPEND_HEADER_SIZE.into(), ..Request::of::<T>(capacity) };
+        let allocation = self.allocate(request)?;
+        let counter = Some(Counter { allocation: allocation.clone(), offset: 0 });
+        let held = Held::new(View { counter, ..View::whole(allocation, request) });
+        Ok(AppendBuffer { element: PhantomData, held })
+    }
+}
+
+impl<T> AppendBuffer<T> {
+    /// How many items there is room for.
+    pub fn capacity(&self) -> usize {
+        self.held.view.len
+    }
+
+    /// Waits for the queued work and returns the number of items.
+    pub fn len(&self) -> Result<usize, Error> {
+        pollster::block_on(self.held.view.current_len(Patience::Block))
+    }
+
+    /// [`len`](Self::len), which never blocks.
+    pub async fn len_async(&self) -> Result<usize, Error> {
+        self.held.view.current_len(Patience::Suspend).await
+    }
+
+    /// Waits for the queued work and says whether there are no items.
+    pub fn is_empty(&self) -> Result<bool, Error> {
+        Ok(self.len()? == 0)
+    }
+
+    /// Empties the list, after the work queued so far.
+    pub fn clear(&mut self) -> Result<(), Error> {
+        self.held.view.allocation.fill(0..4, &[0; 4])
+    }
+
+    /// The count of pushes, as one word that a kernel may set.
+    #[doc(hidden)]
+    pub fn count_mut(&mut self) -> BufferViewMut<'_, u32> {
+        BufferViewMut::new(View::whole(self.held.view.allocation.clone(), Request::of::<u32>(1)))
+    }
+
+    /// All `capacity` slots, whatever the count.
+    #[doc(hidden)]
+    pub fn slots_mut(&mut self) -> BufferViewMut<'_, T> {
+        BufferViewMut::new(View { counter: None, ..self.held.view.clone() })
+    }
+}

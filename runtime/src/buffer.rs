@@ -1,0 +1,367 @@
+//! Typed buffers, and views of them.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Bound, Deref, DerefMut, RangeBounds};
+
+use bytemuck::Pod;
+use pollster::block_on;
+
+use crate::memory::{Allocation, Counter, Request, Storage, View};
+use crate::sync::Patience;
+use crate::{Error, Gpu};
+
+/// A view with a tail. With an empty slice for a tail it is unsized, so `mem::swap` cannot move it
+/// out from under the borrow that guards it.
+pub(crate) struct Held<Tail: ?Sized = [(); 0]> {
+    pub view: View,
+    _tail: Tail,
+}
+
+impl Held {
+    pub(crate) fn new(view: View) -> Self {
+        Self { view, _tail: [] }
+    }
+}
+
+/// A run of `T` on the device: to a [`Buffer<T>`] what `[T]` is to a `Vec<T>`.
+#[repr(transparent)]
+pub struct BufferSlice<T> {
+    element: PhantomData<fn() -> T>,
+    held: Held<[()]>,
+}
+
+/// An array of `T` on the device. Most of its methods are those of [`BufferSlice`].
+pub struct Buffer<T> {
+    element: PhantomData<fn() -> T>,
+    held: Held,
+}
+
+/// A part of a buffer, from [`BufferSlice::slice`]. Pass `&view` to a kernel.
+pub struct BufferView<'a, T> {
+    borrow: PhantomData<&'a BufferSlice<T>>,
+    held: Held,
+}
+
+/// A part of a buffer, from [`BufferSlice::slice_mut`]. Pass `&mut view` to a kernel.
+pub struct BufferViewMut<'a, T> {
+    borrow: PhantomData<&'a mut BufferSlice<T>>,
+    held: Held,
+}
+
+impl Gpu {
+    /// A buffer with a copy of `data`.
+    pub fn upload<T: Pod>(&self, data: &[T]) -> Result<Buffer<T>, Error> {
+        let mut buffer = self.zeroed(data.len())?;
+        buffer.write(data)?;
+        Ok(buffer)
+    }
+
+    /// [`upload`](Self::upload), which never blocks.
+    pub async fn upload_async<T: Pod>(&self, data: &[T]) -> Result<Buffer<T>, Error> {
+        let mut buffer = self.zeroed(data.len())?;
+        buffer.write_async(data).await?;
+        Ok(buffer)
+    }
+
+    /// A buffer of `len` elements whose bytes are all zero.
+    pub fn zeroed<T: Pod>(&self, len: usize) -> Result<Buffer<T>, Error> {
+        let request = Request::of::<T>(len);
+        Ok(Buffer::new(View::whole(self.allocate(request)?, request)))
+    }
+
+    /// A buffer with any contents, whose memory is reused once it is dropped.
+    #[doc(hidden)]
+    pub fn scratch<T: Pod>(&self, len: usize) -> Result<Buffer<T>, Error> {
+        let request = Request::of::<T>(len);
+        Ok(Buffer::new(View::whole(self.allocate_scratch(request)?, request)))
+    }
+
+    /// Uses a buffer of this `Gpu`'s device as a `Buffer<T>`, without a copy.
+    ///
+    /// It needs the usage `STORAGE`, with `COPY_SRC` to be read and `COPY_DST` to be written by the
+    /// host, and a size that is a multiple of 4 and of `size_of::<T>()`. Work on it is submitted at
+    /// once, so it keeps its order with your own submissions.
+    pub fn wrap_buffer<T: Pod>(&self, buffer: wgpu::Buffer) -> Result<Buffer<T>, Error> {
+        self.hardware("wrap a wgpu buffer")?;
+        crate::hardware::require_usage(&buffer, wgpu::BufferUsages::STORAGE)?;
+        let (size, element) = (buffer.size(), size_of::<T>() as u64);
+        if size == 0 {
+            return self.zeroed(0);
+        }
+        if !size.is_multiple_of(4) || !size.is_multiple_of(element) {
+            return Err(Error::unsupported(format!(
+                "a wgpu buffer of {size} bytes cannot be a `Buffer<{}>`: its size must be a \
+                 multiple of 4 and of {element}",
+                std::any::type_name::<T>()
+            )));
+        }
+        let allocation = Allocation::wrap(self, Storage::Buffer(buffer), size);
+        Ok(Buffer::new(View::whole(allocation, Request::of::<T>((size / element) as usize))))
+    }
+}
+
+impl<T> Buffer<T> {
+    fn new(view: View) -> Self {
+        Self { element: PhantomData, held: Held::new(view) }
+    }
+
+    /// The wgpu buffer, for a render pass or any other use. It may be longer than the elements.
+    ///
+    /// This submits the queued work, and from now on work on this buffer is submitted at once, so
+    /// it keeps its order with your own submissions. It is an error on the simulator.
+    pub fn as_wgpu(&self) -> Result<&wgpu::Buffer, Error> {
+        let allocation = &self.held.view.allocation;
+        self.gpu().hardware("give out a wgpu buffer")?.share(allocation)?;
+        Ok(allocation.buffer())
+    }
+}
+
+impl<T> BufferViewMut<'_, T> {
+    pub(crate) fn new(view: View) -> Self {
+        Self { borrow: PhantomData, held: Held::new(view) }
+    }
+}
+
+impl<T> BufferSlice<T> {
+    pub(crate) fn from_held(held: &Held<[()]>) -> &Self {
+        // SAFETY: `Self` is a transparent wrapper of `Held<[()]>`, and the lifetime is kept.
+        unsafe { &*(std::ptr::from_ref(held) as *const Self) }
+    }
+
+    pub(crate) fn from_held_mut(held: &mut Held<[()]>) -> &mut Self {
+        // SAFETY: as in `from_held`.
+        unsafe { &mut *(std::ptr::from_mut(held) as *mut Self) }
+    }
+
+    pub(crate) fn view(&self) -> &View {
+        &self.held.view
+    }
+
+    /// The number of elements. For the items of an [`AppendBuffer`](crate::AppendBuffer), whose
+    /// number only the device knows, it is the capacity.
+    pub fn len(&self) -> usize {
+        self.view().len
+    }
+
+    /// Whether [`len`](Self::len) is 0.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The `Gpu` that holds the elements.
+    pub fn gpu(&self) -> &Gpu {
+        &self.view().allocation.gpu
+    }
+
+    /// A view of some of the elements, from any index.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<BufferView<'_, T>, Error> {
+        Ok(BufferView { borrow: PhantomData, held: self.narrow(range)? })
+    }
+
+    /// A view of some of the elements that can be written, from any index.
+    pub fn slice_mut(
+        &mut self,
+        range: impl RangeBounds<usize>,
+    ) -> Result<BufferViewMut<'_, T>, Error> {
+        Ok(BufferViewMut { borrow: PhantomData, held: self.narrow(range)? })
+    }
+
+    fn narrow(&self, range: impl RangeBounds<usize>) -> Result<Held, Error> {
+        let (view, len) = (self.view(), self.len());
+        view.require_host_length("sliced")?;
+        let start = match range.start_bound() {
+            Bound::Included(&start) => start,
+            Bound::Excluded(&before) => before.saturating_add(1),
+            Bound::Unbounded => 0,
+        };
+        let end = match range.end_bound() {
+            Bound::Included(&last) => last.saturating_add(1),
+            Bound::Excluded(&end) => end,
+            Bound::Unbounded => len,
+        };
+        if start > end || end > len {
+            return Err(Error::Range { start, end, len });
+        }
+        Ok(Held::new(View { start: view.start + start, len: end - start, ..view.clone() }))
+    }
+
+    /// Whether only the device knows the length, so that `len` is an upper bound.
+    #[doc(hidden)]
+    pub fn has_device_len(&self) -> bool {
+        self.view().counter.is_some()
+    }
+
+    /// The first `count[0]` elements, as the device finds that number when it gets there.
+    #[doc(hidden)]
+    pub fn with_device_len<'a>(
+        &'a self,
+        count: &'a BufferSlice<u32>,
+    ) -> Result<BufferView<'a, T>, Error> {
+        Ok(BufferView { borrow: PhantomData, held: self.counted_by(count)? })
+    }
+
+    /// [`with_device_len`](Self::with_device_len), for writing.
+    #[doc(hidden)]
+    pub fn with_device_len_mut<'a>(
+        &'a mut self,
+        count: &'a BufferSlice<u32>,
+    ) -> Result<BufferViewMut<'a, T>, Error> {
+        Ok(BufferViewMut { borrow: PhantomData, held: self.counted_by(count)? })
+    }
+
+    /// The one word that holds the length, if it is on the device. It may pass `len`.
+    #[doc(hidden)]
+    pub fn device_len(&self) -> Option<BufferView<'_, u32>> {
+        let Counter { allocation, offset } = self.view().counter.clone()?;
+        let view =
+            View { start: offset as usize / 4, ..View::whole(allocation, Request::of::<u32>(1)) };
+        Some(BufferView { borrow: PhantomData, held: Held::new(view) })
+    }
+
+    fn counted_by(&self, count: &BufferSlice<u32>) -> Result<Held, Error> {
+        let (subject, count) = ("the buffer that holds a length", count.view());
+        self.gpu().check_owns(&count.allocation, subject)?;
+        Error::check_length(subject, 1, count.len)?;
+        let counter = Counter { allocation: count.allocation.clone(), offset: count.bytes().start };
+        Ok(Held::new(View { counter: Some(counter), ..self.view().clone() }))
+    }
+}
+
+impl<T: Pod> BufferSlice<T> {
+    /// Waits for the queued work and returns the elements.
+    ///
+    /// If a launch that they depend on failed, this returns its error, once.
+    pub fn read(&self) -> Result<Vec<T>, Error> {
+        block_on(self.read_with(Patience::Block))
+    }
+
+    /// [`read`](Self::read), which never blocks.
+    pub async fn read_async(&self) -> Result<Vec<T>, Error> {
+        self.read_with(Patience::Suspend).await
+    }
+
+    /// [`read`](Self::read), into a slice of the same length.
+    pub fn read_into(&self, into: &mut [T]) -> Result<(), Error> {
+        block_on(self.read_into_with(bytemuck::cast_slice_mut(into), Patience::Block))
+    }
+
+    /// [`read_into`](Self::read_into), which never blocks.
+    pub async fn read_into_async(&self, into: &mut [T]) -> Result<(), Error> {
+        self.read_into_with(bytemuck::cast_slice_mut(into), Patience::Suspend).await
+    }
+
+    async fn read_with(&self, patience: Patience) -> Result<Vec<T>, Error> {
+        let view = self.view();
+        let mut items = host_vec::<T>(view.current_len(patience).await?)?;
+        let bytes = bytemuck::cast_slice_mut(&mut items);
+        view.allocation.read(view.bytes().start, bytes, patience).await?;
+        Ok(items)
+    }
+
+    async fn read_into_with(&self, into: &mut [u8], patience: Patience) -> Result<(), Error> {
+        let view = self.view();
+        let len = view.current_len(patience).await?;
+        let given = into.len().checked_div(size_of::<T>()).unwrap_or(len);
+        Error::check_length("the slice to read into", len, given)?;
+        view.allocation.read(view.bytes().start, into, patience).await
+    }
+
+    /// Replaces the elements with `data`, which must be as long, after the work queued so far.
+    pub fn write(&mut self, data: &[T]) -> Result<(), Error> {
+        block_on(self.write_with(data, Patience::Block))
+    }
+
+    /// [`write`](Self::write), which never blocks.
+    pub async fn write_async(&mut self, data: &[T]) -> Result<(), Error> {
+        self.write_with(data, Patience::Suspend).await
+    }
+
+    async fn write_with(&mut self, data: &[T], patience: Patience) -> Result<(), Error> {
+        let view = self.view();
+        view.require_host_length("written")?;
+        Error::check_length("the data to write to a buffer", view.len, data.len())?;
+        view.allocation.write(view.bytes().start, bytemuck::cast_slice(data), patience).await
+    }
+
+    /// Sets every element to `value`, on the device.
+    pub fn fill(&mut self, value: T) -> Result<(), Error> {
+        self.view().allocation.fill(self.view().bytes(), bytemuck::bytes_of(&value))
+    }
+
+    /// Replaces the elements with those of `source`, which must be as long, on the device.
+    pub fn copy_from(&mut self, source: &Self) -> Result<(), Error> {
+        let (to, from) = (self.view(), source.view());
+        to.require_host_length("copied to")?;
+        from.require_host_length("copied")?;
+        Error::check_length("the source of a copy", to.len, from.len)?;
+        to.allocation.copy_from(to.bytes().start, &from.allocation, from.bytes())
+    }
+
+    /// A new buffer with a copy of the elements, made on the device.
+    pub fn to_buffer(&self) -> Result<Buffer<T>, Error> {
+        let mut copy = self.gpu().zeroed(self.len())?;
+        copy.copy_from(self)?;
+        Ok(copy)
+    }
+
+    /// The same bytes as elements of another type, which must have the same size.
+    pub fn cast<U: Pod>(&self) -> &BufferSlice<U> {
+        const { assert!(size_of::<T>() == size_of::<U>(), "the element types differ in size") };
+        BufferSlice::from_held(&self.held)
+    }
+
+    /// [`cast`](Self::cast), for writing.
+    pub fn cast_mut<U: Pod>(&mut self) -> &mut BufferSlice<U> {
+        const { assert!(size_of::<T>() == size_of::<U>(), "the element types differ in size") };
+        BufferSlice::from_held_mut(&mut self.held)
+    }
+}
+
+/// A vector to read into.
+pub(crate) fn host_vec<T: Pod>(len: usize) -> Result<Vec<T>, Error> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| {
+        let bytes = (len as u64).saturating_mul(size_of::<T>() as u64);
+        Error::out_of_memory("the host's copy of a buffer", bytes)
+    })
+}
+
+impl<T> fmt::Debug for BufferSlice<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let most = if self.has_device_len() { "at most " } else { "" };
+        write!(f, "[{}; {most}{}] on the device", std::any::type_name::<T>(), self.len())
+    }
+}
+
+/// Makes a type with a `held` field stand for its `BufferSlice`.
+macro_rules! derefs_to_slice {
+    (shared $holder:ty) => {
+        impl<T> Deref for $holder {
+            type Target = BufferSlice<T>;
+
+            fn deref(&self) -> &BufferSlice<T> {
+                BufferSlice::from_held(&self.held)
+            }
+        }
+
+        impl<T> fmt::Debug for $holder {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::Debug::fmt(&**self, f)
+            }
+        }
+    };
+    (mut $holder:ty) => {
+        derefs_to_slice!(shared $holder);
+
+        impl<T> DerefMut for $holder {
+            fn deref_mut(&mut self) -> &mut BufferSlice<T> {
+                BufferSlice::from_held_mut(&mut self.held)
+            }
+        }
+    };
+}
+pub(crate) use derefs_to_slice;
+
+derefs_to_slice!(mut Buffer<T>);
+derefs_to_slice!(shared BufferView<'_, T>);
+derefs_to_slice!(mut BufferViewMut<'_, T>);

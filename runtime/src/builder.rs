@@ -1,0 +1,200 @@
+//! Choosing and opening a device.
+
+use std::env;
+use std::sync::Once;
+
+use crate::gpu::{Common, Engine};
+use crate::simulator::{self, Simulator};
+use crate::{Error, Feature, Gpu};
+
+/// What runs the kernels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// A wgpu adapter. Having none is an error.
+    Gpu,
+    /// The simulator with race detection, as [`Gpu::simulator`].
+    Simulator,
+    /// The simulator at full speed, with no race detection.
+    Cpu,
+}
+
+/// The choices behind a [`Gpu`]. What is left unset is as for [`Gpu::new`].
+#[derive(Clone, Debug, Default)]
+#[must_use = "a builder does nothing until it is built"]
+pub struct GpuBuilder {
+    backend: Option<Backend>,
+    adapter: Option<wgpu::Adapter>,
+    adapter_name: Option<String>,
+    without: wgpu::Features,
+    limits: Option<wgpu::Limits>,
+    memory_limit: Option<u64>,
+    seed: Option<u64>,
+}
+
+impl Gpu {
+    /// The adapters of the backends that `WGPU_BACKEND` allows, for [`GpuBuilder::adapter`].
+    pub fn adapters() -> Vec<wgpu::Adapter> {
+        pollster::block_on(Self::adapters_async())
+    }
+
+    /// [`adapters`](Self::adapters), as a future.
+    pub async fn adapters_async() -> Vec<wgpu::Adapter> {
+        match instance() {
+            Some(instance) => instance.enumerate_adapters(wgpu::Backends::all()).await,
+            None => Vec::new(),
+        }
+    }
+}
+
+impl GpuBuilder {
+    /// Overrides `LANEGUARD_BACKEND`.
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend: Some(backend), ..self }
+    }
+
+    /// Opens this adapter.
+    pub fn adapter(self, adapter: wgpu::Adapter) -> Self {
+        Self { adapter: Some(adapter), ..self.backend(Backend::Gpu) }
+    }
+
+    /// Opens the first adapter whose name contains `part`, in any case.
+    pub fn adapter_named(self, part: &str) -> Self {
+        Self { adapter_name: Some(part.to_owned()), ..self.backend(Backend::Gpu) }
+    }
+
+    /// Does without a feature, as a lesser device would have to.
+    pub fn without(self, feature: Feature) -> Self {
+        Self { without: self.without | feature.to_wgpu(), ..self }
+    }
+
+    /// Keeps within these limits as well as the device's. `wgpu::Limits::default()` is what every
+    /// browser has.
+    pub fn limits(self, limits: wgpu::Limits) -> Self {
+        Self { limits: Some(limits), ..self }
+    }
+
+    /// Refuses, with [`Error::OutOfMemory`], a buffer or texture that takes the total past `bytes`.
+    pub fn memory_limit(self, bytes: u64) -> Self {
+        Self { memory_limit: Some(bytes), ..self }
+    }
+
+    /// Chooses the simulator's schedule, and overrides `LANEGUARD_SEED`.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// Opens the device.
+    pub fn build(self) -> Result<Gpu, Error> {
+        pollster::block_on(self.build_async())
+    }
+
+    /// [`build`](Self::build), as a future.
+    pub async fn build_async(self) -> Result<Gpu, Error> {
+        let backend = self.backend.map_or_else(backend_from_env, |chosen| Ok(Some(chosen)))?;
+        match backend {
+            Some(Backend::Simulator) => return Ok(self.build_simulator(true)),
+            Some(Backend::Cpu) => return Ok(self.build_simulator(false)),
+            Some(Backend::Gpu) | None => {}
+        }
+        let name = self.adapter_name.clone().or_else(|| env::var("WGPU_ADAPTER_NAME").ok());
+        let adapter = match (&self.adapter, name.filter(|name| !name.is_empty())) {
+            (Some(adapter), _) => adapter.clone(),
+            (None, Some(name)) => named_adapter(&name).await?,
+            (None, None) => match best_adapter().await {
+                Ok(adapter) => adapter,
+                Err(_) if backend.is_none() => {
+                    static NOTICE: Once = Once::new();
+                    NOTICE.call_once(|| {
+                        eprintln!(
+                            "laneguard: no GPU adapter; running kernels on the CPU simulator"
+                        );
+                    });
+                    return Ok(self.build_simulator(false));
+                }
+                Err(error) => return Err(error),
+            },
+        };
+        self.open(&adapter).await
+    }
+
+    fn features(&self) -> wgpu::Features {
+        let all = Feature::ALL.iter().map(|feature| feature.to_wgpu());
+        all.fold(wgpu::Features::empty(), wgpu::Features::union) - self.without
+    }
+
+    fn narrow(&self, limits: wgpu::Limits) -> wgpu::Limits {
+        match &self.limits {
+            Some(own) => limits.or_worse_values_from(own),
+            None => limits,
+        }
+    }
+
+    async fn open(&self, adapter: &wgpu::Adapter) -> Result<Gpu, Error> {
+        let wanted = self.features() | wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
+        let features = wanted & adapter.features();
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("laneguard"),
+            required_features: features,
+            required_limits: self.narrow(adapter.limits()),
+            ..Default::default()
+        };
+        let (device, queue) = adapter.request_device(&descriptor).await.map_err(|error| {
+            Error::backend(format_args!("a device on `{}`", adapter.get_info().name), error)
+        })?;
+        Ok(Gpu::on_device(device, queue, features, self.memory_limit))
+    }
+
+    pub(crate) fn chosen_seed(&self) -> Option<u64> {
+        self.seed.or_else(simulator::seed_from_env)
+    }
+
+    pub(crate) fn build_simulator(self, detect_races: bool) -> Gpu {
+        let common = Common::new(self.features(), self.narrow(simulator::limits()));
+        let simulator = Simulator::new(common.clone(), detect_races, self.chosen_seed());
+        let name = String::from("CPU simulator");
+        Gpu::assemble(Engine::Simulator(Box::new(simulator)), common, name, self.memory_limit)
+    }
+}
+
+fn backend_from_env() -> Result<Option<Backend>, Error> {
+    let value = env::var_os("LANEGUARD_BACKEND").unwrap_or_default();
+    match value.to_string_lossy().to_ascii_lowercase().as_str() {
+        "" => Ok(None),
+        "gpu" => Ok(Some(Backend::Gpu)),
+        "sim" => Ok(Some(Backend::Cpu)),
+        "race" => Ok(Some(Backend::Simulator)),
+        other => Err(Error::unsupported(format!(
+            "LANEGUARD_BACKEND is `{other}`, but must be `gpu`, `sim`, `race` or unset"
+        ))),
+    }
+}
+
+/// `None` on a platform for which wgpu was built with no backend.
+fn instance() -> Option<wgpu::Instance> {
+    if wgpu::Instance::enabled_backend_features().is_empty() {
+        return None;
+    }
+    Some(wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()))
+}
+
+async fn best_adapter() -> Result<wgpu::Adapter, Error> {
+    let reason = String::from("wgpu was built with no backend for this platform");
+    let instance = instance().ok_or(Error::NoAdapter { reason })?;
+    let options = wgpu::RequestAdapterOptions {
+        power_preference: wgpu::PowerPreference::from_env()
+            .unwrap_or(wgpu::PowerPreference::HighPerformance),
+        ..Default::default()
+    };
+    let request = instance.request_adapter(&options);
+    request.await.map_err(|error| Error::NoAdapter { reason: error.to_string() })
+}
+
+async fn named_adapter(part: &str) -> Result<wgpu::Adapter, Error> {
+    let mut adapters = Gpu::adapters_async().await;
+    let names: Vec<String> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
+    match names.iter().position(|name| name.to_lowercase().contains(&part.to_lowercase())) {
+        Some(found) => Ok(adapters.swap_remove(found)),
+        None => Err(Error::NoAdapter { reason: format!("none of {names:?} is named `{part}`") }),
+    }
+}

@@ -1,0 +1,377 @@
+//! Everything that can go wrong, as a value.
+
+use std::fmt;
+use std::time::Duration;
+
+use crate::Feature;
+
+/// Why a call failed, or why an earlier launch did.
+///
+/// A `subject` says in words which kernel, parameter or buffer is meant.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// A thread of a kernel panicked.
+    #[non_exhaustive]
+    Panic {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// Where it panicked.
+        location: Location,
+        /// The global index of the first thread that did.
+        thread: usize,
+        /// What Rust would have printed.
+        message: String,
+    },
+    /// The simulator saw two accesses to one element that nothing orders, one of them a write.
+    #[non_exhaustive]
+    Race {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// The parameter or shared variable.
+        variable: &'static str,
+        /// The element's index in it.
+        index: usize,
+        /// The access that ran first.
+        first: RacingAccess,
+        /// The other access.
+        second: RacingAccess,
+    },
+    /// A loop or a wait cannot end.
+    #[non_exhaustive]
+    Hang {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// Where it is stuck.
+        location: Location,
+        /// The global index of a thread that is.
+        thread: usize,
+    },
+    /// More items were pushed to an append buffer than it holds.
+    #[non_exhaustive]
+    Overflow {
+        /// The buffer.
+        subject: String,
+        /// The capacity that would have held them all.
+        needed: usize,
+        /// The capacity it has.
+        capacity: usize,
+    },
+    /// A number is past what the device or the kernel allows.
+    #[non_exhaustive]
+    Limit {
+        /// The kernel, parameter or buffer.
+        subject: String,
+        /// Which limit.
+        limit: Limit,
+        /// The number asked for, or `u64::MAX` if it is larger still.
+        requested: u64,
+        /// The most that is allowed.
+        maximum: u64,
+    },
+    /// The device lacks a feature.
+    #[non_exhaustive]
+    MissingFeature {
+        /// What needs it.
+        subject: String,
+        /// The feature.
+        feature: Feature,
+    },
+    /// Two lengths that must be equal are not.
+    #[non_exhaustive]
+    Length {
+        /// What has the wrong length.
+        subject: String,
+        /// The length it must have.
+        expected: usize,
+        /// The length it has.
+        actual: usize,
+    },
+    /// A range is not within its buffer.
+    #[non_exhaustive]
+    Range {
+        /// The range's start.
+        start: usize,
+        /// The range's end, exclusive.
+        end: usize,
+        /// The buffer's length.
+        len: usize,
+    },
+    /// A buffer or texture belongs to another [`Gpu`](crate::Gpu).
+    #[non_exhaustive]
+    ForeignResource {
+        /// The buffer or texture.
+        subject: String,
+    },
+    /// Two wrappers of one wgpu resource are used together, and one is written.
+    #[non_exhaustive]
+    Aliased {
+        /// The two uses.
+        subject: String,
+    },
+    /// A launch's sizes are outside those for which the kernel was proved free of races.
+    #[non_exhaustive]
+    Precondition {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// The access whose proof needs the condition.
+        location: Location,
+        /// The condition that does not hold.
+        condition: &'static str,
+    },
+    /// An allocation failed.
+    #[non_exhaustive]
+    OutOfMemory {
+        /// What it was for.
+        subject: String,
+        /// Its size, if known.
+        bytes: Option<u64>,
+        /// The [`memory_limit`](crate::GpuBuilder::memory_limit), if that refused it.
+        limit: Option<u64>,
+    },
+    /// The device was destroyed, removed or reset. Its buffers are gone; make a new `Gpu`.
+    DeviceLost,
+    /// The queued work did not finish in time. It is still running.
+    #[non_exhaustive]
+    Timeout {
+        /// How long the wait was.
+        timeout: Duration,
+    },
+    /// No adapter fits the request.
+    #[non_exhaustive]
+    NoAdapter {
+        /// Why not.
+        reason: String,
+    },
+    /// The call does not apply to this `Gpu`, buffer or texture.
+    #[non_exhaustive]
+    Unsupported {
+        /// Why not.
+        reason: String,
+    },
+    /// wgpu, the driver or the simulator refused something.
+    #[non_exhaustive]
+    Backend {
+        /// What was refused.
+        subject: String,
+        /// Their words.
+        message: String,
+    },
+}
+
+/// A line of Rust source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Location {
+    /// The file, as `file!()` names it.
+    pub file: &'static str,
+    /// The line, from 1.
+    pub line: u32,
+}
+
+/// One side of a race.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RacingAccess {
+    /// Where it is.
+    pub location: Location,
+    /// The thread's global index.
+    pub thread: usize,
+    /// What it did.
+    pub kind: AccessKind,
+}
+
+/// What an access did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AccessKind {
+    /// A plain read.
+    Read,
+    /// A plain write.
+    Write,
+}
+
+/// A quantity with an upper bound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// Bytes in a buffer.
+    BufferSize,
+    /// Bytes of a buffer that one parameter sees.
+    BindingSize,
+    /// Elements of a buffer that one parameter sees.
+    Elements,
+    /// Buffer parameters, plus one for a kernel that can panic or print.
+    StorageBuffers,
+    /// Texture parameters that are only read.
+    SampledTextures,
+    /// Texture parameters that are written.
+    StorageTextures,
+    /// Texels along one side of a texture.
+    TextureSize,
+    /// Bytes of arguments passed by value.
+    ArgumentsSize,
+    /// Bytes of `#[shared]` variables.
+    SharedMemory,
+    /// Threads in a workgroup, in all or along one axis.
+    WorkgroupSize,
+    /// Workgroups along one axis of a grid.
+    GridAxis,
+    /// Threads in a grid.
+    GridThreads,
+    /// Workgroups in a grid, for a kernel declared with `workgroups = n`.
+    Workgroups,
+    /// The value of a `usize`, which has 32 bits in a kernel.
+    Usize,
+}
+
+impl Error {
+    pub(crate) fn unsupported(reason: impl Into<String>) -> Self {
+        Self::Unsupported { reason: reason.into() }
+    }
+
+    pub(crate) fn backend(subject: impl fmt::Display, message: impl fmt::Display) -> Self {
+        Self::Backend { subject: subject.to_string(), message: message.to_string() }
+    }
+
+    pub(crate) fn out_of_memory(subject: impl fmt::Display, bytes: u64) -> Self {
+        Self::OutOfMemory { subject: subject.to_string(), bytes: Some(bytes), limit: None }
+    }
+
+    pub(crate) fn check_length(
+        subject: impl fmt::Display,
+        expected: usize,
+        actual: usize,
+    ) -> Result<(), Self> {
+        if expected == actual {
+            return Ok(());
+        }
+        Err(Self::Length { subject: subject.to_string(), expected, actual })
+    }
+}
+
+impl Limit {
+    pub(crate) fn check(
+        self,
+        subject: impl fmt::Display,
+        requested: u64,
+        maximum: impl Into<u64>,
+    ) -> Result<(), Error> {
+        let maximum = maximum.into();
+        if requested <= maximum {
+            return Ok(());
+        }
+        Err(Error::Limit { subject: subject.to_string(), limit: self, requested, maximum })
+    }
+
+    /// The unit, and where the limit comes from.
+    fn wording(self) -> (&'static str, &'static str) {
+        match self {
+            Self::BufferSize => ("bytes", "max_buffer_size"),
+            Self::BindingSize => {
+                ("bytes in one binding", "max_storage_buffer_binding_size; pass slices of it")
+            }
+            Self::Elements => ("elements", "a kernel's slices are shorter than 2^31"),
+            Self::StorageBuffers => (
+                "storage buffer bindings",
+                "max_storage_buffers_per_shader_stage; a kernel that can panic takes one for that",
+            ),
+            Self::SampledTextures => ("textures to read", "max_sampled_textures_per_shader_stage"),
+            Self::StorageTextures => ("textures to write", "max_storage_textures_per_shader_stage"),
+            Self::TextureSize => ("texels along a side", "max_texture_dimension_2d"),
+            Self::ArgumentsSize => ("bytes of arguments", "pass large values in a buffer"),
+            Self::SharedMemory => ("bytes of shared memory", "max_compute_workgroup_storage_size"),
+            Self::WorkgroupSize => ("threads in a workgroup", "the device's workgroup size"),
+            Self::GridAxis => {
+                ("workgroups along an axis of its grid", "max_compute_workgroups_per_dimension")
+            }
+            Self::GridThreads => ("threads in its grid", "a thread's index has 32 bits"),
+            Self::Workgroups => ("workgroups", "the kernel's `workgroups` attribute"),
+            Self::Usize => ("as a `usize`", "a kernel's `usize` has 32 bits"),
+        }
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+impl fmt::Display for RacingAccess {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = match self.kind {
+            AccessKind::Read => "reads it",
+            AccessKind::Write => "writes it",
+        };
+        write!(f, "thread {} {verb} at {}", self.thread, self.location)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Panic { kernel, location, thread, message } => {
+                write!(f, "kernel `{kernel}` panicked at {location} in thread {thread}: {message}")
+            }
+            Self::Race { kernel, variable, index, first, second } => write!(
+                f,
+                "data race in kernel `{kernel}` on `{variable}[{index}]`: {first} and {second}, \
+                 and nothing orders the two"
+            ),
+            Self::Hang { kernel, location, thread } => {
+                write!(f, "kernel `{kernel}` hangs: thread {thread} never gets past {location}")
+            }
+            Self::Overflow { subject, needed, capacity } => write!(
+                f,
+                "overflow of {subject}: it needs a capacity of {needed} items and has {capacity}"
+            ),
+            Self::Limit { subject, limit, requested, maximum } => {
+                let (unit, source) = limit.wording();
+                let or_more = if *requested == u64::MAX { " or more" } else { "" };
+                write!(
+                    f,
+                    "{subject} needs {requested}{or_more} {unit}, but the limit is {maximum} \
+                     ({source})"
+                )
+            }
+            Self::MissingFeature { subject, feature } => {
+                write!(f, "{subject} needs a feature that this device lacks: {feature}")
+            }
+            Self::Length { subject, expected, actual } => {
+                write!(f, "{subject} has length {actual}, but must have length {expected}")
+            }
+            Self::Range { start, end, len } => {
+                write!(f, "the range {start}..{end} is not within a buffer of length {len}")
+            }
+            Self::ForeignResource { subject } => write!(f, "{subject} belongs to another `Gpu`"),
+            Self::Aliased { subject } => {
+                write!(f, "{subject} are the same wgpu resource, and one of them is written")
+            }
+            Self::Precondition { kernel, location, condition } => write!(
+                f,
+                "kernel `{kernel}` is free of races at {location} only if {condition}, which this \
+                 launch breaks"
+            ),
+            Self::OutOfMemory { subject, bytes, limit } => {
+                write!(f, "out of memory for {subject}")?;
+                if let Some(bytes) = bytes {
+                    write!(f, ", which needs {bytes} bytes")?;
+                }
+                match limit {
+                    Some(limit) => write!(f, "; this `Gpu` may hold {limit} bytes in all"),
+                    None => Ok(()),
+                }
+            }
+            Self::DeviceLost => f.write_str("the device was lost, and its buffers with it"),
+            Self::Timeout { timeout } => {
+                write!(f, "the queued work did not finish within {timeout:?}")
+            }
+            Self::NoAdapter { reason } => write!(f, "no GPU adapter: {reason}"),
+            Self::Unsupported { reason } => f.write_str(reason),
+            Self::Backend { subject, message } => write!(f, "{subject} was refused: {message}"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

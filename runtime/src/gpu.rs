@@ -1,0 +1,222 @@
+//! The handle to a device.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use pollster::block_on;
+
+use crate::failure::Ledger;
+use crate::hardware::Hardware;
+use crate::memory::{Allocation, Budget};
+use crate::profile::Profilers;
+use crate::simulator::Simulator;
+use crate::sync::Patience;
+use crate::{Error, Feature, GpuBuilder};
+
+/// A device that runs kernels: a GPU through wgpu, or the simulator.
+///
+/// Clones share the device and its queue. Launches, writes and drops from one thread keep their
+/// order.
+#[derive(Clone)]
+pub struct Gpu(Arc<Inner>);
+
+struct Inner {
+    engine: Engine,
+    common: Arc<Common>,
+    budget: Budget,
+    name: String,
+}
+
+pub(crate) enum Engine {
+    Hardware(Box<Hardware>),
+    Simulator(Box<Simulator>),
+}
+
+/// What a `Gpu` shares with its engine.
+pub(crate) struct Common {
+    pub features: wgpu::Features,
+    pub limits: wgpu::Limits,
+    pub ledger: Ledger,
+    pub profilers: Profilers,
+}
+
+impl Common {
+    pub(crate) fn new(features: wgpu::Features, limits: wgpu::Limits) -> Arc<Self> {
+        let (ledger, profilers) = Default::default();
+        Arc::new(Self { features, limits, ledger, profilers })
+    }
+}
+
+impl Drop for Common {
+    fn drop(&mut self) {
+        if let Err(error) = self.ledger.report_to_waiter() {
+            eprintln!("laneguard: a launch failed and nothing read or waited for it: {error}");
+        }
+    }
+}
+
+impl Gpu {
+    /// Opens the best adapter or, if there is none, the simulator, saying so once on stderr.
+    ///
+    /// `LANEGUARD_BACKEND=gpu` makes a missing adapter an error, and `LANEGUARD_BACKEND=sim` chooses
+    /// the simulator. `WGPU_BACKEND`, `WGPU_ADAPTER_NAME` and `WGPU_POWER_PREF` choose the adapter.
+    pub fn new() -> Result<Self, Error> {
+        Self::builder().build()
+    }
+
+    /// [`new`](Self::new), as a future.
+    pub async fn new_async() -> Result<Self, Error> {
+        Self::builder().build_async().await
+    }
+
+    /// The CPU simulator with race detection: a race comes back as [`Error::Race`], and a wait that
+    /// cannot end as [`Error::Hang`]. `LANEGUARD_SEED` chooses its schedule.
+    pub fn simulator() -> Self {
+        Self::builder().build_simulator(true)
+    }
+
+    /// Shares an application's device, using only the features and limits that it has.
+    pub fn from_wgpu(device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        let features = device.features();
+        Self::on_device(device, queue, features, None)
+    }
+
+    /// Chooses the adapter, features or limits before opening.
+    pub fn builder() -> GpuBuilder {
+        GpuBuilder::default()
+    }
+
+    pub(crate) fn on_device(
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        features: wgpu::Features,
+        memory_limit: Option<u64>,
+    ) -> Self {
+        let info = device.adapter_info();
+        let common = Common::new(features, device.limits());
+        let engine = Engine::Hardware(Box::new(Hardware::new(device, queue, common.clone())));
+        Self::assemble(engine, common, format!("{} ({})", info.name, info.backend), memory_limit)
+    }
+
+    pub(crate) fn assemble(
+        engine: Engine,
+        common: Arc<Common>,
+        name: String,
+        memory_limit: Option<u64>,
+    ) -> Self {
+        Self(Arc::new(Inner { engine, common, budget: Budget::new(memory_limit), name }))
+    }
+
+    /// The adapter's name and wgpu backend, for people to read.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// Whether kernels run on the CPU simulator.
+    pub fn is_simulator(&self) -> bool {
+        matches!(self.engine(), Engine::Simulator(_))
+    }
+
+    /// Whether kernels may use `feature` here.
+    pub fn has(&self, feature: Feature) -> bool {
+        self.0.common.features.contains(feature.to_wgpu())
+    }
+
+    /// The device's limits.
+    pub fn limits(&self) -> &wgpu::Limits {
+        &self.0.common.limits
+    }
+
+    /// The wgpu device and its queue. It is an error on the simulator.
+    pub fn as_wgpu(&self) -> Result<(&wgpu::Device, &wgpu::Queue), Error> {
+        Ok(self.hardware("give out a wgpu device")?.device_and_queue())
+    }
+
+    /// Starts the queued work without waiting for it.
+    pub fn flush(&self) -> Result<(), Error> {
+        match self.engine() {
+            Engine::Hardware(hardware) => hardware.flush(),
+            Engine::Simulator(_) => Ok(()),
+        }
+    }
+
+    /// Runs all that is queued, and reports a failed launch if one has not been reported yet.
+    pub fn wait(&self) -> Result<(), Error> {
+        block_on(self.wait_with(Patience::Block))
+    }
+
+    /// [`wait`](Self::wait), which gives up with [`Error::Timeout`]. The work goes on.
+    pub fn wait_timeout(&self, timeout: Duration) -> Result<(), Error> {
+        block_on(self.wait_with(Patience::BlockFor { timeout, since: Instant::now() }))
+    }
+
+    /// [`wait`](Self::wait), which never blocks. It needs no particular executor.
+    pub async fn wait_async(&self) -> Result<(), Error> {
+        self.wait_with(Patience::Suspend).await
+    }
+
+    async fn wait_with(&self, patience: Patience) -> Result<(), Error> {
+        self.finish_work(patience).await?;
+        self.ledger().report_to_waiter()
+    }
+
+    pub(crate) async fn finish_work(&self, patience: Patience) -> Result<(), Error> {
+        match self.engine() {
+            Engine::Hardware(hardware) => hardware.finish(patience).await,
+            // Its launches have run by the time they return.
+            Engine::Simulator(_) => Ok(()),
+        }
+    }
+
+    pub(crate) fn engine(&self) -> &Engine {
+        &self.0.engine
+    }
+
+    pub(crate) fn hardware(&self, action: &str) -> Result<&Hardware, Error> {
+        match self.engine() {
+            Engine::Hardware(hardware) => Ok(hardware),
+            Engine::Simulator(_) => Err(Error::unsupported(format!(
+                "this `Gpu` is the simulator, which cannot {action}"
+            ))),
+        }
+    }
+
+    pub(crate) fn ledger(&self) -> &Ledger {
+        &self.0.common.ledger
+    }
+
+    pub(crate) fn profilers(&self) -> &Profilers {
+        &self.0.common.profilers
+    }
+
+    pub(crate) fn budget(&self) -> &Budget {
+        &self.0.budget
+    }
+
+    pub(crate) fn check_owns(
+        &self,
+        allocation: &Allocation,
+        subject: impl fmt::Display,
+    ) -> Result<(), Error> {
+        if *self == allocation.gpu {
+            return Ok(());
+        }
+        Err(Error::ForeignResource { subject: subject.to_string() })
+    }
+}
+
+/// Two are equal if one is a clone of the other, so that they can use each other's buffers.
+impl PartialEq for Gpu {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Gpu {}
+
+impl fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Gpu").field(&self.name()).finish()
+    }
+}

@@ -1,0 +1,162 @@
+//! The runtime's own two shaders: one moves bytes, and one prepares an indirect launch.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use super::Hardware;
+use super::batch::{ALIGNMENT, ArgumentsAt, Batch, Command, DispatchCommand, GridAt};
+use super::pipeline::{Pipeline, window};
+use crate::Error;
+use crate::dispatch::{Dispatch, Late};
+use crate::kernel::RECORD_WORDS;
+
+/// The most bytes that one run of `blit.wgsl` writes, within any device's grid and binding limits.
+pub(super) const MOST_BLIT_BYTES: u64 = 16 << 20;
+const BLIT_THREADS: u64 = 128;
+
+/// Words of `Job` in `prepare.wgsl`, before `after`.
+const JOB_WORDS: usize = 12;
+
+/// Each is compiled when it is first needed.
+#[derive(Default)]
+pub(super) struct Helpers {
+    blit: OnceLock<Arc<Pipeline>>,
+    prepare: OnceLock<Arc<Pipeline>>,
+}
+
+/// Bytes of a buffer to repeat for as long as needed, beginning `phase` bytes in.
+pub(super) struct Pattern<'a> {
+    pub buffer: &'a wgpu::Buffer,
+    pub bytes: Range<u64>,
+    pub phase: u64,
+}
+
+/// A binding that covers `bytes`, and where they start in it.
+fn covering<'a>(buffer: &'a wgpu::Buffer, bytes: &Range<u64>) -> (wgpu::BindingResource<'a>, u32) {
+    let start = bytes.start % ALIGNMENT as u64;
+    let offset = bytes.start - start;
+    (window(buffer, offset, bytes.end.next_multiple_of(4) - offset), start as u32)
+}
+
+impl Hardware {
+    fn helper(&self, slot: &OnceLock<Arc<Pipeline>>, wgsl: &str) -> Result<Arc<Pipeline>, Error> {
+        if let Some(pipeline) = slot.get() {
+            return Ok(pipeline.clone());
+        }
+        let (raw, layout) = self.guard(&"the runtime's own shader", || {
+            let (label, source) = (Some("laneguard"), wgpu::ShaderSource::Wgsl(wgsl.into()));
+            let module =
+                self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+            let raw = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: None,
+                module: &module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                cache: None,
+            });
+            let layout = raw.get_bind_group_layout(0);
+            (raw, layout)
+        })?;
+        let pipeline =
+            Pipeline { raw, layout, immediates: false, uses_status: false, prints: false };
+        Ok(slot.get_or_init(|| Arc::new(pipeline)).clone())
+    }
+
+    fn run_helper(
+        &self,
+        batch: &mut Batch,
+        pipeline: Arc<Pipeline>,
+        resources: [wgpu::BindingResource<'_>; 3],
+        workgroups: u32,
+    ) -> Result<(), Error> {
+        let entries: Vec<_> = (0..)
+            .zip(resources)
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+            .collect();
+        let descriptor =
+            wgpu::BindGroupDescriptor { label: None, layout: &pipeline.layout, entries: &entries };
+        let bind_group = self.guard(&"a buffer", || self.device.create_bind_group(&descriptor))?;
+        batch.commands.push(Command::Dispatch(DispatchCommand {
+            pipeline,
+            bind_group: Arc::new(bind_group),
+            arguments: ArgumentsAt::Bound,
+            grid: GridAt::Host([workgroups, 1, 1]),
+            timestamp: None,
+        }));
+        Ok(())
+    }
+
+    /// Writes `pattern` over at most [`MOST_BLIT_BYTES`] of a buffer, at any alignment.
+    pub(super) fn blit(
+        &self,
+        batch: &mut Batch,
+        pattern: Pattern<'_>,
+        buffer: &wgpu::Buffer,
+        bytes: Range<u64>,
+    ) -> Result<(), Error> {
+        let pipeline = self.helper(&self.helpers.blit, include_str!("blit.wgsl"))?;
+        let (source, source_start) = covering(pattern.buffer, &pattern.bytes);
+        let (destination, start) = covering(buffer, &bytes);
+        let end = start + (bytes.end - bytes.start) as u32;
+        let period = (pattern.bytes.end - pattern.bytes.start) as u32;
+        let job = [start, end, source_start, period, pattern.phase as u32];
+        let at = batch.put(bytemuck::bytes_of(&job), ALIGNMENT);
+        let job = window(&self.fixtures()?.arena, at.into(), size_of_val(&job) as u64);
+        let workgroups = (bytes.end.div_ceil(4) - bytes.start / 4).div_ceil(BLIT_THREADS);
+        self.run_helper(batch, pipeline, [job, source, destination], workgroups as u32)
+    }
+
+    /// Has the device fill in a launch's late numbers, in the argument block that is put in the arena
+    /// next, and copy them to the records from `first_record`. Returns where the grid will be.
+    pub(super) fn prepare(
+        &self,
+        batch: &mut Batch,
+        dispatch: &Dispatch<'_>,
+        first_record: u32,
+    ) -> Result<GridAt, Error> {
+        let pipeline = self.helper(&self.helpers.prepare, include_str!("prepare.wgsl"))?;
+        let (fixtures, plan) = (self.fixtures()?, &dispatch.plan);
+        let workgroup_threads = plan.kernel.workgroup_threads() as u32;
+        let most_workgroups =
+            (u32::MAX / workgroup_threads).min(plan.kernel.max_workgroups.unwrap_or(u32::MAX));
+        let arguments_at = batch.next_aligned() + plan.late.len() * ALIGNMENT;
+        let arguments_end = arguments_at + plan.arguments.len() * 4;
+        let mut grid = GridAt::Host(plan.workgroups.folded);
+        for (n, (&late, &(allocation, offset))) in
+            plan.late.iter().zip(&dispatch.late_sources).enumerate()
+        {
+            let (mode, capacity, word) = match late {
+                Late::Length { word, capacity, .. } => (0, capacity, word),
+                Late::Threads { capacity } => (1, capacity, plan.workgroups_word()),
+                Late::Workgroups => (2, 0, plan.workgroups_word()),
+            };
+            let words = late.words(plan.rank) as u32;
+            let bytes = offset..offset + u64::from(words) * 4;
+            let (source, source_start) = covering(allocation.buffer(), &bytes);
+            let at = batch.next_aligned();
+            let job: [u32; JOB_WORDS] = [
+                0,
+                0,
+                0,
+                mode,
+                source_start / 4,
+                words,
+                capacity,
+                workgroup_threads,
+                most_workgroups,
+                self.common.limits.max_compute_workgroups_per_dimension,
+                first_record + n as u32 * RECORD_WORDS,
+                ((arguments_at - at) / 4 - JOB_WORDS + word) as u32,
+            ];
+            batch.put(bytemuck::bytes_of(&job), ALIGNMENT);
+            let job = window(&fixtures.arena, at as u64, (arguments_end - at) as u64);
+            let resources = [job, source, fixtures.status.as_entire_binding()];
+            self.run_helper(batch, pipeline.clone(), resources, 1)?;
+            if late.sizes_grid() {
+                grid = GridAt::Arena(at as u32);
+            }
+        }
+        Ok(grid)
+    }
+}

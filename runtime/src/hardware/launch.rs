@@ -1,0 +1,70 @@
+//! Adds a launch to the batch.
+
+use std::sync::Arc;
+
+use super::Hardware;
+use super::batch::{ALIGNMENT, ArgumentsAt, Command, DispatchCommand, GridAt, Launched, Operation};
+use super::pipeline::Pipeline;
+use super::queue::{State, Urgency};
+use crate::Error;
+use crate::dispatch::Dispatch;
+use crate::grid::Encoder;
+
+impl Hardware {
+    pub(crate) fn launch(
+        &self,
+        dispatch: &mut Dispatch<'_>,
+        encoder: Option<Encoder<'_>>,
+    ) -> Result<(), Error> {
+        let plan = &dispatch.plan;
+        let pipeline = self.pipeline(plan.kernel, !plan.late.is_empty())?;
+        if plan.workgroups.total() == 0 && !plan.is_indirect() {
+            return self.check_alive();
+        }
+        if let Some(encoder) = encoder {
+            dispatch.allocations().for_each(|(allocation, _)| allocation.share());
+            return self.record(encoder, |state| self.add_launch(state, pipeline, dispatch));
+        }
+        let shared = dispatch.allocations().any(|(allocation, _)| allocation.is_shared());
+        self.enqueue_blocking(Urgency::of(shared), |state| {
+            self.add_launch(state, pipeline, dispatch)
+        })
+    }
+
+    fn add_launch(
+        &self,
+        state: &mut State,
+        pipeline: Arc<Pipeline>,
+        dispatch: &mut Dispatch<'_>,
+    ) -> Result<(), Error> {
+        let bind_group = self.bind_group(&mut state.bind_groups, &pipeline, dispatch)?;
+        let (batch, kernel) = (&mut state.batch, dispatch.plan.kernel);
+        let record = pipeline.uses_status.then(|| batch.reserve_records(1));
+        dispatch.plan.set_record(record.unwrap_or(0));
+
+        let plan = &dispatch.plan;
+        let (mut grid, mut late) = (GridAt::Host(plan.workgroups.folded), None);
+        if !plan.late.is_empty() {
+            let first_record = batch.reserve_records(plan.late.len() as u32);
+            grid = self.prepare(batch, dispatch, first_record)?;
+            late = Some(Box::new((plan.clone(), first_record)));
+        }
+        let arguments = if pipeline.immediates {
+            let start = batch.immediates.len();
+            batch.immediates.extend_from_slice(&plan.arguments);
+            ArgumentsAt::Immediates(start..batch.immediates.len())
+        } else {
+            ArgumentsAt::Arena(batch.put(bytemuck::cast_slice(&plan.arguments), ALIGNMENT))
+        };
+        if pipeline.prints {
+            batch.printer = Some(kernel);
+        }
+        let timing = self.common.profilers.audience().map(|to| (to, batch.reserve_timestamps()));
+        let timestamp = timing.as_ref().map(|&(_, first)| first);
+        let command = DispatchCommand { pipeline, bind_group, arguments, grid, timestamp };
+        batch.commands.push(Command::Dispatch(command));
+        let launch = Some(Launched { kernel, record, late, timing });
+        batch.operations.push(Operation { flow: dispatch.flow(), launch });
+        Ok(())
+    }
+}

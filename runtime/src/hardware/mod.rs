@@ -1,0 +1,204 @@
+//! Runs kernels through wgpu.
+//!
+//! Work gathers in a [`batch`], which is submitted when it is large or when something waits. Each
+//! submission maps a small receipt with its panics, output and timestamps, and those are read in
+//! order by whichever thread next waits or launches.
+
+mod batch;
+mod helper;
+mod launch;
+mod pipeline;
+mod queue;
+mod signal;
+mod staging;
+mod transfer;
+
+use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use wgpu::{BufferUsages, TextureUsages};
+
+use crate::Error;
+use crate::gpu::Common;
+use crate::layout::TextureFormat;
+use crate::memory::{Allocation, Block, Storage};
+use crate::sync::lock;
+
+pub(crate) struct Hardware {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    common: Arc<Common>,
+    lost: AtomicBool,
+    fixtures: OnceLock<batch::Fixtures>,
+    helpers: helper::Helpers,
+    pipelines: pipeline::Pipelines,
+    poller: signal::Poller,
+    staging: staging::Pool,
+    /// No `Allocation` may be dropped while this is held.
+    state: Mutex<queue::State>,
+}
+
+impl Hardware {
+    pub(crate) fn new(device: wgpu::Device, queue: wgpu::Queue, common: Arc<Common>) -> Self {
+        let (lost, fixtures, helpers, pipelines, poller, staging, state) = Default::default();
+        Self { device, queue, common, lost, fixtures, helpers, pipelines, poller, staging, state }
+    }
+
+    pub(crate) fn device_and_queue(&self) -> (&wgpu::Device, &wgpu::Queue) {
+        (&self.device, &self.queue)
+    }
+
+    fn check_alive(&self) -> Result<(), Error> {
+        if self.lost.load(Ordering::Relaxed) { Err(Error::DeviceLost) } else { Ok(()) }
+    }
+
+    /// wgpu reports a lost device to one callback, which is the application's. Here it shows as a
+    /// sound buffer that cannot be mapped.
+    fn lose(&self) -> Error {
+        self.lost.store(true, Ordering::Relaxed);
+        Error::DeviceLost
+    }
+
+    /// Runs wgpu calls so that their errors come back here, and never reach the application's
+    /// handler or wgpu's, which panics.
+    fn guard<T>(&self, subject: &dyn fmt::Display, calls: impl FnOnce() -> T) -> Result<T, Error> {
+        let internal = self.device.push_error_scope(wgpu::ErrorFilter::Internal);
+        let validation = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let memory = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let value = calls();
+        match [memory, validation, internal].map(|scope| pollster::block_on(scope.pop())) {
+            [None, None, None] => Ok(value),
+            [Some(_), ..] => {
+                Err(Error::OutOfMemory { subject: subject.to_string(), bytes: None, limit: None })
+            }
+            [_, Some(error), _] | [.., Some(error)] => Err(Error::backend(subject, error)),
+        }
+    }
+
+    fn allocate<T>(
+        &self,
+        subject: &dyn fmt::Display,
+        bytes: u64,
+        create: impl FnOnce() -> T,
+    ) -> Result<T, Error> {
+        self.check_alive()?;
+        self.guard(subject, create).map_err(|error| match error {
+            Error::OutOfMemory { .. } => Error::out_of_memory(subject, bytes),
+            other => other,
+        })
+    }
+
+    fn raw_buffer(
+        &self,
+        subject: &dyn fmt::Display,
+        size: u64,
+        usage: BufferUsages,
+    ) -> Result<wgpu::Buffer, Error> {
+        let mapped_at_creation = usage.contains(BufferUsages::MAP_WRITE);
+        let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation };
+        self.allocate(subject, size, || self.device.create_buffer(&descriptor))
+    }
+
+    pub(crate) fn create_buffer(
+        &self,
+        subject: &dyn fmt::Display,
+        bytes: u64,
+    ) -> Result<Storage, Error> {
+        let copies = BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let draws = BufferUsages::VERTEX | BufferUsages::INDEX | BufferUsages::INDIRECT;
+        let usage = BufferUsages::STORAGE | BufferUsages::UNIFORM | copies | draws;
+        let buffer = self.raw_buffer(subject, bytes, usage)?;
+        lock(&self.state).batch.load.allocated += bytes;
+        Ok(Storage::Buffer(buffer))
+    }
+
+    pub(crate) fn create_texture(
+        &self,
+        subject: &dyn fmt::Display,
+        [width, height]: [u32; 2],
+        format: TextureFormat,
+        bytes: u64,
+    ) -> Result<Storage, Error> {
+        let descriptor = wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: format.to_wgpu(),
+            usage: TextureUsages::TEXTURE_BINDING
+                | TextureUsages::STORAGE_BINDING
+                | TextureUsages::COPY_SRC
+                | TextureUsages::COPY_DST,
+            view_formats: &[],
+            texture_binding_view_dimension: None,
+        };
+        let create = || self.device.create_texture(&descriptor).create_view(&Default::default());
+        let view = self.allocate(subject, bytes, create)?;
+        lock(&self.state).batch.load.allocated += bytes;
+        Ok(Storage::Texture(view))
+    }
+
+    pub(crate) fn view_texture(
+        &self,
+        texture: &wgpu::Texture,
+        format: TextureFormat,
+    ) -> Result<wgpu::TextureView, Error> {
+        let plain = texture.dimension() == wgpu::TextureDimension::D2
+            && texture.depth_or_array_layers() == 1
+            && texture.sample_count() == 1;
+        if !plain || texture.format() != format.to_wgpu() {
+            return Err(Error::unsupported(format!(
+                "a `Texture<{format:?}>` is 2-D with one layer and one sample, but this wgpu \
+                 texture is {:?}, {:?}, with {} layers and {} samples",
+                texture.format(),
+                texture.dimension(),
+                texture.depth_or_array_layers(),
+                texture.sample_count(),
+            )));
+        }
+        let descriptor =
+            wgpu::TextureViewDescriptor { mip_level_count: Some(1), ..Default::default() };
+        self.guard(&"a view of a wgpu texture", || texture.create_view(&descriptor))
+    }
+
+    /// Lets the application use an allocation through wgpu from now on.
+    pub(crate) fn share(&self, allocation: &Allocation) -> Result<(), Error> {
+        allocation.share();
+        self.flush()
+    }
+
+    /// Drops the bind groups that would keep a block alive.
+    pub(crate) fn forget(&self, block: &Block) {
+        if block.bound.load(Ordering::Relaxed) {
+            lock(&self.state).bind_groups.forget(block.id);
+        }
+    }
+}
+
+impl Allocation {
+    pub(crate) fn buffer(&self) -> &wgpu::Buffer {
+        match &self.block.storage {
+            Storage::Buffer(buffer) => buffer,
+            _ => unreachable!("a buffer on a wgpu device is a wgpu buffer"),
+        }
+    }
+
+    pub(crate) fn texture_view(&self) -> &wgpu::TextureView {
+        match &self.block.storage {
+            Storage::Texture(view) => view,
+            _ => unreachable!("a texture on a wgpu device is a wgpu texture"),
+        }
+    }
+}
+
+pub(crate) fn require_usage(buffer: &wgpu::Buffer, usage: BufferUsages) -> Result<(), Error> {
+    if buffer.usage().contains(usage) {
+        return Ok(());
+    }
+    Err(Error::unsupported(format!(
+        "a wgpu buffer needs {usage:?} for this, and has only {:?}",
+        buffer.usage()
+    )))
+}

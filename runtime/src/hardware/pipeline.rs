@@ -1,0 +1,216 @@
+//! Compiles kernels for the device, and caches them and their bind groups.
+
+use std::collections::hash_map::Entry;
+use std::num::NonZeroU64;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
+
+use foldhash::HashMap;
+use smallvec::SmallVec;
+use wgpu::{BindingResource, BindingType, BufferBinding, BufferBindingType};
+
+use super::Hardware;
+use crate::check::Named;
+use crate::dispatch::{Binding, Dispatch};
+use crate::kernel::{ARGUMENTS_DECLARATION, Kernel};
+use crate::layout::{Access, ParameterKind, TextureFormat};
+use crate::memory::Storage;
+use crate::sync::lock;
+use crate::{Error, Feature};
+
+/// A program that binds ever new views would otherwise fill the cache for ever.
+const MOST_BIND_GROUPS: usize = 2048;
+
+pub(super) struct Pipeline {
+    pub raw: wgpu::ComputePipeline,
+    pub layout: wgpu::BindGroupLayout,
+    pub immediates: bool,
+    pub uses_status: bool,
+    pub prints: bool,
+}
+
+/// By the kernel's address, and whether its arguments must be in a buffer.
+#[derive(Default)]
+pub(super) struct Pipelines(Mutex<HashMap<(usize, bool), Arc<Pipeline>>>);
+
+/// A pipeline's address, and the block, offset and size of each binding.
+type BindGroupKey = (usize, SmallVec<[[u64; 3]; 6]>);
+
+#[derive(Default)]
+pub(super) struct BindGroups(HashMap<BindGroupKey, Arc<wgpu::BindGroup>>);
+
+impl BindGroups {
+    pub(super) fn forget(&mut self, block: u64) {
+        self.0.retain(|(_, bindings), _| bindings.iter().all(|&[id, ..]| id != block));
+    }
+}
+
+impl Hardware {
+    pub(super) fn pipeline(
+        &self,
+        kernel: &'static Kernel,
+        buffered: bool,
+    ) -> Result<Arc<Pipeline>, Error> {
+        let key = (std::ptr::from_ref(kernel).addr(), buffered);
+        if let Some(pipeline) = lock(&self.pipelines.0).get(&key) {
+            return Ok(pipeline.clone());
+        }
+        // Compiling is slow, so other threads may launch meanwhile.
+        let pipeline = Arc::new(self.compile(kernel, buffered)?);
+        Ok(lock(&self.pipelines.0).entry(key).or_insert(pipeline).clone())
+    }
+
+    fn compile(&self, kernel: &Kernel, buffered: bool) -> Result<Pipeline, Error> {
+        let (features, limits) = (self.common.features, &self.common.limits);
+        let variant = kernel.choose_variant(features, limits)?;
+        let argument_bytes = kernel.argument_words() as u32 * 4;
+        let immediates = !buffered
+            && features.contains(Feature::Immediates.to_wgpu())
+            && argument_bytes <= limits.max_immediate_size;
+        let source = match immediates {
+            true => variant.wgsl.replacen(ARGUMENTS_DECLARATION, "var<immediate>", 1).into(),
+            false => variant.wgsl.into(),
+        };
+        let label = Some(kernel.name);
+        let entries = layout_entries(kernel, immediates, variant.uses_status);
+        let device = &self.device;
+        let layout = self.guard(&Named(kernel), || {
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                label,
+                entries: &entries,
+            })
+        })?;
+        let raw = self.guard(&Named(kernel), || {
+            let descriptor =
+                wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source) };
+            let checks = wgpu::ShaderRuntimeChecks {
+                force_loop_bounding: false,
+                ..wgpu::ShaderRuntimeChecks::checked()
+            };
+            // SAFETY: without loop bounding the shader must have no endless loop, and each loop of
+            // a `Variant` is proved to end or counts its own iterations. All other checks are on.
+            let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
+            let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label,
+                bind_group_layouts: &[Some(&layout)],
+                immediate_size: if immediates { argument_bytes } else { 0 },
+            });
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: Some(&layout),
+                module: &module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                cache: None,
+            })
+        })?;
+        let uses_status = variant.uses_status;
+        Ok(Pipeline {
+            raw,
+            layout,
+            immediates,
+            uses_status,
+            prints: uses_status && kernel.prints(),
+        })
+    }
+
+    pub(super) fn bind_group(
+        &self,
+        cache: &mut BindGroups,
+        pipeline: &Arc<Pipeline>,
+        dispatch: &Dispatch<'_>,
+    ) -> Result<Arc<wgpu::BindGroup>, Error> {
+        if cache.0.len() >= MOST_BIND_GROUPS {
+            cache.0.clear();
+        }
+        let bound = dispatch.bindings.iter().map(|b| [b.allocation.block.id, b.offset, b.size]);
+        match cache.0.entry((Arc::as_ptr(pipeline).addr(), bound.collect())) {
+            Entry::Occupied(cached) => Ok(cached.get().clone()),
+            Entry::Vacant(slot) => {
+                let group = self.create_bind_group(pipeline, dispatch)?;
+                for binding in &dispatch.bindings {
+                    binding.allocation.block.bound.store(true, Ordering::Relaxed);
+                }
+                Ok(slot.insert(Arc::new(group)).clone())
+            }
+        }
+    }
+
+    fn create_bind_group(
+        &self,
+        pipeline: &Pipeline,
+        dispatch: &Dispatch<'_>,
+    ) -> Result<wgpu::BindGroup, Error> {
+        let (fixtures, kernel) = (self.fixtures()?, dispatch.plan.kernel);
+        let argument_bytes = (dispatch.plan.arguments.len() as u64 * 4).next_multiple_of(16);
+        let arguments = (!pipeline.immediates).then(|| window(&fixtures.arena, 0, argument_bytes));
+        let parameters = dispatch.bindings.iter().map(|binding| Some(resource(binding)));
+        let status = pipeline.uses_status.then(|| fixtures.status.as_entire_binding());
+        let entries: Vec<_> = (0..)
+            .zip([arguments].into_iter().chain(parameters).chain([status]))
+            .filter_map(|(binding, slot)| Some(wgpu::BindGroupEntry { binding, resource: slot? }))
+            .collect();
+        let descriptor = wgpu::BindGroupDescriptor {
+            label: Some(kernel.name),
+            layout: &pipeline.layout,
+            entries: &entries,
+        };
+        self.guard(&Named(kernel), || self.device.create_bind_group(&descriptor))
+    }
+}
+
+pub(super) fn window(buffer: &wgpu::Buffer, offset: u64, size: u64) -> BindingResource<'_> {
+    BindingResource::Buffer(BufferBinding { buffer, offset, size: NonZeroU64::new(size) })
+}
+
+fn resource<'a>(binding: &Binding<'a>) -> BindingResource<'a> {
+    match &binding.allocation.block.storage {
+        Storage::Texture(view) => BindingResource::TextureView(view),
+        _ => window(binding.allocation.buffer(), binding.offset, binding.size),
+    }
+}
+
+fn layout_entries(
+    kernel: &Kernel,
+    immediates: bool,
+    uses_status: bool,
+) -> Vec<wgpu::BindGroupLayoutEntry> {
+    let buffer = |ty, has_dynamic_offset| BindingType::Buffer {
+        ty,
+        has_dynamic_offset,
+        min_binding_size: None,
+    };
+    let storage = |read_only| buffer(BufferBindingType::Storage { read_only }, false);
+    let arguments = (!immediates).then(|| (0, buffer(BufferBindingType::Uniform, true)));
+    let parameters = kernel.layout.parameters.iter().filter_map(|parameter| match parameter.kind {
+        ParameterKind::Value { .. } => None,
+        ParameterKind::Buffer { binding, access, .. } => {
+            Some((binding, storage(access == Access::Read)))
+        }
+        ParameterKind::Texture { binding, access, format, .. } => {
+            Some((binding, texture_type(access, format)))
+        }
+    });
+    let status = uses_status.then(|| (kernel.status_binding(), storage(false)));
+    let visibility = wgpu::ShaderStages::COMPUTE;
+    (arguments.into_iter().chain(parameters).chain(status))
+        .map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None })
+        .collect()
+}
+
+fn texture_type(access: Access, format: TextureFormat) -> BindingType {
+    let view_dimension = wgpu::TextureViewDimension::D2;
+    let access = match access {
+        Access::Write => wgpu::StorageTextureAccess::WriteOnly,
+        Access::ReadWrite => wgpu::StorageTextureAccess::ReadWrite,
+        Access::Read => {
+            let sample_type = match format {
+                TextureFormat::R32Uint => wgpu::TextureSampleType::Uint,
+                TextureFormat::R32Sint => wgpu::TextureSampleType::Sint,
+                _ => wgpu::TextureSampleType::Float { filterable: false },
+            };
+            return BindingType::Texture { sample_type, view_dimension, multisampled: false };
+        }
+    };
+    BindingType::StorageTexture { access, format: format.to_wgpu(), view_dimension }
+}

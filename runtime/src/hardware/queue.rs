@@ -1,0 +1,294 @@
+//! Submits batches, bounds how many are in flight, and reads their receipts in order.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use super::Hardware;
+use super::batch::{Batch, Encoded, Launched, MOST_OPERATIONS, Sections};
+use super::pipeline::BindGroups;
+use super::signal::{Outcome, Signal};
+use super::staging::{CHUNK_BYTES, CHUNKS_IN_FLIGHT};
+use crate::Error;
+use crate::grid::Encoder;
+use crate::kernel::RECORD_WORDS;
+use crate::status::FIRST_RECORD;
+use crate::sync::{Patience, lock};
+
+/// Past any of these, a thread that adds work waits for the oldest batch, so memory stays flat.
+const MOST_BATCHES: usize = 64;
+const MOST_OPERATIONS_IN_FLIGHT: usize = 8 * MOST_OPERATIONS;
+const MOST_STAGED_BYTES: u64 = (CHUNKS_IN_FLIGHT * CHUNK_BYTES) as u64;
+const MOST_ALLOCATED_BYTES: u64 = 256 << 20;
+
+/// How long dropping the last handle waits for output and errors.
+const LAST_WAIT: Duration = Duration::from_secs(10);
+
+#[derive(Default)]
+pub(super) struct State {
+    pub batch: Batch,
+    pub bind_groups: BindGroups,
+    in_flight: VecDeque<InFlight>,
+    /// Batches in the application's encoders, each with the number of our next batch at the time.
+    recorded: Vec<(u64, Encoded)>,
+    next_number: u64,
+}
+
+struct InFlight {
+    encoded: Encoded,
+    ticket: Result<Ticket, Error>,
+    number: u64,
+}
+
+/// A submitted batch.
+#[derive(Clone)]
+pub(super) struct Ticket {
+    number: u64,
+    pub submission: wgpu::SubmissionIndex,
+    signal: Signal,
+}
+
+/// When work that is added to the batch is submitted.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Urgency {
+    WhenFull,
+    /// At once and on its own: the application may use its memory next, or may have destroyed it.
+    Alone,
+}
+
+impl Urgency {
+    pub(super) fn of(shared: bool) -> Self {
+        if shared { Self::Alone } else { Self::WhenFull }
+    }
+}
+
+impl State {
+    /// The oldest batch, if too much is in flight behind it.
+    fn excess(&self) -> Option<Ticket> {
+        let later = || self.in_flight.iter().skip(1).map(|batch| batch.encoded.load);
+        let too_much = self.in_flight.len() > MOST_BATCHES
+            || later().map(|load| load.operations).sum::<usize>() >= MOST_OPERATIONS_IN_FLIGHT
+            || later().map(|load| load.staged).sum::<u64>() >= MOST_STAGED_BYTES
+            || later().map(|load| load.allocated).sum::<u64>() >= MOST_ALLOCATED_BYTES;
+        self.in_flight.front().filter(|_| too_much)?.ticket.clone().ok()
+    }
+}
+
+impl Hardware {
+    /// Adds work to the batch. Returns a batch to [`settle`](Self::settle) before adding more.
+    pub(super) fn enqueue(
+        &self,
+        urgency: Urgency,
+        add: impl FnOnce(&mut State) -> Result<(), Error>,
+    ) -> Result<Option<Ticket>, Error> {
+        self.check_alive()?;
+        let mut state = lock(&self.state);
+        if urgency == Urgency::Alone {
+            self.submit_pending(&mut state);
+        }
+        add(&mut state)?;
+        if urgency == Urgency::WhenFull && !state.batch.is_full() {
+            return Ok(None);
+        }
+        self.submit_pending(&mut state);
+        self.check_alive()?;
+        Ok(state.excess())
+    }
+
+    /// [`enqueue`](Self::enqueue), which blocks while too much is in flight.
+    pub(super) fn enqueue_blocking(
+        &self,
+        urgency: Urgency,
+        add: impl FnOnce(&mut State) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        match self.enqueue(urgency, add)? {
+            Some(oldest) => pollster::block_on(self.settle(&oldest, Patience::Block)),
+            None => Ok(()),
+        }
+    }
+
+    /// Adds work and submits it with all that came before.
+    pub(super) fn submit_with(
+        &self,
+        urgency: Urgency,
+        add: impl FnOnce(&mut Batch),
+    ) -> Result<Ticket, Error> {
+        self.check_alive()?;
+        let mut state = lock(&self.state);
+        if urgency == Urgency::Alone {
+            self.submit_pending(&mut state);
+        }
+        add(&mut state.batch);
+        self.submit(&mut state)
+    }
+
+    /// Puts work in the application's encoder, as a batch of its own.
+    pub(super) fn record(
+        &self,
+        mut encoder: Encoder<'_>,
+        add: impl FnOnce(&mut State) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.check_alive()?;
+        let mut state = lock(&self.state);
+        self.submit_pending(&mut state);
+        let result = add(&mut state);
+        let batch = std::mem::take(&mut state.batch);
+        result?;
+        // SAFETY: the pointer is from a `&mut` that outlives `encoder`, and its other copies are
+        // used only here, under the same lock.
+        let encoded = self.encode(batch, unsafe { encoder.pointer.as_mut() });
+        encoded.receipt.as_ref().map_err(Error::clone)?;
+        let number = state.next_number;
+        self.retire(&mut state);
+        state.recorded.push((number, encoded));
+        Ok(())
+    }
+
+    pub(crate) fn flush(&self) -> Result<(), Error> {
+        self.submit_pending(&mut lock(&self.state));
+        self.check_alive()
+    }
+
+    /// Waits for everything submitted to the queue so far, the application's work included.
+    pub(crate) async fn finish(&self, patience: Patience) -> Result<(), Error> {
+        let ticket = {
+            let mut state = lock(&self.state);
+            let had_work = !state.batch.operations.is_empty();
+            match self.submit(&mut state) {
+                // The ledger holds that failure, for whoever it concerns.
+                Err(_) if had_work => self.submit(&mut state),
+                first => first,
+            }
+        };
+        self.settle(&ticket?, patience).await
+    }
+
+    /// Waits until a batch and all before it have run and been entered in the ledger.
+    pub(super) async fn settle(&self, ticket: &Ticket, patience: Patience) -> Result<(), Error> {
+        let mut next = Some(ticket.clone());
+        while let Some(Ticket { signal, submission, .. }) = next {
+            self.wait_for(&signal, &submission, patience).await?;
+            let mut state = lock(&self.state);
+            self.retire(&mut state);
+            let oldest = state.in_flight.front().filter(|batch| batch.number <= ticket.number);
+            next = oldest.and_then(|batch| batch.ticket.clone().ok());
+        }
+        self.check_alive()
+    }
+
+    /// A failure to submit goes to the ledger, so that it reaches those whose work it was.
+    fn submit_pending(&self, state: &mut State) {
+        if !state.batch.operations.is_empty() || !state.batch.commands.is_empty() {
+            _ = self.submit(state);
+        }
+    }
+
+    fn submit(&self, state: &mut State) -> Result<Ticket, Error> {
+        let batch = std::mem::take(&mut state.batch);
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let encoded = self.encode(batch, &mut encoder);
+        let number = state.next_number;
+        state.next_number += 1;
+        let ticket = encoded.receipt.as_ref().map_err(Error::clone).and_then(|(receipt, _)| {
+            let subject = &"queued work";
+            let commands = self.guard(subject, || encoder.finish())?;
+            let submission = self.guard(subject, || self.queue.submit([commands]))?;
+            let signal = receipt.signal.clone();
+            let submission = submission.filter(|_| signal.outcome() != Some(Outcome::Failed));
+            Ok(Ticket { number, submission: submission.ok_or_else(|| self.lose())?, signal })
+        });
+        state.in_flight.push_back(InFlight { encoded, ticket: ticket.clone(), number });
+        self.retire(state);
+        ticket
+    }
+
+    /// Enters the batches that have run in the ledger, in order.
+    fn retire(&self, state: &mut State) {
+        let has_run = |batch: &mut InFlight| match &batch.ticket {
+            Ok(ticket) => ticket.signal.outcome().is_some(),
+            Err(_) => true,
+        };
+        while let Some(batch) = state.in_flight.pop_front_if(has_run) {
+            self.retire_recorded(state, batch.number);
+            self.read_receipt(batch.encoded, batch.ticket.err());
+        }
+        let oldest = state.in_flight.front().map_or(state.next_number, |batch| batch.number);
+        self.retire_recorded(state, oldest);
+    }
+
+    /// Retires the recorded batches that have run, if they were recorded before batch `number`.
+    fn retire_recorded(&self, state: &mut State, number: u64) {
+        let outcome = |encoded: &Encoded| encoded.receipt.as_ref().ok()?.0.signal.outcome();
+        let ended = |(before, encoded): &mut (u64, Encoded)| {
+            *before <= number && outcome(encoded).is_some()
+        };
+        for (_, encoded) in state.recorded.extract_if(.., ended) {
+            if outcome(&encoded) != Some(Outcome::Abandoned) {
+                self.read_receipt(encoded, None);
+            }
+        }
+    }
+
+    fn read_receipt(&self, encoded: Encoded, refusal: Option<Error>) {
+        let Encoded { operations, uploads, printer, receipt, .. } = encoded;
+        let ledger = &self.common.ledger;
+        let opened = refusal.map_or(receipt, Err).and_then(|(receipt, sections)| {
+            Ok((receipt.contents().map_err(|_| self.lose())?, receipt, sections))
+        });
+        let (contents, receipt, sections) = match opened {
+            Ok(opened) => opened,
+            // Every call reports this one.
+            Err(Error::DeviceLost) => return,
+            Err(error) => {
+                for operation in operations {
+                    ledger.enter(&operation.flow, Some(error.clone()));
+                }
+                return;
+            }
+        };
+        let words: &[u32] = bytemuck::cast_slice(&contents);
+        for operation in operations {
+            let error = operation.launch.and_then(|launch| self.judge(launch, words, sections));
+            ledger.enter(&operation.flow, error);
+        }
+        if let Some(kernel) = printer {
+            kernel.print(&words[sections.log..]);
+        }
+        drop(contents);
+        uploads.into_iter().chain([receipt]).for_each(|staging| self.staging.put(staging));
+    }
+
+    /// Reports a launch's time, and returns its error if it failed.
+    fn judge(&self, launch: Launched, receipt: &[u32], sections: Sections) -> Option<Error> {
+        let record = |at: u32| &receipt[(at - FIRST_RECORD) as usize..][..RECORD_WORDS as usize];
+        if let Some((audience, first)) = &launch.timing {
+            let words = &receipt[sections.timestamps + *first as usize * 2..][..4];
+            let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(bytemuck::cast_slice(words));
+            // In integers, as a clock that counts from 1970 has more digits than an `f64`.
+            let period = (f64::from(self.queue.get_timestamp_period()) * 65536.0) as u128;
+            let nanoseconds = |ticks: u64| ((u128::from(ticks) * period) >> 16) as u64;
+            audience.tell(launch.kernel.name, &(nanoseconds(start)..nanoseconds(end)));
+        }
+        let late = launch.late.and_then(|late| {
+            let (mut plan, first) = *late;
+            let values: Vec<[u32; 3]> = (0..plan.late.len() as u32)
+                .map(|n| std::array::from_fn(|axis| record(first + n * RECORD_WORDS)[axis]))
+                .collect();
+            plan.resolve(&values, self.common.limits.max_compute_workgroups_per_dimension).err()
+        });
+        late.or_else(|| launch.kernel.panic_in(record(launch.record?)))
+    }
+}
+
+impl Drop for Hardware {
+    /// Queued work still runs, and prints.
+    fn drop(&mut self) {
+        let state = self.state.get_mut().unwrap_or_else(std::sync::PoisonError::into_inner);
+        if !state.batch.operations.is_empty()
+            || !state.in_flight.is_empty()
+            || !state.recorded.is_empty()
+        {
+            let patience = Patience::BlockFor { timeout: LAST_WAIT, since: Instant::now() };
+            _ = pollster::block_on(self.finish(patience));
+        }
+    }
+}

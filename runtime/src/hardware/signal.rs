@@ -1,0 +1,139 @@
+//! Waiting for wgpu to map a buffer, by blocking or as a future.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{Sender, channel};
+use std::sync::{Arc, Mutex};
+use std::task::{Poll, Waker};
+use std::time::Duration;
+
+use super::Hardware;
+use crate::Error;
+use crate::sync::{Patience, lock};
+
+/// How a request to map a buffer ended.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Outcome {
+    Mapped,
+    Failed,
+    /// The command buffer that held the request was dropped.
+    Abandoned,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Signal(Arc<Mutex<(Option<Outcome>, Vec<Waker>)>>);
+
+impl Signal {
+    pub(super) fn outcome(&self) -> Option<Outcome> {
+        lock(&self.0).0
+    }
+
+    fn raise(&self, outcome: Outcome) {
+        let wakers = {
+            let mut state = lock(&self.0);
+            state.0.get_or_insert(outcome);
+            std::mem::take(&mut state.1)
+        };
+        wakers.into_iter().for_each(Waker::wake);
+    }
+
+    pub(super) fn callback(&self) -> impl FnOnce(Result<(), wgpu::BufferAsyncError>) + use<> {
+        struct Armed(Signal);
+        impl Drop for Armed {
+            fn drop(&mut self) {
+                self.0.raise(Outcome::Abandoned);
+            }
+        }
+        let armed = Armed(self.clone());
+        move |result| armed.0.raise(if result.is_ok() { Outcome::Mapped } else { Outcome::Failed })
+    }
+
+    /// Polls the device until the signal is raised. Returns false if `timeout` passes first.
+    fn drive(
+        &self,
+        device: &wgpu::Device,
+        submission: &wgpu::SubmissionIndex,
+        timeout: Option<Duration>,
+    ) -> bool {
+        while self.outcome().is_none() {
+            let wait = wgpu::PollType::Wait { submission_index: Some(submission.clone()), timeout };
+            // wgpu panics if the driver loses the device during a wait.
+            match catch_unwind(AssertUnwindSafe(|| device.poll(wait))) {
+                Ok(Err(wgpu::PollError::Timeout)) => return self.outcome().is_some(),
+                Ok(Err(_)) | Err(_) => self.raise(Outcome::Failed),
+                // Another thread's poll may have taken the callback and be about to run it.
+                Ok(Ok(_)) if self.outcome().is_none() => std::thread::yield_now(),
+                Ok(Ok(_)) => {}
+            }
+        }
+        true
+    }
+}
+
+/// A thread that polls the device for futures, started by the first of them.
+#[derive(Default)]
+pub(super) struct Poller(Mutex<Option<Sender<(Signal, wgpu::SubmissionIndex)>>>);
+
+impl Poller {
+    fn watch(
+        &self,
+        device: &wgpu::Device,
+        signal: &Signal,
+        submission: &wgpu::SubmissionIndex,
+    ) -> Result<(), Error> {
+        let subject = "a thread to poll the device";
+        let mut slot = lock(&self.0);
+        let sender = match &mut *slot {
+            Some(sender) => sender,
+            None => {
+                let (sender, requests) = channel::<(Signal, wgpu::SubmissionIndex)>();
+                let device = device.clone();
+                let work = move || {
+                    for (signal, submission) in requests {
+                        signal.drive(&device, &submission, None);
+                    }
+                };
+                let thread = std::thread::Builder::new().name("laneguard-poll".into());
+                thread.spawn(work).map_err(|error| Error::backend(subject, error))?;
+                slot.insert(sender)
+            }
+        };
+        let request = (signal.clone(), submission.clone());
+        sender.send(request).map_err(|error| Error::backend(subject, error))
+    }
+}
+
+impl Hardware {
+    /// Waits until `signal`, which follows `submission`, is raised.
+    pub(super) async fn wait_for(
+        &self,
+        signal: &Signal,
+        submission: &wgpu::SubmissionIndex,
+        patience: Patience,
+    ) -> Result<(), Error> {
+        match patience {
+            _ if signal.outcome().is_some() => {}
+            Patience::Block => _ = signal.drive(&self.device, submission, None),
+            Patience::BlockFor { timeout, since } => {
+                let left = timeout.saturating_sub(since.elapsed());
+                if !signal.drive(&self.device, submission, Some(left)) {
+                    return Err(Error::Timeout { timeout });
+                }
+            }
+            Patience::Suspend => {
+                self.poller.watch(&self.device, signal, submission)?;
+                std::future::poll_fn(|context| {
+                    let mut state = lock(&signal.0);
+                    if state.0.is_some() {
+                        return Poll::Ready(());
+                    }
+                    if !state.1.iter().any(|waker| waker.will_wake(context.waker())) {
+                        state.1.push(context.waker().clone());
+                    }
+                    Poll::Pending
+                })
+                .await;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,252 @@
+//! Gathers and checks the arguments of a launch, for the function that `#[kernel]` generates.
+
+use std::fmt;
+
+use bytemuck::NoUninit;
+use smallvec::{SmallVec, smallvec};
+
+use crate::check::{Named, Workgroups};
+use crate::dispatch::{Binding, Dispatch, Late, Plan};
+use crate::gpu::Engine;
+use crate::grid::{Encoder, Extent};
+use crate::kernel::Kernel;
+use crate::layout::{Access, ParameterKind, Shape};
+use crate::memory::{Allocation, View};
+use crate::texture::Format;
+use crate::{AppendBuffer, BufferSlice, Error, Gpu, Grid, Limit, Texture};
+
+/// Kernels may index with `i32`, and add a view's start to an index without wrapping.
+const MOST_ELEMENTS: u32 = i32::MAX as u32;
+
+/// A launch that is given its arguments one by one, in order.
+#[doc(hidden)]
+pub struct Launch<'a> {
+    gpu: &'a Gpu,
+    extent: Extent<'a>,
+    encoder: Option<Encoder<'a>>,
+    dispatch: Dispatch<'a>,
+    next_parameter: usize,
+    next_start_word: usize,
+    error: Option<Error>,
+}
+
+/// A parameter, as the subject of an error.
+#[derive(Clone, Copy)]
+struct Argument {
+    kernel: &'static Kernel,
+    name: &'static str,
+}
+
+impl fmt::Display for Argument {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` of {}", self.name, Named(self.kernel))
+    }
+}
+
+impl Argument {
+    fn mismatch(self) -> Error {
+        Error::backend(self, "the argument does not match the kernel's layout")
+    }
+}
+
+#[doc(hidden)]
+impl<'a> Launch<'a> {
+    pub fn new<const RANK: usize>(grid: Grid<'a, RANK>, kernel: &'static Kernel) -> Self {
+        let plan = Plan {
+            kernel,
+            rank: RANK,
+            arguments: smallvec![0; kernel.argument_words()],
+            workgroups: Workgroups::NONE,
+            late: Vec::new(),
+        };
+        Self {
+            gpu: grid.gpu,
+            extent: grid.extent,
+            encoder: grid.encoder,
+            dispatch: Dispatch { plan, bindings: SmallVec::new(), late_sources: Vec::new() },
+            next_parameter: 0,
+            next_start_word: kernel.layout.arguments_size as usize / 4,
+            error: None,
+        }
+    }
+
+    pub fn read<T>(&mut self, buffer: &'a BufferSlice<T>) {
+        self.buffer(buffer.view(), false);
+    }
+
+    pub fn write<T>(&mut self, buffer: &'a mut BufferSlice<T>) {
+        self.buffer(buffer.view(), true);
+    }
+
+    pub fn append<T>(&mut self, list: &'a mut AppendBuffer<T>) {
+        self.buffer(list.view(), true);
+    }
+
+    pub fn read_texture<F: Format>(&mut self, texture: &'a Texture<F>) {
+        self.texture(texture.allocation(), [texture.width(), texture.height()], false);
+    }
+
+    pub fn write_texture<F: Format>(&mut self, texture: &'a mut Texture<F>) {
+        self.texture(texture.allocation(), [texture.width(), texture.height()], true);
+    }
+
+    pub fn value<T: NoUninit>(&mut self, value: &T) {
+        self.next(|launch, argument, kind| launch.put(argument, kind, bytemuck::bytes_of(value)));
+    }
+
+    pub fn size(&mut self, value: usize) {
+        self.next(|launch, argument, kind| {
+            Limit::Usize.check(argument, value as u64, u32::MAX)?;
+            launch.put(argument, kind, &(value as u32).to_ne_bytes())
+        });
+    }
+
+    pub fn flag(&mut self, value: bool) {
+        self.value(&u32::from(value));
+    }
+
+    pub fn submit(mut self) -> Result<(), Error> {
+        if let Some(error) = self.error.take() {
+            return Err(error);
+        }
+        self.size_grid()?;
+        let plan = &self.dispatch.plan;
+        if plan.late.is_empty() {
+            plan.kernel.check_preconditions(&plan.arguments, plan.workgroups)?;
+        }
+        match (self.gpu.engine(), self.encoder) {
+            (Engine::Hardware(hardware), encoder) => hardware.launch(&mut self.dispatch, encoder),
+            (Engine::Simulator(simulator), None) => simulator.launch(&mut self.dispatch),
+            (Engine::Simulator(_), Some(_)) => {
+                Err(Error::unsupported("the simulator cannot record into a wgpu encoder"))
+            }
+        }
+    }
+
+    /// Takes the next parameter, and keeps the first error for `submit`.
+    fn next(&mut self, take: impl FnOnce(&mut Self, Argument, ParameterKind) -> Result<(), Error>) {
+        if self.error.is_some() {
+            return;
+        }
+        let kernel = self.dispatch.plan.kernel;
+        let result = match kernel.layout.parameters.get(self.next_parameter) {
+            Some(next) => take(self, Argument { kernel, name: next.name }, next.kind),
+            None => Err(Error::backend(Named(kernel), "it was given too many arguments")),
+        };
+        self.next_parameter += 1;
+        if let Err(error) = result {
+            self.error = Some(error);
+        }
+    }
+
+    fn put(&mut self, argument: Argument, kind: ParameterKind, bytes: &[u8]) -> Result<(), Error> {
+        match kind {
+            ParameterKind::Value { offset, size } if size as usize == bytes.len() => {
+                let block: &mut [u8] = bytemuck::cast_slice_mut(&mut self.dispatch.plan.arguments);
+                block[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+                Ok(())
+            }
+            _ => Err(argument.mismatch()),
+        }
+    }
+
+    fn buffer(&mut self, view: &'a View, mutable: bool) {
+        self.next(|launch, argument, kind| {
+            let ParameterKind::Buffer { access, shape, element_size, length_offset, .. } = kind
+            else {
+                return Err(argument.mismatch());
+            };
+            let writes = access != Access::Read;
+            if element_size as usize != view.element_size || (writes && !mutable) {
+                return Err(argument.mismatch());
+            }
+            launch.gpu.check_owns(&view.allocation, argument)?;
+            if shape == Shape::Single {
+                view.require_host_length("passed as a single value")?;
+                Error::check_length(argument, 1, view.len)?;
+            }
+            let limits = launch.gpu.limits();
+            let (offset, size, start) = match shape {
+                Shape::Append => (0, view.allocation.padded_size(), 0),
+                _ => view.window(limits.min_storage_buffer_offset_alignment.into()),
+            };
+            Limit::BindingSize.check(argument, size, limits.max_storage_buffer_binding_size)?;
+            Limit::Elements.check(argument, start + view.len as u64, MOST_ELEMENTS)?;
+
+            let (word, capacity) = (length_offset as usize / 4, view.len as u32);
+            let plan = &mut launch.dispatch.plan;
+            plan.arguments[word] = capacity;
+            plan.arguments[launch.next_start_word] = start as u32;
+            launch.next_start_word += 1;
+            if let Some(counter) = view.counter.as_ref().filter(|_| shape != Shape::Append) {
+                plan.late.push(Late::Length { name: argument.name, word, capacity });
+                launch.dispatch.late_sources.push((&counter.allocation, counter.offset));
+            }
+            let allocation = &*view.allocation;
+            launch.bind(Binding { name: argument.name, allocation, offset, size, writes })
+        });
+    }
+
+    fn texture(&mut self, allocation: &'a Allocation, sides: [usize; 2], mutable: bool) {
+        self.next(|launch, argument, kind| {
+            let ParameterKind::Texture { access, size_offset, .. } = kind else {
+                return Err(argument.mismatch());
+            };
+            let writes = access != Access::Read;
+            if writes && !mutable {
+                return Err(argument.mismatch());
+            }
+            launch.gpu.check_owns(allocation, argument)?;
+            let words = &mut launch.dispatch.plan.arguments[size_offset as usize / 4..][..2];
+            words.copy_from_slice(&sides.map(|side| side as u32));
+            launch.bind(Binding { name: argument.name, allocation, offset: 0, size: 0, writes })
+        });
+    }
+
+    fn bind(&mut self, new: Binding<'a>) -> Result<(), Error> {
+        let clashes =
+            |old: &&Binding| (old.writes || new.writes) && old.allocation.is(new.allocation);
+        if let Some(old) = self.dispatch.bindings.iter().find(clashes) {
+            let kernel = Named(self.dispatch.plan.kernel);
+            let subject = format!("`{}` and `{}` of {kernel}", old.name, new.name);
+            return Err(Error::Aliased { subject });
+        }
+        self.dispatch.bindings.push(new);
+        Ok(())
+    }
+
+    fn size_grid(&mut self) -> Result<(), Error> {
+        let Dispatch { plan, late_sources, .. } = &mut self.dispatch;
+        let kernel = plan.kernel;
+        let subject = format_args!("the buffer that sizes kernel `{}`", kernel.name);
+        let round_up = |threads: [usize; 3]| -> [u64; 3] {
+            let sides = kernel.layout.workgroup_size;
+            std::array::from_fn(|axis| (threads[axis] as u64).div_ceil(sides[axis].into()))
+        };
+        let workgroups = match self.extent {
+            Extent::Threads(threads) => round_up(threads),
+            Extent::Workgroups(workgroups) => workgroups.map(|count| count as u64),
+            Extent::ThreadsFor(view) => {
+                self.gpu.check_owns(&view.allocation, subject)?;
+                if let Some(counter) = &view.counter {
+                    Limit::Elements.check(subject, view.len as u64, MOST_ELEMENTS)?;
+                    plan.late.push(Late::Threads { capacity: view.len as u32 });
+                    late_sources.push((&counter.allocation, counter.offset));
+                    return Ok(());
+                }
+                round_up([view.len, 1, 1])
+            }
+            Extent::Indirect(view) => {
+                self.gpu.check_owns(&view.allocation, subject)?;
+                view.require_host_length("used as a grid's workgroup counts")?;
+                Error::check_length(subject, plan.rank, view.len)?;
+                plan.late.push(Late::Workgroups);
+                late_sources.push((&view.allocation, view.bytes().start));
+                return Ok(());
+            }
+        };
+        let most_per_axis = self.gpu.limits().max_compute_workgroups_per_dimension;
+        plan.set_workgroups(kernel.check_grid(workgroups, plan.rank, most_per_axis)?);
+        Ok(())
+    }
+}

@@ -1,0 +1,61 @@
+//! Runs a test under many of the simulator's schedules.
+
+use std::env;
+
+use crate::gpu::Engine;
+use crate::{Error, Gpu, GpuBuilder};
+
+pub(crate) fn seed_from_env() -> Option<u64> {
+    let text = env::var("LANEGUARD_SEED").ok().filter(|text| !text.is_empty())?;
+    let ignore = |_: &_| eprintln!("laneguard: ignoring LANEGUARD_SEED={text}: not a whole number");
+    text.trim().parse().inspect_err(ignore).ok()
+}
+
+/// Names the seed when a run ends early, by an error or by a panic.
+struct Replay(u64);
+
+impl Drop for Replay {
+    fn drop(&mut self) {
+        eprintln!("laneguard: seed {0} failed; replay it with LANEGUARD_SEED={0}", self.0);
+    }
+}
+
+impl Gpu {
+    /// Runs `test` once for each seed below `seeds`, on a simulator that plays the worst legal GPU.
+    ///
+    /// The first error or panic ends it, and prints the seed to stderr. With `LANEGUARD_SEED` set,
+    /// only that seed runs.
+    pub fn explore(seeds: u64, test: impl FnMut(&Gpu) -> Result<(), Error>) -> Result<(), Error> {
+        Self::builder().explore(seeds, test)
+    }
+
+    /// The seed of the simulator's schedule, if it has one.
+    pub fn seed(&self) -> Option<u64> {
+        match self.engine() {
+            Engine::Simulator(simulator) => simulator.seed,
+            Engine::Hardware(_) => None,
+        }
+    }
+}
+
+impl GpuBuilder {
+    /// [`Gpu::explore`], on simulators with these features and limits.
+    pub fn explore(
+        self,
+        seeds: u64,
+        mut test: impl FnMut(&Gpu) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let run = |seed| {
+            let replay = Replay(seed);
+            let gpu = self.clone().seed(seed).build_simulator(true);
+            test(&gpu)?;
+            gpu.wait()?;
+            std::mem::forget(replay);
+            Ok(())
+        };
+        match self.chosen_seed() {
+            Some(seed) => (seed..=seed).try_for_each(run),
+            None => (0..seeds).try_for_each(run),
+        }
+    }
+}

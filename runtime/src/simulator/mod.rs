@@ -1,0 +1,251 @@
+//! Runs kernels on `laneguard-sim`. A launch runs to its end on the calling thread, and its failure
+//! is reported later, as a GPU's would be.
+
+mod cost;
+mod explore;
+mod shader;
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::time::Instant;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use foldhash::HashMap;
+use laneguard_sim as sim;
+
+pub use cost::{CostReport, LineCost};
+pub(crate) use explore::seed_from_env;
+use shader::Shader;
+
+use crate::Error;
+use crate::check::Named;
+use crate::dispatch::{Binding, Dispatch, Plan};
+use crate::failure::Flow;
+use crate::gpu::Common;
+use crate::kernel::{Kernel, RECORD_WORDS};
+use crate::layout::{ParameterKind, TextureFormat};
+use crate::memory::{Allocation, Storage};
+use crate::status::FIRST_RECORD;
+use crate::sync::lock;
+
+/// Those of an ordinary desktop GPU.
+pub(crate) fn limits() -> wgpu::Limits {
+    wgpu::Limits {
+        max_texture_dimension_2d: 16384,
+        max_buffer_size: (1 << 31) - 4,
+        max_storage_buffer_binding_size: (1 << 31) - 4,
+        max_storage_buffers_per_shader_stage: 64,
+        max_sampled_textures_per_shader_stage: 128,
+        max_storage_textures_per_shader_stage: 64,
+        max_compute_workgroup_storage_size: 32 << 10,
+        max_compute_invocations_per_workgroup: 1024,
+        max_compute_workgroup_size_x: 1024,
+        max_compute_workgroup_size_y: 1024,
+        max_compute_workgroup_size_z: 1024,
+        ..wgpu::Limits::default()
+    }
+}
+
+pub(crate) struct Simulator {
+    common: Arc<Common>,
+    detect_races: bool,
+    seed: Option<u64>,
+    launches: AtomicU64,
+    started: Instant,
+    /// By the kernel's address.
+    shaders: Mutex<HashMap<usize, Arc<Shader>>>,
+    costs: cost::Meters,
+}
+
+enum Guard<'a> {
+    Read(RwLockReadGuard<'a, Vec<u32>>),
+    Write(RwLockWriteGuard<'a, Vec<u32>>),
+}
+
+impl<'a> Guard<'a> {
+    fn of(binding: &Binding<'a>) -> Self {
+        match binding.writes {
+            true => Self::Write(binding.allocation.words_mut()),
+            false => Self::Read(binding.allocation.words()),
+        }
+    }
+
+    fn bind(&mut self, slot: u32, words: Range<usize>) -> sim::Binding<'_> {
+        match self {
+            Self::Read(all) => sim::Binding::read(slot, &all[words]),
+            Self::Write(all) => sim::Binding::read_write(slot, &mut all[words]),
+        }
+    }
+}
+
+impl Allocation {
+    fn host(&self) -> &RwLock<Vec<u32>> {
+        match &self.block.storage {
+            Storage::Host(words) => words,
+            _ => unreachable!("the simulator's memory is on the host"),
+        }
+    }
+
+    fn words(&self) -> RwLockReadGuard<'_, Vec<u32>> {
+        self.host().read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn words_mut(&self) -> RwLockWriteGuard<'_, Vec<u32>> {
+        self.host().write().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Simulator {
+    pub(crate) fn new(common: Arc<Common>, detect_races: bool, seed: Option<u64>) -> Self {
+        let (launches, shaders, costs) = Default::default();
+        let seed = seed.filter(|_| detect_races);
+        Self { common, detect_races, seed, launches, started: Instant::now(), shaders, costs }
+    }
+
+    pub(crate) fn create(&self, subject: &dyn fmt::Display, bytes: u64) -> Result<Storage, Error> {
+        let words =
+            usize::try_from(bytes.div_ceil(4)).map_err(drop).and_then(bytemuck::try_zeroed_vec);
+        Ok(Storage::Host(RwLock::new(words.map_err(|()| Error::out_of_memory(subject, bytes))?)))
+    }
+
+    pub(crate) fn read(&self, allocation: &Allocation, offset: u64, into: &mut [u8]) {
+        into.copy_from_slice(&cast_slice(&allocation.words())[offset as usize..][..into.len()]);
+    }
+
+    pub(crate) fn write(&self, allocation: &Allocation, offset: u64, data: &[u8]) {
+        let mut words = allocation.words_mut();
+        cast_slice_mut(&mut words)[offset as usize..][..data.len()].copy_from_slice(data);
+    }
+
+    pub(crate) fn fill(&self, allocation: &Allocation, range: Range<u64>, pattern: &[u8]) {
+        let mut words = allocation.words_mut();
+        let bytes = &mut cast_slice_mut(&mut words)[range.start as usize..range.end as usize];
+        bytes[..pattern.len()].copy_from_slice(pattern);
+        let mut filled = pattern.len();
+        while filled < bytes.len() {
+            let more = filled.min(bytes.len() - filled);
+            bytes.copy_within(..more, filled);
+            filled += more;
+        }
+    }
+
+    pub(crate) fn copy(&self, source: &Allocation, from: Range<u64>, target: &Allocation, to: u64) {
+        let words = source.words();
+        self.write(target, to, &cast_slice(&words)[from.start as usize..from.end as usize]);
+        self.common.ledger.enter(&Flow::between(Some(&source.marks), &target.marks), None);
+    }
+
+    pub(crate) fn launch(&self, dispatch: &mut Dispatch<'_>) -> Result<(), Error> {
+        let shader = self.shader(dispatch.plan.kernel)?;
+        let plan = &mut dispatch.plan;
+        if plan.workgroups.total() == 0 && !plan.is_indirect() {
+            return Ok(());
+        }
+        let mut late_error = None;
+        if !plan.late.is_empty() {
+            let fetch = |(late, &(source, offset)): (&crate::dispatch::Late, _)| {
+                let mut value = [0; 3];
+                self.read(source, offset, cast_slice_mut(&mut value[..late.words(plan.rank)]));
+                value
+            };
+            let values: Vec<[u32; 3]> =
+                plan.late.iter().zip(&dispatch.late_sources).map(fetch).collect();
+            let most_per_axis = self.common.limits.max_compute_workgroups_per_dimension;
+            late_error = plan.resolve(&values, most_per_axis).err();
+        }
+        plan.set_record(FIRST_RECORD);
+
+        let clock = || self.started.elapsed().as_nanos() as u64;
+        let start = clock();
+        let error = self.run(&shader, dispatch)?;
+        if let Some(audience) = self.common.profilers.audience() {
+            audience.tell(dispatch.plan.kernel.name, &(start..clock()));
+        }
+        self.common.ledger.enter(&dispatch.flow(), late_error.or(error));
+        Ok(())
+    }
+
+    fn shader(&self, kernel: &'static Kernel) -> Result<Arc<Shader>, Error> {
+        let key = std::ptr::from_ref(kernel).addr();
+        if let Some(shader) = lock(&self.shaders).get(&key) {
+            return Ok(shader.clone());
+        }
+        let variant = kernel.choose_variant(self.common.features, &self.common.limits)?;
+        let shader = Shader::prepare(kernel, variant)?;
+        Ok(lock(&self.shaders).entry(key).or_insert(shader).clone())
+    }
+
+    fn config(&self) -> sim::Config {
+        let config = sim::Config::new(match self.seed {
+            // Each launch gets a schedule of its own.
+            Some(seed) => {
+                let launch = self.launches.fetch_add(1, Ordering::Relaxed);
+                sim::Mode::Explore { seed: seed ^ launch.wrapping_mul(0x9e37_79b9_7f4a_7c15) }
+            }
+            None if self.detect_races => sim::Mode::DetectRaces,
+            None => sim::Mode::Fast,
+        });
+        if self.costs.are_running() { config.with_cost() } else { config }
+    }
+
+    /// Returns how the kernel failed, if it did.
+    fn run(&self, shader: &Shader, dispatch: &Dispatch<'_>) -> Result<Option<Error>, Error> {
+        let (plan, kernel) = (&dispatch.plan, dispatch.plan.kernel);
+        if plan.workgroups.total() == 0 {
+            return Ok(None);
+        }
+        let status_words = if shader.variant.uses_status { FIRST_RECORD + RECORD_WORDS } else { 0 };
+        let mut status = vec![0; status_words as usize];
+        let mut guards: Vec<_> = dispatch.bindings.iter().map(Guard::of).collect();
+
+        let mut bindings = vec![
+            sim::Binding::read(0, &plan.arguments),
+            sim::Binding::read_write(kernel.status_binding(), &mut status),
+        ];
+        let kinds = kernel.layout.parameters.iter().map(|parameter| parameter.kind);
+        let resources = kinds.filter(|kind| !matches!(kind, ParameterKind::Value { .. }));
+        for ((kind, binding), guard) in resources.zip(&dispatch.bindings).zip(&mut guards) {
+            bindings.push(bind(plan, kind, binding, guard));
+        }
+        let report = shader.program.run(&mut bindings, plan.workgroups.folded, &self.config());
+        let report = report.map_err(|error| Error::backend(Named(kernel), error))?;
+
+        self.costs.add(shader, &report.costs);
+        kernel.print(&status);
+        let panic = status.get(FIRST_RECORD as usize..).and_then(|record| kernel.panic_in(record));
+        let race = report.race.map(|race| shader.race(&race, plan));
+        Ok(panic.or(race).or(report.hang.map(|hang| shader.hang(&hang))))
+    }
+}
+
+fn bind<'a>(
+    plan: &Plan,
+    kind: ParameterKind,
+    binding: &Binding<'_>,
+    guard: &'a mut Guard<'_>,
+) -> sim::Binding<'a> {
+    match kind {
+        ParameterKind::Texture { binding: slot, format, size_offset, .. } => {
+            let [width, height] =
+                [0, 1].map(|axis| plan.arguments[size_offset as usize / 4 + axis].max(1));
+            let texture = sim::Texture { width, height, format: texture_format(format) };
+            guard.bind(slot, 0..binding.allocation.size as usize / 4).texture(texture)
+        }
+        ParameterKind::Buffer { binding: slot, .. } => guard
+            .bind(slot, binding.offset as usize / 4..(binding.offset + binding.size) as usize / 4),
+        ParameterKind::Value { .. } => unreachable!("values are not bound"),
+    }
+}
+
+fn texture_format(format: TextureFormat) -> sim::TextureFormat {
+    match format {
+        TextureFormat::Rgba8Unorm => sim::TextureFormat::Rgba8Unorm,
+        TextureFormat::Rgba16Float => sim::TextureFormat::Rgba16Float,
+        TextureFormat::Rgba32Float => sim::TextureFormat::Rgba32Float,
+        TextureFormat::R32Float => sim::TextureFormat::R32Float,
+        TextureFormat::R32Uint => sim::TextureFormat::R32Uint,
+        TextureFormat::R32Sint => sim::TextureFormat::R32Sint,
+    }
+}

@@ -1,0 +1,195 @@
+//! 2-D textures and their formats.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use bytemuck::Pod;
+use pollster::block_on;
+
+use crate::buffer::host_vec;
+use crate::gpu::Engine;
+use crate::layout::TextureFormat;
+use crate::memory::{Allocation, Storage};
+use crate::sync::Patience;
+use crate::{Error, Gpu, Limit};
+
+/// A texel format. The types of this module are all that there are.
+pub trait Format: sealed::Sealed + 'static {
+    /// What a kernel loads and stores.
+    type Value: Copy;
+    /// What the host reads and writes.
+    type Texel: Pod + Send + Sync;
+    /// The format's name in a [`Layout`](crate::layout::Layout).
+    const FORMAT: TextureFormat;
+}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+macro_rules! formats {
+    ($($(#[$doc:meta])* $name:ident: $texel:ty => $value:ty;)*) => {
+        $(
+            $(#[$doc])*
+            #[derive(Clone, Copy, Debug)]
+            pub enum $name {}
+
+            impl sealed::Sealed for $name {}
+
+            impl Format for $name {
+                type Value = $value;
+                type Texel = $texel;
+                const FORMAT: TextureFormat = TextureFormat::$name;
+            }
+        )*
+
+        impl TextureFormat {
+            /// wgpu's name for the format.
+            pub fn to_wgpu(self) -> wgpu::TextureFormat {
+                match self {
+                    $(Self::$name => wgpu::TextureFormat::$name,)*
+                }
+            }
+        }
+    };
+}
+
+formats! {
+    /// Red, green, blue and alpha bytes, which a kernel sees as numbers from 0 to 1.
+    Rgba8Unorm: [u8; 4] => glam::Vec4;
+    /// Four `f16`, which a kernel sees as `f32`.
+    Rgba16Float: [half::f16; 4] => glam::Vec4;
+    /// Four `f32`.
+    Rgba32Float: [f32; 4] => glam::Vec4;
+    /// One `f32`.
+    R32Float: f32 => f32;
+    /// One `u32`.
+    R32Uint: u32 => u32;
+    /// One `i32`.
+    R32Sint: i32 => i32;
+}
+
+/// A 2-D image on the device. A kernel takes it as `&Texture<F>` or `&mut Texture<F>`.
+///
+/// The host reads and writes its texels row by row from the top, with no padding.
+pub struct Texture<F> {
+    format: PhantomData<fn() -> F>,
+    allocation: Arc<Allocation>,
+    width: usize,
+    height: usize,
+}
+
+impl Gpu {
+    /// A texture whose texels are all zero.
+    pub fn texture<F: Format>(&self, width: usize, height: usize) -> Result<Texture<F>, Error> {
+        let subject = format!("a {width} by {height} texture of {:?}", F::FORMAT);
+        let most = self.limits().max_texture_dimension_2d;
+        Limit::TextureSize.check(&subject, width.max(height) as u64, most)?;
+        // wgpu has no empty textures.
+        let sides = [width, height].map(|side| side.max(1) as u32);
+        let bytes = u64::from(sides[0]) * u64::from(sides[1]) * size_of::<F::Texel>() as u64;
+        let allocation = self.allocate_texture(&subject, bytes, || match self.engine() {
+            Engine::Hardware(hardware) => {
+                hardware.create_texture(&subject, sides, F::FORMAT, bytes)
+            }
+            Engine::Simulator(simulator) => simulator.create(&subject, bytes),
+        })?;
+        Ok(Texture { format: PhantomData, allocation, width, height })
+    }
+
+    /// A texture with a copy of `texels`.
+    pub fn upload_texture<F: Format>(
+        &self,
+        width: usize,
+        height: usize,
+        texels: &[F::Texel],
+    ) -> Result<Texture<F>, Error> {
+        let mut texture = self.texture(width, height)?;
+        texture.write(texels)?;
+        Ok(texture)
+    }
+
+    /// Uses the first mip level of a 2-D texture of this `Gpu`'s device, without a copy.
+    ///
+    /// It needs the usage `TEXTURE_BINDING` for kernels to read it and `STORAGE_BINDING` for them to
+    /// write it, and `COPY_SRC` and `COPY_DST` for the host to. Work on it is submitted at once, so
+    /// it keeps its order with your own submissions.
+    pub fn wrap_texture<F: Format>(&self, texture: wgpu::Texture) -> Result<Texture<F>, Error> {
+        let view = self.hardware("wrap a wgpu texture")?.view_texture(&texture, F::FORMAT)?;
+        let allocation = Allocation::wrap(self, Storage::Texture(view), 0);
+        let (width, height) = (texture.width() as usize, texture.height() as usize);
+        Ok(Texture { format: PhantomData, allocation, width, height })
+    }
+}
+
+impl<F: Format> Texture<F> {
+    /// Texels in a row.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> usize {
+        self.height
+    }
+
+    /// The `Gpu` that holds the texels.
+    pub fn gpu(&self) -> &Gpu {
+        &self.allocation.gpu
+    }
+
+    pub(crate) fn allocation(&self) -> &Allocation {
+        &self.allocation
+    }
+
+    /// The wgpu texture, for a render pass or any other use.
+    ///
+    /// This submits the queued work, and from now on work on this texture is submitted at once, so
+    /// it keeps its order with your own submissions. It is an error on the simulator.
+    pub fn as_wgpu(&self) -> Result<&wgpu::Texture, Error> {
+        self.gpu().hardware("give out a wgpu texture")?.share(&self.allocation)?;
+        Ok(self.allocation.texture_view().texture())
+    }
+
+    /// Waits for the queued work and returns the texels.
+    ///
+    /// If a launch that they depend on failed, this returns its error, once.
+    pub fn read(&self) -> Result<Vec<F::Texel>, Error> {
+        block_on(self.read_with(Patience::Block))
+    }
+
+    /// [`read`](Self::read), which never blocks.
+    pub async fn read_async(&self) -> Result<Vec<F::Texel>, Error> {
+        self.read_with(Patience::Suspend).await
+    }
+
+    async fn read_with(&self, patience: Patience) -> Result<Vec<F::Texel>, Error> {
+        let mut texels = host_vec(self.width * self.height)?;
+        let bytes = bytemuck::cast_slice_mut(&mut texels);
+        self.allocation.read(0, bytes, patience).await?;
+        Ok(texels)
+    }
+
+    /// Replaces all the texels, after the work queued so far.
+    pub fn write(&mut self, texels: &[F::Texel]) -> Result<(), Error> {
+        block_on(self.write_with(texels, Patience::Block))
+    }
+
+    /// [`write`](Self::write), which never blocks.
+    pub async fn write_async(&mut self, texels: &[F::Texel]) -> Result<(), Error> {
+        self.write_with(texels, Patience::Suspend).await
+    }
+
+    async fn write_with(&mut self, texels: &[F::Texel], patience: Patience) -> Result<(), Error> {
+        let expected = self.width * self.height;
+        Error::check_length("the data to write to a texture", expected, texels.len())?;
+        self.allocation.write(0, bytemuck::cast_slice(texels), patience).await
+    }
+}
+
+impl<F: Format> fmt::Debug for Texture<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Texture<{:?}> of {} by {}", F::FORMAT, self.width, self.height)
+    }
+}
