@@ -31,6 +31,14 @@ pub enum Error {
     GridTooLarge([u32; 3]),
 }
 
+impl Error {
+    /// naga gives the useful part of a reason last in a chain of errors.
+    pub(crate) fn invalid(error: &dyn std::error::Error) -> Self {
+        let chain = std::iter::successors(Some(error), |error| error.source());
+        Self::Invalid(chain.map(ToString::to_string).collect::<Vec<_>>().join(": "))
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

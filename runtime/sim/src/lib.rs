@@ -4,9 +4,14 @@
 //! [`Binding`]s as often as needed. The [`Mode`] decides how closely the run is watched.
 
 mod binding;
+mod code;
 mod config;
 mod error;
+mod lower;
+mod operation;
 mod report;
+mod run;
+mod shape;
 
 pub use binding::{Binding, Texture, TextureFormat};
 pub use config::{Config, Mode};
@@ -15,12 +20,21 @@ pub use report::{Access, AccessKind, Cost, Hang, HangCause, Race, Report, Step, 
 
 /// One entry point of a module, ready to run. It is `Send` and `Sync`.
 #[derive(Debug)]
-pub struct Program {}
+pub struct Program {
+    code: code::Code,
+}
 
 impl Program {
     /// Validates `module` and prepares its compute entry point named `entry_point`.
-    pub fn new(_module: &naga::Module, entry_point: &str) -> Result<Self, Error> {
-        Err(Error::NoEntryPoint(entry_point.to_owned()))
+    pub fn new(module: &naga::Module, entry_point: &str) -> Result<Self, Error> {
+        use naga::valid::{Capabilities, ValidationFlags, Validator};
+        let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
+        validator.validate(module).map_err(|error| Error::invalid(error.as_inner()))?;
+        let mut entries = module.entry_points.iter();
+        let entry =
+            entries.find(|e| e.name == entry_point && e.stage == naga::ShaderStage::Compute);
+        let entry = entry.ok_or_else(|| Error::NoEntryPoint(entry_point.to_owned()))?;
+        Ok(Self { code: lower::lower(module, entry)? })
     }
 
     /// Runs a grid of `workgroups`. Bindings that the entry point does not use are ignored.
@@ -28,10 +42,10 @@ impl Program {
     /// An access out of bounds reads zero or writes nothing.
     pub fn run(
         &self,
-        _bindings: &mut [Binding<'_>],
-        _workgroups: [u32; 3],
-        _config: &Config,
+        bindings: &mut [Binding<'_>],
+        workgroups: [u32; 3],
+        config: &Config,
     ) -> Result<Report, Error> {
-        Ok(Report::default())
+        run::run(&self.code, bindings, workgroups, config)
     }
 }

@@ -1,0 +1,245 @@
+//! Binds memory, and loads from it and stores to it. Out of bounds, both do nothing.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use half::f16;
+
+use super::registers::{Active, Registers};
+use crate::binding::Words;
+use crate::code::{Address, Code, Reg, Space};
+use crate::{Binding, Error, Texture, TextureFormat};
+
+/// The words of a memory, as one workgroup sees them.
+#[derive(Clone)]
+pub(super) enum Store<'a> {
+    Constant(&'a [u32]),
+    /// Atomic even for plain accesses, so that a shader's race is not one in Rust.
+    Device(&'a [AtomicU32]),
+    Workgroup(Box<[u32]>),
+}
+
+#[derive(Clone)]
+pub(super) struct Bound<'a> {
+    pub store: Store<'a>,
+    pub texture: Option<Texture>,
+}
+
+/// Finds the words of each of the code's memories.
+pub(super) fn bind<'a>(
+    code: &Code,
+    bindings: &'a mut [Binding<'_>],
+) -> Result<Box<[Bound<'a>]>, Error> {
+    let mut bindings: Vec<_> = bindings.iter_mut().collect();
+    let mut bound = Vec::new();
+    for memory in &code.memories {
+        if let (Space::Workgroup, Some(shape)) = (memory.space, &memory.shape) {
+            let store = Store::Workgroup(vec![0; shape.size as usize].into());
+            bound.push(Bound { store, texture: None });
+            continue;
+        }
+        let refuse = |problem| Err(Error::Binding { variable: memory.name.clone(), problem });
+        let Some(position) = bindings.iter().position(|b| Some(b.slot) == memory.slot) else {
+            return refuse("is missing");
+        };
+        let binding = bindings.swap_remove(position);
+        let store = match (&mut binding.words, memory.writable) {
+            (Words::Read(_), true) => return refuse("is read-only, but the shader may write it"),
+            (Words::Read(words), false) => Store::Constant(words),
+            (Words::ReadWrite(words), false) => Store::Constant(words),
+            (Words::ReadWrite(words), true) => Store::Device(as_atomics(words)),
+        };
+        let fills = |texture: Texture| {
+            let texels = u64::from(texture.width) * u64::from(texture.height);
+            texels.checked_mul(texture.format.words() as u64) == Some(store.len() as u64)
+        };
+        match (binding.texture, memory.space == Space::Texture) {
+            _ if store.len() >= 1 << 31 => return refuse("has 2^31 words or more"),
+            (None, true) => return refuse("is a buffer, not a texture"),
+            (Some(_), false) => return refuse("is a texture, not a buffer"),
+            (Some(texture), true) if !fills(texture) => {
+                return refuse("has the wrong number of words for its width, height and format");
+            }
+            _ => bound.push(Bound { store, texture: binding.texture }),
+        }
+    }
+    Ok(bound.into())
+}
+
+fn as_atomics(words: &mut [u32]) -> &[AtomicU32] {
+    const { assert!(align_of::<AtomicU32>() == align_of::<u32>()) };
+    // SAFETY: `AtomicU32` has the size and bit validity of `u32`, the alignment is checked above,
+    // and the exclusive borrow rules out other accesses for as long as the result lives.
+    unsafe { std::slice::from_raw_parts(words.as_mut_ptr().cast(), words.len()) }
+}
+
+/// Runs `$body` with each active thread's `$lane` and `$address`.
+macro_rules! for_addresses {
+    ($registers:expr, $at:expr, $active:expr, |$lane:ident, $address:ident| $body:expr) => {{
+        let (indices, offset) = (&*$registers.all[$at.index].row, $at.offset);
+        if $active.is_contiguous() {
+            let (mut $lane, end) = ($active.start, $active.end);
+            assert!(end <= indices.len());
+            while $lane < end {
+                let $address = (indices[$lane] as u64 + offset as u64) as usize;
+                $body;
+                $lane += 1;
+            }
+        } else {
+            let mut i = 0;
+            while i < $active.count {
+                let $lane = $active.lanes[i] as usize;
+                let $address = (indices[$lane] as u64 + offset as u64) as usize;
+                $body;
+                i += 1;
+            }
+        }
+    }};
+}
+pub(super) use for_addresses;
+
+impl Address {
+    #[inline(always)]
+    pub(super) fn of(&self, registers: &Registers, lane: usize) -> usize {
+        (registers.get(self.index, lane) as u64 + self.offset as u64) as usize
+    }
+}
+
+impl Store<'_> {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Constant(words) => words.len(),
+            Self::Device(words) => words.len(),
+            Self::Workgroup(words) => words.len(),
+        }
+    }
+
+    pub fn get(&self, address: usize) -> u32 {
+        match self {
+            Self::Constant(words) if address < words.len() => words[address],
+            Self::Device(words) if address < words.len() => words[address].load(Relaxed),
+            Self::Workgroup(words) if address < words.len() => words[address],
+            _ => 0,
+        }
+    }
+
+    pub fn set(&mut self, address: usize, word: u32) {
+        match self {
+            Self::Device(words) if address < words.len() => words[address].store(word, Relaxed),
+            Self::Workgroup(words) if address < words.len() => words[address] = word,
+            _ => {}
+        }
+    }
+
+    pub fn load(&self, registers: &mut Registers, to: Reg, at: Address, active: &Active<'_>) {
+        if registers.all[at.index].uniform || active.count == 1 {
+            return registers.set(to, self.get(at.of(registers, active.start)), active);
+        }
+        let mut taken = registers.take(to, active.exclusive);
+        let (row, len) = (&mut taken[..active.end], self.len());
+        let mut gather = |words: &[u32]| {
+            let len = words.len();
+            for_addresses!(registers, at, active, |lane, address| {
+                row[lane] = if address < len { words[address] } else { 0 }
+            });
+        };
+        match self {
+            Self::Constant(words) => gather(words),
+            Self::Workgroup(words) => gather(words),
+            Self::Device(words) => for_addresses!(registers, at, active, |lane, address| {
+                row[lane] = if address < len { words[address].load(Relaxed) } else { 0 }
+            }),
+        }
+        registers.put(to, taken);
+    }
+
+    pub fn store(
+        &mut self,
+        registers: &mut Registers,
+        at: Address,
+        from: Reg,
+        active: &Active<'_>,
+    ) {
+        if registers.all[at.index].uniform || active.count == 1 {
+            let lane = active.end - 1;
+            return self.set(at.of(registers, lane), registers.get(from, lane));
+        }
+        registers.spread(from);
+        let (row, len) = (&registers.all[from].row[..active.end], self.len());
+        match self {
+            Self::Constant(_) => {}
+            Self::Workgroup(words) => for_addresses!(registers, at, active, |lane, address| {
+                if address < len {
+                    words[address] = row[lane];
+                }
+            }),
+            Self::Device(words) => for_addresses!(registers, at, active, |lane, address| {
+                if address < len {
+                    words[address].store(row[lane], Relaxed);
+                }
+            }),
+        }
+    }
+}
+
+impl Bound<'_> {
+    /// How many words, or texels, it has.
+    pub fn locations(&self) -> usize {
+        self.store.len() / self.texture.map_or(1, |texture| texture.format.words())
+    }
+
+    pub fn load_texels(
+        &self,
+        registers: &mut Registers,
+        to: [Reg; 4],
+        at: Address,
+        active: &Active<'_>,
+    ) {
+        let Some(Texture { format, .. }) = self.texture else { return };
+        for (channel, to) in to.into_iter().enumerate() {
+            let mut row = registers.take(to, active.exclusive);
+            for &lane in active.lanes {
+                let first = at.of(registers, lane as usize).saturating_mul(format.words());
+                let word = |i: usize| self.store.get(first.saturating_add(i));
+                row[lane as usize] = match (format, channel) {
+                    (TextureFormat::Rgba8Unorm, _) => {
+                        ((word(0) >> (8 * channel) & 255) as f32 / 255.0).to_bits()
+                    }
+                    (TextureFormat::Rgba16Float, _) => {
+                        let bits = word(channel / 2) >> (16 * (channel % 2));
+                        f16::from_bits(bits as u16).to_f32().to_bits()
+                    }
+                    (TextureFormat::Rgba32Float, _) | (_, 0) => word(channel),
+                    (TextureFormat::R32Float, 3) => 1f32.to_bits(),
+                    _ => u32::from(channel == 3),
+                };
+            }
+            registers.put(to, row);
+        }
+    }
+
+    pub fn store_texels(
+        &mut self,
+        registers: &Registers,
+        at: Address,
+        from: [Reg; 4],
+        active: &Active<'_>,
+    ) {
+        let Some(Texture { format, .. }) = self.texture else { return };
+        for &lane in active.lanes {
+            let first = at.of(registers, lane as usize).saturating_mul(format.words());
+            let bits = |channel: usize| registers.get(from[channel], lane as usize);
+            let byte = |channel| (f32::from_bits(bits(channel)) * 255.0 + 0.5) as u8 as u32;
+            let half = |channel| f16::from_f32(f32::from_bits(bits(channel))).to_bits() as u32;
+            for i in 0..format.words() {
+                let word = match format {
+                    TextureFormat::Rgba8Unorm => {
+                        byte(0) | byte(1) << 8 | byte(2) << 16 | byte(3) << 24
+                    }
+                    TextureFormat::Rgba16Float => half(2 * i) | half(2 * i + 1) << 16,
+                    _ => bits(i),
+                };
+                self.store.set(first.saturating_add(i), word);
+            }
+        }
+    }
+}
