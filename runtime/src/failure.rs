@@ -26,8 +26,8 @@ struct Failure {
 #[derive(Clone, Copy, PartialEq)]
 enum Told {
     Nobody,
-    /// Another thread's `wait` took the error. The launcher's own read must still fail, or it would
-    /// get wrong data in silence.
+    /// Another thread's `wait` took the error. The launcher's own read or wait must still fail,
+    /// or it would get wrong data in silence.
     Bystander,
     Everybody,
 }
@@ -108,7 +108,10 @@ impl Ledger {
         if flow.reads.iter().chain(&flow.writes).any(Marks::has_unreported) {
             return;
         }
-        unreported.retain(|failure| failure.told() == Told::Nobody);
+        unreported.retain(|failure| failure.told() != Told::Everybody);
+        if unreported.len() == MOST_UNREPORTED {
+            unreported.retain(|failure| failure.told() == Told::Nobody);
+        }
         let failure =
             Arc::new(Failure { error, launcher: flow.thread, told: Mutex::new(Told::Nobody) });
         flow.writes.iter().for_each(|marks| marks.add(&failure));
@@ -138,10 +141,11 @@ impl Ledger {
     /// Reports the waiting thread's oldest failure, or else anyone's.
     pub(crate) fn report_to_waiter(&self) -> Result<(), Error> {
         let mut unreported = lock(&self.unreported);
-        unreported.retain(|failure| failure.told() == Told::Nobody);
+        unreported.retain(|failure| failure.told() != Told::Everybody);
         let waiter = thread::current().id();
         let own = unreported.iter().find(|failure| failure.launcher == waiter);
-        let Some(failure) = own.or(unreported.first()) else { return Ok(()) };
+        let other = || unreported.iter().find(|failure| failure.told() == Told::Nobody);
+        let Some(failure) = own.or_else(other) else { return Ok(()) };
         *lock(&failure.told) = if own.is_some() { Told::Everybody } else { Told::Bystander };
         Err(failure.error.clone())
     }

@@ -41,7 +41,7 @@ unsafe impl Sync for Encoder<'_> {}
 
 /// A size with `RANK` axes: a `usize`, or a tuple of one to three.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not the size of a grid",
+    message = "`{Self}` is not the size of a grid of rank {RANK}",
     note = "a grid's size is a `usize`, or a tuple of `usize` with as many axes as the kernel"
 )]
 pub trait GridSize<const RANK: usize>: sealed::Axes {}

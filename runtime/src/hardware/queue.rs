@@ -148,15 +148,16 @@ impl Hardware {
         self.check_alive()
     }
 
-    /// Waits for everything submitted to the queue so far, the application's work included.
+    /// Waits for all our work, and for the recorded work that the application has submitted.
     pub(crate) async fn finish(&self, patience: Patience) -> Result<(), Error> {
         let ticket = {
             let mut state = lock(&self.state);
             let had_work = !state.batch.operations.is_empty();
-            match self.submit(&mut state) {
-                // The ledger holds that failure, for whoever it concerns.
-                Err(_) if had_work => self.submit(&mut state),
-                first => first,
+            self.submit_pending(&mut state);
+            match state.in_flight.back().and_then(|batch| batch.ticket.clone().ok()) {
+                Some(last) if state.recorded.is_empty() || had_work => Ok(last),
+                // An empty batch follows the application's work, and finds a lost device.
+                _ => self.submit(&mut state),
             }
         };
         self.settle(&ticket?, patience).await

@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::task::{Poll, Waker};
+use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use super::Hardware;
@@ -61,7 +62,7 @@ impl Signal {
                 Ok(Err(wgpu::PollError::Timeout)) => return self.outcome().is_some(),
                 Ok(Err(_)) | Err(_) => self.raise(Outcome::Failed),
                 // Another thread's poll may have taken the callback and be about to run it.
-                Ok(Ok(_)) if self.outcome().is_none() => std::thread::yield_now(),
+                Ok(Ok(_)) if self.outcome().is_none() => thread::yield_now(),
                 Ok(Ok(_)) => {}
             }
         }
@@ -69,36 +70,42 @@ impl Signal {
     }
 }
 
+type Request = (Signal, wgpu::SubmissionIndex);
+
 /// A thread that polls the device for futures, started by the first of them.
 #[derive(Default)]
-pub(super) struct Poller(Mutex<Option<Sender<(Signal, wgpu::SubmissionIndex)>>>);
+pub(super) struct Poller(Mutex<Option<(Sender<Request>, JoinHandle<()>)>>);
 
 impl Poller {
-    fn watch(
-        &self,
-        device: &wgpu::Device,
-        signal: &Signal,
-        submission: &wgpu::SubmissionIndex,
-    ) -> Result<(), Error> {
+    fn watch(&self, device: &wgpu::Device, request: Request) -> Result<(), Error> {
         let subject = "a thread to poll the device";
         let mut slot = lock(&self.0);
-        let sender = match &mut *slot {
-            Some(sender) => sender,
+        let (sender, _) = match &mut *slot {
+            Some(running) => running,
             None => {
-                let (sender, requests) = channel::<(Signal, wgpu::SubmissionIndex)>();
+                let (sender, requests) = channel::<Request>();
                 let device = device.clone();
                 let work = move || {
                     for (signal, submission) in requests {
                         signal.drive(&device, &submission, None);
                     }
                 };
-                let thread = std::thread::Builder::new().name("laneguard-poll".into());
-                thread.spawn(work).map_err(|error| Error::backend(subject, error))?;
-                slot.insert(sender)
+                let thread = thread::Builder::new().name("laneguard-poll".into()).spawn(work);
+                slot.insert((sender, thread.map_err(|error| Error::backend(subject, error))?))
             }
         };
-        let request = (signal.clone(), submission.clone());
         sender.send(request).map_err(|error| Error::backend(subject, error))
+    }
+}
+
+impl Drop for Poller {
+    /// A driver may crash if a thread is still closing its device when the process exits.
+    fn drop(&mut self) {
+        let Some((sender, poller)) = lock(&self.0).take() else { return };
+        drop(sender);
+        if poller.thread().id() != thread::current().id() {
+            _ = poller.join();
+        }
     }
 }
 
@@ -120,7 +127,7 @@ impl Hardware {
                 }
             }
             Patience::Suspend => {
-                self.poller.watch(&self.device, signal, submission)?;
+                self.poller.watch(&self.device, (signal.clone(), submission.clone()))?;
                 std::future::poll_fn(|context| {
                     let mut state = lock(&signal.0);
                     if state.0.is_some() {
