@@ -7,6 +7,7 @@ use std::ops::{Bound, Deref, DerefMut, RangeBounds};
 use bytemuck::Pod;
 use pollster::block_on;
 
+use crate::inbox::Inbox;
 use crate::memory::{Allocation, Counter, Request, Storage, View};
 use crate::sync::Patience;
 use crate::{Error, Gpu};
@@ -253,10 +254,8 @@ impl<T: Pod> BufferSlice<T> {
 
     async fn read_with(&self, patience: Patience) -> Result<Vec<T>, Error> {
         let view = self.view();
-        let mut items = host_vec::<T>(view.current_len(patience).await?)?;
-        let bytes = bytemuck::cast_slice_mut(&mut items);
-        view.allocation.read(view.bytes().start, bytes, patience).await?;
-        Ok(items)
+        let len = view.current_len(patience).await?;
+        view.allocation.read_vec(view.bytes().start, len, patience).await
     }
 
     async fn read_into_with(&self, into: &mut [u8], patience: Patience) -> Result<(), Error> {
@@ -264,7 +263,7 @@ impl<T: Pod> BufferSlice<T> {
         let len = view.current_len(patience).await?;
         let given = into.len().checked_div(size_of::<T>()).unwrap_or(len);
         Error::check_length("the slice to read into", len, given)?;
-        view.allocation.read(view.bytes().start, into, patience).await
+        view.allocation.read(view.bytes().start, &mut Inbox::over(into), patience).await
     }
 
     /// Replaces the elements with `data`, which must be as long, after the work queued so far.
@@ -316,14 +315,6 @@ impl<T: Pod> BufferSlice<T> {
         const { assert!(size_of::<T>() == size_of::<U>(), "the element types differ in size") };
         BufferSlice::from_held_mut(&mut self.held)
     }
-}
-
-/// A vector to read into.
-pub(crate) fn host_vec<T: Pod>(len: usize) -> Result<Vec<T>, Error> {
-    bytemuck::try_zeroed_vec(len).map_err(|()| {
-        let bytes = (len as u64).saturating_mul(size_of::<T>() as u64);
-        Error::out_of_memory("the host's copy of a buffer", bytes)
-    })
 }
 
 impl<T> fmt::Debug for BufferSlice<T> {

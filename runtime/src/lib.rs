@@ -13,6 +13,7 @@ mod feature;
 mod gpu;
 mod grid;
 mod hardware;
+mod inbox;
 mod launch;
 mod memory;
 mod profile;

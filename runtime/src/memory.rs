@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, RwLock};
 
 use crate::failure::Marks;
 use crate::gpu::Engine;
+use crate::inbox::Inbox;
 use crate::sync::{Patience, lock};
 use crate::{Error, Gpu, Limit};
 
@@ -87,7 +88,7 @@ impl Allocation {
     pub(crate) async fn read(
         &self,
         offset: u64,
-        into: &mut [u8],
+        into: &mut Inbox<'_>,
         patience: Patience,
     ) -> Result<(), Error> {
         match self.gpu.engine() {
@@ -335,7 +336,7 @@ impl View {
     pub(crate) async fn current_len(&self, patience: Patience) -> Result<usize, Error> {
         let Some(counter) = &self.counter else { return Ok(self.len) };
         let mut word = [0; 4];
-        counter.allocation.read(counter.offset, &mut word, patience).await?;
+        counter.allocation.read(counter.offset, &mut Inbox::over(&mut word), patience).await?;
         let (needed, capacity) = (u32::from_ne_bytes(word) as usize, self.len);
         if needed > capacity {
             return Err(Error::Overflow { subject: "an append buffer".into(), needed, capacity });

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use pollster::block_on;
 
-use crate::buffer::host_vec;
 use crate::gpu::Engine;
 use crate::layout::TextureFormat;
 use crate::memory::{Allocation, Storage};
@@ -165,10 +164,7 @@ impl<F: Format> Texture<F> {
     }
 
     async fn read_with(&self, patience: Patience) -> Result<Vec<F::Texel>, Error> {
-        let mut texels = host_vec(self.width * self.height)?;
-        let bytes = bytemuck::cast_slice_mut(&mut texels);
-        self.allocation.read(0, bytes, patience).await?;
-        Ok(texels)
+        self.allocation.read_vec(0, self.width * self.height, patience).await
     }
 
     /// Replaces all the texels, after the work queued so far.

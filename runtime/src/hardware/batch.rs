@@ -11,6 +11,7 @@ use wgpu::{BufferUsages, MapMode};
 
 use super::Hardware;
 use super::pipeline::Pipeline;
+use super::signal::Signal;
 use super::staging::Staging;
 use crate::dispatch::Plan;
 use crate::failure::Flow;
@@ -133,7 +134,14 @@ pub(super) struct Encoded {
     pub uploads: Vec<Staging>,
     pub printer: Option<&'static Kernel>,
     pub load: Load,
-    pub receipt: Result<(Staging, Sections), Error>,
+    pub ending: Result<Ending, Error>,
+}
+
+/// How the host learns that a batch has run.
+pub(super) struct Ending {
+    pub signal: Signal,
+    pub receipt: Option<Staging>,
+    pub sections: Sections,
 }
 
 impl Batch {
@@ -211,26 +219,26 @@ impl Hardware {
     }
 
     pub(super) fn encode(&self, mut batch: Batch, encoder: &mut wgpu::CommandEncoder) -> Encoded {
-        let receipt = self.encode_commands(&mut batch, encoder);
+        let ending = self.encode_commands(&mut batch, encoder);
         let Batch { operations, mut staging, printer, load, .. } = batch;
         // Whoever reads a download returns it to the pool.
         staging.retain(|staging| staging.mode == MapMode::Write);
         let load = Load { operations: operations.len(), ..load };
-        Encoded { operations, uploads: staging, printer, load, receipt }
+        Encoded { operations, uploads: staging, printer, load, ending }
     }
 
     fn encode_commands(
         &self,
         batch: &mut Batch,
         encoder: &mut wgpu::CommandEncoder,
-    ) -> Result<(Staging, Sections), Error> {
+    ) -> Result<Ending, Error> {
         let fixtures = self.fixtures()?;
-        // One record at least: the receipt must be part of the submission to tell of its end.
-        let records = u64::from(batch.records.max(1) * RECORD_WORDS) * 4;
+        let records = u64::from(batch.records * RECORD_WORDS) * 4;
         let timestamps = u64::from(batch.timestamps) * 8;
         let first_record = u64::from(FIRST_RECORD) * 4;
         let log = if batch.printer.is_some() { first_record } else { 0 };
-        let receipt = self.staging(MapMode::Read, records + timestamps + log)?;
+        let log_at = records + timestamps;
+        let sections = Sections { timestamps: records as usize / 4, log: log_at as usize / 4 };
 
         if !batch.arena.is_empty() {
             let bytes = batch.arena.len();
@@ -249,17 +257,23 @@ impl Hardware {
             fixtures.encode_run(run, &batch.immediates, encoder);
         }
 
-        encoder.copy_buffer_to_buffer(&fixtures.status, first_record, &receipt.buffer, 0, records);
+        batch.staging.iter().for_each(|staging| staging.map_after(encoder));
+        // With nothing to tell, the mapping of any buffer in the batch shows that it has run.
+        if let Some(staging) = batch.staging.last().filter(|_| log_at == 0) {
+            return Ok(Ending { signal: staging.signal.clone(), receipt: None, sections });
+        }
+        let receipt = self.staging(MapMode::Read, log_at + log)?;
+        let some = records.max(wgpu::COPY_BUFFER_ALIGNMENT);
+        encoder.copy_buffer_to_buffer(&fixtures.status, first_record, &receipt.buffer, 0, some);
         if let Some((queries, resolved)) = fixtures.timestamps.as_ref().filter(|_| timestamps > 0) {
             encoder.resolve_query_set(queries, 0..batch.timestamps, resolved, 0);
             encoder.copy_buffer_to_buffer(resolved, 0, &receipt.buffer, records, timestamps);
         }
-        let log_at = records + timestamps;
         if log > 0 {
             encoder.copy_buffer_to_buffer(&fixtures.status, 0, &receipt.buffer, log_at, log);
         }
-        batch.staging.iter().chain([&receipt]).for_each(|staging| staging.map_after(encoder));
-        Ok((receipt, Sections { timestamps: records as usize / 4, log: log_at as usize / 4 }))
+        receipt.map_after(encoder);
+        Ok(Ending { signal: receipt.signal.clone(), receipt: Some(receipt), sections })
     }
 }
 

@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::Hardware;
-use super::batch::{Batch, Encoded, Launched, MOST_OPERATIONS, Sections};
+use super::batch::{Batch, Encoded, Ending, Launched, MOST_OPERATIONS, Sections};
 use super::pipeline::BindGroups;
 use super::signal::{Outcome, Signal};
-use super::staging::{CHUNK_BYTES, CHUNKS_IN_FLIGHT};
+use super::staging::{CHUNK_BYTES, CHUNKS_IN_FLIGHT, Staging};
 use crate::Error;
 use crate::grid::Encoder;
 use crate::kernel::RECORD_WORDS;
@@ -136,7 +136,7 @@ impl Hardware {
         // SAFETY: the pointer is from a `&mut` that outlives `encoder`, and its other copies are
         // used only here, under the same lock.
         let encoded = self.encode(batch, unsafe { encoder.pointer.as_mut() });
-        encoded.receipt.as_ref().map_err(Error::clone)?;
+        encoded.ending.as_ref().map_err(Error::clone)?;
         let number = state.next_number;
         self.retire(&mut state);
         state.recorded.push((number, encoded));
@@ -189,11 +189,11 @@ impl Hardware {
         let encoded = self.encode(batch, &mut encoder);
         let number = state.next_number;
         state.next_number += 1;
-        let ticket = encoded.receipt.as_ref().map_err(Error::clone).and_then(|(receipt, _)| {
+        let ticket = encoded.ending.as_ref().map_err(Error::clone).and_then(|ending| {
             let subject = &"queued work";
             let commands = self.guard(subject, || encoder.finish())?;
             let submission = self.guard(subject, || self.queue.submit([commands]))?;
-            let signal = receipt.signal.clone();
+            let signal = ending.signal.clone();
             let submission = submission.filter(|_| signal.outcome() != Some(Outcome::Failed));
             Ok(Ticket { number, submission: submission.ok_or_else(|| self.lose())?, signal })
         });
@@ -218,7 +218,7 @@ impl Hardware {
 
     /// Retires the recorded batches that have run, if they were recorded before batch `number`.
     fn retire_recorded(&self, state: &mut State, number: u64) {
-        let outcome = |encoded: &Encoded| encoded.receipt.as_ref().ok()?.0.signal.outcome();
+        let outcome = |encoded: &Encoded| encoded.ending.as_ref().ok()?.signal.outcome();
         let ended = |(before, encoded): &mut (u64, Encoded)| {
             *before <= number && outcome(encoded).is_some()
         };
@@ -230,12 +230,16 @@ impl Hardware {
     }
 
     fn read_receipt(&self, encoded: Encoded, refusal: Option<Error>) {
-        let Encoded { operations, uploads, printer, receipt, .. } = encoded;
+        let Encoded { operations, uploads, printer, ending, .. } = encoded;
         let ledger = &self.common.ledger;
-        let opened = refusal.map_or(receipt, Err).and_then(|(receipt, sections)| {
-            Ok((receipt.contents().map_err(|_| self.lose())?, receipt, sections))
+        let opened = refusal.map_or(ending, Err).and_then(|ending| {
+            let contents = ending.receipt.as_ref().map(Staging::contents).transpose();
+            match (ending.signal.outcome(), contents) {
+                (Some(Outcome::Mapped), Ok(contents)) => Ok((contents, ending)),
+                _ => Err(self.lose()),
+            }
         });
-        let (contents, receipt, sections) = match opened {
+        let (contents, Ending { receipt, sections, .. }) = match opened {
             Ok(opened) => opened,
             // Every call reports this one.
             Err(Error::DeviceLost) => return,
@@ -246,7 +250,7 @@ impl Hardware {
                 return;
             }
         };
-        let words: &[u32] = bytemuck::cast_slice(&contents);
+        let words: &[u32] = contents.as_deref().map_or(&[], bytemuck::cast_slice);
         for operation in operations {
             let error = operation.launch.and_then(|launch| self.judge(launch, words, sections));
             ledger.enter(&operation.flow, error);
@@ -255,7 +259,7 @@ impl Hardware {
             kernel.print(&words[sections.log..]);
         }
         drop(contents);
-        uploads.into_iter().chain([receipt]).for_each(|staging| self.staging.put(staging));
+        uploads.into_iter().chain(receipt).for_each(|staging| self.staging.put(staging));
     }
 
     /// Reports a launch's time, and returns its error if it failed.

@@ -12,11 +12,12 @@ use super::staging::{CHUNK_BYTES, CHUNKS_IN_FLIGHT, Staging};
 use super::{Hardware, require_usage};
 use crate::Error;
 use crate::failure::Flow;
+use crate::inbox::Inbox;
 use crate::memory::{Allocation, Storage};
 use crate::sync::Patience;
 
 /// Writes and patterns up to this size travel in the batch's arena.
-const MOST_INLINE_BYTES: usize = 64 << 10;
+const MOST_INLINE_BYTES: usize = 16 << 10;
 
 /// How the host's bytes lie in a staging buffer.
 #[derive(Clone, Copy)]
@@ -105,15 +106,15 @@ impl Hardware {
         &self,
         allocation: &Allocation,
         offset: u64,
-        into: &mut [u8],
+        into: &mut Inbox<'_>,
         patience: Patience,
     ) -> Result<(), Error> {
         let shape = Shape::of(allocation, offset, MapMode::Read)?;
-        if into.is_empty() {
+        if into.room() == 0 {
             return self.finish(patience).await;
         }
         let urgency = Urgency::of(allocation.is_shared());
-        let mut chunks = shape.chunks(into.len());
+        let mut chunks = shape.chunks(into.room());
         let mut coming = VecDeque::new();
         loop {
             for chunk in chunks.by_ref().take(CHUNKS_IN_FLIGHT - coming.len()) {
@@ -127,9 +128,9 @@ impl Hardware {
             self.wait_for(&staging.signal, &ticket.submission, patience).await?;
             let contents = staging.contents().map_err(|_| self.lose())?;
             let (starts, run) = shape.runs(&chunk);
-            for (to, start) in into[chunk].chunks_exact_mut(run).zip(starts) {
-                to.copy_from_slice(&contents[start..start + run]);
-            }
+            starts
+                .take(chunk.len() / run)
+                .for_each(|start| into.push(&contents[start..start + run]));
             drop(contents);
             self.staging.put(staging);
         }

@@ -21,9 +21,10 @@ use shader::Shader;
 
 use crate::Error;
 use crate::check::Named;
-use crate::dispatch::{Binding, Dispatch, Plan};
+use crate::dispatch::{Binding, Dispatch, Late, Plan};
 use crate::failure::Flow;
 use crate::gpu::Common;
+use crate::inbox::Inbox;
 use crate::kernel::{Kernel, RECORD_WORDS};
 use crate::layout::{ParameterKind, TextureFormat};
 use crate::memory::{Allocation, Storage};
@@ -110,8 +111,8 @@ impl Simulator {
         Ok(Storage::Host(RwLock::new(words.map_err(|()| Error::out_of_memory(subject, bytes))?)))
     }
 
-    pub(crate) fn read(&self, allocation: &Allocation, offset: u64, into: &mut [u8]) {
-        into.copy_from_slice(&cast_slice(&allocation.words())[offset as usize..][..into.len()]);
+    pub(crate) fn read(&self, allocation: &Allocation, offset: u64, into: &mut Inbox<'_>) {
+        into.push(&cast_slice(&allocation.words())[offset as usize..][..into.room()]);
     }
 
     pub(crate) fn write(&self, allocation: &Allocation, offset: u64, data: &[u8]) {
@@ -145,9 +146,10 @@ impl Simulator {
         }
         let mut late_error = None;
         if !plan.late.is_empty() {
-            let fetch = |(late, &(source, offset)): (&crate::dispatch::Late, _)| {
+            let fetch = |(late, &(source, offset)): (&Late, _)| {
                 let mut value = [0; 3];
-                self.read(source, offset, cast_slice_mut(&mut value[..late.words(plan.rank)]));
+                let words = cast_slice_mut(&mut value[..late.words(plan.rank)]);
+                self.read(source, offset, &mut Inbox::over(words));
                 value
             };
             let values: Vec<[u32; 3]> =
