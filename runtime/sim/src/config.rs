@@ -45,3 +45,15 @@ impl Config {
         Self { measure_cost: true, ..self }
     }
 }
+
+/// A race that something else has predicted.
+#[doc(hidden)]
+#[derive(Clone, Debug)]
+pub struct Suspect {
+    /// As in [`Race`](crate::Race).
+    pub variable: String,
+    /// As in [`Race`](crate::Race).
+    pub path: Vec<crate::Step>,
+    /// Each thread's workgroup id and local index.
+    pub threads: [([u32; 3], u32); 2],
+}

@@ -14,7 +14,7 @@ mod run;
 mod shape;
 
 pub use binding::{Binding, Texture, TextureFormat};
-pub use config::{Config, Mode};
+pub use config::{Config, Mode, Suspect};
 pub use error::Error;
 pub use report::{Access, AccessKind, Cost, Hang, HangCause, Race, Report, Step, Thread};
 
@@ -46,6 +46,18 @@ impl Program {
         workgroups: [u32; 3],
         config: &Config,
     ) -> Result<Report, Error> {
-        run::run(&self.code, bindings, workgroups, config)
+        run::run(&self.code, bindings, workgroups, config, None)
+    }
+
+    /// [`run`](Self::run), reporting only the suspected race and no other that comes before it.
+    #[doc(hidden)]
+    pub fn confirm(
+        &self,
+        bindings: &mut [Binding<'_>],
+        workgroups: [u32; 3],
+        config: &Config,
+        suspect: &Suspect,
+    ) -> Result<Report, Error> {
+        run::run(&self.code, bindings, workgroups, config, Some(suspect))
     }
 }

@@ -20,7 +20,7 @@ use self::memory::{Bound, Store};
 use self::race::DeviceShadow;
 use self::worker::{Queue, Worker};
 use crate::code::{Code, Op};
-use crate::{Binding, Config, Error, Hang, Mode, Race, Report, Thread};
+use crate::{Binding, Config, Error, Hang, Mode, Race, Report, Suspect, Thread};
 
 const DEFAULT_SUBGROUP_SIZE: u32 = 32;
 
@@ -41,6 +41,7 @@ struct Launch<'a> {
     subgroup_size: u32,
     lockstep: bool,
     detects_races: bool,
+    suspect: Option<&'a Suspect>,
     measures_cost: bool,
     memories: Box<[Bound<'a>]>,
     shadows: Box<[DeviceShadow]>,
@@ -65,6 +66,7 @@ pub(crate) fn run(
     bindings: &mut [Binding<'_>],
     grid: [u32; 3],
     config: &Config,
+    suspect: Option<&Suspect>,
 ) -> Result<Report, Error> {
     let workgroups: u128 = grid.into_iter().map(u128::from).product();
     let workgroups = u32::try_from(workgroups).map_err(|_| Error::GridTooLarge(grid))?;
@@ -90,6 +92,7 @@ pub(crate) fn run(
         lockstep: explorer.as_ref().is_some_and(|explorer| explorer.lockstep)
             || code.ops.iter().any(|op| matches!(op, Op::Subgroup { .. })),
         detects_races,
+        suspect,
         measures_cost: config.measure_cost,
         shadows: memories.iter().map(shadow).collect(),
         memories,

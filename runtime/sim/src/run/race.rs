@@ -20,8 +20,10 @@ const LANE: Mark = (1 << 10) - 1;
 /// Set in a write's mark once a barrier has followed it.
 const EARLIER: Mark = 1 << 31;
 
-/// Cells under one lock, allocated when first used.
+/// Words under one lock.
 const PAGE: usize = 1 << 10;
+
+const MAX_RUNS: usize = 1 << 7;
 
 /// How many reads of workgroup memory may wait to be recorded.
 const MAX_DEFERRED: usize = 1 << 16;
@@ -98,8 +100,49 @@ impl Cell {
     }
 }
 
+/// Words that consecutive threads have always used together. Their cells differ only in that word
+/// `start + i` has `i` more in each mark.
+struct Run {
+    start: usize,
+    count: usize,
+    cell: Cell,
+}
+
+/// Up to [`PAGE`] words: sorted runs while those describe it, and then a cell for each word.
+#[derive(Default)]
+struct Page {
+    runs: Vec<Run>,
+    cells: Box<[Cell]>,
+}
+
+impl Page {
+    /// The one cell that stands for these words, if there can be one.
+    fn run(&mut self, start: usize, count: usize) -> Option<&mut Cell> {
+        let position = self.runs.partition_point(|run| run.start + run.count <= start);
+        match self.runs.get(position) {
+            Some(run) if (run.start, run.count) == (start, count) => {}
+            Some(run) if run.start < start + count => return None,
+            _ if self.runs.len() == MAX_RUNS => return None,
+            _ => self.runs.insert(position, Run { start, count, cell: Cell::default() }),
+        }
+        Some(&mut self.runs[position].cell)
+    }
+
+    fn expand(&mut self, words: usize) {
+        self.cells = vec![Cell::default(); words].into();
+        for Run { start, count, cell } in std::mem::take(&mut self.runs) {
+            for i in 0..count {
+                let shift = |mark: Mark| if mark == 0 { 0 } else { mark + i as Mark };
+                let (write, read, other_read) =
+                    (shift(cell.write), shift(cell.read), shift(cell.other_read));
+                self.cells[start + i] = Cell { write, read, other_read, ..cell };
+            }
+        }
+    }
+}
+
 /// The cells of a buffer or a texture, which all cores share.
-pub(super) struct DeviceShadow(Box<[Mutex<Box<[Cell]>>]>);
+pub(super) struct DeviceShadow(Box<[Mutex<Page>]>);
 
 impl DeviceShadow {
     pub fn new(locations: usize) -> Self {
@@ -150,39 +193,62 @@ impl WorkgroupShadow {
 
 impl Workgroup<'_> {
     pub(super) fn check_race(&mut self, pc: usize, at: Address, writes: bool, active: &Active<'_>) {
-        let space = self.launch.code.memories[at.memory].space;
-        let (site, epoch) = (((pc + 1) << 10) as Mark, self.epochs[space as usize]);
+        let Some(suspect) = self.launch.suspect else { return self.record(pc, at, writes, active) };
+        for (workgroup_id, lane) in suspect.threads {
+            if super::position(self.index, self.launch.grid) == workgroup_id
+                && active.lanes.contains(&lane)
+                && self.launch.code.memories[at.memory].name == suspect.variable
+                && self.path(at.memory, at.of(&self.registers, lane as usize)) == suspect.path
+            {
+                self.record(pc, at, writes, &Active::new(&[lane], false, false));
+            }
+        }
+    }
+
+    fn record(&mut self, pc: usize, at: Address, writes: bool, active: &Active<'_>) {
         // When all threads use one address, any two of them tell the whole story.
         let uniform = self.registers.all[at.index].uniform;
         let count = if uniform && active.count > 2 { 2 } else { active.count };
         let active = &Active::new(&active.lanes[..count], false, false);
         self.registers.spread(at.index);
-        let (registers, owner) = (&self.registers, self.index + 1);
-        if space == Space::Workgroup {
-            let shadow = &mut self.shadows[at.memory];
-            if shadow.epoch != epoch {
-                (shadow.epoch, shadow.written) = (epoch, false);
-                shadow.forget_deferred();
-            }
-            if writes || shadow.deferred_indices.len() > MAX_DEFERRED {
-                shadow.record_deferred();
-                shadow.written |= writes;
-            }
-            if !shadow.written && active.is_contiguous() {
-                shadow.deferred.push((site | active.start as Mark, at.offset, count));
-                let indices = &registers.all[at.index].row[active.start..active.end];
-                return shadow.deferred_indices.extend_from_slice(indices);
-            }
-            let (cells, len) = (&mut *shadow.cells, self.memories[at.memory].store.len());
-            return for_addresses!(registers, at, active, |lane, address| {
-                let mark = site | lane as Mark;
-                if address < len
-                    && let Some(first) = cells[address].record(1, epoch, mark, writes)
-                {
-                    return self.report(at.memory, address, Event { owner, ..first }, mark, writes);
-                }
-            });
+        let site = ((pc + 1) << 10) as Mark;
+        match self.launch.code.memories[at.memory].space {
+            Space::Workgroup => self.record_in_workgroup(at, site, writes, active),
+            Space::Buffer | Space::Texture => self.record_in_device(at, site, writes, active),
         }
+    }
+
+    fn record_in_workgroup(&mut self, at: Address, site: Mark, writes: bool, active: &Active<'_>) {
+        let (registers, owner, count) = (&self.registers, self.index + 1, active.count);
+        let epoch = self.epochs[Space::Workgroup as usize];
+        let shadow = &mut self.shadows[at.memory];
+        if shadow.epoch != epoch {
+            (shadow.epoch, shadow.written) = (epoch, false);
+            shadow.forget_deferred();
+        }
+        if writes || shadow.deferred_indices.len() > MAX_DEFERRED {
+            shadow.record_deferred();
+            shadow.written |= writes;
+        }
+        if !shadow.written && active.is_contiguous() {
+            shadow.deferred.push((site | active.start as Mark, at.offset, count));
+            let indices = &registers.all[at.index].row[active.start..active.end];
+            return shadow.deferred_indices.extend_from_slice(indices);
+        }
+        let (cells, len) = (&mut *shadow.cells, self.memories[at.memory].store.len());
+        for_addresses!(registers, at, active, |lane, address| {
+            let mark = site | lane as Mark;
+            if address < len
+                && let Some(first) = cells[address].record(1, epoch, mark, writes)
+            {
+                return self.report(at.memory, address, Event { owner, ..first }, mark, writes);
+            }
+        });
+    }
+
+    fn record_in_device(&mut self, at: Address, site: Mark, writes: bool, active: &Active<'_>) {
+        let (registers, owner, count) = (&self.registers, self.index + 1, active.count);
+        let epoch = self.epochs[self.launch.code.memories[at.memory].space as usize];
         let pages = &*self.launch.shadows[at.memory].0;
         let (indices, len) = (&*registers.all[at.index].row, self.memories[at.memory].locations());
         let mut i = 0;
@@ -195,10 +261,26 @@ impl Workgroup<'_> {
             let start = address / PAGE * PAGE;
             let end = len.min(start + PAGE);
             let mut page = pages[start / PAGE].lock().unwrap_or_else(PoisonError::into_inner);
-            if page.is_empty() {
-                *page = vec![Cell::default(); end - start].into();
+            if page.cells.is_empty() {
+                let (first_lane, mut length) = (active.lanes[i] as usize, 1);
+                let most = (count - i).min(end - address);
+                while length < most
+                    && active.lanes[i + length] as usize == first_lane + length
+                    && indices[first_lane + length] as usize + at.offset == address + length
+                {
+                    length += 1;
+                }
+                if let Some(cell) = page.run(address - start, length) {
+                    let mark = site | first_lane as Mark;
+                    if let Some(first) = cell.record(owner, epoch, mark, writes) {
+                        return self.report(at.memory, address, first, mark, writes);
+                    }
+                    i += length;
+                    continue;
+                }
+                page.expand(end - start);
             }
-            let cells = &mut **page;
+            let cells = &mut *page.cells;
             while i < count {
                 let lane = active.lanes[i];
                 let address = indices[lane as usize] as usize + at.offset;
@@ -215,22 +297,25 @@ impl Workgroup<'_> {
         }
     }
 
+    fn path(&self, memory: usize, address: usize) -> Vec<Step> {
+        let width = self.memories[memory].texture.map_or(1, |texture| texture.width.max(1));
+        let (memory, address) = (&self.launch.code.memories[memory], address as u32);
+        match &memory.shape {
+            Some(shape) => shape.path(address << u32::from(memory.halves)),
+            None => vec![Step::Texel { x: address % width, y: address / width }],
+        }
+    }
+
     fn report(&self, memory: usize, address: usize, first: Event, mark: Mark, writes: bool) {
-        let (launch, address) = (self.launch, address as u32);
+        let (launch, path) = (self.launch, self.path(memory, address));
         let access = |event: Event| Access {
             span: launch.code.spans[(event.mark >> 10) as usize - 1],
             thread: launch.thread(event.owner - 1, event.mark & LANE),
             kind: event.kind,
         };
-        let width = self.memories[memory].texture.map_or(1, |texture| texture.width);
-        let memory = &launch.code.memories[memory];
-        let path = match &memory.shape {
-            Some(shape) => shape.path(address << u32::from(memory.halves)),
-            None => vec![Step::Texel { x: address % width, y: address / width }],
-        };
         let kind = if writes { AccessKind::Write } else { AccessKind::Read };
         let second = access(Event { owner: self.index + 1, mark, kind });
-        let variable = memory.name.clone();
+        let variable = launch.code.memories[memory].name.clone();
         launch.race.get_or_init(|| Race { variable, path, first: access(first), second });
     }
 }

@@ -1,7 +1,7 @@
 //! One run finds a race, whether or not it changed the result.
 
 use laneguard_sim::AccessKind::{Read, Write};
-use laneguard_sim::{Binding, Config, Mode, Race, Step, Texture, TextureFormat};
+use laneguard_sim::{Binding, Config, Mode, Race, Step, Suspect, Texture, TextureFormat};
 
 use crate::{Shader, seeds};
 
@@ -117,4 +117,28 @@ fn texels_race_without_a_texture_barrier() {
     };
     assert_eq!(race("textureBarrier"), None);
     assert_eq!(race("storageBarrier").unwrap().path, [Step::Texel { x: 2, y: 1 }]);
+}
+
+#[test]
+fn only_the_suspected_race_confirms_a_suspicion() {
+    let shader = Shader::new(8, "", "data[lane / 2u] = 1u;");
+    let confirms = |index, threads: [(u32, u32); 2]| {
+        let threads = threads.map(|(group, lane)| ([group, 0, 0], lane));
+        let suspect = Suspect { variable: "data".into(), path: vec![Step::Index(index)], threads };
+        let (mut data, config) = ([0; 4], Config::new(Mode::DetectRaces));
+        let bindings = &mut [Binding::read_write(0, &mut data)];
+        shader.program.confirm(bindings, [2, 1, 1], &config, &suspect).unwrap().race.is_some()
+    };
+    assert!(confirms(3, [(0, 6), (0, 7)]) && confirms(3, [(0, 6), (1, 6)]));
+    assert!(!confirms(2, [(0, 6), (0, 7)]) && !confirms(3, [(0, 5), (1, 6)]));
+}
+
+#[test]
+fn a_stray_access_into_a_contiguous_one_names_the_right_thread() {
+    let body = "data[id.x] += 1u; if lane == 1u { data[900u + group.x] = data[id.x + 4u]; }";
+    let Race { path, first, second, .. } = race(1, body).unwrap();
+    assert_eq!(path, [Step::Index(5)]);
+    assert_eq!([first, second].map(|access| access.thread.local_index), [5, 1]);
+    assert!(race(2, "data[group.x * 7u + lane] = 1u;").is_some());
+    assert_eq!(race(2, "data[id.x] = 1u; if lane > 2u { data[id.x] = 2u; }"), None);
 }
