@@ -21,6 +21,7 @@ mod simulator;
 mod status;
 mod sync;
 
+pub mod device;
 pub mod layout;
 pub mod texture;
 
@@ -30,6 +31,7 @@ pub mod kernel;
 pub use append::AppendBuffer;
 pub use buffer::{Buffer, BufferSlice, BufferView, BufferViewMut};
 pub use builder::{Backend, GpuBuilder};
+pub use device::{Append, AtomicF32, AtomicI32, AtomicI64, AtomicU32, AtomicU64, Dim3, Thread};
 pub use error::{AccessKind, Error, Limit, Location, RacingAccess};
 pub use feature::Feature;
 pub use gpu::Gpu;
@@ -41,5 +43,6 @@ pub use {bytemuck, glam, half, wgpu};
 
 /// What a program with kernels needs in scope.
 pub mod prelude {
+    pub use crate::{Append, AtomicF32, AtomicI32, AtomicI64, AtomicU32, AtomicU64, Dim3, Thread};
     pub use crate::{AppendBuffer, Buffer, BufferSlice, Gpu, Texture};
 }

@@ -1,0 +1,18 @@
+//! The source of the library that kernels are compiled against.
+
+/// Each file's name and text.
+pub const FILES: &[(&str, &str)] = &[
+    ("adaptor", include_str!("../../library/adaptor.rs")),
+    ("bits", include_str!("../../library/bits.rs")),
+    ("cmp", include_str!("../../library/cmp.rs")),
+    ("device", include_str!("../../library/device.rs")),
+    ("float", include_str!("../../library/float.rs")),
+    ("int", include_str!("../../library/int.rs")),
+    ("intrinsic", include_str!("../../library/intrinsic.rs")),
+    ("iterator", include_str!("../../library/iterator.rs")),
+    ("marker", include_str!("../../library/marker.rs")),
+    ("ops", include_str!("../../library/ops.rs")),
+    ("option", include_str!("../../library/option.rs")),
+    ("range", include_str!("../../library/range.rs")),
+    ("slice", include_str!("../../library/slice.rs")),
+];

@@ -1,0 +1,27 @@
+//! The types that kernels use.
+//!
+//! rustc checks a kernel against these signatures; the code that runs on the device comes from
+//! Laneguard's compiler.
+
+mod append;
+mod atomic;
+mod subgroup;
+mod texture;
+mod thread;
+
+pub use append::Append;
+pub use atomic::{AtomicF32, AtomicI32, AtomicI64, AtomicU32, AtomicU64};
+pub use subgroup::{SubgroupInt, SubgroupNumber};
+pub use thread::{Dim3, Thread};
+
+/// Stands for the initial value of a `#[shared]` variable.
+#[doc(hidden)]
+#[track_caller]
+pub fn shared<T>() -> T {
+    device_only("`#[shared]` memory")
+}
+
+#[track_caller]
+fn device_only(what: &str) -> ! {
+    panic!("{what} works only in a kernel, and this code is running on the host")
+}

@@ -1,0 +1,119 @@
+use std::convert::Infallible;
+
+/// One thread of a launch: a kernel's first parameter.
+///
+/// The host cannot make one, so it cannot call a function that takes one.
+///
+/// ```
+/// use laneguard::prelude::*;
+///
+/// #[kernel(workgroup_size = 4)]
+/// fn reverse_groups(t: Thread, out: &mut [u32]) {
+///     #[shared]
+///     let mut tile: [u32; 4];
+///
+///     tile[t.local_index()] = t.global_index() as u32;
+///     t.barrier();
+///     out[t.global_index()] = tile[3 - t.local_index()];
+/// }
+///
+/// # fn main() -> Result<(), laneguard::Error> {
+/// let gpu = Gpu::new()?;
+/// let mut out = gpu.zeroed::<u32>(8)?;
+/// reverse_groups(gpu.workgroups(2), &mut out)?;
+/// assert_eq!(out.read()?, [3, 2, 1, 0, 7, 6, 5, 4]);
+/// # Ok(())
+/// # }
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Thread {
+    pub(crate) on_host: Infallible,
+}
+
+/// Coordinates, or sizes, along three axes. On an axis that a kernel does not use, a coordinate is 0
+/// and a size is 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Dim3 {
+    /// Along the first axis, which varies fastest.
+    pub x: usize,
+    /// Along the second axis.
+    pub y: usize,
+    /// Along the third axis.
+    pub z: usize,
+}
+
+impl Thread {
+    /// This thread's place in the whole launch: `workgroup_index() * workgroup_size() + local_index()`.
+    ///
+    /// A launch rounds up to whole workgroups, so compare it with the length of your data.
+    pub fn global_index(self) -> usize {
+        match self.on_host {}
+    }
+
+    /// This thread's place in its workgroup, counting along x first.
+    pub fn local_index(self) -> usize {
+        match self.on_host {}
+    }
+
+    /// This workgroup's place in the launch, counting along x first.
+    pub fn workgroup_index(self) -> usize {
+        match self.on_host {}
+    }
+
+    /// The number of threads in a workgroup.
+    pub fn workgroup_size(self) -> usize {
+        match self.on_host {}
+    }
+
+    /// The number of workgroups in the launch.
+    pub fn workgroup_count(self) -> usize {
+        match self.on_host {}
+    }
+
+    /// The number of threads in the launch, which is the stride of a loop that shares out a slice.
+    pub fn thread_count(self) -> usize {
+        match self.on_host {}
+    }
+
+    /// This thread's coordinates in the whole launch.
+    pub fn global_id(self) -> Dim3 {
+        match self.on_host {}
+    }
+
+    /// This thread's coordinates in its workgroup.
+    pub fn local_id(self) -> Dim3 {
+        match self.on_host {}
+    }
+
+    /// This workgroup's coordinates in the launch.
+    pub fn workgroup_id(self) -> Dim3 {
+        match self.on_host {}
+    }
+
+    /// The number of threads in a workgroup, along each axis.
+    pub fn workgroup_dims(self) -> Dim3 {
+        match self.on_host {}
+    }
+
+    /// The number of workgroups in the launch, along each axis.
+    pub fn grid_dims(self) -> Dim3 {
+        match self.on_host {}
+    }
+
+    /// Waits for all the threads of the workgroup, which then see each other's earlier writes to
+    /// shared memory and to buffers.
+    ///
+    /// Every thread of the workgroup must reach it. Nothing orders two workgroups.
+    pub fn barrier(self) {
+        match self.on_host {}
+    }
+
+    /// Thread 0's `value`, for the whole workgroup.
+    ///
+    /// The result is uniform, so it may decide whether a barrier runs. This is itself a
+    /// [`barrier`](Self::barrier).
+    pub fn broadcast<T: Copy>(self, value: T) -> T {
+        let _ = value;
+        match self.on_host {}
+    }
+}
