@@ -1,0 +1,55 @@
+//! Calls to empty functions, which tell the checker and the later passes what IR cannot.
+
+use super::{Builder, Id};
+use naga::{Scalar, Statement};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marker {
+    /// `(condition, words..)`: the thread panics unless the condition holds.
+    Check,
+    /// `(words..)`: the thread prints.
+    Print,
+    /// `(count, offset, total)`: the threads' ranges are disjoint parts of `0..total`.
+    ScanSlots,
+    /// `(table, key, start, end)`: different keys have disjoint ranges.
+    DisjointRange,
+}
+
+impl Marker {
+    fn prefix(self) -> &'static str {
+        match self {
+            Self::Check => laneguard_check::Marker::Assume.prefix(),
+            Self::ScanSlots => laneguard_check::Marker::ScanSlots.prefix(),
+            Self::DisjointRange => laneguard_check::Marker::DisjointRange.prefix(),
+            Self::Print => "laneguard_print",
+        }
+    }
+}
+
+impl Builder {
+    /// Calls a marker. Its arguments are `u32`, but for a check's condition.
+    pub fn mark(&mut self, marker: Marker, arguments: Vec<Id>) {
+        if marker == Marker::Check {
+            if self.truth(arguments[0]) == Some(true) {
+                return;
+            }
+            self.assume(arguments[0], true, false);
+        }
+        let declared = self.notes.markers.iter().find(|&(&function, &kind)| {
+            kind == marker && self.module.functions[function].arguments.len() == arguments.len()
+        });
+        let function = match declared {
+            Some((&function, _)) => function,
+            None => {
+                let parameters: Vec<(String, Scalar)> = (arguments.iter().enumerate())
+                    .map(|(index, &id)| (format!("word{index}"), self.scalar_of(id)))
+                    .collect();
+                let name = format!("{}_{}", marker.prefix(), arguments.len());
+                let function = self.define_function(&name, &parameters, |_, _| {});
+                self.notes.markers.insert(function, marker);
+                function
+            }
+        };
+        self.push(Statement::Call { function, arguments, result: None });
+    }
+}

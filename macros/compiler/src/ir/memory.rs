@@ -1,0 +1,238 @@
+//! Variables, loads, stores and atomics. Stores to locals are forwarded to later loads.
+
+use super::builder::Key;
+use super::facts::Content;
+use super::{Builder, Global, Id, Interval, Local, TypeId};
+use naga::{
+    AddressSpace, AtomicFunction, Expression, GlobalVariable, ImageClass, Literal, LocalVariable,
+    MemoryDecorations, PredeclaredType, ResourceBinding, Scalar, Statement, StorageAccess,
+    TypeInner, VectorSize,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Root {
+    Local(Local),
+    Global(Global),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Step {
+    Member(u32),
+    Element(Id),
+}
+
+/// A location as a variable and a path into it, so that it can be rebuilt in any block.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pointer {
+    pub root: Root,
+    pub path: Vec<Step>,
+}
+
+impl Pointer {
+    pub fn local(local: Local) -> Self {
+        Self { root: Root::Local(local), path: Vec::new() }
+    }
+
+    pub fn global(global: Global) -> Self {
+        Self { root: Root::Global(global), path: Vec::new() }
+    }
+
+    pub fn then(&self, step: Step) -> Self {
+        let mut longer = self.clone();
+        longer.path.push(step);
+        longer
+    }
+}
+
+impl Builder {
+    pub fn add_global(
+        &mut self,
+        name: &str,
+        space: AddressSpace,
+        binding: Option<u32>,
+        ty: TypeId,
+    ) -> Global {
+        let variable = GlobalVariable {
+            name: Some(name.into()),
+            space,
+            binding: binding.map(|binding| ResourceBinding { group: 0, binding }),
+            ty,
+            init: None,
+            memory_decorations: MemoryDecorations::empty(),
+        };
+        self.module.global_variables.append(variable, self.span)
+    }
+
+    /// A local about whose content nothing is known.
+    pub fn add_local(&mut self, name: Option<&str>, ty: TypeId) -> Local {
+        let variable = LocalVariable { name: name.map(Into::into), ty, init: None };
+        self.body.function.local_variables.append(variable, self.span)
+    }
+
+    /// A local that each pass through this point stores before it reads.
+    pub fn declare_local(&mut self, name: Option<&str>, ty: TypeId) -> Local {
+        let local = self.add_local(name, ty);
+        self.body.facts.set_content(local, Content::Unset);
+        local
+    }
+
+    /// A literal that WGSL's constant evaluation cannot see, and so cannot refuse.
+    pub fn disguise(&mut self, literal: Literal) -> Id {
+        let init = self.literal(literal);
+        let local = self.add_local(Some("constant"), self.type_of(init));
+        self.body.function.local_variables[local].init = Some(init);
+        self.load(&Pointer::local(local))
+    }
+
+    fn follow(&mut self, mut id: Id, path: &[Step]) -> Id {
+        for step in path {
+            id = match *step {
+                Step::Member(index) => self.member(id, index),
+                Step::Element(index) => self.element(id, index),
+            };
+        }
+        id
+    }
+
+    pub fn address(&mut self, pointer: &Pointer) -> Id {
+        let (expression, ty) = match pointer.root {
+            Root::Local(local) => {
+                (Expression::LocalVariable(local), self.body.function.local_variables[local].ty)
+            }
+            Root::Global(global) => {
+                (Expression::GlobalVariable(global), self.module.global_variables[global].ty)
+            }
+        };
+        let root = self.timeless(Key::Root(pointer.root), expression, ty);
+        self.follow(root, &pointer.path)
+    }
+
+    pub fn load(&mut self, pointer: &Pointer) -> Id {
+        if let Root::Local(local) = pointer.root
+            && let Content::Value(value) = self.body.facts.content(local)
+            && (pointer.path.is_empty() || self.tracks_elements)
+        {
+            let value = self.settled(value);
+            return self.follow(value, &pointer.path);
+        }
+        let address = self.address(pointer);
+        let ty = match self.body.values[address.index()].scalar {
+            Some(scalar) => self.scalar_type(scalar),
+            None => self.type_of(address),
+        };
+        let load = Expression::Load { pointer: address };
+        match pointer.root {
+            Root::Global(global) if self.is_read_only(global) => {
+                let value = self.pure(Key::Load(address), load, ty);
+                if let (true, [Step::Member(member)]) =
+                    (Some(global) == self.notes.arguments, &pointer.path[..])
+                    && self.notes.lengths.contains(member)
+                {
+                    self.promise(value, Interval::LENGTH);
+                }
+                value
+            }
+            Root::Local(local) if pointer.path.is_empty() => {
+                let value = self.emit(load, ty);
+                self.body.facts.set_content(local, Content::Value(value));
+                value
+            }
+            _ => self.emit(load, ty),
+        }
+    }
+
+    /// A value, or the side of it that a condition known here has chosen.
+    fn settled(&self, mut value: Id) -> Id {
+        while let Expression::Select { condition, accept, reject } = *self.expression(value)
+            && let Some(truth) = self.truth(condition)
+        {
+            value = if truth { accept } else { reject };
+        }
+        value
+    }
+
+    fn is_read_only(&self, global: Global) -> bool {
+        match self.module.global_variables[global].space {
+            AddressSpace::Storage { access } => !access.contains(StorageAccess::STORE),
+            space => space == AddressSpace::Uniform,
+        }
+    }
+
+    pub fn store(&mut self, pointer: &Pointer, value: Id) {
+        if let Root::Local(local) = pointer.root {
+            let content = match self.body.facts.content(local) {
+                Content::Value(old) if pointer.path.is_empty() && old == value => return,
+                _ if pointer.path.is_empty() => Content::Value(value),
+                Content::Value(old) if self.tracks_elements => self
+                    .replaced(old, &pointer.path, value)
+                    .map_or(Content::Unknown, Content::Value),
+                _ => Content::Unknown,
+            };
+            self.body.facts.set_content(local, content);
+            self.body.stored.push(local);
+        }
+        let pointer = self.address(pointer);
+        self.push(Statement::Store { pointer, value });
+    }
+
+    /// `whole` with `value` at the end of a constant path.
+    fn replaced(&mut self, whole: Id, path: &[Step], value: Id) -> Option<Id> {
+        let index = match path.first() {
+            None => return Some(value),
+            Some(Step::Member(index)) => *index as usize,
+            Some(Step::Element(index)) => self.as_integer(*index)? as usize,
+        };
+        let ty = self.type_of(whole);
+        let mut components = match self.expression(whole) {
+            Expression::Compose { components, .. } => components.clone(),
+            _ => (0..self.part_count(ty)?).map(|part| self.member(whole, part)).collect(),
+        };
+        let part = components.get_mut(index)?;
+        *part = self.replaced(*part, &path[1..], value)?;
+        Some(self.emit(Expression::Compose { ty, components }, ty))
+    }
+
+    /// A read-modify-write. A compare-exchange is weak, and gives the old value and its success.
+    pub fn atomic(&mut self, pointer: &Pointer, fun: AtomicFunction, value: Id) -> Id {
+        let comparison = matches!(fun, AtomicFunction::Exchange { compare: Some(_) });
+        let ty = match comparison {
+            true => self.module.generate_predeclared_type(
+                PredeclaredType::AtomicCompareExchangeWeakResult(self.scalar_of(value)),
+            ),
+            false => self.type_of(value),
+        };
+        let pointer = self.address(pointer);
+        let result = self.append(Expression::AtomicResult { ty, comparison }, ty);
+        self.push(Statement::Atomic { pointer, fun, value, result: Some(result) });
+        result
+    }
+
+    pub fn mark_strong(&mut self, exchange: Id) {
+        self.body.strong_exchanges.insert(exchange);
+    }
+
+    pub fn uniform_load(&mut self, pointer: &Pointer) -> Id {
+        let pointer = self.address(pointer);
+        let ty = self.type_of(pointer);
+        let result = self.append(Expression::WorkGroupUniformLoadResult { ty }, ty);
+        self.push(Statement::WorkGroupUniformLoad { pointer, result });
+        result
+    }
+
+    pub fn image_load(&mut self, image: Id, coordinate: Id) -> Id {
+        let (scalar, level) = match self.module.types[self.type_of(image)].inner {
+            TypeInner::Image { class: ImageClass::Storage { format, .. }, .. } => {
+                (format.into(), None)
+            }
+            TypeInner::Image { class: ImageClass::Sampled { kind, .. }, .. } => {
+                (Scalar { kind, width: 4 }, Some(self.number(Scalar::I32, 0)))
+            }
+            _ => (Scalar::F32, None),
+        };
+        let ty = self.vector_type(VectorSize::Quad, scalar);
+        self.emit(
+            Expression::ImageLoad { image, coordinate, array_index: None, sample: None, level },
+            ty,
+        )
+    }
+}
