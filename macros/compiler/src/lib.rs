@@ -1,4 +1,6 @@
 //! Compiles Laneguard kernels from Rust through naga IR to WGSL.
 
+pub mod expand;
 pub mod interface;
 pub mod ir;
+pub mod wgsl;

@@ -88,6 +88,7 @@ impl Builder {
             notes: self.notes,
             strong_exchanges: self.body.strong_exchanges,
             intervals: self.body.values.iter().map(|value| value.interval).collect(),
+            types: self.body.values.iter().map(|value| value.ty).collect(),
         }
     }
 
@@ -106,10 +107,12 @@ impl Builder {
             })
             .collect();
         build(self, &arguments);
-        let Body { mut function, block, .. } = std::mem::replace(&mut self.body, outer);
+        let Body { mut function, block, values, .. } = std::mem::replace(&mut self.body, outer);
         (function.name, function.body) = (Some(name.into()), block);
         prune::prune(&mut function);
-        self.module.functions.append(function, Span::UNDEFINED)
+        let handle = self.module.functions.append(function, Span::UNDEFINED);
+        self.notes.helper_types.insert(handle, values.iter().map(|value| value.ty).collect());
+        handle
     }
 
     fn argument(&mut self, name: &str, ty: TypeId, binding: Option<Binding>) -> Id {

@@ -37,6 +37,10 @@ impl Pointer {
         Self { root: Root::Global(global), path: Vec::new() }
     }
 
+    pub fn as_local(&self) -> Option<Local> {
+        if let Root::Local(local) = self.root { Some(local) } else { None }
+    }
+
     pub fn then(&self, step: Step) -> Self {
         let mut longer = self.clone();
         longer.path.push(step);
@@ -84,7 +88,23 @@ impl Builder {
         self.load(&Pointer::local(local))
     }
 
-    fn follow(&mut self, mut id: Id, path: &[Step]) -> Id {
+    /// A local that starts out holding `value`.
+    pub fn variable(&mut self, name: &str, value: Id) -> Local {
+        let local = self.declare_local(Some(name), self.type_of(value));
+        self.store(&Pointer::local(local), value);
+        local
+    }
+
+    /// The index that a step takes, as a `u32`.
+    pub fn index_of(&mut self, step: Step) -> Id {
+        match step {
+            Step::Member(index) => self.u32(index),
+            Step::Element(index) => self.convert(index, Scalar::U32),
+        }
+    }
+
+    /// The part of a value, or of what a pointer points to, at the end of a path.
+    pub fn follow(&mut self, mut id: Id, path: &[Step]) -> Id {
         for step in path {
             id = match *step {
                 Step::Member(index) => self.member(id, index),

@@ -21,6 +21,7 @@ pub use flow::Assigned;
 pub use interval::Interval;
 pub use marker::Marker;
 pub use memory::{Pointer, Root, Step};
+pub use types::size_of;
 
 use naga::{Expression, FastHashMap, FastHashSet, Function, GlobalVariable, Handle, Module};
 
@@ -38,6 +39,8 @@ pub struct Shader {
     pub strong_exchanges: FastHashSet<Id>,
     /// The range of each 32-bit integer, by expression index.
     pub intervals: Vec<Option<Interval>>,
+    /// The type of each value, or of what a pointer points to, by expression index.
+    pub types: Vec<TypeId>,
 }
 
 /// What stays true of a module from pass to pass.
@@ -45,6 +48,8 @@ pub struct Shader {
 pub struct Notes {
     pub workgroup_size: [u32; 3],
     pub markers: FastHashMap<Handle<Function>, Marker>,
+    /// [`Shader::types`] for each function other than the entry point.
+    pub helper_types: FastHashMap<Handle<Function>, Vec<TypeId>>,
     /// The argument block.
     pub arguments: Option<Global>,
     /// The members of the argument block that are lengths, and so are below 2^31.

@@ -68,7 +68,7 @@ impl<'a> Copier<'a> {
     }
 }
 
-/// A pass. Each method's default copies, and takes operands that are already translated.
+/// A pass. Each method's default copies.
 pub trait Rewrite<'a>: Sized {
     fn copier(&mut self) -> &mut Copier<'a>;
 
@@ -83,7 +83,12 @@ pub trait Rewrite<'a>: Sized {
         self.builder().built_in(built_in, axis)
     }
 
-    fn load(&mut self, pointer: Pointer) -> Id {
+    /// Changes a pointer once it has been translated.
+    fn relocate(&mut self, _pointer: &mut Pointer) {}
+
+    /// Loads through an old pointer.
+    fn load(&mut self, address: Id) -> Id {
+        let pointer = self.pointer(address);
         self.builder().load(&pointer)
     }
 
@@ -112,6 +117,7 @@ pub trait Rewrite<'a>: Sized {
                 *index = self.value(*index);
             }
         }
+        self.relocate(&mut pointer);
         pointer
     }
 
@@ -142,7 +148,6 @@ pub trait Rewrite<'a>: Sized {
         }
         let expression = &function.expressions[old];
         if let Expression::Load { pointer } = *expression {
-            let pointer = self.pointer(pointer);
             return self.load(pointer);
         }
         let mut operands = Vec::new();
@@ -227,7 +232,12 @@ pub trait Rewrite<'a>: Sized {
             }
             Statement::Call { function, ref arguments, .. } => {
                 let arguments = arguments.iter().map(|&argument| self.value(argument)).collect();
-                self.builder().mark(shader.notes.markers[&function], arguments);
+                match shader.notes.markers.get(&function) {
+                    Some(&marker) => self.builder().mark(marker, arguments),
+                    None => {
+                        self.builder().push(Statement::Call { function, arguments, result: None })
+                    }
+                }
             }
             _ => self.copy_plain_statement(statement.clone()),
         }

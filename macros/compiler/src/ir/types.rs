@@ -26,6 +26,10 @@ fn layout(module: &Module, ty: TypeId) -> (u32, u32) {
     }
 }
 
+pub fn size_of(module: &Module, ty: TypeId) -> u32 {
+    layout(module, ty).0
+}
+
 fn aligned(offset: u32, alignment: u32) -> u32 {
     offset.checked_next_multiple_of(alignment).unwrap_or(u32::MAX)
 }

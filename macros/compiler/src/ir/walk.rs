@@ -103,6 +103,18 @@ pub fn statements<'a>(block: &'a [Statement], visit: &mut dyn FnMut(&'a Statemen
     }
 }
 
+/// Whether anything reads each expression, by its index.
+pub fn used(function: &Function) -> Vec<bool> {
+    let mut used = vec![false; function.expressions.len()];
+    statements(&function.body, &mut |statement| match statement {
+        Statement::Emit(range) => (range.clone()).for_each(|id| {
+            operands(&function.expressions[id], |operand| used[operand.index()] = true)
+        }),
+        other => inputs(other, |input| used[input.index()] = true),
+    });
+    used
+}
+
 pub fn any(block: &[Statement], test: impl Fn(&Statement) -> bool) -> bool {
     let mut found = false;
     statements(block, &mut |statement| found = found || test(statement));

@@ -1,0 +1,108 @@
+//! The words that the runtime adds to the argument block: where each view starts, the size of a
+//! folded grid, and the launch's record.
+
+use crate::interface::{Interface, ParameterKind, Shape};
+use crate::ir::{Builder, Global, Id, Interval, Pointer, Root, Step};
+use naga::{AddressSpace, BinaryOperator as Op, BuiltIn, Scalar, Statement, TypeInner};
+
+pub struct Arguments {
+    block: Global,
+    /// Each buffer that may be a view, and the member that holds its start.
+    starts: Vec<(Global, u32)>,
+    record: u32,
+    /// For a 1-D grid, the workgroup's index and the number of workgroups.
+    folded: Option<(Id, Id)>,
+    pub global_index: Id,
+}
+
+impl Arguments {
+    /// Lengthens the block, and begins the function by sending surplus workgroups home.
+    pub fn declare(builder: &mut Builder, interface: &Interface) -> Self {
+        let word = builder.scalar_type(Scalar::U32);
+        let mut fields = Vec::new();
+        if let Some(block) = builder.notes.arguments
+            && let TypeInner::Struct { members, .. } =
+                &builder.module.types[builder.module.global_variables[block].ty].inner
+        {
+            fields.extend(members.iter().map(|m| (m.name.clone().unwrap_or_default(), m.ty)));
+        }
+        fields.resize(interface.arguments_size as usize / 4, ("padding".into(), word));
+        let mut add_word = |name: String| {
+            fields.push((name, word));
+            fields.len() as u32 - 1
+        };
+        let mut starts = Vec::new();
+        for parameter in &interface.parameters {
+            if let ParameterKind::Buffer(buffer) = &parameter.kind {
+                let member = add_word(format!("{}_start", parameter.name));
+                if buffer.shape != Shape::Append {
+                    starts.push((buffer.global, member));
+                }
+            }
+        }
+        let (workgroups, record) = (add_word("workgroups".into()), add_word("record".into()));
+        let ty = builder.struct_type("Arguments", fields);
+        let block = match builder.notes.arguments {
+            Some(block) => block,
+            None => builder.add_global("arguments", AddressSpace::Uniform, Some(0), ty),
+        };
+        builder.module.global_variables[block].ty = ty;
+        builder.notes.arguments = Some(block);
+
+        let threads = i64::from(builder.notes.workgroup_size.iter().product::<u32>());
+        let index = workgroup_index(builder, if interface.rank > 2 { 3 } else { 2 });
+        let folded = (interface.rank <= 1).then(|| {
+            let count = builder.load(&Pointer::global(block).then(Step::Member(workgroups)));
+            let surplus = builder.binary(Op::GreaterEqual, index, count);
+            builder.jump_if(surplus, Statement::Return { value: None });
+            let most = i64::from(u32::MAX) / threads;
+            builder.promise(count, Interval { low: 1, high: most });
+            builder.promise(index, Interval { low: 0, high: most - 1 });
+            (index, count)
+        });
+        let first = builder.binary_with(Op::Multiply, index, threads.into());
+        let local_index = builder.built_in(BuiltIn::LocalInvocationIndex, None);
+        let global_index = builder.binary(Op::Add, first, local_index);
+        Self { block, starts, record, folded, global_index }
+    }
+
+    fn word(&self, builder: &mut Builder, member: u32) -> Id {
+        builder.load(&Pointer::global(self.block).then(Step::Member(member)))
+    }
+
+    pub fn record(&self, builder: &mut Builder) -> Id {
+        self.word(builder, self.record)
+    }
+
+    /// A built-in input as it would be if the grid had not been folded.
+    pub fn unfolded(&self, builder: &mut Builder, built_in: BuiltIn, axis: Option<u32>) -> Id {
+        match (self.folded, built_in, axis) {
+            (Some((index, _)), BuiltIn::WorkGroupId, Some(0)) => index,
+            (Some((_, count)), BuiltIn::NumWorkGroups, Some(0)) => count,
+            (Some(_), BuiltIn::WorkGroupId, Some(_)) => builder.u32(0),
+            (Some(_), BuiltIn::NumWorkGroups, Some(_)) => builder.u32(1),
+            _ => builder.built_in(built_in, axis),
+        }
+    }
+
+    /// Makes a pointer into a view point into its binding.
+    pub fn shift(&self, builder: &mut Builder, pointer: &mut Pointer) {
+        let start = self.starts.iter().find(|&&(global, _)| pointer.root == Root::Global(global));
+        if let (Some(&(_, member)), Some(step)) = (start, pointer.path.first_mut()) {
+            let (start, index) = (self.word(builder, member), builder.index_of(*step));
+            *step = Step::Element(builder.binary(Op::Add, start, index));
+        }
+    }
+}
+
+fn workgroup_index(builder: &mut Builder, axes: u32) -> Id {
+    let mut index = builder.u32(0);
+    for axis in (0..axes).rev() {
+        let count = builder.built_in(BuiltIn::NumWorkGroups, Some(axis));
+        let id = builder.built_in(BuiltIn::WorkGroupId, Some(axis));
+        let before = builder.binary(Op::Multiply, index, count);
+        index = builder.binary(Op::Add, before, id);
+    }
+    builder.name(index, "workgroup_index");
+    index
+}

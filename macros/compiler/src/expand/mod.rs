@@ -1,0 +1,110 @@
+//! Turns a checked shader into WGSL that a device can run.
+//!
+//! The checker sees what the user wrote. Only here do panics get recorded, barriers get their
+//! fences, and the atomics and element types that WGSL lacks get built from those it has.
+
+mod arguments;
+mod atomics;
+mod broadcast;
+mod control;
+mod fences;
+mod memory;
+mod plan;
+mod status;
+mod termination;
+mod validate;
+mod words;
+
+use crate::interface::Interface;
+use crate::ir::Shader;
+use crate::wgsl::{self, Dialect};
+use memory::FloatAtomics;
+use naga::Span;
+
+/// Who a shader is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// Other hosts, browsers among them. It records no panics and prints nothing.
+    Portable,
+    /// Laneguard's runtime.
+    Executable,
+}
+
+/// A device feature, named as the runtime names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Feature {
+    Subgroups,
+    FloatAtomics,
+    Int64,
+    Int64Atomics,
+    F64,
+    F16,
+}
+
+/// A finished shader, whose entry point is `main`.
+#[derive(Clone, Debug)]
+pub struct Written {
+    pub wgsl: String,
+    pub needs: Vec<Feature>,
+    /// Where each line came from.
+    pub line_spans: Vec<Span>,
+    /// Bytes of workgroup memory, as WebGPU counts them.
+    pub shared_size: u32,
+    pub uses_status: bool,
+    /// Each of the kernel's own global variables: its name in WGSL, then its original name.
+    pub variables: Vec<(String, String)>,
+}
+
+/// What a shader tells the host from some place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Report {
+    /// The panic or the text of the marker with this span.
+    Marker,
+    EndlessLoop,
+}
+
+/// Numbers the places that a shader reports from.
+pub trait Sites {
+    fn report(&mut self, span: Span, kind: Report) -> u32;
+}
+
+/// Why a kernel has no valid shader.
+#[derive(Clone, Debug)]
+pub struct BackEndError {
+    pub span: Span,
+    pub message: String,
+}
+
+/// The one portable shader, or the executable variants with the fastest first.
+pub fn shaders(
+    checked: &Shader,
+    interface: &Interface,
+    sites: &mut dyn Sites,
+    form: Form,
+) -> Result<Vec<Written>, BackEndError> {
+    validate::limits(checked)?;
+    let (controlled, uses_status) = control::expand(checked, interface, sites, form);
+    let survey = memory::Survey::of(&controlled, interface)?;
+    let (dialect, choices): (_, &[_]) = match form {
+        Form::Portable => (Dialect::Browser, &[FloatAtomics::Emulated]),
+        Form::Executable if survey.has_native_floats() => {
+            (Dialect::Naga, &[FloatAtomics::Native, FloatAtomics::Emulated])
+        }
+        Form::Executable => (Dialect::Naga, &[FloatAtomics::Emulated]),
+    };
+    let write = |&floats: &FloatAtomics| {
+        let lowered = memory::expand(&controlled, &survey, floats);
+        let shader = lowered.as_ref().unwrap_or(&controlled);
+        validate::module(shader)?;
+        let text = wgsl::write(shader, dialect);
+        let variables = (text.globals.into_iter())
+            .filter(|&(global, _)| Some(global) != checked.notes.arguments)
+            .filter_map(|(global, name)| {
+                Some((name, checked.module.global_variables.try_get(global).ok()?.name.clone()?))
+            })
+            .collect();
+        let wgsl::Text { wgsl, needs, line_spans, shared_size, .. } = text;
+        Ok(Written { wgsl, needs, line_spans, shared_size, uses_status, variables })
+    };
+    choices.iter().map(write).collect()
+}

@@ -1,0 +1,147 @@
+//! Expressions.
+
+use super::statement::Body;
+use crate::ir::{Id, fold};
+use naga::common::wgsl::TryToWgsl;
+use naga::{BinaryOperator as Op, Expression, TypeInner, UnaryOperator};
+
+fn symbol(op: Op) -> &'static str {
+    match op {
+        Op::Add => "+",
+        Op::Subtract => "-",
+        Op::Multiply => "*",
+        Op::Divide => "/",
+        Op::Modulo => "%",
+        Op::Equal => "==",
+        Op::NotEqual => "!=",
+        Op::Less => "<",
+        Op::LessEqual => "<=",
+        Op::Greater => ">",
+        Op::GreaterEqual => ">=",
+        // Both sides have been evaluated already, so a short circuit would only cost a branch.
+        Op::And | Op::LogicalAnd => "&",
+        Op::InclusiveOr | Op::LogicalOr => "|",
+        Op::ExclusiveOr => "^",
+        Op::ShiftLeft => "<<",
+        Op::ShiftRight => ">>",
+    }
+}
+
+impl Body<'_, '_> {
+    /// A value where nothing binds to it.
+    pub(super) fn value(&mut self, id: Id) -> String {
+        match &self.values[id.index()] {
+            Some(name) => name.clone(),
+            None => self.spell(id),
+        }
+    }
+
+    /// The operator of a value that is spelt out as a binary operation.
+    fn operator(&self, id: Id) -> Option<Op> {
+        match self.function.expressions[id] {
+            Expression::Binary { op, .. } if self.values[id.index()].is_none() => Some(op),
+            _ => None,
+        }
+    }
+
+    fn operand(&mut self, id: Id) -> String {
+        let text = self.value(id);
+        if self.operator(id).is_some() || text.starts_with('-') {
+            format!("({text})")
+        } else {
+            text
+        }
+    }
+
+    /// WGSL would read `f(a < b, c > d)` as a template, hence the brackets.
+    pub(super) fn list(&mut self, ids: &[Id]) -> String {
+        let items = ids.iter().map(|&id| match self.operator(id) {
+            Some(Op::Less) => self.operand(id),
+            _ => self.value(id),
+        });
+        items.collect::<Vec<_>>().join(", ")
+    }
+
+    pub(super) fn is_atomic(&self, pointer: Id) -> bool {
+        matches!(
+            self.writer.shader.module.types[self.types[pointer.index()]].inner,
+            TypeInner::Atomic(_)
+        )
+    }
+
+    pub(super) fn spell(&mut self, id: Id) -> String {
+        match self.function.expressions[id] {
+            Expression::Literal(literal) => self.writer.literal(literal),
+            Expression::ZeroValue(ty) => format!("{}()", self.writer.type_name(ty)),
+            Expression::GlobalVariable(global) => {
+                self.writer.globals.get(&global).cloned().unwrap_or_default()
+            }
+            Expression::Compose { ty, ref components } => {
+                format!("{}({})", self.writer.type_name(ty), self.list(components))
+            }
+            Expression::Access { base, index } => {
+                format!("{}[{}]", self.value(base), self.value(index))
+            }
+            Expression::AccessIndex { base, index } => {
+                self.value(base) + &self.writer.part_suffix(self.types[base.index()], index)
+            }
+            Expression::Load { pointer } if self.is_atomic(pointer) => {
+                format!("atomicLoad(&{})", self.value(pointer))
+            }
+            Expression::Load { pointer } => self.value(pointer),
+            Expression::Unary { op, expr } => {
+                let sign = match op {
+                    UnaryOperator::Negate => '-',
+                    UnaryOperator::LogicalNot => '!',
+                    UnaryOperator::BitwiseNot => '~',
+                };
+                format!("{sign}{}", self.operand(expr))
+            }
+            Expression::Binary { op, left, right } => self.binary(op, left, right),
+            Expression::Select { condition, accept, reject } => {
+                format!("select({})", self.list(&[reject, accept, condition]))
+            }
+            Expression::Math { fun, arg, arg1, arg2, .. } => {
+                let arguments: Vec<Id> = [Some(arg), arg1, arg2].into_iter().flatten().collect();
+                format!("{}({})", fun.try_to_wgsl().unwrap_or_default(), self.list(&arguments))
+            }
+            Expression::As { expr, target } => {
+                format!("{}({})", self.writer.scalar_name(target), self.value(expr))
+            }
+            Expression::Bitcast { expr, ty } => {
+                format!("bitcast<{}>({})", self.writer.type_name(ty), self.value(expr))
+            }
+            Expression::ImageLoad { image, coordinate, level, .. } => {
+                let arguments: Vec<Id> = [image, coordinate].into_iter().chain(level).collect();
+                format!("textureLoad({})", self.list(&arguments))
+            }
+            ref other => format!("{other:?}"),
+        }
+    }
+
+    fn binary(&mut self, op: Op, left: Id, right: Id) -> String {
+        let is_sum = |op: Op| matches!(op, Op::Add | Op::Subtract);
+        let is_product = |op: Op| matches!(op, Op::Multiply | Op::Divide | Op::Modulo);
+        let binds_tighter = |inner: Op| {
+            (is_product(inner) && is_sum(op))
+                || ((is_product(inner) || is_sum(inner)) && fold::is_comparison(op))
+        };
+        let left = match self.operator(left) {
+            Some(inner) if binds_tighter(inner) || (is_sum(inner) && is_sum(op)) => {
+                self.value(left)
+            }
+            _ => self.operand(left),
+        };
+        let right = match (self.operator(right), &self.function.expressions[right]) {
+            (Some(inner), _) if binds_tighter(inner) => self.value(right),
+            // WGSL refuses a divisor that it can see to be zero.
+            (_, &Expression::Literal(literal))
+                if matches!(op, Op::Divide | Op::Modulo) && fold::float(literal) == Some(0.0) =>
+            {
+                self.writer.opaque(literal)
+            }
+            _ => self.operand(right),
+        };
+        format!("{left} {} {right}", symbol(op))
+    }
+}

@@ -1,0 +1,60 @@
+//! Literals, including those that WGSL has no way to write.
+
+use super::Writer;
+use crate::ir::fold;
+use naga::{Literal, Scalar};
+
+/// WGSL refuses a constant expression that is infinite or NaN, but does not look into functions.
+pub const FLOAT_FROM_BITS: &str = "
+fn float_from_bits(bits: u32) -> f32 {
+    return bitcast<f32>(bits);
+}";
+
+impl Writer<'_> {
+    pub(super) fn literal(&mut self, literal: Literal) -> String {
+        self.scalar_name(literal.scalar());
+        match literal {
+            _ if fold::float(literal).is_some_and(|value| !value.is_finite()) => {
+                self.opaque(literal)
+            }
+            Literal::Bool(value) => value.to_string(),
+            Literal::U32(value) if value > 1 << 24 => format!("{value:#x}u"),
+            Literal::U32(value) => format!("{value}u"),
+            Literal::U64(value) => format!("{value}lu"),
+            Literal::I32(i32::MIN) => "i32(-2147483648)".into(),
+            Literal::I32(value) => format!("{value}i"),
+            Literal::I64(i64::MIN) => "i64(-9223372036854775807 - 1)".into(),
+            Literal::I64(value) => format!("{value}li"),
+            Literal::F16(value) => format!("{:?}h", value.to_f64()),
+            Literal::F32(value) if value.is_subnormal() => self.opaque(literal),
+            Literal::F32(value) => {
+                // Tint reads the digits as an `f64`, which must be in range and round to the value.
+                let short = format!("{value:?}");
+                match short.parse::<f64>() {
+                    Ok(wide) if wide.abs() <= f32::MAX.into() && wide as f32 == value => {
+                        short + "f"
+                    }
+                    _ => format!("{:?}f", f64::from(value)),
+                }
+            }
+            Literal::F64(value) => format!("{value:?}lf"),
+            other => format!("{other:?}"),
+        }
+    }
+
+    /// A number that an `f32` holds exactly, hidden from WGSL's constant evaluation.
+    pub(super) fn opaque(&mut self, literal: Literal) -> String {
+        self.uses_float_from_bits = true;
+        let call = format!(
+            "float_from_bits({:#x}u)",
+            fold::bits(match literal {
+                Literal::F32(_) => literal,
+                _ => fold::convert(literal, Scalar::F32),
+            })
+        );
+        match literal.scalar() {
+            Scalar::F32 => call,
+            other => format!("{}({call})", self.scalar_name(other)),
+        }
+    }
+}

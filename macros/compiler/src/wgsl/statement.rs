@@ -1,0 +1,223 @@
+//! Statements.
+
+use super::{Lines, Writer};
+use crate::expand::Feature;
+use crate::ir::{Id, TypeId, walk};
+use naga::{
+    AtomicFunction, Barrier, Block, CollectiveOperation, Expression, Function, GatherMode, Literal,
+    Span, Statement, SubgroupOperation,
+};
+
+/// WGSL refuses a constant lane from this one on.
+const LANE_LIMIT: u32 = 128;
+
+/// A function that is being printed. Its tables are by expression index.
+pub(super) struct Body<'a, 'w> {
+    pub writer: &'a mut Writer<'w>,
+    pub function: &'a Function,
+    pub types: &'a [TypeId],
+    pub used: Vec<bool>,
+    pub inlined: Vec<bool>,
+    /// The names given so far.
+    pub values: Vec<Option<String>>,
+    pub lines: &'a mut Lines,
+    pub depth: usize,
+}
+
+impl Body<'_, '_> {
+    fn line(&mut self, text: &str, span: Span) {
+        self.lines.push(self.depth, text, span);
+    }
+
+    pub fn declare_locals(&mut self) {
+        for (id, expression) in self.function.expressions.iter() {
+            let Expression::LocalVariable(local) = *expression else { continue };
+            if !self.used[id.index()] {
+                continue;
+            }
+            let variable = &self.function.local_variables[local];
+            let name = self.writer.names.fresh(variable.name.as_deref().unwrap_or("temporary"));
+            let ty = self.writer.type_name(variable.ty);
+            let initial = variable.init.map(|init| format!(" = {}", self.value(init)));
+            let line = format!("var {name}: {ty}{};", initial.unwrap_or_default());
+            self.line(&line, self.function.local_variables.get_span(local));
+            self.values[id.index()] = Some(name);
+        }
+    }
+
+    fn bind(&mut self, id: Id, text: &str, span: Span) {
+        let loaded_local = match self.function.expressions[id] {
+            Expression::Load { pointer } => self.values[pointer.index()].as_ref(),
+            _ => None,
+        };
+        let wanted = self.function.named_expressions.get(&id).or(loaded_local);
+        let name = self.writer.names.fresh(wanted.map_or("v", String::as_str));
+        self.line(&format!("let {name} = {text};"), span);
+        self.values[id.index()] = Some(name);
+    }
+
+    fn nested(&mut self, block: &Block) {
+        self.depth += 1;
+        self.block(block);
+        self.depth -= 1;
+    }
+
+    pub fn block(&mut self, block: &Block) {
+        for (statement, &span) in block.span_iter() {
+            self.statement(statement, span);
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement, span: Span) {
+        let text = match *statement {
+            Statement::Emit(ref range) => {
+                for id in range.clone() {
+                    if !self.inlined[id.index()] {
+                        let text = self.spell(id);
+                        self.bind(id, &text, span);
+                    }
+                }
+                return;
+            }
+            Statement::If { condition, ref accept, ref reject } => {
+                let condition = self.value(condition);
+                self.line(&format!("if {condition} {{"), span);
+                self.nested(accept);
+                if !reject.is_empty() {
+                    self.line("} else {", span);
+                    self.nested(reject);
+                }
+                "}".into()
+            }
+            Statement::Loop { ref body, .. } => {
+                self.line("loop {", span);
+                if !walk::breaks(body)
+                    && !walk::any(body, |s| matches!(s, Statement::Return { .. }))
+                {
+                    self.line("    if false { break; } // WGSL demands an exit.", span);
+                }
+                self.nested(body);
+                "}".into()
+            }
+            Statement::Switch { ref cases, .. } => {
+                self.line("switch 0u { default: {", span);
+                cases.iter().for_each(|case| self.nested(&case.body));
+                "} }".into()
+            }
+            Statement::Break => "break;".into(),
+            Statement::Continue => "continue;".into(),
+            Statement::Return { .. } => "return;".into(),
+            Statement::ControlBarrier(flags) => {
+                for (flag, call) in [
+                    (Barrier::STORAGE, "storageBarrier();"),
+                    (Barrier::TEXTURE, "textureBarrier();"),
+                    (Barrier::WORK_GROUP, "workgroupBarrier();"),
+                ] {
+                    if flags.contains(flag) {
+                        self.line(call, span);
+                    }
+                }
+                return;
+            }
+            Statement::Store { pointer, value } if self.is_atomic(pointer) => {
+                format!("atomicStore(&{});", self.list(&[pointer, value]))
+            }
+            Statement::Store { pointer, value } => {
+                format!("{} = {};", self.value(pointer), self.value(value))
+            }
+            Statement::ImageStore { image, coordinate, value, .. } => {
+                format!("textureStore({});", self.list(&[image, coordinate, value]))
+            }
+            Statement::Atomic { pointer, fun, value, result } => {
+                let arguments: Vec<Id> = [Some(pointer), walk::compared(fun), Some(value)]
+                    .into_iter()
+                    .flatten()
+                    .collect();
+                let call = format!("atomic{}(&{})", atomic_name(fun), self.list(&arguments));
+                match result.filter(|result| self.used[result.index()]) {
+                    Some(result) => return self.bind(result, &call, span),
+                    None => call + ";",
+                }
+            }
+            Statement::WorkGroupUniformLoad { pointer, result } => {
+                let call = format!("workgroupUniformLoad(&{})", self.value(pointer));
+                return self.bind(result, &call, span);
+            }
+            Statement::Call { function, ref arguments, .. } => {
+                let arguments = self.list(arguments);
+                format!("{}({arguments});", self.writer.functions[&function])
+            }
+            _ => match (self.subgroup_call(statement), walk::result(statement)) {
+                (Some(call), Some(result)) => {
+                    self.writer.needs.insert(Feature::Subgroups);
+                    return self.bind(result, &format!("subgroup{call}"), span);
+                }
+                _ => format!("{statement:?};"),
+            },
+        };
+        self.line(&text, span);
+    }
+
+    /// A subgroup operation, from after the word `subgroup`.
+    fn subgroup_call(&mut self, statement: &Statement) -> Option<String> {
+        Some(match *statement {
+            Statement::SubgroupBallot { predicate, .. } => {
+                format!("Ballot({})", predicate.map_or("true".into(), |id| self.value(id)))
+            }
+            Statement::SubgroupCollectiveOperation { op, collective_op, argument, .. } => {
+                let scan = match collective_op {
+                    CollectiveOperation::Reduce => "",
+                    CollectiveOperation::InclusiveScan => "Inclusive",
+                    CollectiveOperation::ExclusiveScan => "Exclusive",
+                };
+                format!("{scan}{}({})", subgroup_name(op), self.value(argument))
+            }
+            Statement::SubgroupGather { mode, argument, .. } => {
+                let argument = self.list(&[argument]);
+                let (name, lane) = match mode {
+                    GatherMode::Shuffle(lane) => ("Shuffle", lane),
+                    GatherMode::ShuffleUp(lane) => ("ShuffleUp", lane),
+                    GatherMode::ShuffleDown(lane) => ("ShuffleDown", lane),
+                    GatherMode::ShuffleXor(lane) => ("ShuffleXor", lane),
+                    _ => return Some(format!("BroadcastFirst({argument})")),
+                };
+                let lane = match self.function.expressions[lane] {
+                    Expression::Literal(far @ Literal::U32(LANE_LIMIT..)) => {
+                        self.writer.opaque(far)
+                    }
+                    _ => self.value(lane),
+                };
+                format!("{name}({argument}, {lane})")
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn atomic_name(function: AtomicFunction) -> &'static str {
+    match function {
+        AtomicFunction::Add => "Add",
+        AtomicFunction::Subtract => "Sub",
+        AtomicFunction::And => "And",
+        AtomicFunction::ExclusiveOr => "Xor",
+        AtomicFunction::InclusiveOr => "Or",
+        AtomicFunction::Min => "Min",
+        AtomicFunction::Max => "Max",
+        AtomicFunction::Exchange { compare: None } => "Exchange",
+        AtomicFunction::Exchange { compare: Some(_) } => "CompareExchangeWeak",
+    }
+}
+
+fn subgroup_name(op: SubgroupOperation) -> &'static str {
+    match op {
+        SubgroupOperation::All => "All",
+        SubgroupOperation::Any => "Any",
+        SubgroupOperation::Add => "Add",
+        SubgroupOperation::Mul => "Mul",
+        SubgroupOperation::Min => "Min",
+        SubgroupOperation::Max => "Max",
+        SubgroupOperation::And => "And",
+        SubgroupOperation::Or => "Or",
+        SubgroupOperation::Xor => "Xor",
+    }
+}

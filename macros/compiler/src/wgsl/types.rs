@@ -1,0 +1,93 @@
+//! The names of types. Naming a type declares it and notes the features that it needs.
+
+use super::Writer;
+use super::names::Names;
+use crate::expand::Feature;
+use crate::ir::TypeId;
+use naga::common::wgsl::ToWgsl;
+use naga::{ArraySize, ImageClass, Scalar, StorageAccess, StructMember, TypeInner};
+
+impl Writer<'_> {
+    pub(super) fn scalar_name(&mut self, scalar: Scalar) -> &'static str {
+        let (name, feature) = match scalar {
+            Scalar::BOOL => ("bool", None),
+            Scalar::I32 => ("i32", None),
+            Scalar::F32 => ("f32", None),
+            Scalar::F16 => ("f16", Some(Feature::F16)),
+            Scalar::F64 => ("f64", Some(Feature::F64)),
+            Scalar::I64 => ("i64", Some(Feature::Int64)),
+            Scalar::U64 => ("u64", Some(Feature::Int64)),
+            _ => ("u32", None),
+        };
+        self.needs.extend(feature);
+        name
+    }
+
+    pub(super) fn type_name(&mut self, ty: TypeId) -> String {
+        match self.shader.module.types[ty].inner {
+            TypeInner::Scalar(scalar) => self.scalar_name(scalar).into(),
+            TypeInner::Vector { size, scalar } => {
+                format!("vec{}<{}>", u8::from(size), self.scalar_name(scalar))
+            }
+            TypeInner::Atomic(scalar) => {
+                self.needs.extend(match scalar {
+                    Scalar::F32 => Some(Feature::FloatAtomics),
+                    _ => (scalar.width == 8).then_some(Feature::Int64Atomics),
+                });
+                format!("atomic<{}>", self.scalar_name(scalar))
+            }
+            TypeInner::Array { base, size: ArraySize::Constant(length), .. } => {
+                format!("array<{}, {length}>", self.type_name(base))
+            }
+            TypeInner::Array { base, .. } => format!("array<{}>", self.type_name(base)),
+            TypeInner::Struct { ref members, .. } => match self.structs.get(&ty) {
+                Some((name, _)) => name.clone(),
+                None => self.declare_struct(ty, members),
+            },
+            TypeInner::Image { class: ImageClass::Storage { format, access }, .. } => {
+                let reads = access.contains(StorageAccess::LOAD);
+                let access = if reads { "read_write" } else { "write" };
+                format!("texture_storage_2d<{}, {access}>", format.to_wgsl())
+            }
+            TypeInner::Image { class: ImageClass::Sampled { kind, .. }, .. } => {
+                format!("texture_2d<{}>", self.scalar_name(Scalar { kind, width: 4 }))
+            }
+            ref other => format!("{other:?}"),
+        }
+    }
+
+    fn declare_struct(&mut self, ty: TypeId, members: &[StructMember]) -> String {
+        let types: Vec<String> = members.iter().map(|member| self.type_name(member.ty)).collect();
+        let name =
+            self.names.fresh(self.shader.module.types[ty].name.as_deref().unwrap_or("Struct"));
+        let mut taken = Names::default();
+        let names: Vec<String> = members
+            .iter()
+            .map(|m| taken.fresh_member(m.name.as_deref().unwrap_or("field")))
+            .collect();
+        self.struct_lines.plain(&format!("struct {name} {{"));
+        for (member, ty) in names.iter().zip(types) {
+            self.struct_lines.plain(&format!("    {member}: {ty},"));
+        }
+        self.struct_lines.plain("}");
+        self.struct_lines.plain("");
+        self.structs.insert(ty, (name.clone(), names));
+        name
+    }
+
+    /// What follows a value to pick one of its parts.
+    pub(super) fn part_suffix(&self, ty: TypeId, index: u32) -> String {
+        match &self.shader.module.types[ty].inner {
+            TypeInner::Struct { members, .. } => {
+                let name = match self.structs.get(&ty) {
+                    Some((_, names)) => Some(&names[index as usize]),
+                    // The result of a compare-exchange, whose type WGSL declares.
+                    None => members[index as usize].name.as_ref(),
+                };
+                format!(".{}", name.map_or("", String::as_str))
+            }
+            TypeInner::Vector { .. } => [".x", ".y", ".z", ".w"][index as usize % 4].into(),
+            _ => format!("[{index}]"),
+        }
+    }
+}
