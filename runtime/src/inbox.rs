@@ -21,10 +21,15 @@ impl<'a> Inbox<'a> {
         self.0.len()
     }
 
-    pub(crate) fn push(&mut self, bytes: &[u8]) {
-        let (next, rest) = std::mem::take(&mut self.0).split_at_mut(bytes.len());
-        next.write_copy_of_slice(bytes);
+    /// Hands on the next `len` bytes. The read must fill them, or else fail.
+    pub(crate) fn split_off(&mut self, len: usize) -> Self {
+        let (next, rest) = std::mem::take(&mut self.0).split_at_mut(len);
         self.0 = rest;
+        Self(next)
+    }
+
+    pub(crate) fn push(&mut self, bytes: &[u8]) {
+        self.split_off(bytes.len()).0.write_copy_of_slice(bytes);
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod batch;
 mod helper;
+mod lanes;
 mod launch;
 mod pipeline;
 mod queue;

@@ -7,7 +7,7 @@ use super::Hardware;
 use super::batch::{Batch, Encoded, Ending, Launched, MOST_OPERATIONS, Sections};
 use super::pipeline::BindGroups;
 use super::signal::{Outcome, Signal};
-use super::staging::{CHUNK_BYTES, CHUNKS_IN_FLIGHT, Staging};
+use super::staging::{CHUNK_BYTES, MOST_LANES, Staging};
 use crate::Error;
 use crate::grid::Encoder;
 use crate::kernel::RECORD_WORDS;
@@ -17,7 +17,7 @@ use crate::sync::{Patience, lock};
 /// Past any of these, a thread that adds work waits for the oldest batch, so memory stays flat.
 const MOST_BATCHES: usize = 64;
 const MOST_OPERATIONS_IN_FLIGHT: usize = 8 * MOST_OPERATIONS;
-const MOST_STAGED_BYTES: u64 = (CHUNKS_IN_FLIGHT * CHUNK_BYTES) as u64;
+const MOST_STAGED_BYTES: u64 = (MOST_LANES * CHUNK_BYTES) as u64;
 const MOST_ALLOCATED_BYTES: u64 = 256 << 20;
 
 /// How long dropping the last handle waits for output and errors.
@@ -190,9 +190,8 @@ impl Hardware {
         let number = state.next_number;
         state.next_number += 1;
         let ticket = encoded.ending.as_ref().map_err(Error::clone).and_then(|ending| {
-            let subject = &"queued work";
-            let commands = self.guard(subject, || encoder.finish())?;
-            let submission = self.guard(subject, || self.queue.submit([commands]))?;
+            let submission =
+                self.guard(&"queued work", || self.queue.submit([encoder.finish()]))?;
             let signal = ending.signal.clone();
             let submission = submission.filter(|_| signal.outcome() != Some(Outcome::Failed));
             Ok(Ticket { number, submission: submission.ok_or_else(|| self.lose())?, signal })

@@ -10,11 +10,14 @@ use crate::sync::lock;
 /// Large transfers go in pieces of this size, so that the host's copying overlaps the device's.
 pub(super) const CHUNK_BYTES: usize = 4 << 20;
 
-/// How many pieces may be on their way at once.
-pub(super) const CHUNKS_IN_FLIGHT: usize = 4;
+/// How many pieces one thread may have on their way at once.
+pub(super) const CHUNKS_IN_FLIGHT: usize = 2;
+
+/// How many threads may share a transfer.
+pub(super) const MOST_LANES: usize = 4;
 
 const SMALLEST_BYTES: u64 = 4096;
-const MOST_POOLED_BYTES: u64 = (4 * CHUNKS_IN_FLIGHT * CHUNK_BYTES) as u64;
+const MOST_POOLED_BYTES: u64 = (3 * MOST_LANES * CHUNKS_IN_FLIGHT * CHUNK_BYTES) as u64;
 const MOST_POOLED_BUFFERS: usize = 256;
 
 #[derive(Clone)]
@@ -76,7 +79,7 @@ impl Hardware {
         let buffer = match (reused, mode) {
             (Some(buffer), MapMode::Write) => buffer,
             (Some(buffer), MapMode::Read) => {
-                self.guard(subject, || buffer.unmap())?;
+                self.unmap(&buffer);
                 buffer
             }
             (None, MapMode::Write) => {
@@ -98,7 +101,13 @@ impl Hardware {
         let bytes = (bytes as u64).next_multiple_of(8);
         let staging = self.staging(MapMode::Write, bytes)?;
         write(&mut staging.buffer.get_mapped_range_mut(..bytes).map_err(|_| self.lose())?);
-        self.guard(&"staging memory", || staging.buffer.unmap())?;
+        self.unmap(&staging.buffer);
         Ok(staging)
+    }
+
+    /// This fails only on a lost device, which the submission that follows finds.
+    fn unmap(&self, buffer: &wgpu::Buffer) {
+        let _ignore_errors = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        buffer.unmap();
     }
 }

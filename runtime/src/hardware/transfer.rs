@@ -3,10 +3,12 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use pollster::block_on;
 use wgpu::{BufferUsages, MapMode, TextureUsages};
 
 use super::batch::{Batch, Command};
 use super::helper::{MOST_BLIT_BYTES, Pattern};
+use super::lanes::{in_lanes, lanes};
 use super::queue::{State, Urgency};
 use super::staging::{CHUNK_BYTES, CHUNKS_IN_FLIGHT, Staging};
 use super::{Hardware, require_usage};
@@ -114,16 +116,34 @@ impl Hardware {
             return self.finish(patience).await;
         }
         let urgency = Urgency::of(allocation.is_shared());
-        let mut chunks = shape.chunks(into.room());
+        let (len, lanes) = (into.room(), lanes(into.room(), patience));
+        let pieces = shape.chunks(len).map(|chunk| (into.split_off(chunk.len()), chunk));
+        if lanes == 1 {
+            return self.read_pieces(shape, pieces, urgency, patience).await;
+        }
+        in_lanes(lanes, pieces, |pieces| {
+            block_on(self.read_pieces(shape, pieces, urgency, patience))
+        })
+    }
+
+    async fn read_pieces(
+        &self,
+        shape: Shape<'_>,
+        mut pieces: impl Iterator<Item = (Inbox<'_>, Range<usize>)>,
+        urgency: Urgency,
+        patience: Patience,
+    ) -> Result<(), Error> {
         let mut coming = VecDeque::new();
         loop {
-            for chunk in chunks.by_ref().take(CHUNKS_IN_FLIGHT - coming.len()) {
+            for (into, chunk) in pieces.by_ref().take(CHUNKS_IN_FLIGHT - coming.len()) {
                 let staging = self.staging(MapMode::Read, shape.staged_bytes(&chunk) as u64)?;
                 let ticket =
                     self.submit_with(urgency, |batch| shape.add_copy(batch, &chunk, &staging))?;
-                coming.push_back((chunk, staging, ticket));
+                coming.push_back((into, chunk, staging, ticket));
             }
-            let Some((chunk, staging, ticket)) = coming.pop_front() else { return Ok(()) };
+            let Some((mut into, chunk, staging, ticket)) = coming.pop_front() else {
+                return Ok(());
+            };
             self.settle(&ticket, patience).await?;
             self.wait_for(&staging.signal, &ticket.submission, patience).await?;
             let contents = staging.contents().map_err(|_| self.lose())?;
@@ -131,6 +151,7 @@ impl Hardware {
             starts
                 .take(chunk.len() / run)
                 .for_each(|start| into.push(&contents[start..start + run]));
+            assert_eq!(into.room(), 0, "a chunk is a whole number of runs");
             drop(contents);
             self.staging.put(staging);
         }
@@ -182,7 +203,24 @@ impl Hardware {
         data: &[u8],
         patience: Patience,
     ) -> Result<(), Error> {
-        for chunk in shape.chunks(data.len()) {
+        let (chunks, lanes) = (shape.chunks(data.len()), lanes(data.len(), patience));
+        if lanes == 1 {
+            return self.write_chunks(allocation, shape, data, chunks, patience).await;
+        }
+        in_lanes(lanes, chunks, |chunks| {
+            block_on(self.write_chunks(allocation, shape, data, chunks, patience))
+        })
+    }
+
+    async fn write_chunks(
+        &self,
+        allocation: &Allocation,
+        shape: Shape<'_>,
+        data: &[u8],
+        chunks: impl Iterator<Item = Range<usize>>,
+        patience: Patience,
+    ) -> Result<(), Error> {
+        for chunk in chunks {
             let bytes = shape.staged_bytes(&chunk);
             let staging = self.stage(bytes, |mapped| {
                 let (starts, run) = shape.runs(&chunk);
@@ -226,7 +264,7 @@ impl Hardware {
         target: &Allocation,
         add: impl FnOnce(&mut Batch) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        pollster::block_on(self.change(source, target, add, Patience::Block))
+        block_on(self.change(source, target, add, Patience::Block))
     }
 
     pub(crate) fn fill(
@@ -244,7 +282,7 @@ impl Hardware {
             });
         }
         if pattern.len() > MOST_INLINE_BYTES {
-            let write = |at| pollster::block_on(self.write(target, at, pattern, Patience::Block));
+            let write = |at| block_on(self.write(target, at, pattern, Patience::Block));
             return range.step_by(pattern.len()).try_for_each(write);
         }
         let (arena, period) = (&self.fixtures()?.arena, pattern.len() as u64);
