@@ -61,20 +61,8 @@ impl Hardware {
         Error::DeviceLost
     }
 
-    /// Runs wgpu calls so that their errors come back here, and never reach the application's
-    /// handler or wgpu's, which panics.
     fn guard<T>(&self, subject: &dyn fmt::Display, calls: impl FnOnce() -> T) -> Result<T, Error> {
-        let internal = self.device.push_error_scope(wgpu::ErrorFilter::Internal);
-        let validation = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
-        let memory = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
-        let value = calls();
-        match [memory, validation, internal].map(|scope| pollster::block_on(scope.pop())) {
-            [None, None, None] => Ok(value),
-            [Some(_), ..] => {
-                Err(Error::OutOfMemory { subject: subject.to_string(), bytes: None, limit: None })
-            }
-            [_, Some(error), _] | [.., Some(error)] => Err(Error::backend(subject, error)),
-        }
+        guard(&self.device, subject, calls)
     }
 
     fn allocate<T>(
@@ -202,4 +190,24 @@ pub(crate) fn require_usage(buffer: &wgpu::Buffer, usage: BufferUsages) -> Resul
         "a wgpu buffer needs {usage:?} for this, and has only {:?}",
         buffer.usage()
     )))
+}
+
+/// Runs wgpu calls so that their errors come back here, and never reach the application's
+/// handler or wgpu's, which panics.
+fn guard<T>(
+    device: &wgpu::Device,
+    subject: &dyn fmt::Display,
+    calls: impl FnOnce() -> T,
+) -> Result<T, Error> {
+    let internal = device.push_error_scope(wgpu::ErrorFilter::Internal);
+    let validation = device.push_error_scope(wgpu::ErrorFilter::Validation);
+    let memory = device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+    let value = calls();
+    match [memory, validation, internal].map(|scope| pollster::block_on(scope.pop())) {
+        [None, None, None] => Ok(value),
+        [Some(_), ..] => {
+            Err(Error::OutOfMemory { subject: subject.to_string(), bytes: None, limit: None })
+        }
+        [_, Some(error), _] | [.., Some(error)] => Err(Error::backend(subject, error)),
+    }
 }

@@ -1,13 +1,15 @@
 //! Submits batches, bounds how many are in flight, and reads their receipts in order.
 
 use std::collections::VecDeque;
+use std::sync::mpsc::channel;
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use super::Hardware;
 use super::batch::{Batch, Encoded, Ending, Launched, MOST_OPERATIONS, Sections};
 use super::pipeline::BindGroups;
 use super::signal::{Outcome, Signal};
 use super::staging::{CHUNK_BYTES, MOST_LANES, Staging};
+use super::{Hardware, guard};
 use crate::Error;
 use crate::grid::Encoder;
 use crate::kernel::RECORD_WORDS;
@@ -20,6 +22,10 @@ const MOST_OPERATIONS_IN_FLIGHT: usize = 8 * MOST_OPERATIONS;
 const MOST_STAGED_BYTES: u64 = (MOST_LANES * CHUNK_BYTES) as u64;
 const MOST_ALLOCATED_BYTES: u64 = 256 << 20;
 
+const MOST_FINISHING: usize = 3;
+
+const SUBJECT: &str = "queued work";
+
 /// How long dropping the last handle waits for output and errors.
 const LAST_WAIT: Duration = Duration::from_secs(10);
 
@@ -27,11 +33,15 @@ const LAST_WAIT: Duration = Duration::from_secs(10);
 pub(super) struct State {
     pub batch: Batch,
     pub bind_groups: BindGroups,
+    /// Full batches that other threads are turning into command buffers, oldest first.
+    finishing: VecDeque<(Encoded, JoinHandle<Finished>)>,
     in_flight: VecDeque<InFlight>,
     /// Batches in the application's encoders, each with the number of our next batch at the time.
     recorded: Vec<(u64, Encoded)>,
     next_number: u64,
 }
+
+type Finished = Result<wgpu::CommandBuffer, Error>;
 
 struct InFlight {
     encoded: Encoded,
@@ -62,6 +72,12 @@ impl Urgency {
 }
 
 impl State {
+    fn has_pending(&self) -> bool {
+        !(self.batch.operations.is_empty()
+            && self.batch.commands.is_empty()
+            && self.finishing.is_empty())
+    }
+
     /// The oldest batch, if too much is in flight behind it.
     fn excess(&self) -> Option<Ticket> {
         let later = || self.in_flight.iter().skip(1).map(|batch| batch.encoded.load);
@@ -89,7 +105,11 @@ impl Hardware {
         if urgency == Urgency::WhenFull && !state.batch.is_full() {
             return Ok(None);
         }
-        self.submit_pending(&mut state);
+        if urgency == Urgency::WhenFull && state.batch.operations.len() >= MOST_OPERATIONS {
+            self.finish_aside(&mut state);
+        } else {
+            self.submit_pending(&mut state);
+        }
         self.check_alive()?;
         Ok(state.excess())
     }
@@ -152,7 +172,7 @@ impl Hardware {
     pub(crate) async fn finish(&self, patience: Patience) -> Result<(), Error> {
         let ticket = {
             let mut state = lock(&self.state);
-            let had_work = !state.batch.operations.is_empty();
+            let had_work = state.has_pending();
             self.submit_pending(&mut state);
             match state.in_flight.back().and_then(|batch| batch.ticket.clone().ok()) {
                 Some(last) if state.recorded.is_empty() || had_work => Ok(last),
@@ -178,20 +198,62 @@ impl Hardware {
 
     /// A failure to submit goes to the ledger, so that it reaches those whose work it was.
     fn submit_pending(&self, state: &mut State) {
-        if !state.batch.operations.is_empty() || !state.batch.commands.is_empty() {
+        if state.has_pending() {
             _ = self.submit(state);
         }
     }
 
-    fn submit(&self, state: &mut State) -> Result<Ticket, Error> {
-        let batch = std::mem::take(&mut state.batch);
+    fn encode_batch(&self, state: &mut State) -> (Encoded, wgpu::CommandEncoder) {
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        let encoded = self.encode(batch, &mut encoder);
+        (self.encode(std::mem::take(&mut state.batch), &mut encoder), encoder)
+    }
+
+    /// Has another thread finish a long batch. That is where wgpu and the driver spend most of what a
+    /// launch costs, and several batches can be finished at once.
+    fn finish_aside(&self, state: &mut State) {
+        let (sender, receiver) = channel::<wgpu::CommandEncoder>();
+        let device = self.device.clone();
+        let finish = move || {
+            let encoder = receiver.recv().map_err(|error| Error::backend(SUBJECT, error))?;
+            guard(&device, &SUBJECT, || encoder.finish())
+        };
+        let Ok(thread) = thread::Builder::new().spawn(finish) else {
+            return self.submit_pending(state);
+        };
+        let (encoded, encoder) = self.encode_batch(state);
+        _ = sender.send(encoder);
+        state.finishing.push_back((encoded, thread));
+        self.submit_finished(state, MOST_FINISHING);
+    }
+
+    /// Submits the batches that are finished, and waits for more until at most `keep` are left.
+    fn submit_finished(&self, state: &mut State, keep: usize) {
+        loop {
+            let must = state.finishing.len() > keep;
+            let due = |(_, thread): &mut (_, JoinHandle<_>)| must || thread.is_finished();
+            let Some((encoded, thread)) = state.finishing.pop_front_if(due) else { return };
+            let finished =
+                thread.join().unwrap_or_else(|_| Err(Error::backend(SUBJECT, "wgpu panicked")));
+            _ = self.submit_encoded(state, encoded, || finished);
+        }
+    }
+
+    fn submit(&self, state: &mut State) -> Result<Ticket, Error> {
+        let (encoded, encoder) = self.encode_batch(state);
+        self.submit_finished(state, 0);
+        self.submit_encoded(state, encoded, || Ok(encoder.finish()))
+    }
+
+    fn submit_encoded(
+        &self,
+        state: &mut State,
+        encoded: Encoded,
+        finish: impl FnOnce() -> Finished,
+    ) -> Result<Ticket, Error> {
         let number = state.next_number;
         state.next_number += 1;
         let ticket = encoded.ending.as_ref().map_err(Error::clone).and_then(|ending| {
-            let submission =
-                self.guard(&"queued work", || self.queue.submit([encoder.finish()]))?;
+            let submission = self.guard(&SUBJECT, || Ok(self.queue.submit([finish()?])))??;
             let signal = ending.signal.clone();
             let submission = submission.filter(|_| signal.outcome() != Some(Outcome::Failed));
             Ok(Ticket { number, submission: submission.ok_or_else(|| self.lose())?, signal })
@@ -287,10 +349,7 @@ impl Drop for Hardware {
     /// Queued work still runs, and prints.
     fn drop(&mut self) {
         let state = self.state.get_mut().unwrap_or_else(std::sync::PoisonError::into_inner);
-        if !state.batch.operations.is_empty()
-            || !state.in_flight.is_empty()
-            || !state.recorded.is_empty()
-        {
+        if state.has_pending() || !state.in_flight.is_empty() || !state.recorded.is_empty() {
             let patience = Patience::BlockFor { timeout: LAST_WAIT, since: Instant::now() };
             _ = pollster::block_on(self.finish(patience));
         }
