@@ -1,0 +1,327 @@
+// glam's matrices, which are columns.
+
+struct Matrix<T, const N: usize>;
+
+pub type Mat2 = Matrix<f32, 2>;
+pub type Mat3 = Matrix<f32, 3>;
+pub type Mat4 = Matrix<f32, 4>;
+pub fn mat2(x: Vec2, y: Vec2) -> Mat2 { Matrix::<f32, 2>::from_cols(x, y) }
+pub fn mat3(x: Vec3, y: Vec3, z: Vec3) -> Mat3 { Matrix::<f32, 3>::from_cols(x, y, z) }
+pub fn mat4(x: Vec4, y: Vec4, z: Vec4, w: Vec4) -> Mat4 { Matrix::<f32, 4>::from_cols(x, y, z, w) }
+pub type DMat2 = Matrix<f64, 2>;
+pub type DMat3 = Matrix<f64, 3>;
+pub type DMat4 = Matrix<f64, 4>;
+pub fn dmat2(x: DVec2, y: DVec2) -> DMat2 { Matrix::<f64, 2>::from_cols(x, y) }
+pub fn dmat3(x: DVec3, y: DVec3, z: DVec3) -> DMat3 { Matrix::<f64, 3>::from_cols(x, y, z) }
+pub fn dmat4(x: DVec4, y: DVec4, z: DVec4, w: DVec4) -> DMat4 { Matrix::<f64, 4>::from_cols(x, y, z, w) }
+
+impl<T, const N: usize> Matrix<T, N> {
+    pub const ZERO: Self = raw_zeroed();
+    pub const IDENTITY: Self = Self::from_diagonal(Vector::<T, N>::ONE);
+    pub const NAN: Self = Self::from_elements(|_, _| T::NAN);
+
+    // `element` takes a column and a row.
+    fn from_elements(element: impl Fn(usize, usize) -> T) -> Self { raw_matrix(|column| raw_vector(|row| element(column, row))) }
+    // The top left of `m`, filled out with the identity.
+    fn resized<const M: usize>(m: Matrix<T, M>) -> Self {
+        Self::from_elements(|c, r| if c < M && r < M { m[c][r] } else { (c == r) as u32 as T })
+    }
+    fn minor_of<const M: usize>(m: Matrix<T, M>, column: usize, row: usize) -> Self {
+        assert!((column < M) & (row < M), "index out of bounds");
+        Self::from_elements(|c, r| m[c + (c >= column) as usize][r + (r >= row) as usize])
+    }
+    fn each_column(self, f: impl Fn(Vector<T, N>) -> Vector<T, N>) -> Self { raw_matrix(|c| f(self[c])) }
+    fn per_column<U>(self, f: impl Fn(Vector<T, N>) -> U) -> Vector<U, N> { raw_vector(|c| f(self[c])) }
+    fn with_column(self, index: usize, column: Vector<T, N>) -> Self { raw_matrix(|c| if c == index { column } else { self[c] }) }
+    // The sum of the first `M` columns, weighted.
+    fn mix<const M: usize>(self, weights: Vector<T, M>) -> Vector<T, N> {
+        let mut total = self.x_axis * weights.x;
+        raw_unroll(M - 1, |c| total += self[c + 1] * weights[c + 1]);
+        total
+    }
+    fn times(self, rhs: Self) -> Self { rhs.each_column(|column| self.mix(column)) }
+    fn plus(self, rhs: Self) -> Self { raw_matrix(|c| self[c] + rhs[c]) }
+    fn minus(self, rhs: Self) -> Self { raw_matrix(|c| self[c] - rhs[c]) }
+
+    pub fn from_diagonal(diagonal: Vector<T, N>) -> Self { Self::from_elements(|c, r| if c == r { diagonal[c] } else { 0.0 }) }
+    pub fn from_cols_array_2d(m: &[[T; N]; N]) -> Self { Self::from_elements(|c, r| m[c][r]) }
+    pub fn to_cols_array_2d(self) -> [[T; N]; N] { raw_array(|c| self[c].to_array()) }
+    pub fn from_cols_slice(slice: &[T]) -> Self { Self::from_elements(|c, r| slice[c * N + r]) }
+    pub fn from_rows_slice(slice: &[T]) -> Self { Self::from_cols_slice(slice).transpose() }
+    pub fn write_cols_to_slice(self, slice: &mut [T]) { raw_unroll(N * N, |i| slice[i] = self[i / N][i % N]) }
+    pub fn col(self, index: usize) -> Vector<T, N> { self[index] }
+    pub fn col_mut(&mut self, index: usize) -> &mut Vector<T, N> { &mut self[index] }
+    pub fn row(self, index: usize) -> Vector<T, N> { self.per_column(|column| column[index]) }
+    pub fn set_row(&mut self, index: usize, row: Vector<T, N>) { raw_unroll(N, |c| self[c][index] = row[c]) }
+    pub fn diagonal(self) -> Vector<T, N> { raw_vector(|i| self[i][i]) }
+    pub fn transpose(self) -> Self { Self::from_elements(|c, r| self[r][c]) }
+    pub fn is_finite(self) -> bool { self.per_column(|column| column.is_finite()).all() }
+    pub fn is_nan(self) -> bool { self.per_column(|column| column.is_nan()).any() }
+    pub fn abs(self) -> Self { self.each_column(|column| column.abs()) }
+    pub fn recip(self) -> Self { self.each_column(|column| column.recip()) }
+    pub fn abs_diff_eq(self, rhs: Self, tolerance: T) -> bool {
+        raw_vector::<bool, N>(|c| self[c].abs_diff_eq(rhs[c], tolerance)).all()
+    }
+    pub fn mul_scalar(self, rhs: T) -> Self { self.each_column(|column| column * rhs) }
+    pub fn div_scalar(self, rhs: T) -> Self { self.each_column(|column| column / rhs) }
+    pub fn mul_diagonal_scale(self, scale: Vector<T, N>) -> Self { raw_matrix(|c| self[c] * scale[c]) }
+    pub fn determinant(self) -> T { self.adjugate().row(0).dot(self.x_axis) }
+    pub fn inverse(self) -> Self { self.adjugate().mul_scalar(self.determinant().recip()) }
+    pub fn try_inverse(self) -> Option<Self> { (self.determinant() != 0.0).then(|| self.inverse()) }
+    pub fn inverse_or_zero(self) -> Self { self.try_inverse().unwrap_or(Self::ZERO) }
+}
+
+impl<T> Matrix<T, 2> {
+    pub fn from_cols(x: Vector<T, 2>, y: Vector<T, 2>) -> Self { raw_matrix(|c| match c { 0 => x, _ => y }) }
+    pub fn from_rows(x: Vector<T, 2>, y: Vector<T, 2>) -> Self { Self::from_cols(x, y).transpose() }
+    pub fn from_cols_array(m: &[T; 4]) -> Self { Self::from_elements(|c, r| m[c * 2 + r]) }
+    pub fn from_rows_array(m: &[T; 4]) -> Self { Self::from_cols_array(m).transpose() }
+    pub fn to_cols_array(self) -> [T; 4] { raw_array(|i| self[i / 2][i % 2]) }
+    pub fn to_rows_array(self) -> [T; 4] { self.transpose().to_cols_array() }
+    pub fn mul_vec2(self, rhs: Vector<T, 2>) -> Vector<T, 2> { self.mix(rhs) }
+    pub fn transpose_mul_vec2(self, rhs: Vector<T, 2>) -> Vector<T, 2> { self.per_column(|column| column.dot(rhs)) }
+    pub fn mul_mat2(self, rhs: &Self) -> Self { self.times(*rhs) }
+    pub fn add_mat2(self, rhs: &Self) -> Self { self.plus(*rhs) }
+    pub fn sub_mat2(self, rhs: &Self) -> Self { self.minus(*rhs) }
+    pub fn as_mat2(self) -> Matrix<f32, 2> { raw_matrix(|c| self[c].as_vec2()) }
+    pub fn as_dmat2(self) -> Matrix<f64, 2> { raw_matrix(|c| self[c].as_dvec2()) }
+    fn adjugate(self) -> Self { Self::from_cols(vector2(self[1][1], -self[0][1]), vector2(-self[1][0], self[0][0])) }
+    pub fn from_angle(angle: T) -> Self {
+        let x = Vector::<T, 2>::from_angle(angle);
+        Self::from_cols(x, x.perp())
+    }
+    pub fn from_scale_angle(scale: Vector<T, 2>, angle: T) -> Self { Self::from_angle(angle).mul_diagonal_scale(scale) }
+    pub fn from_mat3(m: Matrix<T, 3>) -> Self { Self::resized(m) }
+    pub fn from_mat3_minor(m: Matrix<T, 3>, i: usize, j: usize) -> Self { Self::minor_of(m, i, j) }
+}
+
+impl<T> Matrix<T, 3> {
+    pub fn from_cols(x: Vector<T, 3>, y: Vector<T, 3>, z: Vector<T, 3>) -> Self { raw_matrix(|c| match c { 0 => x, 1 => y, _ => z }) }
+    pub fn from_rows(x: Vector<T, 3>, y: Vector<T, 3>, z: Vector<T, 3>) -> Self { Self::from_cols(x, y, z).transpose() }
+    pub fn from_cols_array(m: &[T; 9]) -> Self { Self::from_elements(|c, r| m[c * 3 + r]) }
+    pub fn from_rows_array(m: &[T; 9]) -> Self { Self::from_cols_array(m).transpose() }
+    pub fn to_cols_array(self) -> [T; 9] { raw_array(|i| self[i / 3][i % 3]) }
+    pub fn to_rows_array(self) -> [T; 9] { self.transpose().to_cols_array() }
+    pub fn mul_vec3(self, rhs: Vector<T, 3>) -> Vector<T, 3> { self.mix(rhs) }
+    pub fn transpose_mul_vec3(self, rhs: Vector<T, 3>) -> Vector<T, 3> { self.per_column(|column| column.dot(rhs)) }
+    pub fn mul_mat3(self, rhs: &Self) -> Self { self.times(*rhs) }
+    pub fn add_mat3(self, rhs: &Self) -> Self { self.plus(*rhs) }
+    pub fn sub_mat3(self, rhs: &Self) -> Self { self.minus(*rhs) }
+    pub fn as_mat3(self) -> Matrix<f32, 3> { raw_matrix(|c| self[c].as_vec3()) }
+    pub fn as_dmat3(self) -> Matrix<f64, 3> { raw_matrix(|c| self[c].as_dvec3()) }
+    fn adjugate(self) -> Self { Self::from_rows(self[1].cross(self[2]), self[2].cross(self[0]), self[0].cross(self[1])) }
+    pub fn from_mat2(m: Matrix<T, 2>) -> Self { Self::resized(m) }
+    pub fn from_mat4(m: Matrix<T, 4>) -> Self { Self::resized(m) }
+    pub fn from_mat4_minor(m: Matrix<T, 4>, i: usize, j: usize) -> Self { Self::minor_of(m, i, j) }
+    pub fn from_quat(q: Quaternion<T>) -> Self {
+        let (v, twice) = (q.xyz(), q.xyz() + q.xyz());
+        let (squares, turn) = (v * twice, twice * q.w);
+        let (xy, xz, yz) = (v.x * twice.y, v.x * twice.z, v.y * twice.z);
+        Self::from_cols(
+            vector3(1.0 - (squares.y + squares.z), xy + turn.z, xz - turn.y),
+            vector3(xy - turn.z, 1.0 - (squares.x + squares.z), yz + turn.x),
+            vector3(xz + turn.y, yz - turn.x, 1.0 - (squares.x + squares.y)),
+        )
+    }
+    // Rodrigues' formula.
+    pub fn from_axis_angle(axis: Vector<T, 3>, angle: T) -> Self {
+        let (sin, cos) = angle.sin_cos();
+        Self::from_elements(|c, r| {
+            let turn = if c == r { cos } else if r == (c + 1) % 3 { axis[(c + 2) % 3] * sin } else { -axis[(c + 1) % 3] * sin };
+            axis[c] * axis[r] * (1.0 - cos) + turn
+        })
+    }
+    pub fn from_euler(order: EulerRot, a: T, b: T, c: T) -> Self { Self::from_quat(Quaternion::<T>::from_euler(order, a, b, c)) }
+    fn about(axis: usize, angle: T) -> Self {
+        let (sin, cos) = angle.sin_cos();
+        Self::from_elements(|c, r| {
+            if c == axis || r == axis { (c == r) as u32 as T } else if c == r { cos } else if r == (c + 1) % 3 { sin } else { -sin }
+        })
+    }
+    pub fn from_rotation_x(angle: T) -> Self { Self::about(0, angle) }
+    pub fn from_rotation_y(angle: T) -> Self { Self::about(1, angle) }
+    pub fn from_rotation_z(angle: T) -> Self { Self::about(2, angle) }
+    pub fn from_angle(angle: T) -> Self { Self::about(2, angle) }
+    pub fn from_scale(scale: Vector<T, 2>) -> Self { Self::from_diagonal(scale.extend(1.0)) }
+    pub fn from_translation(translation: Vector<T, 2>) -> Self { Self::IDENTITY.with_column(2, translation.extend(1.0)) }
+    pub fn from_scale_angle_translation(scale: Vector<T, 2>, angle: T, translation: Vector<T, 2>) -> Self {
+        Self::resized(Matrix::<T, 2>::from_scale_angle(scale, angle)).with_column(2, translation.extend(1.0))
+    }
+    pub fn transform_point2(self, point: Vector<T, 2>) -> Vector<T, 2> { (self.mix(point) + self.z_axis).truncate() }
+    pub fn transform_vector2(self, vector: Vector<T, 2>) -> Vector<T, 2> { self.mix(vector).truncate() }
+}
+
+impl<T> Matrix<T, 4> {
+    pub fn from_cols(x: Vector<T, 4>, y: Vector<T, 4>, z: Vector<T, 4>, w: Vector<T, 4>) -> Self { raw_matrix(|c| match c { 0 => x, 1 => y, 2 => z, _ => w }) }
+    pub fn from_rows(x: Vector<T, 4>, y: Vector<T, 4>, z: Vector<T, 4>, w: Vector<T, 4>) -> Self { Self::from_cols(x, y, z, w).transpose() }
+    pub fn from_cols_array(m: &[T; 16]) -> Self { Self::from_elements(|c, r| m[c * 4 + r]) }
+    pub fn from_rows_array(m: &[T; 16]) -> Self { Self::from_cols_array(m).transpose() }
+    pub fn to_cols_array(self) -> [T; 16] { raw_array(|i| self[i / 4][i % 4]) }
+    pub fn to_rows_array(self) -> [T; 16] { self.transpose().to_cols_array() }
+    pub fn mul_vec4(self, rhs: Vector<T, 4>) -> Vector<T, 4> { self.mix(rhs) }
+    pub fn transpose_mul_vec4(self, rhs: Vector<T, 4>) -> Vector<T, 4> { self.per_column(|column| column.dot(rhs)) }
+    pub fn mul_mat4(self, rhs: &Self) -> Self { self.times(*rhs) }
+    pub fn add_mat4(self, rhs: &Self) -> Self { self.plus(*rhs) }
+    pub fn sub_mat4(self, rhs: &Self) -> Self { self.minus(*rhs) }
+    pub fn as_mat4(self) -> Matrix<f32, 4> { raw_matrix(|c| self[c].as_vec4()) }
+    pub fn as_dmat4(self) -> Matrix<f64, 4> { raw_matrix(|c| self[c].as_dvec4()) }
+    // From the six 2 by 2 minors of each pair of columns, held as two vectors a pair.
+    fn adjugate(self) -> Self {
+        let (a, b, c, d) = (self[0].truncate(), self[1].truncate(), self[2].truncate(), self[3].truncate());
+        let last = self.row(3);
+        let (ab, cd) = (a.cross(b), c.cross(d));
+        let (u, v) = (a * last.y - b * last.x, c * last.w - d * last.z);
+        Self::from_rows(
+            (b.cross(v) + cd * last.y).extend(-b.dot(cd)),
+            (v.cross(a) - cd * last.x).extend(a.dot(cd)),
+            (d.cross(u) + ab * last.w).extend(-d.dot(ab)),
+            (u.cross(c) - ab * last.z).extend(c.dot(ab)),
+        )
+    }
+    pub fn from_mat3(m: Matrix<T, 3>) -> Self { Self::resized(m) }
+    pub fn from_mat3_translation(m: Matrix<T, 3>, translation: Vector<T, 3>) -> Self {
+        Self::resized(m).with_column(3, translation.extend(1.0))
+    }
+    pub fn from_quat(q: Quaternion<T>) -> Self { Self::resized(Matrix::<T, 3>::from_quat(q)) }
+    pub fn from_axis_angle(axis: Vector<T, 3>, angle: T) -> Self { Self::resized(Matrix::<T, 3>::from_axis_angle(axis, angle)) }
+    pub fn from_euler(order: EulerRot, a: T, b: T, c: T) -> Self { Self::from_quat(Quaternion::<T>::from_euler(order, a, b, c)) }
+    pub fn from_rotation_x(angle: T) -> Self { Self::resized(Matrix::<T, 3>::about(0, angle)) }
+    pub fn from_rotation_y(angle: T) -> Self { Self::resized(Matrix::<T, 3>::about(1, angle)) }
+    pub fn from_rotation_z(angle: T) -> Self { Self::resized(Matrix::<T, 3>::about(2, angle)) }
+    pub fn from_scale(scale: Vector<T, 3>) -> Self { Self::from_diagonal(scale.extend(1.0)) }
+    pub fn from_translation(translation: Vector<T, 3>) -> Self { Self::IDENTITY.with_column(3, translation.extend(1.0)) }
+    pub fn from_rotation_translation(rotation: Quaternion<T>, translation: Vector<T, 3>) -> Self {
+        Self::from_mat3_translation(Matrix::<T, 3>::from_quat(rotation), translation)
+    }
+    pub fn from_scale_rotation_translation(scale: Vector<T, 3>, rotation: Quaternion<T>, translation: Vector<T, 3>) -> Self {
+        Self::from_mat3_translation(Matrix::<T, 3>::from_quat(rotation).mul_diagonal_scale(scale), translation)
+    }
+    pub fn to_scale_rotation_translation(self) -> (Vector<T, 3>, Quaternion<T>, Vector<T, 3>) {
+        let linear = Matrix::<T, 3>::resized(self);
+        let lengths = linear.per_column(|column| column.length());
+        let scale = lengths.with_x(lengths.x * linear.determinant().signum());
+        (scale, Quaternion::<T>::from_mat3(&linear.mul_diagonal_scale(scale.recip())), self.w_axis.truncate())
+    }
+    pub fn project_point3(self, point: Vector<T, 3>) -> Vector<T, 3> { (self.mix(point) + self.w_axis).project() }
+    pub fn transform_point3(self, point: Vector<T, 3>) -> Vector<T, 3> { (self.mix(point) + self.w_axis).truncate() }
+    pub fn transform_vector3(self, vector: Vector<T, 3>) -> Vector<T, 3> { self.mix(vector).truncate() }
+}
+
+impl<T: Float, const N: usize> Add<Matrix<T, N>> for Matrix<T, N> {
+    type Output = Matrix<T, N>;
+    fn add(self, rhs: Matrix<T, N>) -> Matrix<T, N> { self.plus(rhs) }
+}
+impl<T: Float, const N: usize> Add<&Matrix<T, N>> for Matrix<T, N> {
+    type Output = Matrix<T, N>;
+    fn add(self, rhs: &Matrix<T, N>) -> Matrix<T, N> { self + *rhs }
+}
+impl<T: Float, const N: usize> Add<Matrix<T, N>> for &Matrix<T, N> {
+    type Output = Matrix<T, N>;
+    fn add(self, rhs: Matrix<T, N>) -> Matrix<T, N> { *self + rhs }
+}
+impl<T: Float, const N: usize> Add<&Matrix<T, N>> for &Matrix<T, N> {
+    type Output = Matrix<T, N>;
+    fn add(self, rhs: &Matrix<T, N>) -> Matrix<T, N> { *self + *rhs }
+}
+impl<T: Float, const N: usize> AddAssign<Matrix<T, N>> for Matrix<T, N> {
+    fn add_assign(&mut self, rhs: Matrix<T, N>) { *self = *self + rhs; }
+}
+impl<T: Float, const N: usize> Sub<Matrix<T, N>> for Matrix<T, N> {
+    type Output = Matrix<T, N>;
+    fn sub(self, rhs: Matrix<T, N>) -> Matrix<T, N> { self.minus(rhs) }
+}
+impl<T: Float, const N: usize> Sub<&Matrix<T, N>> for Matrix<T, N> {
+    type Output = Matrix<T, N>;
+    fn sub(self, rhs: &Matrix<T, N>) -> Matrix<T, N> { self - *rhs }
+}
+impl<T: Float, const N: usize> Sub<Matrix<T, N>> for &Matrix<T, N> {
+    type Output = Matrix<T, N>;
+    fn sub(self, rhs: Matrix<T, N>) -> Matrix<T, N> { *self - rhs }
+}
+impl<T: Float, const N: usize> Sub<&Matrix<T, N>> for &Matrix<T, N> {
+    type Output = Matrix<T, N>;
+    fn sub(self, rhs: &Matrix<T, N>) -> Matrix<T, N> { *self - *rhs }
+}
+impl<T: Float, const N: usize> SubAssign<Matrix<T, N>> for Matrix<T, N> {
+    fn sub_assign(&mut self, rhs: Matrix<T, N>) { *self = *self - rhs; }
+}
+impl<T: Float, const N: usize> Mul<Matrix<T, N>> for Matrix<T, N> {
+    type Output = Matrix<T, N>;
+    fn mul(self, rhs: Matrix<T, N>) -> Matrix<T, N> { self.times(rhs) }
+}
+impl<T: Float, const N: usize> Mul<&Matrix<T, N>> for Matrix<T, N> {
+    type Output = Matrix<T, N>;
+    fn mul(self, rhs: &Matrix<T, N>) -> Matrix<T, N> { self * *rhs }
+}
+impl<T: Float, const N: usize> Mul<Matrix<T, N>> for &Matrix<T, N> {
+    type Output = Matrix<T, N>;
+    fn mul(self, rhs: Matrix<T, N>) -> Matrix<T, N> { *self * rhs }
+}
+impl<T: Float, const N: usize> Mul<&Matrix<T, N>> for &Matrix<T, N> {
+    type Output = Matrix<T, N>;
+    fn mul(self, rhs: &Matrix<T, N>) -> Matrix<T, N> { *self * *rhs }
+}
+impl<T: Float, const N: usize> MulAssign<Matrix<T, N>> for Matrix<T, N> {
+    fn mul_assign(&mut self, rhs: Matrix<T, N>) { *self = *self * rhs; }
+}
+impl<T: Float, const N: usize> Mul<Vector<T, N>> for Matrix<T, N> {
+    type Output = Vector<T, N>;
+    fn mul(self, rhs: Vector<T, N>) -> Vector<T, N> { self.mix(rhs) }
+}
+impl<T: Float, const N: usize> Mul<&Vector<T, N>> for Matrix<T, N> {
+    type Output = Vector<T, N>;
+    fn mul(self, rhs: &Vector<T, N>) -> Vector<T, N> { self * *rhs }
+}
+impl<T: Float, const N: usize> Mul<Vector<T, N>> for &Matrix<T, N> {
+    type Output = Vector<T, N>;
+    fn mul(self, rhs: Vector<T, N>) -> Vector<T, N> { *self * rhs }
+}
+impl<T: Float, const N: usize> Mul<&Vector<T, N>> for &Matrix<T, N> {
+    type Output = Vector<T, N>;
+    fn mul(self, rhs: &Vector<T, N>) -> Vector<T, N> { *self * *rhs }
+}
+impl<T: Float, const N: usize> Mul<T> for Matrix<T, N> {
+    type Output = Matrix<T, N>;
+    fn mul(self, rhs: T) -> Matrix<T, N> { self.mul_scalar(rhs) }
+}
+impl<T: Float, const N: usize> Mul<T> for &Matrix<T, N> {
+    type Output = Matrix<T, N>;
+    fn mul(self, rhs: T) -> Matrix<T, N> { *self * rhs }
+}
+impl<T: Float, const N: usize> MulAssign<T> for Matrix<T, N> {
+    fn mul_assign(&mut self, rhs: T) { *self = *self * rhs; }
+}
+impl<T: Float, const N: usize> Div<T> for Matrix<T, N> {
+    type Output = Matrix<T, N>;
+    fn div(self, rhs: T) -> Matrix<T, N> { self.div_scalar(rhs) }
+}
+impl<T: Float, const N: usize> Div<T> for &Matrix<T, N> {
+    type Output = Matrix<T, N>;
+    fn div(self, rhs: T) -> Matrix<T, N> { *self / rhs }
+}
+impl<T: Float, const N: usize> DivAssign<T> for Matrix<T, N> {
+    fn div_assign(&mut self, rhs: T) { *self = *self / rhs; }
+}
+impl<T: Float, const N: usize> Neg for Matrix<T, N> {
+    type Output = Matrix<T, N>;
+    fn neg(self) -> Self { self * (-1.0 as T) }
+}
+impl<T: Float, const N: usize> Default for Matrix<T, N> {
+    fn default() -> Self { Self::IDENTITY }
+}
+impl<T: Float, const N: usize> Sum<Matrix<T, N>> for Matrix<T, N> {
+    fn sum<I: Iterator<Item = Matrix<T, N>>>(iter: I) -> Self { iter.fold(raw_zeroed::<Self>(), |total, item| total + item) }
+}
+impl<T: Float, const N: usize> Sum<&Matrix<T, N>> for Matrix<T, N> {
+    fn sum<I: Iterator<Item = &Matrix<T, N>>>(iter: I) -> Self { iter.fold(raw_zeroed::<Self>(), |total, item| total + item) }
+}
+impl<T: Float, const N: usize> Product<Matrix<T, N>> for Matrix<T, N> {
+    fn product<I: Iterator<Item = Matrix<T, N>>>(iter: I) -> Self { iter.fold(Self::IDENTITY, |total, item| total * item) }
+}
+impl<T: Float, const N: usize> Product<&Matrix<T, N>> for Matrix<T, N> {
+    fn product<I: Iterator<Item = &Matrix<T, N>>>(iter: I) -> Self { iter.fold(Self::IDENTITY, |total, item| total * item) }
+}
+impl<T: Float, const N: usize> Mul<Matrix<T, N>> for T {
+    type Output = Matrix<T, N>;
+    fn mul(self, rhs: Matrix<T, N>) -> Matrix<T, N> { rhs.mul_scalar(self) }
+}
