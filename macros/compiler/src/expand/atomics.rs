@@ -94,7 +94,7 @@ fn float_stays(builder: &mut Builder, op: Op, new: Id, old: Id) -> Id {
     builder.binary(Op::LogicalOr, new_is_nan, old_wins)
 }
 
-/// Adds to a cell that nothing reads until the launch has ended, in time that stays linear when
+/// Adds to a cell that nothing reads while any thread is adding, in time that stays linear when
 /// every thread wants the same cell.
 ///
 /// A thread carries a part of the sum. In each turn it either *takes* what the cell holds into its

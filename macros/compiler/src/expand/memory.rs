@@ -1,14 +1,14 @@
 //! The pass that deals with memory: it gives each variable a type that WGSL has, and rebuilds the
 //! accesses to match.
 
-use super::words::{self, Place};
-use super::{BackEndError, atomics};
-use crate::interface::{APPEND_ITEMS, Buffer, HostLayout, Interface, ParameterKind, Shape};
+use super::atomics;
+use super::survey::{Survey, Usage, is_float_cell};
+use super::words::Place;
+use crate::interface::{APPEND_ITEMS, Shape};
 use crate::ir::rewrite::{Copier, Rewrite};
 use crate::ir::{Builder, Global, Id, Pointer, Root, Shader, TypeId, walk};
 use naga::{
-    AddressSpace, ArraySize, AtomicFunction, BinaryOperator as Op, Expression, Module, Scalar,
-    Statement, TypeInner,
+    ArraySize, AtomicFunction, BinaryOperator as Op, Scalar, Statement, TypeInner, VectorSize,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,145 +16,6 @@ pub enum FloatAtomics {
     /// The device's own, for each buffer that uses only operations which devices have.
     Native,
     Emulated,
-}
-
-/// How a shader uses a variable.
-#[derive(Clone, Copy, Default)]
-struct Usage<'a> {
-    /// It is a buffer that must become an array of words.
-    words: Option<&'a Buffer>,
-    /// Those words must be atomic.
-    shares_words: bool,
-    has_floats: bool,
-    adds_floats: bool,
-    /// It has a float operation that no device has.
-    needs_emulation: bool,
-    /// Something other than an addition whose result is unused touches its floats.
-    observes_floats: bool,
-}
-
-impl Usage<'_> {
-    fn can_be_native(&self) -> bool {
-        self.adds_floats && !self.needs_emulation && self.words.is_none()
-    }
-}
-
-pub struct Survey<'a> {
-    /// By the variable's index.
-    usages: Vec<Usage<'a>>,
-}
-
-fn holds(module: &Module, ty: TypeId, test: &impl Fn(Scalar) -> bool) -> bool {
-    match &module.types[ty].inner {
-        TypeInner::Atomic(scalar) => test(*scalar),
-        TypeInner::Array { base, .. } => holds(module, *base, test),
-        TypeInner::Struct { members, .. } => members.iter().any(|m| holds(module, m.ty, test)),
-        _ => false,
-    }
-}
-
-fn element_array(module: &Module, buffer: &Buffer) -> TypeId {
-    let ty = module.global_variables[buffer.global].ty;
-    match &module.types[ty].inner {
-        TypeInner::Struct { members, .. } => {
-            members.get(APPEND_ITEMS as usize).map_or(ty, |m| m.ty)
-        }
-        _ => ty,
-    }
-}
-
-impl<'a> Survey<'a> {
-    pub fn of(shader: &Shader, interface: &'a Interface) -> Result<Self, BackEndError> {
-        let module = &shader.module;
-        let usages = module.global_variables.iter().map(|(_, variable)| Usage {
-            has_floats: holds(module, variable.ty, &|scalar| scalar == Scalar::F32),
-            needs_emulation: variable.space == AddressSpace::WorkGroup,
-            ..Usage::default()
-        });
-        let mut survey = Self { usages: usages.collect() };
-        for parameter in &interface.parameters {
-            let ParameterKind::Buffer(buffer) = &parameter.kind else { continue };
-            let array = element_array(module, buffer);
-            if words::is_native(
-                module,
-                array,
-                &HostLayout::Array(Box::new(buffer.element.clone()), 1),
-            ) {
-                continue;
-            }
-            if holds(module, array, &|scalar| scalar.width == 8) {
-                let message = format!(
-                    "an element of `{}` has 64-bit atomics beside fields that WGSL cannot lay out \
-                     as Rust does; move the atomics to a buffer of their own",
-                    parameter.name
-                );
-                return Err(BackEndError {
-                    span: module.global_variables.get_span(buffer.global),
-                    message,
-                });
-            }
-            let usage = &mut survey.usages[buffer.global.index()];
-            (usage.words, usage.shares_words) = (Some(buffer), holds(module, array, &|_| true));
-        }
-        if survey.changes_types() {
-            let used = walk::used(shader.function());
-            walk::statements(&shader.function().body, &mut |s| survey.note(shader, s, &used));
-        }
-        Ok(survey)
-    }
-
-    fn changes_types(&self) -> bool {
-        self.usages.iter().any(|usage| usage.has_floats || usage.words.is_some())
-    }
-
-    pub fn has_native_floats(&self) -> bool {
-        self.usages.iter().any(Usage::can_be_native)
-    }
-
-    fn note(&mut self, shader: &Shader, statement: &Statement, used: &[bool]) {
-        let function = shader.function();
-        let address = match *statement {
-            Statement::Store { pointer, .. } | Statement::Atomic { pointer, .. } => pointer,
-            Statement::Emit(ref range) => {
-                match range.clone().next().map(|id| &function.expressions[id]) {
-                    Some(&Expression::Load { pointer }) => pointer,
-                    _ => return,
-                }
-            }
-            _ => return,
-        };
-        let Some(pointer @ Pointer { root: Root::Global(global), .. }) =
-            walk::pointer(function, address)
-        else {
-            return;
-        };
-        let usage = &mut self.usages[global.index()];
-        if let (Statement::Store { .. }, Some(buffer)) = (statement, usage.words) {
-            usage.shares_words |= Place::of(buffer, &pointer).is_some_and(|p| !p.is_whole_words());
-        }
-        if !is_float_cell(shader, address) {
-            return;
-        }
-        match *statement {
-            Statement::Atomic {
-                fun: AtomicFunction::Add | AtomicFunction::Subtract,
-                result,
-                ..
-            } => {
-                usage.adds_floats = true;
-                usage.observes_floats |= result.is_some_and(|result| used[result.index()]);
-            }
-            Statement::Atomic { fun, .. } => {
-                usage.needs_emulation |= fun != AtomicFunction::Exchange { compare: None };
-                usage.observes_floats = true;
-            }
-            _ => usage.observes_floats = true,
-        }
-    }
-}
-
-fn is_float_cell(shader: &Shader, address: Id) -> bool {
-    shader.module.types[shader.types[address.index()]].inner == TypeInner::Atomic(Scalar::F32)
 }
 
 struct Memory<'a> {
@@ -208,10 +69,16 @@ fn without_float_atomics(builder: &mut Builder, ty: TypeId) -> TypeId {
     }
 }
 
+/// Four scalars as an array if they were a vector, or the other way round.
+fn recompose(builder: &mut Builder, value: Id, ty: TypeId) -> Id {
+    let parts = (0..4).map(|index| builder.member(value, index)).collect();
+    builder.compose(ty, parts)
+}
+
 impl<'a> Memory<'a> {
     fn usage(&self, root: Root) -> Usage<'a> {
         match root {
-            Root::Global(global) => self.survey.usages[global.index()],
+            Root::Global(global) => self.survey.usage(global),
             Root::Local(_) => Usage::default(),
         }
     }
@@ -225,6 +92,10 @@ impl<'a> Memory<'a> {
         let (usage, emulates) =
             (self.usage(Root::Global(global)), self.emulates_floats(Root::Global(global)));
         let builder = self.builder();
+        if let Some(scalar) = usage.quads {
+            let quad = builder.vector_type(VectorSize::Quad, scalar);
+            return builder.array_type(quad, None);
+        }
         let Some(buffer) = usage.words else {
             return if emulates { without_float_atomics(builder, ty) } else { ty };
         };
@@ -250,9 +121,9 @@ impl<'a> Memory<'a> {
     fn atomic(&mut self, address: Id, function: AtomicFunction, value: Id, result: Id) {
         let (pointer, value) = (self.pointer(address), self.value(value));
         let (function, old) = (self.atomic_function(function), self.copier.old);
-        let (place, usage) = (self.place(&pointer), self.usage(pointer.root));
+        let place = self.place(&pointer);
         let on_bits = place.is_some() || self.holds_bits(&pointer, address);
-        let builder = self.builder();
+        let builder = &mut self.copier.builder;
         let cell = place.map_or(pointer, |place| place.cell(builder));
         let scalar = builder.scalar_of(value);
         let new = match walk::compared(function) {
@@ -274,7 +145,7 @@ impl<'a> Memory<'a> {
                 builder.compose(old.types[result.index()], vec![found, succeeded])
             }
             None if !on_bits => builder.atomic(&cell, function, value),
-            None if scalar == Scalar::F32 && !usage.observes_floats => {
+            None if self.survey.only_accumulates(result) => {
                 return atomics::accumulate(builder, &cell, function, value);
             }
             None => {
@@ -297,6 +168,10 @@ impl<'a> Rewrite<'a> for Memory<'a> {
             return place.load(&mut self.copier.builder, self.copier.old.types[address.index()]);
         }
         let value = self.builder().load(&pointer);
+        if self.usage(pointer.root).quads.is_some() && pointer.path.len() == 1 {
+            let array = self.copier.old.types[address.index()];
+            return recompose(self.builder(), value, array);
+        }
         if self.holds_bits(&pointer, address) {
             self.builder().bitcast(value, Scalar::F32)
         } else {
@@ -313,6 +188,10 @@ impl<'a> Rewrite<'a> for Memory<'a> {
                 }
                 if self.holds_bits(&pointer, address) {
                     value = self.builder().bitcast(value, Scalar::U32);
+                }
+                if let Some(scalar) = self.usage(pointer.root).quads {
+                    let quad = self.builder().vector_type(VectorSize::Quad, scalar);
+                    value = recompose(self.builder(), value, quad);
                 }
                 self.builder().store(&pointer, value);
             }

@@ -11,6 +11,7 @@ mod fences;
 mod memory;
 mod plan;
 mod status;
+mod survey;
 mod termination;
 mod validate;
 mod words;
@@ -84,7 +85,7 @@ pub fn shaders(
 ) -> Result<Vec<Written>, BackEndError> {
     validate::limits(checked)?;
     let (controlled, uses_status) = control::expand(checked, interface, sites, form);
-    let survey = memory::Survey::of(&controlled, interface)?;
+    let survey = survey::Survey::of(&controlled, interface)?;
     let (dialect, choices): (_, &[_]) = match form {
         Form::Portable => (Dialect::Browser, &[FloatAtomics::Emulated]),
         Form::Executable if survey.has_native_floats() => {

@@ -1,0 +1,273 @@
+//! How a shader uses each variable, which decides the type that the variable gets in WGSL.
+
+use super::BackEndError;
+use super::words::{self, Place};
+use crate::interface::{APPEND_ITEMS, Buffer, HostLayout, Interface, ParameterKind, Shape};
+use crate::ir::{Global, Id, Pointer, Root, Shader, TypeId, walk};
+use naga::{
+    AddressSpace, ArraySize, AtomicFunction, Expression, FastHashSet, Module, Scalar, Statement,
+    TypeInner,
+};
+
+#[derive(Clone, Copy, Default)]
+pub struct Usage<'a> {
+    /// It is a buffer that must become an array of words.
+    pub words: Option<&'a Buffer>,
+    /// Those words must be atomic.
+    pub shares_words: bool,
+    /// It is a buffer of arrays of four, only stored whole. As vectors they move in one access.
+    pub quads: Option<Scalar>,
+    /// It holds float atomics.
+    pub has_floats: bool,
+    adds_floats: bool,
+    /// It has a float operation that no device has.
+    needs_emulation: bool,
+}
+
+impl Usage<'_> {
+    pub fn can_be_native(&self) -> bool {
+        self.adds_floats && !self.needs_emulation && self.words.is_none()
+    }
+}
+
+pub struct Survey<'a> {
+    /// By the variable's index.
+    usages: Vec<Usage<'a>>,
+    accumulations: FastHashSet<Id>,
+}
+
+fn holds(module: &Module, ty: TypeId, test: &impl Fn(Scalar) -> bool) -> bool {
+    match &module.types[ty].inner {
+        TypeInner::Atomic(scalar) => test(*scalar),
+        TypeInner::Array { base, .. } => holds(module, *base, test),
+        TypeInner::Struct { members, .. } => members.iter().any(|m| holds(module, m.ty, test)),
+        _ => false,
+    }
+}
+
+fn element_array(module: &Module, buffer: &Buffer) -> TypeId {
+    let ty = module.global_variables[buffer.global].ty;
+    match &module.types[ty].inner {
+        TypeInner::Struct { members, .. } => {
+            members.get(APPEND_ITEMS as usize).map_or(ty, |m| m.ty)
+        }
+        _ => ty,
+    }
+}
+
+fn quad_scalar(module: &Module, array: TypeId) -> Option<Scalar> {
+    if let TypeInner::Array { base, stride: 16, .. } = module.types[array].inner
+        && let TypeInner::Array { base, size: ArraySize::Constant(_), stride: 4 } =
+            module.types[base].inner
+        && let TypeInner::Scalar(scalar) = module.types[base].inner
+    {
+        return Some(scalar);
+    }
+    None
+}
+
+pub fn is_float_cell(shader: &Shader, address: Id) -> bool {
+    shader.module.types[shader.types[address.index()]].inner == TypeInner::Atomic(Scalar::F32)
+}
+
+/// The address that a statement reads or writes. The builder emits one value at a time.
+fn accessed(shader: &Shader, statement: &Statement) -> Option<Id> {
+    match *statement {
+        Statement::Store { pointer, .. } | Statement::Atomic { pointer, .. } => Some(pointer),
+        Statement::Emit(ref range) => match shader.function().expressions[range.clone().next()?] {
+            Expression::Load { pointer } => Some(pointer),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+impl<'a> Survey<'a> {
+    pub fn of(shader: &Shader, interface: &'a Interface) -> Result<Self, BackEndError> {
+        let module = &shader.module;
+        let usages = module.global_variables.iter().map(|(_, variable)| Usage {
+            has_floats: holds(module, variable.ty, &|scalar| scalar == Scalar::F32),
+            needs_emulation: variable.space == AddressSpace::WorkGroup,
+            ..Usage::default()
+        });
+        let mut survey = Self { usages: usages.collect(), accumulations: FastHashSet::default() };
+        for parameter in &interface.parameters {
+            if let ParameterKind::Buffer(buffer) = &parameter.kind {
+                survey.note_buffer(module, &parameter.name, buffer)?;
+            }
+        }
+        if !survey.changes_types() {
+            return Ok(survey);
+        }
+        walk::statements(&shader.function().body, &mut |statement| survey.note(shader, statement));
+        let used = walk::used(shader.function());
+        for (global, variable) in module.global_variables.iter() {
+            if survey.usage(global).adds_floats {
+                let is_shared = variable.space == AddressSpace::WorkGroup;
+                let mut phases = Phases {
+                    shader,
+                    used: &used,
+                    global,
+                    is_shared,
+                    additions: Vec::new(),
+                    mixed: false,
+                };
+                phases.block(&shader.function().body, Phase::default(), &mut Phase::default());
+                survey.accumulations.extend(phases.additions.iter().filter(|_| !phases.mixed));
+            }
+        }
+        Ok(survey)
+    }
+
+    pub fn usage(&self, global: Global) -> Usage<'a> {
+        self.usages[global.index()]
+    }
+
+    pub fn changes_types(&self) -> bool {
+        self.usages
+            .iter()
+            .any(|usage| usage.has_floats || usage.words.is_some() || usage.quads.is_some())
+    }
+
+    pub fn has_native_floats(&self) -> bool {
+        self.usages.iter().any(Usage::can_be_native)
+    }
+
+    /// Whether this is the unused result of a float addition, and nothing can see the cell while
+    /// the addition is under way.
+    pub fn only_accumulates(&self, result: Id) -> bool {
+        self.accumulations.contains(&result)
+    }
+
+    fn note_buffer(
+        &mut self,
+        module: &Module,
+        name: &str,
+        buffer: &'a Buffer,
+    ) -> Result<(), BackEndError> {
+        let (array, usage) =
+            (element_array(module, buffer), &mut self.usages[buffer.global.index()]);
+        if words::is_native(module, array, &HostLayout::Array(Box::new(buffer.element.clone()), 1))
+        {
+            usage.quads = quad_scalar(module, array).filter(|_| buffer.shape == Shape::Slice);
+            return Ok(());
+        }
+        if holds(module, array, &|scalar| scalar.width == 8) {
+            let message = format!(
+                "an element of `{name}` has 64-bit atomics beside fields that WGSL cannot lay out \
+                 as Rust does; move the atomics to a buffer of their own"
+            );
+            return Err(BackEndError {
+                span: module.global_variables.get_span(buffer.global),
+                message,
+            });
+        }
+        (usage.words, usage.shares_words) = (Some(buffer), holds(module, array, &|_| true));
+        Ok(())
+    }
+
+    fn note(&mut self, shader: &Shader, statement: &Statement) {
+        let Some(address) = accessed(shader, statement) else { return };
+        let Some(pointer @ Pointer { root: Root::Global(global), .. }) =
+            walk::pointer(shader.function(), address)
+        else {
+            return;
+        };
+        let usage = &mut self.usages[global.index()];
+        match *statement {
+            Statement::Store { .. } => {
+                let place = usage.words.and_then(|buffer| Place::of(buffer, &pointer));
+                usage.shares_words |= place.is_some_and(|place| !place.is_whole_words());
+                // Storing part of a vector may rewrite all of it.
+                usage.quads = usage.quads.filter(|_| pointer.path.len() == 1);
+            }
+            Statement::Atomic { fun, .. } if is_float_cell(shader, address) => match fun {
+                AtomicFunction::Add | AtomicFunction::Subtract => usage.adds_floats = true,
+                AtomicFunction::Exchange { compare: None } => {}
+                _ => usage.needs_emulation = true,
+            },
+            _ => {}
+        }
+    }
+}
+
+/// What threads may have done to a variable's floats since the last barrier that orders it.
+#[derive(Clone, Copy, Default)]
+struct Phase {
+    added: bool,
+    /// Anything but an addition whose result is unused.
+    observed: bool,
+}
+
+impl Phase {
+    fn join(self, other: Self) -> Self {
+        Self { added: self.added | other.added, observed: self.observed | other.observed }
+    }
+}
+
+struct Phases<'a> {
+    shader: &'a Shader,
+    used: &'a [bool],
+    global: Global,
+    /// No barrier orders a buffer, as other workgroups use it too.
+    is_shared: bool,
+    additions: Vec<Id>,
+    /// Some phase has both kinds of access.
+    mixed: bool,
+}
+
+impl Phases<'_> {
+    /// Returns the phase at the block's end. `jumps` gathers those at each jump.
+    fn block(&mut self, block: &[Statement], mut phase: Phase, jumps: &mut Phase) -> Phase {
+        for statement in block {
+            match statement {
+                Statement::ControlBarrier(_) | Statement::WorkGroupUniformLoad { .. }
+                    if self.is_shared =>
+                {
+                    phase = Phase::default();
+                }
+                Statement::If { accept, reject, .. } => {
+                    phase = self.block(accept, phase, jumps).join(self.block(reject, phase, jumps));
+                }
+                Statement::Break | Statement::Continue | Statement::Return { .. } => {
+                    *jumps = jumps.join(phase)
+                }
+                Statement::Switch { cases, .. } => {
+                    for case in cases {
+                        phase = self.block(&case.body, phase, jumps).join(*jumps);
+                    }
+                }
+                Statement::Loop { body, .. } => {
+                    let mut inner = Phase::default();
+                    let next = self.block(body, phase, &mut inner).join(inner).join(phase);
+                    if (next.added, next.observed) != (phase.added, phase.observed) {
+                        self.block(body, next, &mut inner);
+                    }
+                    phase = inner;
+                }
+                _ => self.access(statement, &mut phase),
+            }
+            self.mixed |= phase.added && phase.observed;
+        }
+        phase
+    }
+
+    fn access(&mut self, statement: &Statement, phase: &mut Phase) {
+        let is_ours = |&address: &Id| {
+            is_float_cell(self.shader, address)
+                && walk::root(self.shader.function(), address) == Some(Root::Global(self.global))
+        };
+        match *statement {
+            _ if accessed(self.shader, statement).filter(is_ours).is_none() => {}
+            Statement::Atomic {
+                fun: AtomicFunction::Add | AtomicFunction::Subtract,
+                result: Some(result),
+                ..
+            } if !self.used[result.index()] => {
+                phase.added = true;
+                self.additions.push(result);
+            }
+            _ => phase.observed = true,
+        }
+    }
+}
