@@ -211,36 +211,12 @@ impl<T: Float, const N: usize> Add<Matrix<T, N>> for Matrix<T, N> {
     type Output = Matrix<T, N>;
     fn add(self, rhs: Matrix<T, N>) -> Matrix<T, N> { self.plus(rhs) }
 }
-impl<T: Float, const N: usize> Add<&Matrix<T, N>> for Matrix<T, N> {
-    type Output = Matrix<T, N>;
-    fn add(self, rhs: &Matrix<T, N>) -> Matrix<T, N> { self + *rhs }
-}
-impl<T: Float, const N: usize> Add<Matrix<T, N>> for &Matrix<T, N> {
-    type Output = Matrix<T, N>;
-    fn add(self, rhs: Matrix<T, N>) -> Matrix<T, N> { *self + rhs }
-}
-impl<T: Float, const N: usize> Add<&Matrix<T, N>> for &Matrix<T, N> {
-    type Output = Matrix<T, N>;
-    fn add(self, rhs: &Matrix<T, N>) -> Matrix<T, N> { *self + *rhs }
-}
 impl<T: Float, const N: usize> AddAssign<Matrix<T, N>> for Matrix<T, N> {
     fn add_assign(&mut self, rhs: Matrix<T, N>) { *self = *self + rhs; }
 }
 impl<T: Float, const N: usize> Sub<Matrix<T, N>> for Matrix<T, N> {
     type Output = Matrix<T, N>;
     fn sub(self, rhs: Matrix<T, N>) -> Matrix<T, N> { self.minus(rhs) }
-}
-impl<T: Float, const N: usize> Sub<&Matrix<T, N>> for Matrix<T, N> {
-    type Output = Matrix<T, N>;
-    fn sub(self, rhs: &Matrix<T, N>) -> Matrix<T, N> { self - *rhs }
-}
-impl<T: Float, const N: usize> Sub<Matrix<T, N>> for &Matrix<T, N> {
-    type Output = Matrix<T, N>;
-    fn sub(self, rhs: Matrix<T, N>) -> Matrix<T, N> { *self - rhs }
-}
-impl<T: Float, const N: usize> Sub<&Matrix<T, N>> for &Matrix<T, N> {
-    type Output = Matrix<T, N>;
-    fn sub(self, rhs: &Matrix<T, N>) -> Matrix<T, N> { *self - *rhs }
 }
 impl<T: Float, const N: usize> SubAssign<Matrix<T, N>> for Matrix<T, N> {
     fn sub_assign(&mut self, rhs: Matrix<T, N>) { *self = *self - rhs; }
@@ -249,18 +225,6 @@ impl<T: Float, const N: usize> Mul<Matrix<T, N>> for Matrix<T, N> {
     type Output = Matrix<T, N>;
     fn mul(self, rhs: Matrix<T, N>) -> Matrix<T, N> { self.times(rhs) }
 }
-impl<T: Float, const N: usize> Mul<&Matrix<T, N>> for Matrix<T, N> {
-    type Output = Matrix<T, N>;
-    fn mul(self, rhs: &Matrix<T, N>) -> Matrix<T, N> { self * *rhs }
-}
-impl<T: Float, const N: usize> Mul<Matrix<T, N>> for &Matrix<T, N> {
-    type Output = Matrix<T, N>;
-    fn mul(self, rhs: Matrix<T, N>) -> Matrix<T, N> { *self * rhs }
-}
-impl<T: Float, const N: usize> Mul<&Matrix<T, N>> for &Matrix<T, N> {
-    type Output = Matrix<T, N>;
-    fn mul(self, rhs: &Matrix<T, N>) -> Matrix<T, N> { *self * *rhs }
-}
 impl<T: Float, const N: usize> MulAssign<Matrix<T, N>> for Matrix<T, N> {
     fn mul_assign(&mut self, rhs: Matrix<T, N>) { *self = *self * rhs; }
 }
@@ -268,25 +232,9 @@ impl<T: Float, const N: usize> Mul<Vector<T, N>> for Matrix<T, N> {
     type Output = Vector<T, N>;
     fn mul(self, rhs: Vector<T, N>) -> Vector<T, N> { self.mix(rhs) }
 }
-impl<T: Float, const N: usize> Mul<&Vector<T, N>> for Matrix<T, N> {
-    type Output = Vector<T, N>;
-    fn mul(self, rhs: &Vector<T, N>) -> Vector<T, N> { self * *rhs }
-}
-impl<T: Float, const N: usize> Mul<Vector<T, N>> for &Matrix<T, N> {
-    type Output = Vector<T, N>;
-    fn mul(self, rhs: Vector<T, N>) -> Vector<T, N> { *self * rhs }
-}
-impl<T: Float, const N: usize> Mul<&Vector<T, N>> for &Matrix<T, N> {
-    type Output = Vector<T, N>;
-    fn mul(self, rhs: &Vector<T, N>) -> Vector<T, N> { *self * *rhs }
-}
 impl<T: Float, const N: usize> Mul<T> for Matrix<T, N> {
     type Output = Matrix<T, N>;
     fn mul(self, rhs: T) -> Matrix<T, N> { self.mul_scalar(rhs) }
-}
-impl<T: Float, const N: usize> Mul<T> for &Matrix<T, N> {
-    type Output = Matrix<T, N>;
-    fn mul(self, rhs: T) -> Matrix<T, N> { *self * rhs }
 }
 impl<T: Float, const N: usize> MulAssign<T> for Matrix<T, N> {
     fn mul_assign(&mut self, rhs: T) { *self = *self * rhs; }
@@ -294,10 +242,6 @@ impl<T: Float, const N: usize> MulAssign<T> for Matrix<T, N> {
 impl<T: Float, const N: usize> Div<T> for Matrix<T, N> {
     type Output = Matrix<T, N>;
     fn div(self, rhs: T) -> Matrix<T, N> { self.div_scalar(rhs) }
-}
-impl<T: Float, const N: usize> Div<T> for &Matrix<T, N> {
-    type Output = Matrix<T, N>;
-    fn div(self, rhs: T) -> Matrix<T, N> { *self / rhs }
 }
 impl<T: Float, const N: usize> DivAssign<T> for Matrix<T, N> {
     fn div_assign(&mut self, rhs: T) { *self = *self / rhs; }

@@ -21,10 +21,6 @@ impl<T, const N: usize, R: Lanes<T>> Add<R> for Vector<T, N> {
     type Output = Vector<T, N>;
     fn add(self, rhs: R) -> Vector<T, N> { raw_vector(|i| self[i] + <R as Lanes<T>>::lane(rhs, i)) }
 }
-impl<T, const N: usize, R: Lanes<T>> Add<R> for &Vector<T, N> {
-    type Output = Vector<T, N>;
-    fn add(self, rhs: R) -> Vector<T, N> { *self + rhs }
-}
 impl<T, const N: usize, R: Lanes<T>> AddAssign<R> for Vector<T, N> {
     fn add_assign(&mut self, rhs: R) { *self = *self + rhs; }
 }
@@ -32,26 +28,10 @@ impl<T: Number, const N: usize> Add<Vector<T, N>> for T {
     type Output = Vector<T, N>;
     fn add(self, rhs: Vector<T, N>) -> Vector<T, N> { rhs.each(|x| self + x) }
 }
-impl<T: Number, const N: usize> Add<&Vector<T, N>> for T {
-    type Output = Vector<T, N>;
-    fn add(self, rhs: &Vector<T, N>) -> Vector<T, N> { rhs.each(|x| self + x) }
-}
-impl<T: Number, const N: usize> Add<Vector<T, N>> for &T {
-    type Output = Vector<T, N>;
-    fn add(self, rhs: Vector<T, N>) -> Vector<T, N> { rhs.each(|x| *self + x) }
-}
-impl<T: Number, const N: usize> Add<&Vector<T, N>> for &T {
-    type Output = Vector<T, N>;
-    fn add(self, rhs: &Vector<T, N>) -> Vector<T, N> { rhs.each(|x| *self + x) }
-}
 
 impl<T, const N: usize, R: Lanes<T>> Sub<R> for Vector<T, N> {
     type Output = Vector<T, N>;
     fn sub(self, rhs: R) -> Vector<T, N> { raw_vector(|i| self[i] - <R as Lanes<T>>::lane(rhs, i)) }
-}
-impl<T, const N: usize, R: Lanes<T>> Sub<R> for &Vector<T, N> {
-    type Output = Vector<T, N>;
-    fn sub(self, rhs: R) -> Vector<T, N> { *self - rhs }
 }
 impl<T, const N: usize, R: Lanes<T>> SubAssign<R> for Vector<T, N> {
     fn sub_assign(&mut self, rhs: R) { *self = *self - rhs; }
@@ -60,26 +40,10 @@ impl<T: Number, const N: usize> Sub<Vector<T, N>> for T {
     type Output = Vector<T, N>;
     fn sub(self, rhs: Vector<T, N>) -> Vector<T, N> { rhs.each(|x| self - x) }
 }
-impl<T: Number, const N: usize> Sub<&Vector<T, N>> for T {
-    type Output = Vector<T, N>;
-    fn sub(self, rhs: &Vector<T, N>) -> Vector<T, N> { rhs.each(|x| self - x) }
-}
-impl<T: Number, const N: usize> Sub<Vector<T, N>> for &T {
-    type Output = Vector<T, N>;
-    fn sub(self, rhs: Vector<T, N>) -> Vector<T, N> { rhs.each(|x| *self - x) }
-}
-impl<T: Number, const N: usize> Sub<&Vector<T, N>> for &T {
-    type Output = Vector<T, N>;
-    fn sub(self, rhs: &Vector<T, N>) -> Vector<T, N> { rhs.each(|x| *self - x) }
-}
 
 impl<T, const N: usize, R: Lanes<T>> Mul<R> for Vector<T, N> {
     type Output = Vector<T, N>;
     fn mul(self, rhs: R) -> Vector<T, N> { raw_vector(|i| self[i] * <R as Lanes<T>>::lane(rhs, i)) }
-}
-impl<T, const N: usize, R: Lanes<T>> Mul<R> for &Vector<T, N> {
-    type Output = Vector<T, N>;
-    fn mul(self, rhs: R) -> Vector<T, N> { *self * rhs }
 }
 impl<T, const N: usize, R: Lanes<T>> MulAssign<R> for Vector<T, N> {
     fn mul_assign(&mut self, rhs: R) { *self = *self * rhs; }
@@ -88,26 +52,10 @@ impl<T: Number, const N: usize> Mul<Vector<T, N>> for T {
     type Output = Vector<T, N>;
     fn mul(self, rhs: Vector<T, N>) -> Vector<T, N> { rhs.each(|x| self * x) }
 }
-impl<T: Number, const N: usize> Mul<&Vector<T, N>> for T {
-    type Output = Vector<T, N>;
-    fn mul(self, rhs: &Vector<T, N>) -> Vector<T, N> { rhs.each(|x| self * x) }
-}
-impl<T: Number, const N: usize> Mul<Vector<T, N>> for &T {
-    type Output = Vector<T, N>;
-    fn mul(self, rhs: Vector<T, N>) -> Vector<T, N> { rhs.each(|x| *self * x) }
-}
-impl<T: Number, const N: usize> Mul<&Vector<T, N>> for &T {
-    type Output = Vector<T, N>;
-    fn mul(self, rhs: &Vector<T, N>) -> Vector<T, N> { rhs.each(|x| *self * x) }
-}
 
 impl<T, const N: usize, R: Lanes<T>> Div<R> for Vector<T, N> {
     type Output = Vector<T, N>;
     fn div(self, rhs: R) -> Vector<T, N> { raw_vector(|i| self[i] / <R as Lanes<T>>::lane(rhs, i)) }
-}
-impl<T, const N: usize, R: Lanes<T>> Div<R> for &Vector<T, N> {
-    type Output = Vector<T, N>;
-    fn div(self, rhs: R) -> Vector<T, N> { *self / rhs }
 }
 impl<T, const N: usize, R: Lanes<T>> DivAssign<R> for Vector<T, N> {
     fn div_assign(&mut self, rhs: R) { *self = *self / rhs; }
@@ -116,26 +64,10 @@ impl<T: Number, const N: usize> Div<Vector<T, N>> for T {
     type Output = Vector<T, N>;
     fn div(self, rhs: Vector<T, N>) -> Vector<T, N> { rhs.each(|x| self / x) }
 }
-impl<T: Number, const N: usize> Div<&Vector<T, N>> for T {
-    type Output = Vector<T, N>;
-    fn div(self, rhs: &Vector<T, N>) -> Vector<T, N> { rhs.each(|x| self / x) }
-}
-impl<T: Number, const N: usize> Div<Vector<T, N>> for &T {
-    type Output = Vector<T, N>;
-    fn div(self, rhs: Vector<T, N>) -> Vector<T, N> { rhs.each(|x| *self / x) }
-}
-impl<T: Number, const N: usize> Div<&Vector<T, N>> for &T {
-    type Output = Vector<T, N>;
-    fn div(self, rhs: &Vector<T, N>) -> Vector<T, N> { rhs.each(|x| *self / x) }
-}
 
 impl<T, const N: usize, R: Lanes<T>> Rem<R> for Vector<T, N> {
     type Output = Vector<T, N>;
     fn rem(self, rhs: R) -> Vector<T, N> { raw_vector(|i| self[i] % <R as Lanes<T>>::lane(rhs, i)) }
-}
-impl<T, const N: usize, R: Lanes<T>> Rem<R> for &Vector<T, N> {
-    type Output = Vector<T, N>;
-    fn rem(self, rhs: R) -> Vector<T, N> { *self % rhs }
 }
 impl<T, const N: usize, R: Lanes<T>> RemAssign<R> for Vector<T, N> {
     fn rem_assign(&mut self, rhs: R) { *self = *self % rhs; }
@@ -144,26 +76,10 @@ impl<T: Number, const N: usize> Rem<Vector<T, N>> for T {
     type Output = Vector<T, N>;
     fn rem(self, rhs: Vector<T, N>) -> Vector<T, N> { rhs.each(|x| self % x) }
 }
-impl<T: Number, const N: usize> Rem<&Vector<T, N>> for T {
-    type Output = Vector<T, N>;
-    fn rem(self, rhs: &Vector<T, N>) -> Vector<T, N> { rhs.each(|x| self % x) }
-}
-impl<T: Number, const N: usize> Rem<Vector<T, N>> for &T {
-    type Output = Vector<T, N>;
-    fn rem(self, rhs: Vector<T, N>) -> Vector<T, N> { rhs.each(|x| *self % x) }
-}
-impl<T: Number, const N: usize> Rem<&Vector<T, N>> for &T {
-    type Output = Vector<T, N>;
-    fn rem(self, rhs: &Vector<T, N>) -> Vector<T, N> { rhs.each(|x| *self % x) }
-}
 
 impl<T, const N: usize, R: Lanes<T>> BitAnd<R> for Vector<T, N> {
     type Output = Vector<T, N>;
     fn bitand(self, rhs: R) -> Vector<T, N> { raw_vector(|i| self[i] & <R as Lanes<T>>::lane(rhs, i)) }
-}
-impl<T, const N: usize, R: Lanes<T>> BitAnd<R> for &Vector<T, N> {
-    type Output = Vector<T, N>;
-    fn bitand(self, rhs: R) -> Vector<T, N> { *self & rhs }
 }
 impl<T, const N: usize, R: Lanes<T>> BitAndAssign<R> for Vector<T, N> {
     fn bitand_assign(&mut self, rhs: R) { *self = *self & rhs; }
@@ -173,10 +89,6 @@ impl<T, const N: usize, R: Lanes<T>> BitOr<R> for Vector<T, N> {
     type Output = Vector<T, N>;
     fn bitor(self, rhs: R) -> Vector<T, N> { raw_vector(|i| self[i] | <R as Lanes<T>>::lane(rhs, i)) }
 }
-impl<T, const N: usize, R: Lanes<T>> BitOr<R> for &Vector<T, N> {
-    type Output = Vector<T, N>;
-    fn bitor(self, rhs: R) -> Vector<T, N> { *self | rhs }
-}
 impl<T, const N: usize, R: Lanes<T>> BitOrAssign<R> for Vector<T, N> {
     fn bitor_assign(&mut self, rhs: R) { *self = *self | rhs; }
 }
@@ -184,10 +96,6 @@ impl<T, const N: usize, R: Lanes<T>> BitOrAssign<R> for Vector<T, N> {
 impl<T, const N: usize, R: Lanes<T>> BitXor<R> for Vector<T, N> {
     type Output = Vector<T, N>;
     fn bitxor(self, rhs: R) -> Vector<T, N> { raw_vector(|i| self[i] ^ <R as Lanes<T>>::lane(rhs, i)) }
-}
-impl<T, const N: usize, R: Lanes<T>> BitXor<R> for &Vector<T, N> {
-    type Output = Vector<T, N>;
-    fn bitxor(self, rhs: R) -> Vector<T, N> { *self ^ rhs }
 }
 impl<T, const N: usize, R: Lanes<T>> BitXorAssign<R> for Vector<T, N> {
     fn bitxor_assign(&mut self, rhs: R) { *self = *self ^ rhs; }
@@ -197,10 +105,6 @@ impl<T, const N: usize, R> Shl<R> for Vector<T, N> {
     type Output = Vector<T, N>;
     fn shl(self, rhs: R) -> Vector<T, N> { raw_vector(|i| self[i] << rhs.lane(i)) }
 }
-impl<T, const N: usize, R> Shl<R> for &Vector<T, N> {
-    type Output = Vector<T, N>;
-    fn shl(self, rhs: R) -> Vector<T, N> { *self << rhs }
-}
 impl<T, const N: usize, R> ShlAssign<R> for Vector<T, N> {
     fn shl_assign(&mut self, rhs: R) { *self = *self << rhs; }
 }
@@ -208,10 +112,6 @@ impl<T, const N: usize, R> ShlAssign<R> for Vector<T, N> {
 impl<T, const N: usize, R> Shr<R> for Vector<T, N> {
     type Output = Vector<T, N>;
     fn shr(self, rhs: R) -> Vector<T, N> { raw_vector(|i| self[i] >> rhs.lane(i)) }
-}
-impl<T, const N: usize, R> Shr<R> for &Vector<T, N> {
-    type Output = Vector<T, N>;
-    fn shr(self, rhs: R) -> Vector<T, N> { *self >> rhs }
 }
 impl<T, const N: usize, R> ShrAssign<R> for Vector<T, N> {
     fn shr_assign(&mut self, rhs: R) { *self = *self >> rhs; }
@@ -221,15 +121,7 @@ impl<T, const N: usize> Neg for Vector<T, N> {
     type Output = Vector<T, N>;
     fn neg(self) -> Vector<T, N> { self.each(|x| -x) }
 }
-impl<T, const N: usize> Neg for &Vector<T, N> {
-    type Output = Vector<T, N>;
-    fn neg(self) -> Vector<T, N> { self.each(|x| -x) }
-}
 impl<T, const N: usize> Not for Vector<T, N> {
-    type Output = Vector<T, N>;
-    fn not(self) -> Vector<T, N> { self.each(|x| !x) }
-}
-impl<T, const N: usize> Not for &Vector<T, N> {
     type Output = Vector<T, N>;
     fn not(self) -> Vector<T, N> { self.each(|x| !x) }
 }

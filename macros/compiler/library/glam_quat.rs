@@ -151,36 +151,12 @@ impl<T: Float> Add<Quaternion<T>> for Quaternion<T> {
     type Output = Quaternion<T>;
     fn add(self, rhs: Quaternion<T>) -> Quaternion<T> { Self::from_vec4(self.parts() + rhs.parts()) }
 }
-impl<T: Float> Add<&Quaternion<T>> for Quaternion<T> {
-    type Output = Quaternion<T>;
-    fn add(self, rhs: &Quaternion<T>) -> Quaternion<T> { self + *rhs }
-}
-impl<T: Float> Add<Quaternion<T>> for &Quaternion<T> {
-    type Output = Quaternion<T>;
-    fn add(self, rhs: Quaternion<T>) -> Quaternion<T> { *self + rhs }
-}
-impl<T: Float> Add<&Quaternion<T>> for &Quaternion<T> {
-    type Output = Quaternion<T>;
-    fn add(self, rhs: &Quaternion<T>) -> Quaternion<T> { *self + *rhs }
-}
 impl<T: Float> AddAssign<Quaternion<T>> for Quaternion<T> {
     fn add_assign(&mut self, rhs: Quaternion<T>) { *self = *self + rhs; }
 }
 impl<T: Float> Sub<Quaternion<T>> for Quaternion<T> {
     type Output = Quaternion<T>;
     fn sub(self, rhs: Quaternion<T>) -> Quaternion<T> { Self::from_vec4(self.parts() - rhs.parts()) }
-}
-impl<T: Float> Sub<&Quaternion<T>> for Quaternion<T> {
-    type Output = Quaternion<T>;
-    fn sub(self, rhs: &Quaternion<T>) -> Quaternion<T> { self - *rhs }
-}
-impl<T: Float> Sub<Quaternion<T>> for &Quaternion<T> {
-    type Output = Quaternion<T>;
-    fn sub(self, rhs: Quaternion<T>) -> Quaternion<T> { *self - rhs }
-}
-impl<T: Float> Sub<&Quaternion<T>> for &Quaternion<T> {
-    type Output = Quaternion<T>;
-    fn sub(self, rhs: &Quaternion<T>) -> Quaternion<T> { *self - *rhs }
 }
 impl<T: Float> SubAssign<Quaternion<T>> for Quaternion<T> {
     fn sub_assign(&mut self, rhs: Quaternion<T>) { *self = *self - rhs; }
@@ -189,18 +165,6 @@ impl<T: Float> Mul<Quaternion<T>> for Quaternion<T> {
     type Output = Quaternion<T>;
     fn mul(self, rhs: Quaternion<T>) -> Quaternion<T> { self.mul_quat(rhs) }
 }
-impl<T: Float> Mul<&Quaternion<T>> for Quaternion<T> {
-    type Output = Quaternion<T>;
-    fn mul(self, rhs: &Quaternion<T>) -> Quaternion<T> { self * *rhs }
-}
-impl<T: Float> Mul<Quaternion<T>> for &Quaternion<T> {
-    type Output = Quaternion<T>;
-    fn mul(self, rhs: Quaternion<T>) -> Quaternion<T> { *self * rhs }
-}
-impl<T: Float> Mul<&Quaternion<T>> for &Quaternion<T> {
-    type Output = Quaternion<T>;
-    fn mul(self, rhs: &Quaternion<T>) -> Quaternion<T> { *self * *rhs }
-}
 impl<T: Float> MulAssign<Quaternion<T>> for Quaternion<T> {
     fn mul_assign(&mut self, rhs: Quaternion<T>) { *self = *self * rhs; }
 }
@@ -208,25 +172,9 @@ impl<T: Float> Mul<Vector<T, 3>> for Quaternion<T> {
     type Output = Vector<T, 3>;
     fn mul(self, rhs: Vector<T, 3>) -> Vector<T, 3> { self.mul_vec3(rhs) }
 }
-impl<T: Float> Mul<&Vector<T, 3>> for Quaternion<T> {
-    type Output = Vector<T, 3>;
-    fn mul(self, rhs: &Vector<T, 3>) -> Vector<T, 3> { self * *rhs }
-}
-impl<T: Float> Mul<Vector<T, 3>> for &Quaternion<T> {
-    type Output = Vector<T, 3>;
-    fn mul(self, rhs: Vector<T, 3>) -> Vector<T, 3> { *self * rhs }
-}
-impl<T: Float> Mul<&Vector<T, 3>> for &Quaternion<T> {
-    type Output = Vector<T, 3>;
-    fn mul(self, rhs: &Vector<T, 3>) -> Vector<T, 3> { *self * *rhs }
-}
 impl<T: Float> Mul<T> for Quaternion<T> {
     type Output = Quaternion<T>;
     fn mul(self, rhs: T) -> Quaternion<T> { Self::from_vec4(self.parts() * rhs) }
-}
-impl<T: Float> Mul<T> for &Quaternion<T> {
-    type Output = Quaternion<T>;
-    fn mul(self, rhs: T) -> Quaternion<T> { *self * rhs }
 }
 impl<T: Float> MulAssign<T> for Quaternion<T> {
     fn mul_assign(&mut self, rhs: T) { *self = *self * rhs; }
@@ -234,10 +182,6 @@ impl<T: Float> MulAssign<T> for Quaternion<T> {
 impl<T: Float> Div<T> for Quaternion<T> {
     type Output = Quaternion<T>;
     fn div(self, rhs: T) -> Quaternion<T> { Self::from_vec4(self.parts() / rhs) }
-}
-impl<T: Float> Div<T> for &Quaternion<T> {
-    type Output = Quaternion<T>;
-    fn div(self, rhs: T) -> Quaternion<T> { *self / rhs }
 }
 impl<T: Float> DivAssign<T> for Quaternion<T> {
     fn div_assign(&mut self, rhs: T) { *self = *self / rhs; }

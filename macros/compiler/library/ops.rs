@@ -1,5 +1,5 @@
-// The operator traits. Operators on scalars are built in; these impls serve generic code, calls by
-// name, and operands behind references.
+// The operator traits. Operators on scalars are built in; these impls serve generic code and calls
+// by name. The compiler looks through references on operands.
 
 pub trait Add<Rhs = Self> {
     type Output;
@@ -12,23 +12,8 @@ impl<T: Scalar> Add<T> for T {
     type Output = T;
     fn add(self, rhs: T) -> T { self + rhs }
 }
-impl<T: Scalar> Add<&T> for T {
-    type Output = T;
-    fn add(self, rhs: &T) -> T { self + *rhs }
-}
-impl<T: Scalar> Add<T> for &T {
-    type Output = T;
-    fn add(self, rhs: T) -> T { *self + rhs }
-}
-impl<T: Scalar> Add<&T> for &T {
-    type Output = T;
-    fn add(self, rhs: &T) -> T { *self + *rhs }
-}
 impl<T: Scalar> AddAssign<T> for T {
     fn add_assign(&mut self, rhs: T) { *self += rhs; }
-}
-impl<T: Scalar> AddAssign<&T> for T {
-    fn add_assign(&mut self, rhs: &T) { *self += *rhs; }
 }
 
 pub trait Sub<Rhs = Self> {
@@ -42,23 +27,8 @@ impl<T: Scalar> Sub<T> for T {
     type Output = T;
     fn sub(self, rhs: T) -> T { self - rhs }
 }
-impl<T: Scalar> Sub<&T> for T {
-    type Output = T;
-    fn sub(self, rhs: &T) -> T { self - *rhs }
-}
-impl<T: Scalar> Sub<T> for &T {
-    type Output = T;
-    fn sub(self, rhs: T) -> T { *self - rhs }
-}
-impl<T: Scalar> Sub<&T> for &T {
-    type Output = T;
-    fn sub(self, rhs: &T) -> T { *self - *rhs }
-}
 impl<T: Scalar> SubAssign<T> for T {
     fn sub_assign(&mut self, rhs: T) { *self -= rhs; }
-}
-impl<T: Scalar> SubAssign<&T> for T {
-    fn sub_assign(&mut self, rhs: &T) { *self -= *rhs; }
 }
 
 pub trait Mul<Rhs = Self> {
@@ -72,23 +42,8 @@ impl<T: Scalar> Mul<T> for T {
     type Output = T;
     fn mul(self, rhs: T) -> T { self * rhs }
 }
-impl<T: Scalar> Mul<&T> for T {
-    type Output = T;
-    fn mul(self, rhs: &T) -> T { self * *rhs }
-}
-impl<T: Scalar> Mul<T> for &T {
-    type Output = T;
-    fn mul(self, rhs: T) -> T { *self * rhs }
-}
-impl<T: Scalar> Mul<&T> for &T {
-    type Output = T;
-    fn mul(self, rhs: &T) -> T { *self * *rhs }
-}
 impl<T: Scalar> MulAssign<T> for T {
     fn mul_assign(&mut self, rhs: T) { *self *= rhs; }
-}
-impl<T: Scalar> MulAssign<&T> for T {
-    fn mul_assign(&mut self, rhs: &T) { *self *= *rhs; }
 }
 
 pub trait Div<Rhs = Self> {
@@ -102,23 +57,8 @@ impl<T: Scalar> Div<T> for T {
     type Output = T;
     fn div(self, rhs: T) -> T { self / rhs }
 }
-impl<T: Scalar> Div<&T> for T {
-    type Output = T;
-    fn div(self, rhs: &T) -> T { self / *rhs }
-}
-impl<T: Scalar> Div<T> for &T {
-    type Output = T;
-    fn div(self, rhs: T) -> T { *self / rhs }
-}
-impl<T: Scalar> Div<&T> for &T {
-    type Output = T;
-    fn div(self, rhs: &T) -> T { *self / *rhs }
-}
 impl<T: Scalar> DivAssign<T> for T {
     fn div_assign(&mut self, rhs: T) { *self /= rhs; }
-}
-impl<T: Scalar> DivAssign<&T> for T {
-    fn div_assign(&mut self, rhs: &T) { *self /= *rhs; }
 }
 
 pub trait Rem<Rhs = Self> {
@@ -132,23 +72,8 @@ impl<T: Scalar> Rem<T> for T {
     type Output = T;
     fn rem(self, rhs: T) -> T { self % rhs }
 }
-impl<T: Scalar> Rem<&T> for T {
-    type Output = T;
-    fn rem(self, rhs: &T) -> T { self % *rhs }
-}
-impl<T: Scalar> Rem<T> for &T {
-    type Output = T;
-    fn rem(self, rhs: T) -> T { *self % rhs }
-}
-impl<T: Scalar> Rem<&T> for &T {
-    type Output = T;
-    fn rem(self, rhs: &T) -> T { *self % *rhs }
-}
 impl<T: Scalar> RemAssign<T> for T {
     fn rem_assign(&mut self, rhs: T) { *self %= rhs; }
-}
-impl<T: Scalar> RemAssign<&T> for T {
-    fn rem_assign(&mut self, rhs: &T) { *self %= *rhs; }
 }
 
 pub trait BitAnd<Rhs = Self> {
@@ -162,23 +87,8 @@ impl<T: Scalar> BitAnd<T> for T {
     type Output = T;
     fn bitand(self, rhs: T) -> T { self & rhs }
 }
-impl<T: Scalar> BitAnd<&T> for T {
-    type Output = T;
-    fn bitand(self, rhs: &T) -> T { self & *rhs }
-}
-impl<T: Scalar> BitAnd<T> for &T {
-    type Output = T;
-    fn bitand(self, rhs: T) -> T { *self & rhs }
-}
-impl<T: Scalar> BitAnd<&T> for &T {
-    type Output = T;
-    fn bitand(self, rhs: &T) -> T { *self & *rhs }
-}
 impl<T: Scalar> BitAndAssign<T> for T {
     fn bitand_assign(&mut self, rhs: T) { *self &= rhs; }
-}
-impl<T: Scalar> BitAndAssign<&T> for T {
-    fn bitand_assign(&mut self, rhs: &T) { *self &= *rhs; }
 }
 
 pub trait BitOr<Rhs = Self> {
@@ -192,23 +102,8 @@ impl<T: Scalar> BitOr<T> for T {
     type Output = T;
     fn bitor(self, rhs: T) -> T { self | rhs }
 }
-impl<T: Scalar> BitOr<&T> for T {
-    type Output = T;
-    fn bitor(self, rhs: &T) -> T { self | *rhs }
-}
-impl<T: Scalar> BitOr<T> for &T {
-    type Output = T;
-    fn bitor(self, rhs: T) -> T { *self | rhs }
-}
-impl<T: Scalar> BitOr<&T> for &T {
-    type Output = T;
-    fn bitor(self, rhs: &T) -> T { *self | *rhs }
-}
 impl<T: Scalar> BitOrAssign<T> for T {
     fn bitor_assign(&mut self, rhs: T) { *self |= rhs; }
-}
-impl<T: Scalar> BitOrAssign<&T> for T {
-    fn bitor_assign(&mut self, rhs: &T) { *self |= *rhs; }
 }
 
 pub trait BitXor<Rhs = Self> {
@@ -222,23 +117,8 @@ impl<T: Scalar> BitXor<T> for T {
     type Output = T;
     fn bitxor(self, rhs: T) -> T { self ^ rhs }
 }
-impl<T: Scalar> BitXor<&T> for T {
-    type Output = T;
-    fn bitxor(self, rhs: &T) -> T { self ^ *rhs }
-}
-impl<T: Scalar> BitXor<T> for &T {
-    type Output = T;
-    fn bitxor(self, rhs: T) -> T { *self ^ rhs }
-}
-impl<T: Scalar> BitXor<&T> for &T {
-    type Output = T;
-    fn bitxor(self, rhs: &T) -> T { *self ^ *rhs }
-}
 impl<T: Scalar> BitXorAssign<T> for T {
     fn bitxor_assign(&mut self, rhs: T) { *self ^= rhs; }
-}
-impl<T: Scalar> BitXorAssign<&T> for T {
-    fn bitxor_assign(&mut self, rhs: &T) { *self ^= *rhs; }
 }
 
 pub trait Shl<Rhs = Self> {
@@ -252,23 +132,8 @@ impl<T: Int, S: Int> Shl<S> for T {
     type Output = T;
     fn shl(self, rhs: S) -> T { self << rhs }
 }
-impl<T: Int, S: Int> Shl<&S> for T {
-    type Output = T;
-    fn shl(self, rhs: &S) -> T { self << *rhs }
-}
-impl<T: Int, S: Int> Shl<S> for &T {
-    type Output = T;
-    fn shl(self, rhs: S) -> T { *self << rhs }
-}
-impl<T: Int, S: Int> Shl<&S> for &T {
-    type Output = T;
-    fn shl(self, rhs: &S) -> T { *self << *rhs }
-}
 impl<T: Int, S: Int> ShlAssign<S> for T {
     fn shl_assign(&mut self, rhs: S) { *self <<= rhs; }
-}
-impl<T: Int, S: Int> ShlAssign<&S> for T {
-    fn shl_assign(&mut self, rhs: &S) { *self <<= *rhs; }
 }
 
 pub trait Shr<Rhs = Self> {
@@ -282,23 +147,8 @@ impl<T: Int, S: Int> Shr<S> for T {
     type Output = T;
     fn shr(self, rhs: S) -> T { self >> rhs }
 }
-impl<T: Int, S: Int> Shr<&S> for T {
-    type Output = T;
-    fn shr(self, rhs: &S) -> T { self >> *rhs }
-}
-impl<T: Int, S: Int> Shr<S> for &T {
-    type Output = T;
-    fn shr(self, rhs: S) -> T { *self >> rhs }
-}
-impl<T: Int, S: Int> Shr<&S> for &T {
-    type Output = T;
-    fn shr(self, rhs: &S) -> T { *self >> *rhs }
-}
 impl<T: Int, S: Int> ShrAssign<S> for T {
     fn shr_assign(&mut self, rhs: S) { *self >>= rhs; }
-}
-impl<T: Int, S: Int> ShrAssign<&S> for T {
-    fn shr_assign(&mut self, rhs: &S) { *self >>= *rhs; }
 }
 
 pub trait Neg {
@@ -309,10 +159,6 @@ impl<T: Scalar> Neg for T {
     type Output = T;
     fn neg(self) -> T { -self }
 }
-impl<T: Scalar> Neg for &T {
-    type Output = T;
-    fn neg(self) -> T { -*self }
-}
 
 pub trait Not {
     type Output;
@@ -321,10 +167,6 @@ pub trait Not {
 impl<T: Scalar> Not for T {
     type Output = T;
     fn not(self) -> T { !self }
-}
-impl<T: Scalar> Not for &T {
-    type Output = T;
-    fn not(self) -> T { !*self }
 }
 
 pub trait Index<I> {
