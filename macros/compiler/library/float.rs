@@ -185,7 +185,7 @@ impl<T: Float> T {
     }
     pub fn cbrt(self) -> T {
         let size = raw_abs(self);
-        let guess = raw_pow(size, 1.0 / 3.0);
+        let guess = size.pow_of_positive(1.0 / 3.0);
         let root = guess + (size / (guess * guess) - guess) / 3.0;
         raw_select((size == 0.0) | !self.is_finite(), self, root.copysign(self))
     }
@@ -195,47 +195,19 @@ impl<T: Float> T {
         let odd = whole & (raw_trunc(n * 0.5) != n * 0.5);
         let at_limit = (size == 0.0) | self.is_infinite() | n.is_infinite();
         let limit = raw_select((size > 1.0) == (n > 0.0), T::INFINITY, 0.0);
-        let magnitude = raw_select(size == 1.0, 1.0, raw_select(at_limit, limit, raw_pow(size, n)));
+        let magnitude = raw_select(size == 1.0, 1.0, raw_select(at_limit, limit, size.pow_of_positive(n)));
         let signed = raw_select(odd & self.is_sign_negative(), -magnitude, magnitude);
         let undefined = self.is_nan() | n.is_nan() | ((self < 0.0) & !whole & !at_limit);
         raw_select((n == 0.0) | (self == 1.0), 1.0, raw_select(undefined, T::NAN, signed))
     }
 
-    pub fn exp(self) -> T { raw_exp(self) }
-    pub fn exp2(self) -> T { raw_exp2(self) }
-    pub fn ln(self) -> T { raw_ln(self) }
-    pub fn log2(self) -> T { raw_log2(self) }
     pub fn log10(self) -> T { self.log2() * T::LOG10_2 }
     pub fn log(self, base: T) -> T { self.log2() / base.log2() }
-    pub fn exp_m1(self) -> T {
-        let x = self;
-        let tail = 1.0 / 24.0 + x * (1.0 / 120.0 + x * (1.0 / 720.0 + x * (1.0 / 5040.0)));
-        raw_select(raw_abs(x) < 0.25, x + x * x * (0.5 + x * (1.0 / 6.0 + x * tail)), x.exp() - 1.0)
-    }
-    pub fn ln_1p(self) -> T {
-        let s = self / (2.0 + self);
-        let z = s * s;
-        let series = 2.0 * s * (1.0 + z * (1.0 / 3.0 + z * (0.2 + z * (1.0 / 7.0 + z * (1.0 / 9.0)))));
-        raw_select(raw_abs(self) < 0.3, series, (1.0 + self).ln())
-    }
-    pub fn sin(self) -> T { raw_sin(self) }
-    pub fn cos(self) -> T { raw_cos(self) }
-    pub fn tan(self) -> T { raw_tan(self) }
     pub fn sin_cos(self) -> (T, T) { (self.sin(), self.cos()) }
-    pub fn asin(self) -> T { raw_asin(self) }
-    pub fn acos(self) -> T { raw_acos(self) }
-    pub fn atan(self) -> T { raw_atan(self) }
     pub fn atan2(self, other: T) -> T {
         let on_axis = raw_select(other.is_sign_negative(), T::PI, 0.0).copysign(self);
-        raw_select((self == 0.0) & !other.is_nan(), on_axis, raw_atan2(self, other))
+        raw_select((self == 0.0) & !other.is_nan(), on_axis, self.atan2_off_axis(other))
     }
-    pub fn sinh(self) -> T { raw_sinh(self) }
-    pub fn cosh(self) -> T { raw_cosh(self) }
-    // Some GPUs divide two overflowed exponentials.
-    pub fn tanh(self) -> T { raw_select(raw_abs(self) > 20.0, (1.0 as T).copysign(self), raw_tanh(self)) }
-    pub fn asinh(self) -> T { raw_asinh(raw_abs(self)).copysign(self) }
-    pub fn acosh(self) -> T { raw_acosh(self) }
-    pub fn atanh(self) -> T { raw_atanh(self) }
 }
 
 impl f32 {
@@ -247,6 +219,28 @@ impl f32 {
     pub const MAX_EXP: i32 = 128;
     pub const MIN_10_EXP: i32 = -37;
     pub const MAX_10_EXP: i32 = 38;
+
+    fn pow_of_positive(self, n: f32) -> f32 { raw_pow(self, n) }
+    fn atan2_off_axis(self, other: f32) -> f32 { raw_atan2(self, other) }
+    pub fn exp(self) -> f32 { raw_exp(self) }
+    pub fn exp2(self) -> f32 { raw_exp2(self) }
+    pub fn ln(self) -> f32 { raw_ln(self) }
+    pub fn log2(self) -> f32 { raw_log2(self) }
+    pub fn sin(self) -> f32 { raw_sin(self) }
+    pub fn cos(self) -> f32 { raw_cos(self) }
+    pub fn tan(self) -> f32 { raw_tan(self) }
+    pub fn asin(self) -> f32 { raw_asin(self) }
+    pub fn acos(self) -> f32 { raw_acos(self) }
+    pub fn atan(self) -> f32 { raw_atan(self) }
+    pub fn sinh(self) -> f32 { raw_sinh(self) }
+    pub fn cosh(self) -> f32 { raw_cosh(self) }
+    pub fn acosh(self) -> f32 { raw_acosh(self) }
+    pub fn atanh(self) -> f32 { raw_atanh(self) }
+    pub fn asinh(self) -> f32 { raw_asinh(raw_abs(self)).copysign(self) }
+    // Some GPUs divide two overflowed exponentials.
+    pub fn tanh(self) -> f32 { raw_select(raw_abs(self) > 20.0, 1.0f32.copysign(self), raw_tanh(self)) }
+    pub fn exp_m1(self) -> f32 { raw_select(raw_abs(self) < 0.25, exp_m1_series(self, 7), self.exp() - 1.0) }
+    pub fn ln_1p(self) -> f32 { raw_select(raw_abs(self) < 0.3, ln_1p_series(self, 5), (1.0 + self).ln()) }
 }
 
 impl f64 {

@@ -20,5 +20,6 @@ pub const FILES: &[(&str, &str)] = &[
     ("ops", include_str!("../../library/ops.rs")),
     ("option", include_str!("../../library/option.rs")),
     ("range", include_str!("../../library/range.rs")),
+    ("series", include_str!("../../library/series.rs")),
     ("slice", include_str!("../../library/slice.rs")),
 ];
