@@ -382,16 +382,15 @@ impl<I, J: Iterator> Iterator for Flatten<I, J> {
     type Item = <J as Iterator>::Item;
     fn next_or(&mut self, done: impl Fn() -> !) -> Self::Item {
         'item: loop {
-            if let Some(front) = &mut self.front {
-                'spent: { break 'item front.next_or(|| break 'spent) }
+            if self.front.is_none() {
+                self.front = match self.iter.next() {
+                    Some(inner) => Some(IntoIterator::into_iter(inner)),
+                    None => self.back.take(),
+                };
             }
-            self.front = Some(match self.iter.next() {
-                Some(inner) => IntoIterator::into_iter(inner),
-                None => match &mut self.back {
-                    Some(back) => break 'item back.next_or(done),
-                    None => done(),
-                },
-            });
+            let Some(front) = &mut self.front else { done() };
+            'spent: { break 'item front.next_or(|| break 'spent) }
+            self.front = None;
         }
     }
     fn for_each(self, mut each: impl FnMut(Self::Item)) {
@@ -407,16 +406,15 @@ impl<I, J: Iterator> Iterator for Flatten<I, J> {
 impl<I, J: Iterator> DoubleEndedIterator for Flatten<I, J> {
     fn next_back_or(&mut self, done: impl Fn() -> !) -> Self::Item {
         'item: loop {
-            if let Some(back) = &mut self.back {
-                'spent: { break 'item back.next_back_or(|| break 'spent) }
+            if self.back.is_none() {
+                self.back = match self.iter.next_back() {
+                    Some(inner) => Some(IntoIterator::into_iter(inner)),
+                    None => self.front.take(),
+                };
             }
-            self.back = Some(match self.iter.next_back() {
-                Some(inner) => IntoIterator::into_iter(inner),
-                None => match &mut self.front {
-                    Some(front) => break 'item front.next_back_or(done),
-                    None => done(),
-                },
-            });
+            let Some(back) = &mut self.back else { done() };
+            'spent: { break 'item back.next_back_or(|| break 'spent) }
+            self.back = None;
         }
     }
 }
