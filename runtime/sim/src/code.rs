@@ -77,6 +77,8 @@ pub(crate) struct Memory {
     pub shape: Option<Arc<Shape>>,
     /// The shape counts in half words, because it holds an `f16`.
     pub halves: bool,
+    /// It is a packed buffer, whose plain accesses are announced by byte.
+    pub packed: bool,
     pub has_atomic_loads: bool,
 }
 
@@ -185,7 +187,8 @@ pub(crate) enum Op {
         to: Indexed,
         from: Reg,
     },
-    /// Announces an access of `words` words to the race detector and the cost report.
+    /// Announces an access of `words` words to the race detector and the cost report. With no
+    /// words, the address is of a byte in a packed buffer.
     Touch {
         at: Address,
         kind: Touch,

@@ -27,6 +27,19 @@ pub struct Program {
 impl Program {
     /// Validates `module` and prepares its compute entry point named `entry_point`.
     pub fn new(module: &naga::Module, entry_point: &str) -> Result<Self, Error> {
+        Self::with_packed_buffers(module, entry_point, &[])
+    }
+
+    /// Like [`new`](Self::new), where the buffers at these bindings of group 0 hold plain data that
+    /// is narrower than their `atomic<u32>` words.
+    ///
+    /// In them, `atomicAnd(word, !mask)` counts as a plain write, and
+    /// `(atomicLoad(word) >> shift) & mask` as a plain read, of the first byte of the field.
+    pub fn with_packed_buffers(
+        module: &naga::Module,
+        entry_point: &str,
+        packed: &[u32],
+    ) -> Result<Self, Error> {
         use naga::valid::{Capabilities, ValidationFlags, Validator};
         let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
         validator.validate(module).map_err(|error| Error::invalid(error.as_inner()))?;
@@ -34,7 +47,7 @@ impl Program {
         let entry =
             entries.find(|e| e.name == entry_point && e.stage == naga::ShaderStage::Compute);
         let entry = entry.ok_or_else(|| Error::NoEntryPoint(entry_point.to_owned()))?;
-        Ok(Self { code: lower::lower(module, entry)? })
+        Ok(Self { code: lower::lower(module, entry, packed)? })
     }
 
     /// Runs a grid of `workgroups`. Bindings that the entry point does not use are ignored.

@@ -49,6 +49,8 @@ pub enum Step {
     Index(u32),
     /// A struct's member.
     Member(String),
+    /// A byte of a word in a [packed buffer](crate::Program::with_packed_buffers), from the lowest.
+    Byte(u32),
     /// A texture's texel.
     Texel {
         /// Its column.

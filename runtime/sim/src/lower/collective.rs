@@ -5,6 +5,7 @@ use naga::{
     MathFunction as Math, SubgroupOperation,
 };
 
+use super::packed::Word;
 use super::value::{Pointer, Root, Scalar, Value};
 use super::{Lowerer, Result};
 use crate::code::{Address, Atomic, AtomicKind, Collective, Input, Op, Reg, Touch, ZERO};
@@ -41,7 +42,23 @@ impl Lowerer<'_> {
         self.memories[memory].has_atomic_loads |= loads;
         let touch = if loads { Touch::AtomicRead } else { Touch::AtomicWrite };
         self.emit(Op::Touch { at, kind: touch, words: value.registers().len() as u32 });
-        Ok(self.atomic_at(at, kind, value, expected))
+        let results = self.atomic_at(at, kind, value, expected);
+        if loads && self.memories[memory].packed {
+            self.packed_words.push(Word { register: results.0.low(), at, shift: None });
+        }
+        Ok(results)
+    }
+
+    /// Announces the plain write that an `atomicAnd` on a packed buffer begins.
+    pub(super) fn clear_field(&mut self, pointer: &Pointer, kept: Scalar) -> Result<()> {
+        match pointer.root {
+            Root::Memory(memory) if self.memories[memory].packed => {
+                let at = self.address(memory, pointer.position)?;
+                let mask = self.by_word(Binary::ExclusiveOr, kept, u32::MAX)?;
+                self.touch_field(at, mask, Touch::Write)
+            }
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn atomic_at(

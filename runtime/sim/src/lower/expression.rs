@@ -106,7 +106,10 @@ impl<'m> Lowerer<'m> {
                 let (left, right) = (get(self, left)?, get(self, right)?);
                 match op {
                     Binary::Multiply => self.multiply(&left, &right)?,
-                    _ => self.each(op, &left, &right)?,
+                    _ => Value::zip(&[&left, &right], &mut |x| {
+                        let result = self.binary(op, x[0], x[1])?;
+                        self.follow_packed(op, [x[0], x[1], result]).map(|()| result)
+                    })?,
                 }
             }
             Expression::Select { condition, accept, reject } => {

@@ -5,6 +5,7 @@ mod arithmetic;
 mod collective;
 mod expression;
 mod math;
+mod packed;
 mod place;
 mod statement;
 mod value;
@@ -21,9 +22,11 @@ use crate::shape::{Packing, Shape};
 
 type Result<T> = std::result::Result<T, Error>;
 
-pub(crate) fn lower(module: &Module, entry: &naga::EntryPoint) -> Result<Code> {
+pub(crate) fn lower(module: &Module, entry: &naga::EntryPoint, packed: &[u32]) -> Result<Code> {
     let mut lowerer = Lowerer {
         module,
+        packed,
+        packed_words: Vec::new(),
         workgroup_size: entry.workgroup_size,
         span: Span::UNDEFINED,
         ops: Vec::new(),
@@ -43,6 +46,10 @@ pub(crate) fn lower(module: &Module, entry: &naga::EntryPoint) -> Result<Code> {
 
 struct Lowerer<'m> {
     module: &'m Module,
+    /// The bindings of packed buffers.
+    packed: &'m [u32],
+    /// What was loaded from those since the last statement with an effect.
+    packed_words: Vec<packed::Word>,
     workgroup_size: [u32; 3],
     /// The source of the ops now being emitted.
     span: Span,

@@ -40,6 +40,9 @@ impl Lowerer<'_> {
             slot: global.binding,
             shape: None,
             halves: false,
+            packed: global
+                .binding
+                .is_some_and(|b| b.group == 0 && self.packed.contains(&b.binding)),
             has_atomic_loads: false,
         };
         let mut shape = None;
@@ -190,11 +193,15 @@ impl Lowerer<'_> {
     /// Announces a plain access, if the pointer is to a scalar or vector in shared memory.
     fn touch(&mut self, pointer: &Pointer, mut kind: Touch) -> Result<()> {
         let Root::Memory(memory) = pointer.root else { return Ok(()) };
+        let unwatched = if kind == Touch::Read { Touch::AtomicRead } else { Touch::AtomicWrite };
+        if self.memories[memory].packed {
+            kind = unwatched;
+        }
         let halves = self.memories[memory].halves;
         match pointer.shape.kind {
             // Two of these share a word, so the race detector cannot tell them apart.
             Kind::Scalar { num: Num::F16, .. } if halves && pointer.vector.is_none() => {
-                kind = if kind == Touch::Read { Touch::AtomicRead } else { Touch::AtomicWrite };
+                kind = unwatched;
             }
             Kind::Scalar { atomic: false, .. } | Kind::Array { vector: true, .. } => {}
             _ => return Ok(()),

@@ -62,9 +62,13 @@ impl<'m> Lowerer<'m> {
     fn block(&mut self, frame: &mut Frame<'m>, block: &'m Block) -> Result<()> {
         for (statement, span) in block.span_iter() {
             self.span = *span;
+            if !matches!(statement, Statement::Emit(_)) {
+                self.packed_words.clear();
+            }
             self.statement(frame, statement)?;
             self.check_size()?;
         }
+        self.packed_words.clear();
         Ok(())
     }
 
@@ -148,6 +152,9 @@ impl<'m> Lowerer<'m> {
                 let (pointer, value) = (self.value(frame, pointer)?, self.value(frame, value)?);
                 let (pointer, value) = (pointer.pointer(), value.scalar());
                 let kind = self.atomic_kind(fun, value.num)?;
+                if fun == AtomicFunction::And {
+                    self.clear_field(pointer, value)?;
+                }
                 if let AtomicFunction::Exchange { compare: Some(expected) } = fun {
                     let expected = self.value(frame, expected)?.scalar();
                     let (old, exchanged) = self.atomic(pointer, kind, value, expected)?;

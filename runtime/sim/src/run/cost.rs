@@ -29,7 +29,7 @@ impl Workgroup<'_> {
         width: usize,
         active: &Active<'_>,
     ) {
-        let (tally, len) = (&mut self.tallies[pc], self.memories[at.memory].locations());
+        let (tally, len) = (&mut self.tallies[pc], self.memories[at.memory].locations);
         let mut words = Vec::new();
         for lanes in subgroups(active.lanes, self.launch.subgroup_size) {
             let addresses = lanes.iter().map(|lane| at.of(&self.registers, *lane as usize));

@@ -22,6 +22,8 @@ pub(super) enum Store<'a> {
 pub(super) struct Bound<'a> {
     pub store: Store<'a>,
     pub texture: Option<Texture>,
+    /// How many words, texels or packed bytes it has.
+    pub locations: usize,
 }
 
 /// Finds the words of each of the code's memories.
@@ -34,7 +36,7 @@ pub(super) fn bind<'a>(
     for memory in &code.memories {
         if let (Space::Workgroup, Some(shape)) = (memory.space, &memory.shape) {
             let store = Store::Workgroup(vec![0; shape.size as usize].into());
-            bound.push(Bound { store, texture: None });
+            bound.push(Bound { store, texture: None, locations: shape.size as usize });
             continue;
         }
         let refuse = |problem| Err(Error::Binding { variable: memory.name.clone(), problem });
@@ -59,7 +61,11 @@ pub(super) fn bind<'a>(
             (Some(texture), true) if !fills(texture) => {
                 return refuse("has the wrong number of words for its width, height and format");
             }
-            _ => bound.push(Bound { store, texture: binding.texture }),
+            (texture, _) => {
+                let words = store.len() / texture.map_or(1, |texture| texture.format.words());
+                let locations = if memory.packed { words.saturating_mul(4) } else { words };
+                bound.push(Bound { store, texture, locations });
+            }
         }
     }
     Ok(bound.into())
@@ -182,11 +188,6 @@ impl Store<'_> {
 }
 
 impl Bound<'_> {
-    /// How many words, or texels, it has.
-    pub fn locations(&self) -> usize {
-        self.store.len() / self.texture.map_or(1, |texture| texture.format.words())
-    }
-
     pub fn load_texels(
         &self,
         registers: &mut Registers,

@@ -82,7 +82,7 @@ pub(crate) fn run(
     let memories = memory::bind(code, bindings)?;
     let detects_races = config.mode != Mode::Fast;
     let shadow = |bound: &Bound<'_>| match bound.store {
-        Store::Device(_) if detects_races => DeviceShadow::new(bound.locations()),
+        Store::Device(_) if detects_races => DeviceShadow::new(bound.locations),
         _ => DeviceShadow::new(0),
     };
     let launch = Launch {

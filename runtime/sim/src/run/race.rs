@@ -250,7 +250,7 @@ impl Workgroup<'_> {
         let (registers, owner, count) = (&self.registers, self.index + 1, active.count);
         let epoch = self.epochs[self.launch.code.memories[at.memory].space as usize];
         let pages = &*self.launch.shadows[at.memory].0;
-        let (indices, len) = (&*registers.all[at.index].row, self.memories[at.memory].locations());
+        let (indices, len) = (&*registers.all[at.index].row, self.memories[at.memory].locations);
         let mut i = 0;
         while i < count {
             let address = indices[active.lanes[i] as usize] as usize + at.offset;
@@ -301,6 +301,9 @@ impl Workgroup<'_> {
         let width = self.memories[memory].texture.map_or(1, |texture| texture.width.max(1));
         let (memory, address) = (&self.launch.code.memories[memory], address as u32);
         match &memory.shape {
+            Some(shape) if memory.packed => {
+                [shape.path(address / 4), vec![Step::Byte(address % 4)]].concat()
+            }
             Some(shape) => shape.path(address << u32::from(memory.halves)),
             None => vec![Step::Texel { x: address % width, y: address / width }],
         }

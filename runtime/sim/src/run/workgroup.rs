@@ -305,7 +305,7 @@ impl<'a> Workgroup<'a> {
 
     fn touch(&mut self, pc: usize, at: Address, kind: Touch, words: u32, active: &Active<'_>) {
         let launch = self.launch;
-        if launch.measures_cost {
+        if launch.measures_cost && words > 0 {
             self.count_cost(pc, at, kind, words as usize, active);
         }
         if launch.detects_races

@@ -1,7 +1,7 @@
 //! One run finds a race, whether or not it changed the result.
 
 use laneguard_sim::AccessKind::{Read, Write};
-use laneguard_sim::{Binding, Config, Mode, Race, Step, Suspect, Texture, TextureFormat};
+use laneguard_sim::{Binding, Config, Mode, Program, Race, Step, Suspect, Texture, TextureFormat};
 
 use crate::{Shader, seeds};
 
@@ -141,4 +141,30 @@ fn a_stray_access_into_a_contiguous_one_names_the_right_thread() {
     assert_eq!([first, second].map(|access| access.thread.local_index), [5, 1]);
     assert!(race(2, "data[group.x * 7u + lane] = 1u;").is_some());
     assert_eq!(race(2, "data[id.x] = 1u; if lane > 2u { data[id.x] = 2u; }"), None);
+}
+
+#[test]
+fn bytes_of_a_packed_buffer_race_only_with_themselves() {
+    let race = |written: &str, read: &str| {
+        let mut shader = Shader::new(
+            8,
+            "",
+            &format!(
+                "let to = {written}; let at = {read};
+                data[lane] = (atomicLoad(&cells[at / 4u]) >> (at % 4u * 8u)) & 255u;
+                atomicAnd(&cells[to / 4u], ~(255u << (to % 4u * 8u)));
+                atomicOr(&cells[to / 4u], lane << (to % 4u * 8u));"
+            ),
+        );
+        let module = crate::parse(&shader.source);
+        shader.program = Program::with_packed_buffers(&module, "main", &[1]).unwrap();
+        shader.run(1, Mode::DetectRaces).report.race.map(|race| (race.first.kind, race.path))
+    };
+    assert_eq!(race("lane", "lane"), None);
+    assert_eq!(race("lane * 2u", "lane * 2u + 1u"), None);
+    assert_eq!(
+        race("min(lane, 6u)", "lane + 8u"),
+        Some((Write, vec![Step::Index(1), Step::Byte(2)]))
+    );
+    assert_eq!(race("lane", "lane + 7u"), Some((Read, vec![Step::Index(1), Step::Byte(3)])));
 }
