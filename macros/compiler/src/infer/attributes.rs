@@ -1,0 +1,105 @@
+//! `#[laneguard::allow(..)]` and `#[laneguard::deny(..)]`.
+
+use super::instance::Inference;
+use super::tree::{Expr, Kind, Levels};
+use crate::diagnostic::{Diagnostic, Extent};
+use laneguard_check::{Level, Lint};
+
+/// The level that an attribute with this path sets. Rust's own `allow` has one segment.
+fn level_set_by(path: &[String], crate_name: &str) -> Option<Level> {
+    match path {
+        [owner, name] if owner == "laneguard" || owner == crate_name => match name.as_str() {
+            "allow" => Some(Level::Allow),
+            "deny" => Some(Level::Deny),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+pub fn is_lint_attribute(path: &[String], crate_name: &str) -> bool {
+    level_set_by(path, crate_name).is_some()
+}
+
+fn parse(attribute: &syn::Attribute, level: Level) -> Result<Vec<Lint>, Diagnostic> {
+    let (mut lints, mut reason) = (Vec::new(), None);
+    attribute.parse_nested_meta(|entry| {
+        let name = entry.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
+        if name == "reason" {
+            reason = Some(entry.value()?.parse::<syn::LitStr>()?.value());
+            return Ok(());
+        }
+        lints.push(Lint::from_name(&name).ok_or_else(|| match Lint::suggest(&name) {
+            Some(lint) => entry.error(format!("unknown lint `{name}`; did you mean `{}`?", lint.name())),
+            None => {
+                let names: Vec<_> = Lint::ALL.iter().map(|lint| lint.name()).collect();
+                entry.error(format!("unknown lint `{name}`; the lints are {}", names.join(", ")))
+            }
+        })?);
+        Ok(())
+    })?;
+    let message = match lints.first() {
+        None => "name at least one lint, as in `#[laneguard::allow(unproven_access, reason = \"..\")]`".into(),
+        Some(lint) if level == Level::Allow && reason.is_none_or(|reason| reason.trim().is_empty()) => format!(
+            "opting out of a lint needs a reason: write `#[laneguard::allow({}, reason = \"why this is safe\")]`",
+            lint.name()
+        ),
+        Some(_) => return Ok(lints),
+    };
+    Err(Diagnostic::error(Extent::of(attribute), message))
+}
+
+impl Inference<'_> {
+    pub fn levels(&self, attributes: &[syn::Attribute]) -> Option<Levels> {
+        let mut levels = Vec::new();
+        for attribute in attributes {
+            let path: Vec<String> = attribute.path().segments.iter().map(|segment| segment.ident.to_string()).collect();
+            if let Some(level) = level_set_by(&path, &self.program.crate_name) {
+                match parse(attribute, level) {
+                    Ok(lints) => levels.extend(lints.into_iter().map(|lint| (lint, level))),
+                    Err(diagnostic) => self.program.report(diagnostic),
+                }
+            }
+        }
+        (!levels.is_empty()).then(|| levels.into())
+    }
+
+    /// The expression, under the levels that these attributes set.
+    pub fn linted(&self, attributes: &[syn::Attribute], value: Expr) -> Expr {
+        let ty = value.ty.clone();
+        match self.levels(attributes) {
+            Some(levels) => value.wrap(|value| Kind::Linted(levels, value), ty),
+            None => value,
+        }
+    }
+}
+
+/// The attributes written before an expression, which the parser gives to its leftmost operand.
+pub fn leading(expression: &syn::Expr) -> &[syn::Attribute] {
+    use syn::Expr as E;
+    let (own, left) = match expression {
+        E::Assign(e) => (&e.attrs, Some(&e.left)),
+        E::Binary(e) => (&e.attrs, Some(&e.left)),
+        E::Cast(e) => (&e.attrs, Some(&e.expr)),
+        E::Block(e) => (&e.attrs, None),
+        E::Break(e) => (&e.attrs, None),
+        E::Call(e) => (&e.attrs, None),
+        E::Field(e) => (&e.attrs, None),
+        E::ForLoop(e) => (&e.attrs, None),
+        E::If(e) => (&e.attrs, None),
+        E::Index(e) => (&e.attrs, None),
+        E::Loop(e) => (&e.attrs, None),
+        E::Macro(e) => (&e.attrs, None),
+        E::Match(e) => (&e.attrs, None),
+        E::MethodCall(e) => (&e.attrs, None),
+        E::Paren(e) => (&e.attrs, None),
+        E::Path(e) => (&e.attrs, None),
+        E::Return(e) => (&e.attrs, None),
+        E::Try(e) => (&e.attrs, None),
+        E::Tuple(e) => (&e.attrs, None),
+        E::Unary(e) => (&e.attrs, None),
+        E::While(e) => (&e.attrs, None),
+        _ => return &[],
+    };
+    left.filter(|_| own.is_empty()).map_or(own, |left| leading(left))
+}

@@ -1,0 +1,243 @@
+//! Inferring one instance of a function.
+
+use super::table::Table;
+use super::traits::Callee;
+use super::tree::{Expr, Kind, LabelId, Pattern, Variable, VariableId};
+use super::{Env, Solver};
+use crate::diagnostic::{Extent, Severity};
+use crate::program::Program;
+use crate::source::{Origin, Receiver};
+use crate::ty::{Head, Ty};
+use std::rc::Rc;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct InstanceKey {
+    function: usize,
+    types: Vec<Ty>,
+}
+
+impl InstanceKey {
+    pub fn new(callee: &Callee, parameters: &[Ty]) -> Self {
+        Self { function: callee.function.id, types: callee.types().chain(parameters).cloned().collect() }
+    }
+}
+
+pub struct Body {
+    pub origin: Origin,
+    pub parameters: Vec<(Pattern, Ty)>,
+    pub value: Expr,
+    pub variables: Vec<Variable>,
+    /// It has errors, and cannot be lowered.
+    pub broken: bool,
+    table: Table,
+}
+
+impl Body {
+    pub fn resolve(&self, ty: &Ty) -> Ty {
+        self.table.resolve(ty)
+    }
+
+    pub fn resolve_callee(&self, callee: &Callee) -> Callee {
+        callee.resolved(&self.table)
+    }
+}
+
+/// Something that encloses an expression and can be left early.
+pub(super) struct Exit {
+    pub label: LabelId,
+    pub kind: ExitKind,
+    pub name: Option<String>,
+    pub ty: Ty,
+    pub taken: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ExitKind {
+    Function,
+    Loop,
+    Block,
+}
+
+/// The state of inferring one body.
+pub(super) struct Inference<'p> {
+    pub solver: Solver<'p>,
+    pub program: &'p Program,
+    pub env: Rc<Env>,
+    pub variables: Vec<Variable>,
+    /// The variables in scope, innermost last.
+    pub visible: Vec<VariableId>,
+    /// Every use of a variable so far, from which closures learn what they capture.
+    pub mentions: Vec<VariableId>,
+    pub exits: Vec<Exit>,
+    /// Control cannot reach this point.
+    pub diverged: bool,
+    /// How many blocks are open, if this is a kernel.
+    pub kernel_depth: Option<usize>,
+    pub callees: Vec<(Callee, Ty, Extent)>,
+    pub reads_atomic_loosely: bool,
+}
+
+impl<'p> Inference<'p> {
+    fn new(solver: Solver<'p>, env: Env) -> Self {
+        Self {
+            program: solver.program,
+            solver,
+            env: Rc::new(env),
+            variables: Vec::new(),
+            visible: Vec::new(),
+            mentions: Vec::new(),
+            exits: Vec::new(),
+            diverged: false,
+            kernel_depth: None,
+            callees: Vec::new(),
+            reads_atomic_loosely: false,
+        }
+    }
+
+    pub fn declare(&mut self, name: &str, ty: Ty, mutable: bool) -> VariableId {
+        let id = VariableId(self.variables.len());
+        self.variables.push(Variable { name: name.into(), ty, mutable });
+        self.visible.push(id);
+        id
+    }
+
+    /// A variable that the user's code cannot name, and the pattern that binds it.
+    pub fn temporary(&mut self, name: &str, ty: Ty, mutable: bool) -> (VariableId, Pattern) {
+        let variable = self.declare(name, ty, mutable);
+        self.visible.pop();
+        (variable, Pattern::Bind { variable, by_reference: false, inner: Box::new(Pattern::Any) })
+    }
+
+    pub fn mention(&mut self, variable: VariableId, extent: Extent) -> Expr {
+        self.mentions.push(variable);
+        Expr::new(Kind::Variable(variable), self.variables[variable.0].ty.clone(), extent)
+    }
+
+    pub fn fresh(&mut self) -> Ty {
+        self.solver.table.fresh()
+    }
+
+    /// A type whose outermost part decides what an expression means.
+    pub fn known(&mut self, ty: &Ty) -> Ty {
+        if self.solver.table.class(ty).is_some() {
+            self.solver.solve();
+        }
+        self.solver.table.shallow(ty)
+    }
+
+    pub fn describe(&self, ty: &Ty) -> String {
+        self.program.describe(&self.solver.table.resolve(ty))
+    }
+
+    pub fn refuse(&self, extent: Extent, message: impl Into<String>) -> Expr {
+        self.program.error(extent, message);
+        Expr::error(extent)
+    }
+
+    fn finish(mut self, parameters: Vec<(Pattern, Ty)>, value: Expr, failures: usize) -> Body {
+        self.solver.finish();
+        let broken = self.program.failures() > failures;
+        if broken {
+            // Lowering will not get to these, and their errors belong in this build too.
+            for (callee, signature, extent) in &self.callees {
+                let (callee, signature) = (callee.resolved(&self.solver.table), self.solver.table.resolve(signature));
+                let is_free = callee.owner.as_ref().is_none_or(|owner| owner.0.is_inherent());
+                if is_free && self.program.origin(callee.function.scope) != Origin::Library && !signature.has_error() && callee.arguments.is_empty() {
+                    self.program.infer(&callee, &signature.arguments()[1..], *extent);
+                }
+            }
+        }
+        let origin = self.program.origin(self.env.scope);
+        Body { origin, parameters, value, variables: self.variables, broken, table: self.solver.table }
+    }
+}
+
+impl Program {
+    /// The body of a function for settled types. `parameters` settles those that are `impl Trait`.
+    pub fn instance(&self, callee: &Callee, parameters: &[Ty], call: Extent) -> Option<Rc<Body>> {
+        let Some(body) = self.infer(callee, parameters, call) else {
+            self.refuse_recursion(callee, call);
+            return None;
+        };
+        if body.broken {
+            self.fail();
+        }
+        Some(body).filter(|body| !body.broken)
+    }
+
+    pub fn refuse_recursion(&self, callee: &Callee, call: Extent) {
+        let name = &callee.function.name;
+        self.error(call, format!("recursion is not possible in a kernel, as a GPU has no call stack: `{name}` calls itself here; use a loop, with an array as the stack"));
+    }
+
+    /// `None` if that same instance is being inferred.
+    fn infer(&self, callee: &Callee, parameters: &[Ty], call: Extent) -> Option<Rc<Body>> {
+        let key = InstanceKey::new(callee, parameters);
+        if let Some(body) = self.bodies.borrow().get(&key) {
+            return body.clone();
+        }
+        let _level = self.descend(|| call)?;
+        self.bodies.borrow_mut().insert(key.clone(), None);
+        let reported = self.diagnostic_count();
+        let body = Rc::new(self.infer_function(callee, parameters));
+        if matches!(body.origin, Origin::Library | Origin::Imported) {
+            self.revise(reported, |diagnostic| {
+                if body.origin == Origin::Imported {
+                    diagnostic.related.push((diagnostic.extent, format!("in `{}`", callee.function.name)));
+                } else if diagnostic.severity == Severity::Deferred {
+                    diagnostic.message = format!("`{}` is not supported for these types in kernels ({})", callee.function.name, diagnostic.message);
+                }
+                diagnostic.extent = call;
+            });
+        }
+        self.bodies.borrow_mut().insert(key, Some(body.clone()));
+        Some(body)
+    }
+
+    fn infer_function(&self, callee: &Callee, given: &[Ty]) -> Body {
+        let (function, failures) = (&callee.function, self.failures());
+        let mut solver = Solver::new(self);
+        let mut env = solver.callee_env(callee);
+        if self.origin(function.scope) != Origin::Library {
+            let as_parameter = |ty: &mut Ty| *ty = Ty::new(Head::Generic, vec![ty.clone()]);
+            env.parameters.iter_mut().for_each(|(_, ty)| as_parameter(ty));
+            let in_trait = callee.owner.as_ref().is_some_and(|owner| owner.0.trait_name().is_some());
+            env.self_ty.iter_mut().filter(|_| in_trait).for_each(as_parameter);
+        }
+        let signature = solver.signature(callee, &env);
+        for (declared, given) in signature.arguments()[1..].iter().zip(given) {
+            solver.table.unify(declared, given);
+        }
+        env.scope = self.body_scope(function);
+        let mut inference = Inference::new(solver, env);
+        inference.kernel_depth = crate::source::find_attribute(&function.attributes, "kernel").map(|_| 0);
+        let mut types = signature.arguments()[1..].iter().cloned();
+        let mut parameters = Vec::new();
+        if let Some(receiver) = function.receiver && let Some(ty) = types.next() {
+            let variable = inference.declare("self", ty.clone(), receiver == Receiver::Value { mutable: true });
+            parameters.push((Pattern::Bind { variable, by_reference: false, inner: Box::new(Pattern::Any) }, ty));
+        }
+        for (input, ty) in function.inputs.iter().zip(types) {
+            parameters.push((inference.pattern(&input.pat, &ty), ty));
+        }
+        let result = signature.argument(0);
+        let value = inference.returning(&result, |inference| match &function.body {
+            Some(block) => inference.statements(block, Some(&result)),
+            None => Expr::error(function.name.span().into()),
+        });
+        let value = inference.linted(&function.attributes, value);
+        if inference.reads_atomic_loosely {
+            self.loose_readers.borrow_mut().push(function.name.to_string());
+        }
+        inference.finish(parameters, value, failures)
+    }
+
+    /// The body of an expression that stands alone, such as an array's length.
+    pub fn infer_expression(&self, value: &syn::Expr, ty: Option<Ty>, env: Env) -> Body {
+        let failures = self.failures();
+        let mut inference = Inference::new(Solver::new(self), env);
+        let ty = ty.unwrap_or_else(|| inference.fresh());
+        let value = inference.expect(value, &ty);
+        inference.finish(Vec::new(), value, failures)
+    }
+}

@@ -1,0 +1,164 @@
+//! Finding methods and associated items, in the order that rustc tries them.
+
+use super::Solver;
+use super::obligations::Obligation;
+use super::table::Table;
+use super::traits::{Answer, Callee, TraitRef};
+use super::types::{Env, Omitted};
+use crate::diagnostic::Extent;
+use crate::source::{Container, Def, Function, Namespace, Receiver, ScopeId};
+use crate::ty::{Head, Ty};
+use std::rc::Rc;
+
+/// A function or a constant, and the trait or the inherent `impl` that declares it.
+#[derive(Clone)]
+pub struct Candidate {
+    pub container: Rc<Container>,
+    pub function: Rc<Function>,
+    pub is_const: bool,
+}
+
+impl Callee {
+    pub fn types(&self) -> impl Iterator<Item = &Ty> {
+        self.owner.iter().flat_map(|owner| &owner.1).chain(&self.arguments)
+    }
+
+    pub fn resolved(&self, table: &Table) -> Self {
+        let resolve = |types: &[Ty]| types.iter().map(|ty| table.resolve(ty)).collect();
+        Self {
+            function: self.function.clone(),
+            owner: self.owner.as_ref().map(|(container, arguments)| (container.clone(), resolve(arguments))),
+            arguments: resolve(&self.arguments),
+        }
+    }
+}
+
+impl Solver<'_> {
+    pub fn candidates(&self, name: &str) -> Vec<Candidate> {
+        let containers = self.program.containers_declaring(name).into_iter();
+        containers.filter_map(|container| self.candidate(container, name)).collect()
+    }
+
+    pub fn candidate(&self, container: Rc<Container>, name: &str) -> Option<Candidate> {
+        match self.program.member(&container, name)? {
+            Def::Function(function) => Some(Candidate { container, function, is_const: false }),
+            Def::Const(function) => Some(Candidate { container, function, is_const: true }),
+            _ => None,
+        }
+    }
+
+    /// The candidate that applies where each one's `Self` is as `self_ty` says.
+    pub fn pick(&mut self, candidates: &[Candidate], scope: ScopeId, self_ty: impl Fn(&Candidate) -> Option<Ty>) -> Option<(Candidate, Ty)> {
+        let mut best: Option<(_, &Candidate, Ty)> = None;
+        for candidate in candidates {
+            let Some(ty) = self_ty(candidate) else { continue };
+            let container = &candidate.container;
+            let answer = match container.trait_name() {
+                None => self.probe_impl(container, std::slice::from_ref(&ty), 0),
+                Some(_) => {
+                    let wanted = self.open_trait_ref(container.clone(), &ty);
+                    self.holds(&wanted, 0)
+                }
+            };
+            let is_own = container.scope != ScopeId::LIBRARY;
+            let in_scope = container.trait_name().is_some_and(|name| {
+                is_own && matches!(self.program.lookup(scope, name, Namespace::Type), Some(Def::Trait(named)) if named.id == container.id)
+            });
+            // A type parameter has only its traits' methods. The library spells some of those,
+            // such as `Ord::max` of an integer, as inherent ones, so they stay as a last resort.
+            let inherent = container.is_inherent() && !(self.table.is_generic(&ty) && candidates.iter().any(|other| other.container.scope != ScopeId::LIBRARY));
+            let rank = (inherent, is_own && !container.is_inherent(), in_scope, answer);
+            if answer != Answer::No && best.as_ref().is_none_or(|best| rank > best.0) {
+                best = Some((rank, candidate, ty));
+            }
+        }
+        best.map(|(_, candidate, ty)| (candidate.clone(), ty))
+    }
+
+    /// The method that takes a receiver of exactly this type, or else a borrow of it.
+    pub fn pick_method(&mut self, candidates: &[Candidate], receiver: &Ty, scope: ScopeId) -> Option<(Candidate, Ty, bool)> {
+        let shallow = self.table.shallow(receiver);
+        let by_value = self.pick(candidates, scope, |candidate| match candidate.function.receiver? {
+            Receiver::Value { .. } => Some(receiver.clone()).filter(|_| shallow.head() != Head::Slice),
+            Receiver::Reference { .. } => (shallow.head() == Head::Ref).then(|| shallow.argument(0)),
+        });
+        if let Some((candidate, ty)) = by_value {
+            return Some((candidate, ty, false));
+        }
+        // Blanket implementations apply to a reference too, but rustc would look through it first.
+        if shallow.head() == Head::Ref {
+            return None;
+        }
+        let borrowed = self.pick(candidates, scope, |candidate| match candidate.function.receiver? {
+            Receiver::Value { .. } => Some(receiver.reference()).filter(|_| !candidate.container.is_inherent()),
+            Receiver::Reference { .. } => Some(receiver.clone()),
+        });
+        borrowed.map(|(candidate, ty)| (candidate, ty, true))
+    }
+
+    /// The arguments of a candidate's trait or `impl`, for this `Self`.
+    pub fn instantiate_owner(&mut self, candidate: &Candidate, self_ty: &Ty, of_trait: Option<TraitRef>, extent: Extent) -> (Rc<Container>, Vec<Ty>) {
+        let container = candidate.container.clone();
+        if container.is_inherent() {
+            let arguments = self.apply_impl(&container, std::slice::from_ref(self_ty), 0).1;
+            self.enter_impl(&container, &arguments);
+            return (container, arguments);
+        }
+        let wanted = of_trait.unwrap_or_else(|| self.open_trait_ref(container.clone(), self_ty));
+        if wanted.arguments.len() > 1 || !self.table.resolve(self_ty).is_settled() {
+            self.require(Obligation::Implements(wanted.clone()), extent);
+        }
+        (container, wanted.arguments)
+    }
+
+    pub fn callee_env(&self, callee: &Callee) -> Env {
+        let function = &callee.function;
+        let outer = match &callee.owner {
+            Some((container, arguments)) => self.owner_env(container, arguments),
+            None => Env::new(function.scope),
+        };
+        outer.with(&function.generics, &callee.arguments)
+    }
+
+    /// A use of a function, with the type of a pointer to it.
+    pub fn instantiate(
+        &mut self,
+        function: Rc<Function>,
+        owner: Option<(Rc<Container>, Vec<Ty>)>,
+        written: &syn::PathArguments,
+        env: &Env,
+        extent: Extent,
+    ) -> (Callee, Ty) {
+        let arguments = self.generic_arguments(&function.generics, written, Omitted::Inferred, Env::new(function.scope), env);
+        let callee = Callee { function, owner, arguments };
+        let (pending, reported) = (self.pending.len(), self.program.diagnostic_count());
+        let signature = self.signature(&callee, &self.callee_env(&callee));
+        if callee.function.scope == ScopeId::LIBRARY {
+            self.blame(pending, extent);
+            self.program.revise(reported, |diagnostic| diagnostic.extent = extent);
+        }
+        if callee.function.output.as_ref().is_some_and(is_opaque) {
+            self.require(Obligation::Opaque { callee: callee.clone(), signature: signature.clone() }, extent);
+        }
+        (callee, signature)
+    }
+
+    pub fn signature(&mut self, callee: &Callee, env: &Env) -> Ty {
+        let function = &callee.function;
+        self.require_predicates(&function.generics, env);
+        let receiver = function.receiver.zip(env.self_ty.as_ref()).map(|(receiver, ty)| match receiver {
+            Receiver::Value { .. } => ty.clone(),
+            Receiver::Reference { .. } => ty.reference(),
+        });
+        let result = function.output.as_ref().map_or_else(Ty::unit, |ty| self.lower_type(ty, env));
+        Ty::function(result, receiver.into_iter().chain(function.inputs.iter().map(|input| self.lower_type(&input.ty, env))))
+    }
+}
+
+fn is_opaque(ty: &syn::Type) -> bool {
+    match ty {
+        syn::Type::ImplTrait(_) => true,
+        syn::Type::Tuple(tuple) => tuple.elems.iter().any(is_opaque),
+        _ => false,
+    }
+}

@@ -1,0 +1,47 @@
+//! Type inference, which turns the syntax of a function into a typed [`tree`].
+//!
+//! A macro sees no types, so we infer them as rustc does: by unification over a function, with
+//! `i32` and `f64` as the defaults of literals. Unlike rustc we infer a generic function once for
+//! each instance, and leave to it all that does not change a result, such as borrowing.
+
+mod attributes;
+mod calls;
+mod control;
+mod expressions;
+mod extent;
+mod format;
+mod instance;
+mod lookup;
+mod macros;
+mod obligations;
+mod operators;
+mod paths;
+mod patterns;
+mod shape;
+mod statements;
+mod table;
+mod traits;
+pub mod tree;
+mod types;
+
+pub use attributes::is_lint_attribute;
+pub use instance::{Body, InstanceKey};
+pub use obligations::operator_names;
+pub use shape::Shape;
+pub use traits::{Callee, Header};
+pub use types::{Env, parameters};
+
+use crate::program::Program;
+
+/// The unknown types of one function, and what is still to be found out about them.
+pub struct Solver<'p> {
+    pub program: &'p Program,
+    pub table: table::Table,
+    pending: Vec<obligations::Pending>,
+}
+
+impl<'p> Solver<'p> {
+    pub fn new(program: &'p Program) -> Self {
+        Self { program, table: table::Table::default(), pending: Vec::new() }
+    }
+}

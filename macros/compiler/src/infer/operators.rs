@@ -1,0 +1,135 @@
+//! Operators, assignments and casts.
+
+use super::instance::Inference;
+use super::obligations::Obligation;
+use super::tree::{Expr, Kind};
+use crate::diagnostic::Extent;
+use crate::ir::fold::is_comparison;
+use crate::ty::{Head, Scalar, Ty};
+use naga::BinaryOperator as Op;
+
+/// The operator, and whether it assigns.
+fn operator(op: &syn::BinOp) -> Option<(Op, bool)> {
+    use syn::BinOp as B;
+    let assigns = matches!(
+        op,
+        B::AddAssign(_) | B::SubAssign(_) | B::MulAssign(_) | B::DivAssign(_) | B::RemAssign(_)
+            | B::BitAndAssign(_) | B::BitOrAssign(_) | B::BitXorAssign(_) | B::ShlAssign(_) | B::ShrAssign(_)
+    );
+    let op = match op {
+        B::Add(_) | B::AddAssign(_) => Op::Add,
+        B::Sub(_) | B::SubAssign(_) => Op::Subtract,
+        B::Mul(_) | B::MulAssign(_) => Op::Multiply,
+        B::Div(_) | B::DivAssign(_) => Op::Divide,
+        B::Rem(_) | B::RemAssign(_) => Op::Modulo,
+        B::BitAnd(_) | B::BitAndAssign(_) => Op::And,
+        B::BitOr(_) | B::BitOrAssign(_) => Op::InclusiveOr,
+        B::BitXor(_) | B::BitXorAssign(_) => Op::ExclusiveOr,
+        B::Shl(_) | B::ShlAssign(_) => Op::ShiftLeft,
+        B::Shr(_) | B::ShrAssign(_) => Op::ShiftRight,
+        B::And(_) => Op::LogicalAnd,
+        B::Or(_) => Op::LogicalOr,
+        B::Eq(_) => Op::Equal,
+        B::Ne(_) => Op::NotEqual,
+        B::Lt(_) => Op::Less,
+        B::Le(_) => Op::LessEqual,
+        B::Gt(_) => Op::Greater,
+        B::Ge(_) => Op::GreaterEqual,
+        _ => return None,
+    };
+    Some((op, assigns))
+}
+
+/// Whether rustc would give a literal in here the type that the whole is cast to.
+fn takes_cast_hint(expression: &syn::Expr) -> bool {
+    match expression {
+        syn::Expr::Lit(_) => true,
+        syn::Expr::Paren(syn::ExprParen { expr, .. }) | syn::Expr::Group(syn::ExprGroup { expr, .. }) => takes_cast_hint(expr),
+        syn::Expr::Unary(unary) => !matches!(unary.op, syn::UnOp::Deref(_)) && takes_cast_hint(&unary.expr),
+        syn::Expr::Block(block) => matches!(block.block.stmts.last(), Some(syn::Stmt::Expr(tail, None)) if takes_cast_hint(tail)),
+        _ => false,
+    }
+}
+
+impl Inference<'_> {
+    pub fn unary(&mut self, unary: &syn::ExprUnary, at: Extent) -> Expr {
+        let operand = self.infer(&unary.expr, None);
+        let (kind, of_trait): (fn(_) -> _, _) = match unary.op {
+            syn::UnOp::Neg(_) => (Kind::Negate, "Neg"),
+            syn::UnOp::Not(_) => (Kind::Not, "Not"),
+            _ => {
+                let (referent, pointer) = (self.fresh(), self.known(&operand.ty));
+                self.solver.equate(&referent.reference(), &pointer, at);
+                let ty = if pointer.head() == Head::Error { pointer } else { referent };
+                return Expr::new(Kind::Deref(Box::new(operand)), ty, at);
+            }
+        };
+        let result = self.fresh();
+        self.solver.require(Obligation::Unary { of_trait, operand: operand.ty.clone(), result: result.clone() }, at);
+        Expr::new(kind(Box::new(operand)), result, at)
+    }
+
+    pub fn binary(&mut self, binary: &syn::ExprBinary, at: Extent) -> Expr {
+        let Some((op, assigns)) = operator(&binary.op) else {
+            return self.refuse(at, "kernels do not support this operator");
+        };
+        if matches!(op, Op::LogicalAnd | Op::LogicalOr) {
+            let left = self.expect(&binary.left, &Scalar::Bool.into());
+            let diverged = self.diverged;
+            let right = self.expect(&binary.right, &Scalar::Bool.into());
+            self.diverged = diverged;
+            return Expr::new(Kind::Binary(op, Box::new(left), Box::new(right)), Scalar::Bool, at);
+        }
+        let (left, right) = (self.infer(&binary.left, None), self.infer(&binary.right, None));
+        self.combine(op, assigns, left, right, at)
+    }
+
+    pub fn combine(&mut self, op: Op, assigns: bool, left: Expr, right: Expr, at: Extent) -> Expr {
+        let (left, right) = (Box::new(self.read_loosely(left)), Box::new(self.read_loosely(right)));
+        if is_comparison(op) {
+            self.known(&left.ty);
+            let table = &self.solver.table;
+            let (a, b) = (table.referent(&left.ty), table.referent(&right.ty));
+            match (a.head(), b.head()) {
+                _ if table.is_unknown(&left.ty) || table.is_unknown(&right.ty) => self.solver.equate(&left.ty, &right.ty, at),
+                (Head::Array, Head::Slice) | (Head::Slice, Head::Array) => self.solver.equate(&a.argument(0), &b.argument(0), at),
+                // A user may compare two different types; lowering finds out.
+                (Head::Adt(_), _) | (_, Head::Adt(_) | Head::Never) => drop(self.solver.table.unify(&a, &b)),
+                _ => self.solver.equate(&a, &b, at),
+            }
+            return Expr::new(Kind::Binary(op, left, right), Scalar::Bool, at);
+        }
+        let result = (!assigns).then(|| self.fresh());
+        self.solver.require(Obligation::Arithmetic { op, left: left.ty.clone(), right: right.ty.clone(), result: result.clone() }, at);
+        match result {
+            Some(ty) => Expr::new(Kind::Binary(op, left, right), ty, at),
+            None => Expr::new(Kind::AssignWith(op, left, right), Ty::unit(), at),
+        }
+    }
+
+    pub fn assign(&mut self, assignment: &syn::ExprAssign, at: Extent) -> Expr {
+        let mut place = self.infer(&assignment.left, None);
+        let value = self.infer(&assignment.right, Some(&place.ty).filter(|ty| self.program.builtin(&self.solver.table.shallow(ty)).is_none()));
+        if self.solver.table.is_scalar(&value.ty) {
+            place = self.read_loosely(place);
+        }
+        let value = self.coerce(value, &place.ty);
+        Expr::new(Kind::Assign(Box::new(place), Box::new(value)), Ty::unit(), at)
+    }
+
+    pub fn cast(&mut self, cast: &syn::ExprCast, at: Extent) -> Expr {
+        let target = self.solver.lower_type(&cast.ty, &self.env);
+        if let syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Char(character), .. }) = &*cast.expr {
+            let code = Expr::new(Kind::Integer(u32::from(character.value()).into()), Scalar::U32, at);
+            return code.wrap(Kind::Cast, target);
+        }
+        let value = self.infer(&cast.expr, None);
+        if matches!(self.solver.table.shallow(&target).head(), Head::Ref | Head::Function) {
+            return self.coerce(value, &target);
+        }
+        if takes_cast_hint(&cast.expr) && !self.solver.table.is_unknown(&target) {
+            self.solver.table.unify(&value.ty, &target);
+        }
+        Expr::new(Kind::Cast(Box::new(self.read_loosely(value))), target, at)
+    }
+}

@@ -1,0 +1,136 @@
+//! Resolving paths, and explaining the names that a kernel cannot see.
+
+use super::Solver;
+use super::traits::TraitRef;
+use super::types::{Env, Omitted};
+use crate::diagnostic::Extent;
+use crate::source::{Container, Def, LibraryModule, Namespace, Origin, name_of};
+use crate::ty::{Head, Ty};
+use std::rc::Rc;
+
+/// What a path leads to, with its last segment where that still has arguments to give.
+pub enum Target<'a> {
+    Def(Def, &'a syn::PathSegment),
+    /// `Self` or a generic parameter.
+    Type(Ty),
+    Variant(Ty, usize),
+    Member { ty: Ty, of_trait: Option<TraitRef>, segment: &'a syn::PathSegment },
+}
+
+const HEAP_TYPES: &[&str] = &[
+    "Vec", "Box", "String", "Rc", "Arc", "HashMap", "HashSet", "BTreeMap", "BTreeSet", "VecDeque", "BinaryHeap",
+];
+
+impl Solver<'_> {
+    /// Reports a path that leads nowhere.
+    pub fn resolve<'a>(
+        &mut self,
+        qself: Option<&syn::QSelf>,
+        path: &'a syn::Path,
+        namespace: Namespace,
+        env: &Env,
+    ) -> Option<Target<'a>> {
+        let segments: Vec<&syn::PathSegment> = path.segments.iter().collect();
+        let namespace_at = |index: usize| if index + 1 == segments.len() { namespace } else { Namespace::Type };
+        let (mut target, start) = match qself {
+            Some(qself) => {
+                let ty = self.lower_type(&qself.ty, env);
+                let prefix = syn::Path { leading_colon: None, segments: path.segments.iter().take(qself.position).cloned().collect() };
+                let of_trait = self.lower_trait(&ty, &prefix, Omitted::Default, env);
+                (self.member_target(ty, of_trait, segments.get(qself.position)?), qself.position + 1)
+            }
+            None => match self.first_segment(segments.first()?, namespace_at(0), env) {
+                Some(target) => (target, 1),
+                None => return self.unresolved(path, 0, namespace, env),
+            },
+        };
+        for (index, &segment) in segments.iter().enumerate().skip(start) {
+            let name = name_of(&segment.ident);
+            target = match target {
+                Target::Def(module @ (Def::Module(_) | Def::Library(_) | Def::Refused), _) => {
+                    match self.program.lookup_in(&module, &name, namespace_at(index), env.scope) {
+                        Some(def) => Target::Def(def, segment),
+                        None => return self.unresolved(path, index, namespace, env),
+                    }
+                }
+                Target::Def(scalar @ Def::Scalar(_), _) if name == "consts" => Target::Def(scalar, segment),
+                Target::Def(Def::Trait(of_trait), named) => {
+                    let ty = self.table.fresh();
+                    let of_trait = self.trait_ref(of_trait, &ty, &named.arguments, Omitted::Inferred, env);
+                    Target::Member { ty, of_trait: Some(of_trait), segment }
+                }
+                other => {
+                    let ty = self.target_type(other, Omitted::Inferred, env);
+                    self.member_target(ty, None, segment)
+                }
+            };
+        }
+        Some(target)
+    }
+
+    fn first_segment<'a>(&mut self, segment: &'a syn::PathSegment, namespace: Namespace, env: &Env) -> Option<Target<'a>> {
+        let name = name_of(&segment.ident);
+        if let Some(ty) = env.self_ty.as_ref().filter(|_| name == "Self").or(env.parameter(&name)) {
+            return Some(Target::Type(ty.clone()));
+        }
+        if let Some(def) = self.program.lookup(env.scope, &name, namespace) {
+            return Some(Target::Def(def, segment));
+        }
+        if name == "str" {
+            return Some(Target::Type(Ty::plain(Head::Str)));
+        }
+        // A lone kernel cannot see the `use` above it. The generated code has rustc confirm this.
+        let outside = matches!(self.program.origin(env.scope), Origin::LoneKernel | Origin::Module);
+        let def = self.program.library_def(LibraryModule::Glam, &name, namespace).filter(|_| outside)?;
+        self.program.presumed.borrow_mut().push(segment.ident.clone());
+        Some(Target::Def(def, segment))
+    }
+
+    fn member_target<'a>(&mut self, ty: Ty, of_trait: Option<TraitRef>, segment: &'a syn::PathSegment) -> Target<'a> {
+        let adt = self.program.adt_of(&self.table.shallow(&ty));
+        match adt.and_then(|adt| adt.variant_named(&name_of(&segment.ident))) {
+            Some(variant) => Target::Variant(ty, variant),
+            None => Target::Member { ty, of_trait, segment },
+        }
+    }
+
+    /// The trait that a path names. Traits that kernels know nothing of, such as `Hash`, are none.
+    pub fn find_trait(&self, path: &syn::Path, env: &Env) -> Option<Rc<Container>> {
+        let mut names = path.segments.iter().map(|segment| name_of(&segment.ident));
+        let mut def = self.program.lookup(env.scope, &names.next()?, Namespace::Type)?;
+        for name in names {
+            def = self.program.lookup_in(&def, &name, Namespace::Type, env.scope)?;
+        }
+        if let Def::Trait(of_trait) = def { Some(of_trait) } else { None }
+    }
+
+    fn unresolved<T>(&self, path: &syn::Path, index: usize, namespace: Namespace, env: &Env) -> Option<T> {
+        let names: Vec<String> = path.segments.iter().map(|segment| name_of(&segment.ident)).collect();
+        let (name, whole) = (&names[index], names.join("::"));
+        let message = match name.as_str() {
+            heap if HEAP_TYPES.contains(&heap) => format!(
+                "`{heap}` lives on the heap, and a kernel cannot allocate; use an array `[T; N]`, a slice parameter or an `Append<T>`"
+            ),
+            "u128" | "i128" => format!("`{name}` is not supported in kernels; the widest integers are `u64` and `i64`"),
+            "char" => "`char` is not supported in kernels; use `u32`, or `u8` for ASCII".into(),
+            _ if self.program.is_library_crate(&names[0]) => {
+                format!("`{whole}` is host code that a kernel cannot use; do this on the host and pass the result in")
+            }
+            "crate" | "super" => format!(
+                "a kernel cannot follow the path `{whole}`; put the item in a `#[gpu] mod`, and import it with `use` at the top of the kernel's own `#[gpu] mod`"
+            ),
+            _ if self.program.origin(env.scope) == Origin::LoneKernel => format!(
+                "cannot find `{whole}` in this kernel: a lone `#[kernel]` sees only the prelude and the items nested in its body; move it there, or put both in a `#[gpu] mod`"
+            ),
+            _ => format!(
+                "cannot find `{whole}` in this `#[gpu] mod`; kernels cannot use host items, so define it here, or `use` it from another `#[gpu] mod`"
+            ),
+        };
+        let misspelt_variable = namespace == Namespace::Value && names.len() == 1 && !name.contains(char::is_uppercase);
+        match misspelt_variable {
+            true => self.program.defer(Extent::of(path), message),
+            false => self.program.error(Extent::of(path), message),
+        }
+        None
+    }
+}

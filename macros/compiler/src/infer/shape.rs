@@ -1,0 +1,167 @@
+//! The fields of tuples, structs and enums, and the names of types.
+
+use super::Solver;
+use super::types::Env;
+use crate::program::Program;
+use crate::source::{Adt, Builtin, name_of};
+use crate::ty::{Head, Scalar, Ty};
+use std::ops::Range;
+use std::rc::Rc;
+
+/// The parts of a value. An enum is its tag and then the fields of all its variants, side by side.
+#[derive(Default)]
+pub struct Shape {
+    pub fields: Vec<(String, Ty)>,
+    /// Empty unless it is an enum.
+    pub variants: Vec<Variant>,
+    /// How many scalars a value has in all.
+    pub weight: u32,
+}
+
+pub struct Variant {
+    pub tag: i128,
+    pub fields: Range<usize>,
+}
+
+impl Shape {
+    /// Where the fields of a variant start.
+    pub fn offset(&self, variant: usize) -> usize {
+        self.variants.get(variant).map_or(0, |variant| variant.fields.start)
+    }
+}
+
+impl Solver<'_> {
+    /// The fields of a tuple, a struct or one variant.
+    pub fn fields(&mut self, ty: &Ty, variant: usize) -> Vec<(String, Ty)> {
+        let ty = self.table.shallow(ty);
+        let Some(adt) = self.program.adt_of(&ty) else {
+            let fields = if ty.head() == Head::Tuple { ty.arguments() } else { &[] };
+            return fields.iter().enumerate().map(|(index, ty)| (index.to_string(), ty.clone())).collect();
+        };
+        let lanes = |suffix: &str, field: Ty| {
+            let count = Ty::new(Head::Array, vec![Ty::unit(), self.table.shallow(&ty.argument(1))]).length();
+            ["x", "y", "z", "w"].iter().take(count as usize).map(|axis| (format!("{axis}{suffix}"), field.clone())).collect()
+        };
+        match adt.builtin {
+            Some(Builtin::Vector) => lanes("", ty.argument(0)),
+            Some(Builtin::Matrix) => lanes("_axis", self.program.library_type("Vector", ty.arguments().to_vec())),
+            _ => {
+                let env = Env { self_ty: Some(ty.clone()), ..Env::new(adt.scope) }.with(&adt.generics, ty.arguments());
+                let fields = adt.variants.get(variant).into_iter().flat_map(|variant| &variant.fields);
+                (fields.enumerate())
+                    .map(|(index, field)| (field.ident.as_ref().map_or(index.to_string(), name_of), self.lower_type(&field.ty, &env)))
+                    .collect()
+            }
+        }
+    }
+}
+
+impl Program {
+    pub fn adt_of(&self, ty: &Ty) -> Option<Rc<Adt>> {
+        if let Head::Adt(id) = ty.head() { Some(self.adts.borrow()[id.0].clone()) } else { None }
+    }
+
+    pub fn builtin(&self, ty: &Ty) -> Option<Builtin> {
+        self.adt_of(ty)?.builtin
+    }
+
+    pub fn library_type(&self, name: &str, arguments: Vec<Ty>) -> Ty {
+        match self.library_item(name) {
+            Some(crate::source::Def::Adt(adt)) => Ty::new(Head::Adt(adt.id), arguments),
+            _ => Ty::error(),
+        }
+    }
+
+    /// How many scalars a value of a settled type has.
+    pub fn weight(&self, ty: &Ty) -> u32 {
+        match ty.head() {
+            Head::Array => self.weight(&ty.argument(0)).saturating_mul(ty.length()),
+            Head::Tuple | Head::Adt(_) => self.shape(ty).weight.max(1),
+            _ => 1,
+        }
+    }
+
+    pub fn shape(&self, ty: &Ty) -> Rc<Shape> {
+        if let Some(shape) = self.shapes.borrow().get(ty) {
+            return shape.clone();
+        }
+        let adt = self.adt_of(ty);
+        let extent = || adt.as_ref().map_or_else(proc_macro2::Span::call_site, |adt| adt.name.span()).into();
+        let Some(_level) = self.descend(extent) else { return Rc::default() };
+        // A type that contains itself finds this empty shape, and is rustc's to refuse.
+        self.shapes.borrow_mut().insert(ty.clone(), Rc::default());
+        let (mut solver, mut shape) = (Solver::new(self), Shape::default());
+        match adt.as_ref().filter(|adt| adt.is_enum) {
+            None => shape.fields = solver.fields(ty, 0),
+            Some(adt) => {
+                shape.fields.push(("tag".into(), Scalar::I32.into()));
+                for (index, variant) in adt.variants.iter().enumerate() {
+                    let written = variant.discriminant.as_ref().and_then(|(_, value)| self.discriminant(value, adt));
+                    let tag = written.unwrap_or(shape.variants.last().map_or(0, |last| last.tag + 1));
+                    let start = shape.fields.len();
+                    let prefix = variant.ident.to_string().to_lowercase();
+                    shape.fields.extend(solver.fields(ty, index).into_iter().map(|(name, ty)| (format!("{prefix}_{name}"), ty)));
+                    shape.variants.push(Variant { tag, fields: start..shape.fields.len() });
+                }
+                let fits = |scalar: &Scalar| shape.variants.iter().all(|variant| (scalar.bounds().0..=scalar.bounds().1).contains(&variant.tag));
+                shape.fields[0].1 = [Scalar::U32, Scalar::I32, Scalar::I64].into_iter().find(fits).unwrap_or(Scalar::U64).into();
+            }
+        }
+        solver.finish();
+        for (_, field) in &mut shape.fields {
+            *field = solver.table.resolve(field);
+            if self.contains(field, ty) {
+                self.defer(extent(), "kernels cannot have a recursive type; link the values by their indices in a buffer");
+                *field = Ty::unit();
+            }
+            shape.weight = shape.weight.saturating_add(self.weight(field));
+        }
+        let shape = Rc::new(shape);
+        self.shapes.borrow_mut().insert(ty.clone(), shape.clone());
+        shape
+    }
+
+    fn contains(&self, outer: &Ty, inner: &Ty) -> bool {
+        outer == inner
+            || match outer.head() {
+                Head::Array | Head::Ref | Head::Slice => self.contains(&outer.argument(0), inner),
+                Head::Tuple | Head::Adt(_) => self.shape(outer).fields.iter().any(|(_, field)| self.contains(field, inner)),
+                _ => false,
+            }
+    }
+
+    fn discriminant(&self, value: &syn::Expr, adt: &Adt) -> Option<i128> {
+        let repr = crate::source::find_attribute(&adt.attributes, "repr").and_then(|repr| repr.parse_args::<syn::Ident>().ok());
+        let scalar = repr.and_then(|repr| Scalar::named(&repr.to_string())).unwrap_or(Scalar::I64);
+        let ty = Some(scalar.into()).filter(|_| scalar != Scalar::I64 || matches!(value, syn::Expr::Lit(_)));
+        self.evaluate_integer(value, ty, Env::new(adt.scope))
+    }
+
+    /// A type as the user would write it.
+    pub fn describe(&self, ty: &Ty) -> String {
+        let parts: Vec<String> = ty.arguments().iter().map(|argument| self.describe(argument)).collect();
+        match (ty.head(), &parts[..]) {
+            (Head::Scalar(scalar), _) => scalar.name().into(),
+            (Head::Tuple, _) => format!("({})", parts.join(", ")),
+            (Head::Array, [element, length]) => format!("[{element}; {length}]"),
+            (Head::Slice, [element]) => format!("[{element}]"),
+            (Head::Ref, [referent]) => format!("&{referent}"),
+            (Head::Function, [result, parameters @ ..]) => format!("fn({}) -> {result}", parameters.join(", ")),
+            (Head::Const(value), _) => value.to_string(),
+            (Head::Str, _) => "str".into(),
+            (Head::Never, _) => "!".into(),
+            (Head::Adt(id), _) => {
+                let adt = &self.adts.borrow()[id.0];
+                let prefix = |scalar: &str| [("f64", "D"), ("i32", "I"), ("u32", "U"), ("bool", "B")].into_iter().find(|entry| entry.0 == scalar).map_or("", |entry| entry.1);
+                match (adt.builtin, &parts[..]) {
+                    (Some(Builtin::Atomic), [scalar]) => format!("Atomic{}", scalar.to_uppercase()),
+                    (Some(Builtin::Vector), [scalar, length]) => format!("{}Vec{length}", prefix(scalar)),
+                    (Some(Builtin::Matrix), [scalar, length]) => format!("{}Mat{length}", prefix(scalar)),
+                    (_, []) => adt.name.to_string(),
+                    _ => format!("{}<{}>", adt.name, parts.join(", ")),
+                }
+            }
+            _ => "_".into(),
+        }
+    }
+}

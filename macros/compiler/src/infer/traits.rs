@@ -1,0 +1,261 @@
+//! Which `impl` applies to a type.
+
+use super::Solver;
+use super::table::Class;
+use super::types::{Env, Omitted, parameters, predicates};
+use crate::diagnostic::Extent;
+use crate::program::Program;
+use crate::source::{Container, ContainerKind, Def, Function, ScopeId};
+use crate::ty::{Head, Scalar, Ty};
+use std::rc::Rc;
+
+/// How deep the bounds of one `impl` are followed into others.
+const BOUND_DEPTH: usize = 24;
+
+/// A trait with its arguments, of which `Self` is the first.
+#[derive(Clone)]
+pub struct TraitRef {
+    pub of_trait: Rc<Container>,
+    pub arguments: Vec<Ty>,
+}
+
+/// A function or a constant with all its generic arguments.
+#[derive(Clone)]
+pub struct Callee {
+    pub function: Rc<Function>,
+    /// As in [`Env::owner`].
+    pub owner: Option<(Rc<Container>, Vec<Ty>)>,
+    pub arguments: Vec<Ty>,
+}
+
+/// What an `impl` is for, in terms of [`Head::Parameter`].
+pub struct Header {
+    of_trait: Option<usize>,
+    /// The type, then the trait's other arguments.
+    pub subjects: Vec<Ty>,
+    bounds: Vec<TraitRef>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Answer {
+    No,
+    Maybe,
+    Yes,
+}
+
+pub enum Selection {
+    None,
+    /// It depends on types that are not known yet.
+    Ambiguous,
+    One(Rc<Container>, Vec<Ty>),
+}
+
+/// The scalars that have one of the library's marker traits.
+fn marker(of_trait: &Container) -> Option<fn(Scalar) -> bool> {
+    Some(match of_trait.trait_name().filter(|_| of_trait.scope == ScopeId::LIBRARY)? {
+        "Int" => Scalar::is_integer,
+        "Signed" => Scalar::is_signed,
+        "Unsigned" => |scalar| scalar.is_integer() && !scalar.is_signed(),
+        "Float" => Scalar::is_float,
+        "Number" => |scalar| scalar != Scalar::Bool,
+        "Scalar" => |_| true,
+        _ => return None,
+    })
+}
+
+/// Whether a trait is one that rustc checks and that chooses nothing for us.
+fn is_presumed(of_trait: &Container) -> bool {
+    const NAMES: &[&str] = &["Copy", "Sized", "Send", "Sync", "Eq", "Debug", "Pod", "Zeroable", "Fn", "FnMut", "FnOnce"];
+    of_trait.scope == ScopeId::LIBRARY && of_trait.trait_name().is_some_and(|name| NAMES.contains(&name))
+}
+
+impl Program {
+    pub fn header(&self, container: &Rc<Container>) -> Rc<Header> {
+        if let Some(header) = container.header.get() {
+            return header.clone();
+        }
+        let mut solver = Solver::new(self);
+        let placeholders: Vec<Ty> = (0..parameters(&container.generics).count()).map(|index| Ty::plain(Head::Parameter(index))).collect();
+        let mut env = Env::new(container.scope).with(&container.generics, &placeholders);
+        let mut header = Header { of_trait: None, subjects: vec![Ty::never()], bounds: Vec::new() };
+        if let ContainerKind::Impl { self_ty, of_trait, .. } = &container.kind
+            // An `impl` of a host trait may well be for a host type.
+            && of_trait.as_ref().is_none_or(|path| solver.find_trait(path, &env).is_some())
+        {
+            let ty = solver.lower_type(self_ty, &env);
+            env.self_ty = Some(ty.clone());
+            let of_trait = of_trait.as_ref().and_then(|path| solver.lower_trait(&ty, path, Omitted::Default, &env));
+            header.of_trait = of_trait.as_ref().map(|of_trait| of_trait.of_trait.id);
+            header.subjects = of_trait.map_or(vec![ty], |of_trait| of_trait.arguments);
+            for (subject, bound) in predicates(&container.generics) {
+                if let (Some(_), syn::TypeParamBound::Trait(bound)) = (subject.ident(), bound) {
+                    let ty = solver.lower_subject(subject, &env);
+                    header.bounds.extend(solver.lower_trait(&ty, &bound.path, Omitted::Default, &env));
+                }
+            }
+            header.bounds.retain(|bound| !is_presumed(&bound.of_trait) && !bound.arguments.iter().any(has_variable));
+        }
+        container.header.get_or_init(|| Rc::new(header)).clone()
+    }
+
+    pub fn library_trait(&self, name: &str) -> Option<Rc<Container>> {
+        if let Def::Trait(of_trait) = self.library_item(name)? { Some(of_trait) } else { None }
+    }
+
+    /// A member of a library trait, for the types that `arguments` starts with.
+    pub fn trait_method(&self, trait_name: &str, member: &str, arguments: Vec<Ty>) -> Option<Callee> {
+        let of_trait = self.library_trait(trait_name)?;
+        let Def::Function(function) = self.member(&of_trait, member)? else { return None };
+        Some(Callee { function, owner: Some((of_trait, arguments)), arguments: Vec::new() })
+    }
+
+    /// The function that runs for a callee whose types are all known.
+    pub fn dispatch(&self, callee: &Callee, extent: Extent) -> Option<Callee> {
+        let Some((of_trait, arguments)) = callee.owner.as_ref().filter(|owner| owner.0.trait_name().is_some()) else {
+            return Some(callee.clone());
+        };
+        let mut solver = Solver::new(self);
+        if let Selection::One(container, own) = solver.select(&TraitRef { of_trait: of_trait.clone(), arguments: arguments.clone() })
+            && let Some(Def::Function(function) | Def::Const(function)) = self.member(&container, &crate::source::name_of(&callee.function.name))
+        {
+            solver.enter_impl(&container, &own);
+            solver.finish();
+            let own = own.iter().map(|ty| solver.table.resolve(ty)).collect();
+            return Some(Callee { function, owner: Some((container, own)), arguments: callee.arguments.clone() });
+        }
+        if callee.function.body.is_none() {
+            let (name, ty) = (of_trait.trait_name().unwrap_or_default(), self.describe(&arguments[0]));
+            self.defer(extent, format!("kernels see no implementation of `{name}` for `{ty}`; put one in a `#[gpu] mod`"));
+            return None;
+        }
+        Some(callee.clone())
+    }
+}
+
+fn has_variable(ty: &Ty) -> bool {
+    matches!(ty.head(), Head::Var(_)) || ty.arguments().iter().any(has_variable)
+}
+
+impl Solver<'_> {
+    pub fn lower_trait(&mut self, ty: &Ty, path: &syn::Path, omitted: Omitted, env: &Env) -> Option<TraitRef> {
+        let of_trait = self.find_trait(path, env)?;
+        Some(self.trait_ref(of_trait, ty, &path.segments.last()?.arguments, omitted, env))
+    }
+
+    pub fn trait_ref(&mut self, of_trait: Rc<Container>, ty: &Ty, written: &syn::PathArguments, omitted: Omitted, env: &Env) -> TraitRef {
+        let inside = Env { self_ty: Some(ty.clone()), ..Env::new(of_trait.scope) };
+        let mut arguments = self.generic_arguments(&of_trait.generics, written, omitted, inside, env);
+        arguments.insert(0, ty.clone());
+        TraitRef { of_trait, arguments }
+    }
+
+    /// The trait for a type, with its other arguments unknown.
+    pub fn open_trait_ref(&mut self, of_trait: Rc<Container>, ty: &Ty) -> TraitRef {
+        let mut arguments = self.fresh_arguments(&of_trait.generics);
+        arguments.insert(0, ty.clone());
+        TraitRef { of_trait, arguments }
+    }
+
+    /// What names mean inside a trait or an `impl` with these arguments.
+    pub fn owner_env(&self, container: &Rc<Container>, arguments: &[Ty]) -> Env {
+        let (self_ty, own) = match (container.trait_name(), arguments) {
+            (Some(_), [self_ty, own @ ..]) => (self_ty.clone(), own),
+            _ => (self.program.header(container).subjects[0].substitute(arguments), arguments),
+        };
+        let owner = Some((container.clone(), arguments.to_vec()));
+        Env { self_ty: Some(self_ty), owner, ..Env::new(container.scope) }.with(&container.generics, own)
+    }
+
+    /// The same for an `impl` that has been chosen, whose bounds may tell more about its arguments.
+    pub fn enter_impl(&mut self, container: &Rc<Container>, arguments: &[Ty]) -> Env {
+        let env = self.owner_env(container, arguments);
+        self.require_predicates(&container.generics, &env);
+        env
+    }
+
+    /// Unifies the header of an `impl` with `subjects`. The caller rolls back what it does not want.
+    pub fn apply_impl(&mut self, container: &Rc<Container>, subjects: &[Ty], depth: usize) -> (Answer, Vec<Ty>) {
+        let header = self.program.header(container);
+        let differs = |(own, wanted): (&Ty, &Ty)| {
+            let wanted = self.table.shallow(wanted).head();
+            !matches!(own.head(), Head::Parameter(_)) && !matches!(wanted, Head::Var(_)) && own.head() != wanted
+        };
+        if header.subjects.iter().zip(subjects).any(differs) {
+            return (Answer::No, Vec::new());
+        }
+        let arguments = self.fresh_arguments(&container.generics);
+        if !header.subjects.iter().zip(subjects).all(|(own, wanted)| self.table.unify(&own.substitute(&arguments), wanted)) {
+            return (Answer::No, arguments);
+        }
+        let mut answer = Answer::Yes;
+        for bound in &header.bounds {
+            let subjects = bound.arguments.iter().map(|ty| ty.substitute(&arguments)).collect();
+            answer = answer.min(self.holds(&TraitRef { of_trait: bound.of_trait.clone(), arguments: subjects }, depth + 1));
+            if answer == Answer::No {
+                break;
+            }
+        }
+        (answer, arguments)
+    }
+
+    pub fn probe_impl(&mut self, container: &Rc<Container>, subjects: &[Ty], depth: usize) -> Answer {
+        let snapshot = self.table.snapshot();
+        let answer = self.apply_impl(container, subjects, depth).0;
+        self.table.roll_back(snapshot);
+        answer
+    }
+
+    fn impls_of(&self, of_trait: &Container) -> Vec<Rc<Container>> {
+        let mut impls = self.program.possible_impls(of_trait);
+        impls.retain(|container| self.program.header(container).of_trait == Some(of_trait.id));
+        impls
+    }
+
+    pub fn holds(&mut self, wanted: &TraitRef, depth: usize) -> Answer {
+        let ty = self.table.shallow(&wanted.arguments[0]);
+        if self.table.is_unknown(&ty) {
+            return Answer::Maybe;
+        }
+        if let Some(has) = marker(&wanted.of_trait) {
+            let examples = match (ty.scalar(), self.table.class(&ty)) {
+                (Some(scalar), _) => [scalar; 2],
+                (_, Some(Class::Integer)) => [Scalar::U32, Scalar::I32],
+                (_, Some(Class::Float)) => [Scalar::F32; 2],
+                _ => return Answer::No,
+            };
+            return [Answer::No, Answer::Maybe, Answer::Yes][examples.into_iter().filter(|&scalar| has(scalar)).count()];
+        }
+        if is_presumed(&wanted.of_trait) {
+            return Answer::Yes;
+        }
+        let mut best = Answer::No;
+        for container in self.impls_of(&wanted.of_trait) {
+            if best < Answer::Yes && depth < BOUND_DEPTH {
+                best = best.max(self.probe_impl(&container, &wanted.arguments, depth));
+            }
+        }
+        best
+    }
+
+    /// Chooses the `impl`, if only one can apply, and learns from its header.
+    pub fn select(&mut self, wanted: &TraitRef) -> Selection {
+        if self.table.is_unknown(&wanted.arguments[0]) {
+            return Selection::Ambiguous;
+        }
+        let mut impls = self.impls_of(&wanted.of_trait);
+        impls.retain(|container| self.probe_impl(container, &wanted.arguments, 0) != Answer::No);
+        let settled = wanted.arguments.iter().all(|ty| self.table.resolve(ty).is_settled());
+        if settled && impls.iter().any(|container| !container.is_fallback()) {
+            impls.retain(|container| !container.is_fallback());
+        }
+        match &impls[..] {
+            [] => Selection::None,
+            [only] => Selection::One(only.clone(), self.apply_impl(only, &wanted.arguments, 0).1),
+            // The user's `impl` of a derivable trait, say, where the library has a general one.
+            [first, second, ..] if settled && first.scope != ScopeId::LIBRARY && second.scope == ScopeId::LIBRARY => {
+                Selection::One(first.clone(), self.apply_impl(first, &wanted.arguments, 0).1)
+            }
+            _ => Selection::Ambiguous,
+        }
+    }
+}

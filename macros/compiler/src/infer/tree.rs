@@ -1,0 +1,179 @@
+//! A function with its names resolved, its types inferred and its sugar gone.
+//!
+//! Types may still mention the variables of the function's table: read them through
+//! [`super::Body::resolve`].
+
+use super::Callee;
+use crate::diagnostic::Extent;
+use crate::ty::Ty;
+use laneguard_check::{Level, Lint};
+use naga::BinaryOperator;
+use std::rc::Rc;
+
+/// A variable of the function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct VariableId(pub usize);
+
+/// Something that `break`, `continue` or `return` can leave.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LabelId(pub usize);
+
+pub struct Variable {
+    pub name: String,
+    pub ty: Ty,
+    pub mutable: bool,
+}
+
+pub struct Expr {
+    pub kind: Kind,
+    pub ty: Ty,
+    pub extent: Extent,
+}
+
+/// The lint levels that an attribute sets.
+pub type Levels = Rc<[(Lint, Level)]>;
+
+pub enum Kind {
+    Integer(i128),
+    /// The digits, as `f32` and `f64` round them differently.
+    Float(String),
+    Str(Rc<str>),
+    Variable(VariableId),
+    Const(Callee),
+    Function(Callee),
+    /// A tuple struct or a tuple variant, as a function.
+    Constructor(usize),
+    Closure(Rc<Closure>),
+    /// A tuple, a struct or a variant, with its fields in the order written.
+    Aggregate { variant: usize, fields: Vec<(usize, Expr)>, rest: Option<Box<Expr>> },
+    Array(Vec<Expr>),
+    Repeat(Box<Expr>),
+    Field(Box<Expr>, usize),
+    Index(Box<Expr>, Box<Expr>),
+    Deref(Box<Expr>),
+    /// An array, as a slice.
+    Unsize(Box<Expr>),
+    Borrow { place: Box<Expr>, mutable: bool },
+    Negate(Box<Expr>),
+    Not(Box<Expr>),
+    Binary(BinaryOperator, Box<Expr>, Box<Expr>),
+    Cast(Box<Expr>),
+    Assign(Box<Expr>, Box<Expr>),
+    AssignWith(BinaryOperator, Box<Expr>, Box<Expr>),
+    /// `_`, to the left of `=`.
+    Discard,
+    Call(Box<Expr>, Vec<Expr>),
+    If(Box<Expr>, Box<Expr>, Box<Expr>),
+    /// `let` in a chain of conditions.
+    Matches(Pattern, Box<Expr>),
+    Match(Box<Expr>, Vec<Arm>),
+    Block(Vec<Statement>, Option<Box<Expr>>),
+    Labelled(LabelId, Box<Expr>),
+    Loop(LabelId, Box<Expr>),
+    Break(LabelId, Option<Box<Expr>>),
+    Continue(LabelId),
+    Report(Report, Message),
+    Linted(Levels, Box<Expr>),
+    Error,
+}
+
+pub struct Closure {
+    pub parameters: Vec<Pattern>,
+    pub body: Expr,
+    pub captures: Vec<VariableId>,
+    pub moves: bool,
+}
+
+pub struct Arm {
+    pub pattern: Pattern,
+    pub guard: Option<Expr>,
+    pub body: Expr,
+}
+
+pub enum Statement {
+    Let { pattern: Pattern, value: Option<Expr>, otherwise: Option<Expr> },
+    Shared(VariableId, Extent),
+    Expr(Expr),
+}
+
+impl Statement {
+    pub fn binding(pattern: Pattern, value: Expr) -> Self {
+        Self::Let { pattern, value: Some(value), otherwise: None }
+    }
+}
+
+pub enum Pattern {
+    Any,
+    Bind { variable: VariableId, by_reference: bool, inner: Box<Pattern> },
+    Deref(Box<Pattern>),
+    Fields { variant: usize, fields: Vec<(usize, Pattern)> },
+    Equal(Box<Expr>),
+    Range { low: Option<Box<Expr>>, high: Option<Box<Expr>>, inclusive: bool },
+    Or(Vec<Pattern>),
+    /// An array or a slice. `rest` is what `..` matches.
+    Elements { before: Vec<Pattern>, rest: Option<Box<Pattern>>, after: Vec<Pattern> },
+}
+
+impl Pattern {
+    /// Calls `visit` on each variable that it binds, with whether that is by reference.
+    pub fn bindings(&self, visit: &mut dyn FnMut(VariableId, bool)) {
+        match self {
+            Self::Bind { variable, by_reference, inner } => {
+                visit(*variable, *by_reference);
+                inner.bindings(visit);
+            }
+            Self::Deref(inner) => inner.bindings(visit),
+            Self::Fields { fields, .. } => fields.iter().for_each(|(_, field)| field.bindings(visit)),
+            Self::Or(cases) => cases.iter().take(1).for_each(|case| case.bindings(visit)),
+            Self::Elements { before, rest, after } => {
+                before.iter().chain(rest.as_deref()).chain(after).for_each(|part| part.bindings(visit));
+            }
+            Self::Any | Self::Equal(_) | Self::Range { .. } => {}
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Report {
+    Panic,
+    Print,
+    PrintError,
+}
+
+/// The arguments of a formatting macro.
+#[derive(Default)]
+pub struct Message {
+    pub parts: Vec<Part>,
+    pub arguments: Vec<Expr>,
+}
+
+pub enum Part {
+    Text(String),
+    /// An argument, and what follows the colon in its braces.
+    Argument(usize, String),
+}
+
+impl Expr {
+    pub fn new(kind: Kind, ty: impl Into<Ty>, extent: Extent) -> Self {
+        Self { kind, ty: ty.into(), extent }
+    }
+
+    pub fn error(extent: Extent) -> Self {
+        Self::new(Kind::Error, Ty::error(), extent)
+    }
+
+    pub fn unit(extent: Extent) -> Self {
+        Self::new(Kind::Block(Vec::new(), None), Ty::unit(), extent)
+    }
+
+    /// An expression with this one as its only operand.
+    pub fn wrap(self, kind: impl FnOnce(Box<Self>) -> Kind, ty: impl Into<Ty>) -> Self {
+        let extent = self.extent;
+        Self::new(kind(Box::new(self)), ty, extent)
+    }
+
+    pub fn borrow(self, mutable: bool) -> Self {
+        let ty = self.ty.reference();
+        self.wrap(|place| Kind::Borrow { place, mutable }, ty)
+    }
+}

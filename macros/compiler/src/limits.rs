@@ -1,0 +1,73 @@
+//! Bounds on the input, which turn a stack overflow or an endless build into an error.
+
+use crate::Diagnostic;
+use proc_macro2::{TokenStream, TokenTree};
+
+/// Brackets within brackets, in the source.
+pub const BRACKET_DEPTH: usize = 64;
+
+/// Tokens between two commas, semicolons or blocks, which bounds how deep the parser recurses.
+pub const TOKEN_RUN: usize = 1000;
+
+/// Prefix operators, closure bars and angle brackets that are open at once.
+pub const PREFIX_RUN: usize = 100;
+
+/// Expressions within expressions and calls within calls, together.
+pub const RECURSION_DEPTH: usize = 400;
+
+/// Branches and loops within each other after inlining. Browsers refuse much more.
+pub const BLOCK_DEPTH: usize = 56;
+
+/// Expressions lowered for one kernel after inlining, or evaluated for one constant.
+pub const STEPS: usize = 400_000;
+
+/// Scalars in one value or local variable.
+pub const VALUE_SIZE: u32 = 16_384;
+
+/// Bytes passed by value to one kernel.
+pub const ARGUMENTS_SIZE: u32 = 3072;
+
+/// Threads in a workgroup, on any GPU.
+pub const WORKGROUP_SIZE: u32 = 1024;
+
+/// Words recorded with a panic.
+pub const PANIC_WORDS: usize = 12;
+
+/// Words recorded by one `println!`.
+pub const PRINT_WORDS: usize = 128;
+
+/// Refuses tokens that would overflow the parser's stack.
+pub fn check_nesting(tokens: TokenStream) -> Result<(), Diagnostic> {
+    let mut pending = vec![(tokens, 0)];
+    while let Some((tokens, depth)) = pending.pop() {
+        let (mut run, mut prefixes) = (0, 0);
+        for token in tokens {
+            (run, prefixes) = match &token {
+                TokenTree::Punct(punct) if matches!(punct.as_char(), ',' | ';') => (0, 0),
+                TokenTree::Punct(punct) if punct.as_char() == '#' => (0, 0),
+                TokenTree::Punct(_) => (run + 1, prefixes + 1),
+                TokenTree::Group(group) => {
+                    pending.push((group.stream(), depth + 1));
+                    let ends_item = group.delimiter() == proc_macro2::Delimiter::Brace;
+                    (if ends_item { 0 } else { run + 1 }, 0)
+                }
+                TokenTree::Ident(_) | TokenTree::Literal(_) => (run + 1, 0),
+            };
+            if depth > BRACKET_DEPTH || prefixes > PREFIX_RUN {
+                let message = format!(
+                    "this is nested too deeply for a kernel (the limit is {BRACKET_DEPTH} \
+                     brackets); move the inner part into a function or a `let`"
+                );
+                return Err(Diagnostic::error(token.span(), message));
+            }
+            if run > TOKEN_RUN {
+                let message = format!(
+                    "this expression is too long for a kernel (the limit is {TOKEN_RUN} tokens); \
+                     split it with `let`"
+                );
+                return Err(Diagnostic::error(token.span(), message));
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,119 @@
+//! Everything that the kernels of one module can see, and what has been worked out about it.
+
+use crate::diagnostic::{Diagnostic, Extent, Severity};
+use crate::infer::{Body, InstanceKey, Shape};
+use crate::limits;
+use crate::lower::Constant;
+use crate::source::{Adt, Container, Library, Scope};
+use crate::ty::Ty;
+use naga::FastHashMap;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+#[derive(Default)]
+pub struct Program {
+    /// What the user's manifest calls the `laneguard` crate.
+    pub crate_name: String,
+    pub scopes: RefCell<Vec<Scope>>,
+    pub adts: RefCell<Vec<Rc<Adt>>>,
+    /// The user's traits and `impl` blocks.
+    pub containers: RefCell<Vec<Rc<Container>>>,
+    pub library: Library,
+    /// `None` while the body is being inferred.
+    pub bodies: RefCell<FastHashMap<InstanceKey, Option<Rc<Body>>>>,
+    pub constants: RefCell<FastHashMap<InstanceKey, Option<Rc<Constant>>>>,
+    pub shapes: RefCell<FastHashMap<Ty, Rc<Shape>>>,
+    /// The functions that read an atomic as if it were a number, which rustc would refuse.
+    pub loose_readers: RefCell<Vec<String>>,
+    /// Names taken to be glam's without a `use` to say so.
+    pub presumed: RefCell<Vec<syn::Ident>>,
+    diagnostics: RefCell<Vec<Diagnostic>>,
+    failures: Cell<usize>,
+    depth: Cell<usize>,
+    last_id: Cell<usize>,
+}
+
+/// One level of recursion, until it is dropped.
+pub struct Level<'p>(&'p Cell<usize>);
+
+impl Drop for Level<'_> {
+    fn drop(&mut self) {
+        self.0.set(self.0.get() - 1);
+    }
+}
+
+impl Program {
+    pub fn new(crate_name: &str) -> Self {
+        let scopes = RefCell::new(vec![Scope::library()]);
+        Self { crate_name: crate_name.into(), scopes, ..Self::default() }
+    }
+
+    pub fn fresh_id(&self) -> usize {
+        self.last_id.replace(self.last_id.get() + 1)
+    }
+
+    pub fn report(&self, diagnostic: Diagnostic) {
+        if diagnostic.severity != Severity::Warning {
+            self.fail();
+        }
+        // Inlining and instances meet the same tokens many times.
+        let mut diagnostics = self.diagnostics.borrow_mut();
+        let repeats = |old: &Diagnostic| {
+            old.message == diagnostic.message && old.extent.position() == diagnostic.extent.position()
+        };
+        if !diagnostics.iter().any(repeats) {
+            diagnostics.push(diagnostic);
+        }
+    }
+
+    pub fn error(&self, extent: impl Into<Extent>, message: impl Into<String>) {
+        self.report(Diagnostic::error(extent, message));
+    }
+
+    /// Reports what is probably not valid Rust, and so rustc's to explain.
+    pub fn defer(&self, extent: impl Into<Extent>, message: impl Into<String>) {
+        self.report(Diagnostic::new(Severity::Deferred, extent, message));
+    }
+
+    /// Counts an error that has been reported before.
+    pub fn fail(&self) {
+        self.failures.set(self.failures.get() + 1);
+    }
+
+    /// Grows with every error, so comparing it tells whether a step failed.
+    pub fn failures(&self) -> usize {
+        self.failures.get()
+    }
+
+    pub fn diagnostic_count(&self) -> usize {
+        self.diagnostics.borrow().len()
+    }
+
+    /// Lets `change` rewrite what has been reported since there were `count` diagnostics.
+    pub fn revise(&self, count: usize, change: impl FnMut(&mut Diagnostic)) {
+        self.diagnostics.borrow_mut().iter_mut().skip(count).for_each(change);
+    }
+
+    pub fn take_diagnostics(&self) -> Vec<Diagnostic> {
+        self.diagnostics.take()
+    }
+
+    /// Goes one level deeper, unless that would risk the stack.
+    pub fn descend(&self, extent: impl FnOnce() -> Extent) -> Option<Level<'_>> {
+        if self.depth.get() >= limits::RECURSION_DEPTH {
+            let message = format!(
+                "expressions, types and calls are nested more than {} deep here, or something is \
+                 recursive; split it with `let`, or use a loop",
+                limits::RECURSION_DEPTH
+            );
+            if self.diagnostics.borrow().iter().any(|old| old.message == message) {
+                self.fail();
+            } else {
+                self.error(extent(), message);
+            }
+            return None;
+        }
+        self.depth.set(self.depth.get() + 1);
+        Some(Level(&self.depth))
+    }
+}

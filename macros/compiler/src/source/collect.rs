@@ -1,0 +1,314 @@
+//! Turns items into definitions.
+
+use super::scope::Parent;
+use super::{
+    Adt, Alias, Builtin, Container, ContainerKind, Def, Function, Namespace, Origin, Receiver,
+    ScopeId, Unit, find_attribute, imports, name_of,
+};
+use crate::diagnostic::Extent;
+use crate::program::Program;
+use crate::ty::AdtId;
+use std::rc::Rc;
+use syn::Item;
+
+fn attributes(item: &Item) -> &[syn::Attribute] {
+    match item {
+        Item::Const(item) => &item.attrs,
+        Item::Enum(item) => &item.attrs,
+        Item::Fn(item) => &item.attrs,
+        Item::Impl(item) => &item.attrs,
+        Item::Mod(item) => &item.attrs,
+        Item::Static(item) => &item.attrs,
+        Item::Struct(item) => &item.attrs,
+        Item::Trait(item) => &item.attrs,
+        Item::Type(item) => &item.attrs,
+        Item::Use(item) => &item.attrs,
+        _ => &[],
+    }
+}
+
+fn only_in_tests(attributes: &[syn::Attribute]) -> bool {
+    let condition = find_attribute(attributes, "cfg").map(syn::Attribute::parse_args::<syn::Ident>);
+    condition.is_some_and(|condition| condition.is_ok_and(|condition| condition == "test"))
+        || find_attribute(attributes, "test").is_some()
+}
+
+/// Whether an item exists only in the host's tests, and so is none of a kernel's business.
+pub fn is_for_tests(item: &Item) -> bool {
+    only_in_tests(attributes(item))
+}
+
+impl Program {
+    /// Adds a module and those that it imports, and returns its scope and its functions.
+    pub fn add_units(&self, own: Unit, origin: Origin, imported: Vec<Unit>) -> Vec<Rc<Function>> {
+        let origins = std::iter::repeat_n(Origin::Imported, imported.len()).chain([origin]);
+        let units: Vec<(Unit, ScopeId)> = (imported.into_iter().chain([own]).zip(origins))
+            .map(|(unit, origin)| (unit, self.add_scope(origin, Parent::None)))
+            .collect();
+        let scopes: Vec<(String, ScopeId)> = units.iter().map(|(unit, scope)| (unit.id.clone(), *scope)).collect();
+        let mut functions = Vec::new();
+        for (unit, scope) in units {
+            let links = unit.links.into_iter().filter_map(|link| {
+                let target = scopes.iter().find(|(id, _)| *id == link.unit)?.1;
+                Some((link, target))
+            });
+            self.with_scope(scope, |scope| scope.links = links.collect());
+            functions = (unit.items.into_iter())
+                .filter_map(|item| match self.add_item(scope, item) {
+                    Some(Def::Function(function)) => Some(function),
+                    _ => None,
+                })
+                .collect();
+        }
+        functions
+    }
+
+    /// The scope for the inside of a block: a new one if the block has items.
+    pub fn block_scope(&self, outer: ScopeId, block: &syn::Block) -> ScopeId {
+        let mut scope = outer;
+        for statement in &block.stmts {
+            if let syn::Stmt::Item(item) = statement {
+                if scope == outer {
+                    scope = self.add_scope(self.origin(outer), Parent::Enclosing(outer));
+                }
+                self.add_item(scope, item.clone());
+            }
+        }
+        scope
+    }
+
+    pub fn body_scope(&self, function: &Function) -> ScopeId {
+        let make = || function.body.as_ref().map_or(function.scope, |body| self.block_scope(function.scope, body));
+        *function.body_scope.get_or_init(make)
+    }
+
+    pub fn refuse_cfg(&self, attributes: &[syn::Attribute]) {
+        if let Some(attribute) = find_attribute(attributes, "cfg") {
+            self.error(
+                Extent::of(attribute),
+                "kernels cannot see which `#[cfg]` conditions hold; put the `#[cfg]` on the whole \
+                 `#[gpu] mod` or `#[kernel]`, or branch on a `const`",
+            );
+        }
+    }
+
+    pub(super) fn add_item(&self, scope: ScopeId, item: Item) -> Option<Def> {
+        if is_for_tests(&item) {
+            return None;
+        }
+        self.refuse_cfg(attributes(&item));
+        let (name, visibility, def) = match item {
+            Item::Fn(item) => {
+                (item.sig.ident.clone(), item.vis, self.function(scope, item.attrs, item.sig, Some(*item.block)))
+            }
+            Item::Const(item) => {
+                (item.ident.clone(), item.vis, self.constant(scope, item.ident, Some(*item.ty), Some(*item.expr)))
+            }
+            Item::Type(item) => (item.ident, item.vis, alias(scope, item.generics, Some(*item.ty))),
+            Item::Struct(item) => {
+                let only = syn::Variant { attrs: Vec::new(), ident: item.ident.clone(), fields: item.fields, discriminant: None };
+                let def = self.adt(scope, &item.ident, item.attrs, item.generics, false, vec![only]);
+                (item.ident, item.vis, def)
+            }
+            Item::Enum(item) => {
+                let variants = item.variants.into_iter().collect();
+                let def = self.adt(scope, &item.ident, item.attrs, item.generics, true, variants);
+                (item.ident, item.vis, def)
+            }
+            Item::Trait(item) => (item.ident.clone(), item.vis.clone(), Def::Trait(self.add_trait(scope, item, &[]))),
+            Item::Mod(item) => {
+                let inner = self.add_scope(self.origin(scope), Parent::Module(scope));
+                for item in item.content.into_iter().flat_map(|(_, items)| items) {
+                    self.add_item(inner, item);
+                }
+                (item.ident, item.vis, Def::Module(inner))
+            }
+            Item::Static(item) => {
+                let advice = "kernels have no `static`; use a `const`, or pass a buffer";
+                self.error(item.static_token.span, advice);
+                (item.ident, item.vis, Def::Refused)
+            }
+            Item::Union(item) => {
+                let advice = "kernels have no `union`; use an enum, or `to_bits` and `from_bits`";
+                self.error(item.union_token.span, advice);
+                (item.ident, item.vis, Def::Refused)
+            }
+            Item::Impl(item) => {
+                self.add_impl(scope, item, &[]);
+                return None;
+            }
+            Item::Use(item) => {
+                let imports = imports::flatten(&item).into_iter().map(Rc::new);
+                self.with_scope(scope, |scope| scope.imports.extend(imports));
+                return None;
+            }
+            _ => return None,
+        };
+        let namespaces: &[Namespace] = match &def {
+            Def::Function(_) | Def::Const(_) => &[Namespace::Value],
+            Def::Adt(adt) if !adt.is_enum && !matches!(adt.variants[0].fields, syn::Fields::Named(_)) => {
+                &[Namespace::Type, Namespace::Value]
+            }
+            Def::Refused => &[Namespace::Type, Namespace::Value],
+            _ => &[Namespace::Type],
+        };
+        let public = !matches!(visibility, syn::Visibility::Inherited);
+        for &namespace in namespaces {
+            self.with_scope(scope, |scope| scope.items.insert((name_of(&name), namespace), (def.clone(), public)));
+        }
+        Some(def)
+    }
+
+    fn adt(
+        &self,
+        scope: ScopeId,
+        name: &syn::Ident,
+        attributes: Vec<syn::Attribute>,
+        generics: syn::Generics,
+        is_enum: bool,
+        variants: Vec<syn::Variant>,
+    ) -> Def {
+        for variant in &variants {
+            self.refuse_cfg(&variant.attrs);
+            variant.fields.iter().for_each(|field| self.refuse_cfg(&field.attrs));
+        }
+        let builtin = Builtin::named(&name.to_string()).filter(|_| scope == ScopeId::LIBRARY);
+        let mut adts = self.adts.borrow_mut();
+        let (id, name, generics) = (AdtId(adts.len()), name.clone(), Rc::new(generics));
+        let adt = Rc::new(Adt { id, name, scope, attributes, generics, is_enum, variants, builtin });
+        adts.push(adt.clone());
+        Def::Adt(adt)
+    }
+
+    fn function(
+        &self,
+        scope: ScopeId,
+        attributes: Vec<syn::Attribute>,
+        signature: syn::Signature,
+        body: Option<syn::Block>,
+    ) -> Def {
+        if let Some(token) = signature.asyncness {
+            self.error(token.span, "kernels have no `async`; threads wait at `t.barrier()`");
+        }
+        let (mut receiver, mut inputs) = (None, Vec::new());
+        for input in signature.inputs {
+            match input {
+                syn::FnArg::Typed(input) => inputs.push(input),
+                syn::FnArg::Receiver(own) => {
+                    receiver = Some(match &own.kind {
+                        syn::ReceiverKind::Reference(_, _, mutable) => Receiver::Reference { mutable: mutable.is_some() },
+                        syn::ReceiverKind::Typed(_, ty) if let syn::Type::Reference(ty) = &**ty => {
+                            Receiver::Reference { mutable: ty.mutability.is_some() }
+                        }
+                        _ => Receiver::Value { mutable: own.mutability.is_some() },
+                    });
+                }
+            }
+        }
+        let output = match signature.output {
+            syn::ReturnType::Type(_, ty) => Some(*ty),
+            syn::ReturnType::Default => None,
+        };
+        Def::Function(Rc::new(Function {
+            id: self.fresh_id(),
+            name: signature.ident,
+            scope,
+            attributes,
+            generics: Rc::new(signature.generics),
+            receiver,
+            inputs,
+            output,
+            body,
+            body_scope: Default::default(),
+        }))
+    }
+
+    pub fn constant(&self, scope: ScopeId, name: syn::Ident, ty: Option<syn::Type>, value: Option<syn::Expr>) -> Def {
+        let body = value.map(|value| syn::Block {
+            brace_token: syn::token::Brace(name.span()),
+            stmts: vec![syn::Stmt::Expr(value, None)],
+        });
+        Def::Const(Rc::new(Function {
+            id: self.fresh_id(),
+            name,
+            scope,
+            attributes: Vec::new(),
+            generics: Rc::default(),
+            receiver: None,
+            inputs: Vec::new(),
+            output: ty,
+            body,
+            body_scope: Default::default(),
+        }))
+    }
+
+    fn container(
+        &self,
+        scope: ScopeId,
+        generics: syn::Generics,
+        kind: ContainerKind,
+        members: impl Iterator<Item = (String, Def)>,
+        unparsed: &'static [(&'static str, &'static str)],
+    ) -> Rc<Container> {
+        let members = std::cell::RefCell::new(members.collect());
+        let (id, generics) = (self.fresh_id(), Rc::new(generics));
+        let container = Rc::new(Container { id, scope, generics, kind, members, unparsed, header: Default::default() });
+        if scope != ScopeId::LIBRARY {
+            self.containers.borrow_mut().push(container.clone());
+        }
+        container
+    }
+
+    pub(super) fn add_trait(
+        &self,
+        scope: ScopeId,
+        item: syn::ItemTrait,
+        unparsed: &'static [(&'static str, &'static str)],
+    ) -> Rc<Container> {
+        let members = item.items.into_iter().filter_map(|member| self.trait_member(scope, member));
+        self.container(scope, item.generics, ContainerKind::Trait { name: name_of(&item.ident) }, members, unparsed)
+    }
+
+    pub(super) fn trait_member(&self, scope: ScopeId, member: syn::TraitItem) -> Option<(String, Def)> {
+        Some(match member {
+            syn::TraitItem::Fn(item) => (name_of(&item.sig.ident), self.function(scope, item.attrs, item.sig, item.default)),
+            syn::TraitItem::Const(item) => {
+                (name_of(&item.ident), self.constant(scope, item.ident, Some(item.ty), item.default.map(|value| value.1)))
+            }
+            syn::TraitItem::Type(item) => (name_of(&item.ident), alias(scope, item.generics, item.default.map(|ty| ty.1))),
+            _ => return None,
+        })
+    }
+
+    pub(super) fn add_impl(
+        &self,
+        scope: ScopeId,
+        item: syn::ItemImpl,
+        unparsed: &'static [(&'static str, &'static str)],
+    ) -> Rc<Container> {
+        let of_trait = item.trait_.map(|(path, _)| path);
+        if let Some(path) = of_trait.as_ref().filter(|path| path.segments.last().is_some_and(|last| last.ident == "Drop")) {
+            self.error(Extent::of(path), "kernels do not run `Drop`; call a method where the value ends");
+        }
+        let fallback = find_attribute(&item.attrs, "fallback").is_some();
+        let members = item.items.into_iter().filter_map(|member| match member {
+            syn::ImplItem::Fn(item) if only_in_tests(&item.attrs) => None,
+            syn::ImplItem::Fn(item) => {
+                self.refuse_cfg(&item.attrs);
+                Some((name_of(&item.sig.ident), self.function(scope, item.attrs, item.sig, Some(item.block))))
+            }
+            syn::ImplItem::Const(item) => {
+                self.refuse_cfg(&item.attrs);
+                Some((name_of(&item.ident), self.constant(scope, item.ident, Some(item.ty), Some(item.expr))))
+            }
+            syn::ImplItem::Type(item) => Some((name_of(&item.ident), alias(scope, item.generics, Some(item.ty)))),
+            _ => None,
+        });
+        let kind = ContainerKind::Impl { self_ty: item.self_ty, of_trait, fallback };
+        self.container(scope, item.generics, kind, members, unparsed)
+    }
+}
+
+fn alias(scope: ScopeId, generics: syn::Generics, ty: Option<syn::Type>) -> Def {
+    Def::Alias(Rc::new(Alias { scope, generics: Rc::new(generics), ty }))
+}

@@ -1,0 +1,111 @@
+//! `use` declarations, and the other `#[gpu]` modules that they lead to.
+
+use super::name_of;
+use std::cell::Cell;
+
+/// A `#[gpu] mod`, or a lone kernel.
+pub struct Unit {
+    /// Unique in the build.
+    pub id: String,
+    pub items: Vec<syn::Item>,
+    pub links: Vec<Link>,
+}
+
+/// Where a path that leaves a unit ends, as rustc has resolved it.
+#[derive(Clone, Debug)]
+pub struct Link {
+    pub path: Vec<String>,
+    pub unit: String,
+    /// The unit's item that the path names, if not the unit itself.
+    pub item: Option<String>,
+}
+
+pub struct Import {
+    /// `None` for a glob.
+    pub name: Option<String>,
+    pub path: Vec<String>,
+    pub idents: Vec<syn::Ident>,
+    pub public: bool,
+    pub busy: Cell<bool>,
+}
+
+pub fn is_library_crate(name: &str, crate_name: &str) -> bool {
+    matches!(name, "core" | "std" | "laneguard" | "glam" | "half" | "bytemuck") || name == crate_name
+}
+
+pub fn flatten(declaration: &syn::ItemUse) -> Vec<Import> {
+    let public = !matches!(declaration.vis, syn::Visibility::Inherited);
+    let mut imports = Vec::new();
+    let mut pending = vec![(Vec::new(), &declaration.tree)];
+    while let Some((mut idents, tree)) = pending.pop() {
+        let (last, rename) = match tree {
+            syn::UseTree::Path(path) => {
+                idents.push(path.ident.clone());
+                pending.push((idents, &path.tree));
+                continue;
+            }
+            syn::UseTree::Group(group) => {
+                pending.extend(group.items.iter().rev().map(|tree| (idents.clone(), tree)));
+                continue;
+            }
+            syn::UseTree::Name(name) => (Some(&name.ident), None),
+            syn::UseTree::Rename(rename) => (Some(&rename.ident), Some(&rename.rename)),
+            syn::UseTree::Glob(_) => (None, None),
+        };
+        idents.extend(last.filter(|&last| last != "self").cloned());
+        let name = last.and(rename.or(idents.last())).map(name_of);
+        let path: Vec<String> = idents.iter().map(name_of).collect();
+        if !path.is_empty() {
+            imports.push(Import { name, path, idents, public, busy: Cell::new(false) });
+        }
+    }
+    imports
+}
+
+/// The paths by which a module's `use` declarations leave it, as seen from the module itself, and
+/// cut where they reach an enum. `is_nameable` says whether an item of that name can be asked for
+/// directly; if not, its module is.
+pub fn external_imports(
+    items: &[syn::Item],
+    crate_name: &str,
+    is_nameable: &dyn Fn(&str) -> bool,
+) -> Vec<Vec<syn::Ident>> {
+    let mut paths: Vec<Vec<syn::Ident>> = Vec::new();
+    let mut pending = vec![(items, 0)];
+    while let Some((items, depth)) = pending.pop() {
+        let items = items.iter().filter(|item| !super::collect::is_for_tests(item));
+        let (mut imports, mut own) = (Vec::new(), vec!["self".to_string()]);
+        for item in items {
+            match item {
+                syn::Item::Use(declaration) => imports.extend(flatten(declaration)),
+                syn::Item::Enum(enumeration) => own.push(name_of(&enumeration.ident)),
+                syn::Item::Mod(module) => {
+                    own.push(name_of(&module.ident));
+                    pending.extend(module.content.iter().map(|(_, items)| (&items[..], depth + 1)));
+                }
+                _ => {}
+            }
+        }
+        own.extend(imports.iter().filter(|import| import.path.len() > 1).filter_map(|import| import.name.clone()));
+        for import in &imports {
+            let climbs = import.path.iter().take_while(|&segment| segment == "super").count();
+            let first = &import.path[0];
+            let stays = (1..=depth).contains(&climbs)
+                || (own.contains(first) && import.name.as_ref() != Some(first))
+                || first.starts_with(char::is_uppercase)
+                || is_library_crate(first, crate_name);
+            let mut path = import.idents[climbs.min(depth)..].to_vec();
+            if let Some(last) = path.iter().position(|ident| name_of(ident).starts_with(char::is_uppercase)) {
+                path.truncate(last + 1);
+            }
+            if path.last().is_some_and(|last| !is_nameable(&name_of(last))) {
+                path.pop();
+            }
+            let names_something = path.last().is_some_and(|last| last != "super" && last != "crate");
+            if !stays && names_something && path.len() > usize::from(import.name.is_none()) && !paths.contains(&path) {
+                paths.push(path);
+            }
+        }
+    }
+    paths
+}

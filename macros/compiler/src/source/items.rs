@@ -1,0 +1,130 @@
+//! What a name can stand for.
+
+use super::{LibraryModule, ScopeId};
+use crate::infer::Header;
+use crate::ty::{AdtId, Scalar};
+use naga::FastHashMap;
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+#[derive(Clone)]
+pub enum Def {
+    Function(Rc<Function>),
+    Const(Rc<Function>),
+    Adt(Rc<Adt>),
+    Variant(Rc<Adt>, usize),
+    Alias(Rc<Alias>),
+    Trait(Rc<Container>),
+    Module(ScopeId),
+    Library(LibraryModule),
+    Scalar(Scalar),
+    /// Something whose definition has been refused, so that its uses need no message.
+    Refused,
+}
+
+/// A function, or a constant, which is one without parameters that runs at compile time.
+pub struct Function {
+    pub id: usize,
+    pub name: syn::Ident,
+    pub scope: ScopeId,
+    pub attributes: Vec<syn::Attribute>,
+    pub generics: Rc<syn::Generics>,
+    pub receiver: Option<Receiver>,
+    pub inputs: Vec<syn::PatType>,
+    pub output: Option<syn::Type>,
+    /// A trait may leave it out.
+    pub body: Option<syn::Block>,
+    /// The scope of the items in the body.
+    pub body_scope: OnceCell<ScopeId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Receiver {
+    Value { mutable: bool },
+    Reference { mutable: bool },
+}
+
+/// A struct, which has one variant, or an enum.
+pub struct Adt {
+    pub id: AdtId,
+    pub name: syn::Ident,
+    pub scope: ScopeId,
+    pub attributes: Vec<syn::Attribute>,
+    pub generics: Rc<syn::Generics>,
+    pub is_enum: bool,
+    pub variants: Vec<syn::Variant>,
+    pub builtin: Option<Builtin>,
+}
+
+impl Adt {
+    pub fn variant_named(&self, name: &str) -> Option<usize> {
+        self.variants.iter().position(|variant| self.is_enum && variant.ident == name)
+    }
+}
+
+/// The library's types whose insides the compiler supplies.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Builtin {
+    Atomic,
+    Append,
+    Texture,
+    Vector,
+    Matrix,
+    Thread,
+}
+
+impl Builtin {
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "Atomic" => Self::Atomic,
+            "Append" => Self::Append,
+            "Texture" => Self::Texture,
+            "Vector" => Self::Vector,
+            "Matrix" => Self::Matrix,
+            "Thread" => Self::Thread,
+            _ => return None,
+        })
+    }
+}
+
+/// A type alias or an associated type.
+pub struct Alias {
+    pub scope: ScopeId,
+    pub generics: Rc<syn::Generics>,
+    pub ty: Option<syn::Type>,
+}
+
+/// A trait or an `impl` block.
+pub struct Container {
+    pub id: usize,
+    pub scope: ScopeId,
+    pub generics: Rc<syn::Generics>,
+    pub kind: ContainerKind,
+    pub members: RefCell<FastHashMap<String, Def>>,
+    /// The names and the text of the library's members, which are parsed when first asked for.
+    pub unparsed: &'static [(&'static str, &'static str)],
+    pub header: OnceCell<Rc<Header>>,
+}
+
+pub enum ContainerKind {
+    Trait { name: String },
+    /// A `fallback` applies only where no other `impl` does.
+    Impl { self_ty: Box<syn::Type>, of_trait: Option<syn::Path>, fallback: bool },
+}
+
+impl Container {
+    pub fn trait_name(&self) -> Option<&str> {
+        match &self.kind {
+            ContainerKind::Trait { name } => Some(name),
+            ContainerKind::Impl { .. } => None,
+        }
+    }
+
+    pub fn is_inherent(&self) -> bool {
+        matches!(self.kind, ContainerKind::Impl { of_trait: None, .. })
+    }
+
+    pub fn is_fallback(&self) -> bool {
+        matches!(self.kind, ContainerKind::Impl { fallback: true, .. })
+    }
+}

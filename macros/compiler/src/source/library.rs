@@ -1,0 +1,261 @@
+//! The parts of `core`, glam and Laneguard that kernels can call, from the files in `library/`.
+//!
+//! Parsing them all would take longer than compiling a kernel. So they are indexed by their
+//! indentation, once a process, and an item is parsed when a kernel first names it.
+
+use super::library_files::FILES;
+use super::{Container, ContainerKind, Def, Namespace, ScopeId};
+use crate::program::Program;
+use crate::ty::Scalar;
+use naga::FastHashMap;
+use proc_macro2::Span;
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+const PRELUDE: &[&str] = &[
+    "Option", "Some", "None", "Result", "Ok", "Err", "Clone", "Copy", "Default", "Eq", "Fn",
+    "FnMut", "FnOnce", "From", "Into", "TryFrom", "TryInto", "IntoIterator", "Iterator",
+    "DoubleEndedIterator", "ExactSizeIterator", "Ord", "PartialEq", "PartialOrd", "Send", "Sized",
+    "Sync", "drop", "size_of", "Thread", "Dim3", "AtomicU32", "AtomicI32", "AtomicF32", "AtomicU64",
+    "AtomicI64", "Append", "Texture",
+];
+
+/// A view of the library's one namespace.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LibraryModule {
+    Prelude,
+    Glam,
+    /// Any other module of `core` or Laneguard.
+    Any,
+    /// The library as its own code sees it.
+    Inside,
+}
+
+#[derive(Default)]
+struct Entry {
+    file: &'static str,
+    public: bool,
+    /// For a trait or an `impl`, only up to its opening brace.
+    text: &'static str,
+    is_container: bool,
+    members: Vec<(&'static str, &'static str)>,
+}
+
+#[derive(Default)]
+struct Index {
+    entries: Vec<Entry>,
+    named: FastHashMap<&'static str, usize>,
+    /// The traits and the inherent `impl` blocks with a member of each name.
+    declaring: FastHashMap<&'static str, Vec<usize>>,
+    implementing: FastHashMap<&'static str, Vec<usize>>,
+}
+
+static INDEX: LazyLock<Index> = LazyLock::new(|| {
+    let mut index = Index::default();
+    for (file, source) in FILES {
+        for text in pieces(source, "") {
+            index.add(file, text);
+        }
+    }
+    index
+});
+
+/// The items that start at this indentation, each with its attributes.
+fn pieces(source: &'static str, indentation: &str) -> Vec<&'static str> {
+    let (mut starts, mut offset, mut attributed) = (Vec::new(), 0, false);
+    for line in source.split_inclusive('\n') {
+        let first = line.as_bytes().get(indentation.len()).filter(|_| line.starts_with(indentation));
+        if matches!(first, Some(b'#' | b'a'..=b'v')) {
+            if !attributed {
+                starts.push(offset);
+            }
+            attributed = first == Some(&b'#');
+        }
+        offset += line.len();
+    }
+    starts.push(source.len());
+    starts.windows(2).map(|bounds| &source[bounds[0]..bounds[1]]).collect()
+}
+
+/// An item's visibility, keyword and name.
+fn introduction(mut text: &'static str) -> (bool, &'static str, &'static str) {
+    while text.trim_start().starts_with(['#', '/']) {
+        text = text.split_once('\n').map_or("", |(_, rest)| rest);
+    }
+    let mut words = text.split([' ', '<', '(', ':', ';', '\n']).filter(|word| !word.is_empty()).peekable();
+    let public = words.next_if_eq(&"pub").is_some();
+    let keyword = words.next().unwrap_or_default();
+    words.next_if_eq(&"fn");
+    (public, keyword, words.next().unwrap_or_default())
+}
+
+/// The trait that the header of an `impl` names.
+fn implemented(header: &'static str) -> Option<&'static str> {
+    let before = header.split_once(" for ").or(header.split_once("\n    for "))?.0;
+    let (mut depth, mut end) = (0, before.len());
+    for (index, byte) in before.bytes().enumerate().rev() {
+        match byte {
+            b'>' => depth += 1,
+            b'<' => (depth, end) = (depth - 1, index),
+            b' ' if depth == 0 => return before.get(index + 1..end),
+            _ => {}
+        }
+    }
+    None
+}
+
+impl Index {
+    fn add(&mut self, file: &'static str, text: &'static str) {
+        let (public, keyword, name) = introduction(text);
+        let position = self.entries.len();
+        let mut entry = Entry { file, public, text, ..Entry::default() };
+        if keyword != "impl" {
+            self.named.insert(name, position);
+        }
+        if let ("impl" | "trait", Some(open)) = (keyword, text.find('{')) {
+            let inside = &text[open + 1..text.find("\n}").unwrap_or(open + 1).max(open + 1)];
+            (entry.text, entry.is_container) = (&text[..=open], true);
+            entry.members = pieces(inside, "    ").into_iter().map(|text| (introduction(text).2, text)).collect();
+            match implemented(entry.text) {
+                Some(name) => self.implementing.entry(name).or_default().push(position),
+                None => entry.members.iter().for_each(|(name, _)| self.declaring.entry(name).or_default().push(position)),
+            }
+        }
+        self.entries.push(entry);
+    }
+}
+
+/// What has been parsed so far, by its position in the index.
+#[derive(Default)]
+pub struct Library {
+    items: RefCell<FastHashMap<usize, Option<Def>>>,
+    containers: RefCell<FastHashMap<usize, Rc<Container>>>,
+}
+
+impl Program {
+    fn parse_library<T: syn::parse::Parse>(&self, text: &str) -> Option<T> {
+        let complain = |error| format!("Laneguard's own library does not parse ({error}): {text}");
+        syn::parse_str(text).map_err(|error| self.error(Span::call_site(), complain(error))).ok()
+    }
+
+    fn library_container(&self, position: usize) -> Option<Rc<Container>> {
+        if let Some(container) = self.library.containers.borrow().get(&position) {
+            return Some(container.clone());
+        }
+        let entry = &INDEX.entries[position];
+        let container = match self.parse_library(&format!("{}}}", entry.text))? {
+            syn::Item::Trait(item) => self.add_trait(ScopeId::LIBRARY, item, &entry.members),
+            syn::Item::Impl(item) => self.add_impl(ScopeId::LIBRARY, item, &entry.members),
+            _ => return None,
+        };
+        self.library.containers.borrow_mut().insert(position, container.clone());
+        Some(container)
+    }
+
+    /// Any item of the library, by name.
+    pub fn library_item(&self, name: &str) -> Option<Def> {
+        let position = *INDEX.named.get(name)?;
+        if let Some(def) = self.library.items.borrow().get(&position) {
+            return def.clone();
+        }
+        let entry = &INDEX.entries[position];
+        let def = match entry.is_container {
+            true => self.library_container(position).map(Def::Trait),
+            false => self.add_item(ScopeId::LIBRARY, self.parse_library(entry.text)?),
+        };
+        self.library.items.borrow_mut().insert(position, def.clone());
+        def
+    }
+
+    pub fn library_def(&self, module: LibraryModule, name: &str, namespace: Namespace) -> Option<Def> {
+        if let Some(enumeration) = match name {
+            "Some" | "None" => Some("Option"),
+            "Ok" | "Err" => Some("Result"),
+            _ => None,
+        } {
+            return self.lookup_in(&self.library_item(enumeration)?, name, namespace, ScopeId::LIBRARY);
+        }
+        let entry = &INDEX.entries[*INDEX.named.get(name)?];
+        let visible = match module {
+            LibraryModule::Prelude => PRELUDE.contains(&name),
+            LibraryModule::Glam => entry.public && entry.file.starts_with("glam"),
+            LibraryModule::Any => entry.public,
+            LibraryModule::Inside => true,
+        };
+        let def = self.library_item(Some(name).filter(|_| visible)?)?;
+        let is_value = matches!(def, Def::Function(_) | Def::Const(_));
+        (matches!(def, Def::Adt(_)) || is_value == (namespace == Namespace::Value)).then_some(def)
+    }
+
+    /// The next segment of a path into the library, whose modules are all one.
+    pub fn library_path_segment(&self, module: LibraryModule, name: &str, namespace: Namespace) -> Option<Def> {
+        let module = if module == LibraryModule::Prelude { LibraryModule::Any } else { module };
+        self.library_def(module, name, namespace).or_else(|| match name {
+            _ if namespace == Namespace::Value || name.starts_with(char::is_uppercase) => None,
+            "prelude" => Some(Def::Library(LibraryModule::Prelude)),
+            "glam" => Some(Def::Library(LibraryModule::Glam)),
+            _ => Some(Scalar::named(name).map_or(Def::Library(LibraryModule::Any), Def::Scalar)),
+        })
+    }
+
+    /// `f32::consts`, or a constant in it, which the library has as an associated constant.
+    pub fn scalar_module_member(&self, scalar: Scalar, name: &str, namespace: Namespace) -> Option<Def> {
+        if namespace == Namespace::Type {
+            return (name == "consts").then_some(Def::Scalar(scalar));
+        }
+        INDEX.declaring.get(name).filter(|_| name.starts_with(char::is_uppercase))?;
+        let ty = self.parse_library(scalar.name())?;
+        let value = self.parse_library(&format!("{}::{name}", scalar.name()))?;
+        Some(self.constant(ScopeId::LIBRARY, syn::Ident::new(name, Span::call_site()), Some(ty), Some(value)))
+    }
+
+    pub fn member(&self, container: &Container, name: &str) -> Option<Def> {
+        if let Some(def) = container.members.borrow().get(name) {
+            return Some(def.clone());
+        }
+        let text = container.unparsed.iter().find(|member| member.0 == name)?.1;
+        // Apart from `pub`, a member of an `impl` is also a valid member of a trait.
+        let text = match introduction(text) {
+            (true, ..) => text.replacen("    pub ", "", 1),
+            _ => text.into(),
+        };
+        let (name, def) = self.trait_member(container.scope, self.parse_library(&text)?)?;
+        container.members.borrow_mut().insert(name, def.clone());
+        Some(def)
+    }
+
+    fn with_library(&self, own: impl Fn(&Container) -> bool, positions: Option<&Vec<usize>>) -> Vec<Rc<Container>> {
+        let mut found: Vec<_> = self.containers.borrow().iter().filter(|container| own(container)).cloned().collect();
+        found.extend(positions.into_iter().flatten().filter_map(|&position| self.library_container(position)));
+        found
+    }
+
+    /// The traits and the inherent `impl` blocks with a member of this name.
+    pub fn containers_declaring(&self, name: &str) -> Vec<Rc<Container>> {
+        let declares = |container: &Container| {
+            (container.is_inherent() || container.trait_name().is_some()) && container.members.borrow().contains_key(name)
+        };
+        self.with_library(declares, INDEX.declaring.get(name))
+    }
+
+    /// The `impl` blocks that may be of this trait: the library's that are, and all of the user's.
+    pub fn possible_impls(&self, of_trait: &Container) -> Vec<Rc<Container>> {
+        let name = of_trait.trait_name().filter(|_| of_trait.scope == ScopeId::LIBRARY);
+        let of_some_trait = |container: &Container| matches!(container.kind, ContainerKind::Impl { of_trait: Some(_), .. });
+        self.with_library(of_some_trait, name.and_then(|name| INDEX.implementing.get(name)))
+    }
+}
+
+impl Program {
+    /// Whether a name that did not resolve is at most a slip of a finger from a member of the library.
+    pub fn is_misspelt_member(&self, name: &str) -> bool {
+        let is_near = |known: &&str| {
+            let (a, b) = (name.as_bytes(), known.as_bytes());
+            let front = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+            let back = a[front..].iter().rev().zip(b[front..].iter().rev()).take_while(|(a, b)| a == b).count();
+            a.len().max(b.len()) - front - back <= 2 && front + back >= 2
+        };
+        INDEX.declaring.keys().any(is_near)
+    }
+}
