@@ -109,6 +109,17 @@ impl Program {
         Some(Callee { function, owner: Some((of_trait, arguments)), arguments: Vec::new() })
     }
 
+    pub fn implements(&self, trait_name: &str, arguments: Vec<Ty>) -> bool {
+        let wanted = self.library_trait(trait_name).map(|of_trait| TraitRef { of_trait, arguments });
+        wanted.is_some_and(|wanted| Solver::new(self).holds(&wanted, 0) != Answer::No)
+    }
+
+    /// Whether the user has written an `impl` of one of the library's traits.
+    pub fn has_own_impl(&self, trait_name: &str) -> bool {
+        let (wanted, containers) = (self.library_trait(trait_name).map(|of_trait| of_trait.id), self.containers.borrow().clone());
+        containers.iter().any(|container| !container.is_inherent() && self.header(container).of_trait == wanted)
+    }
+
     /// The function that runs for a callee whose types are all known.
     pub fn dispatch(&self, callee: &Callee, extent: Extent) -> Option<Callee> {
         let Some((of_trait, arguments)) = callee.owner.as_ref().filter(|owner| owner.0.trait_name().is_some()) else {

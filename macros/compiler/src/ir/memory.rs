@@ -80,6 +80,10 @@ impl Builder {
         local
     }
 
+    pub fn local_type(&self, local: Local) -> TypeId {
+        self.body.function.local_variables[local].ty
+    }
+
     /// A literal that WGSL's constant evaluation cannot see, and so cannot refuse.
     pub fn disguise(&mut self, literal: Literal) -> Id {
         let init = self.literal(literal);

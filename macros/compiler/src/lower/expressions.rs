@@ -1,0 +1,231 @@
+//! The kinds of expression, and the ones that only make data.
+
+use super::layout::Atomics;
+use super::value::{Callable, Code, Place, Value};
+use super::{Diverged, Flow, Lowerer};
+use crate::diagnostic::Extent;
+use crate::infer::tree::{Expr, Kind, Levels, Statement, VariableId};
+use crate::ir::{Assigned, Id, Pointer, Step, fold};
+use crate::limits;
+use crate::program::Level;
+use crate::site::Enclosing;
+use crate::ty::{Scalar, Ty};
+use naga::{BinaryOperator as Op, Literal};
+use std::rc::Rc;
+
+/// The longest `[value; N]` that is written out. A longer one is filled by a loop.
+const SPELLED_LENGTH: u32 = 64;
+
+impl<'p> Lowerer<'p> {
+    pub fn descend(&mut self, extent: Extent) -> Flow<Level<'p>> {
+        self.steps += 1;
+        if self.steps == limits::STEPS {
+            self.refuse(format!(
+                "this is too large to compile: it has more than {} expressions once every call is inlined; use loops in place of repeated calls, or split it",
+                limits::STEPS
+            ));
+        }
+        let blamed = self.context.anchor.or(self.context.call).unwrap_or(extent);
+        self.program.descend(|| blamed).filter(|_| self.steps < limits::STEPS).ok_or(Diverged)
+    }
+
+    pub fn scalar(&mut self, expression: &Expr) -> Flow<Id> {
+        let value = self.value(expression)?;
+        Ok(self.pack(&value, &self.resolve(&expression.ty)))
+    }
+
+    pub fn values(&mut self, expressions: &[Expr]) -> Flow<Vec<Value>> {
+        expressions.iter().map(|expression| self.value(expression)).collect()
+    }
+
+    pub fn value(&mut self, expression: &Expr) -> Flow<Value> {
+        let _level = self.descend(expression.extent)?;
+        let (ty, at) = (&self.resolve(&expression.ty), expression.extent);
+        match &expression.kind {
+            Kind::Variable(_) | Kind::Field(..) | Kind::Index(..) | Kind::Deref(_) | Kind::Unsize(_) => self.read(expression, ty),
+            Kind::Integer(_) | Kind::Float(_) | Kind::Str(_) => Ok(self.literal(&expression.kind, ty)),
+            Kind::Const(callee) => Ok(self.constant(callee, ty, at)),
+            Kind::Function(_) | Kind::Constructor(_) | Kind::Closure(_) => Ok(self.callable(&expression.kind)),
+            Kind::Aggregate { variant, fields, rest } => self.aggregate(*variant, fields, rest.as_deref(), ty),
+            Kind::Array(elements) => self.values(elements).map(|elements| self.array(elements, ty)),
+            Kind::Repeat(element) => self.repeat(element, ty, at),
+            Kind::Borrow { place, mutable } => self.place(place, *mutable).map(Place::borrow),
+            Kind::Negate(operand) | Kind::Not(operand) => self.unary(expression, operand),
+            Kind::Binary(op, left, right) => self.binary(*op, left, right, at),
+            Kind::Cast(operand) => self.cast(operand, ty, at),
+            Kind::Assign(place, value) => self.assignment(place, value),
+            Kind::AssignWith(op, place, value) => self.assign_with(*op, place, value, at),
+            Kind::Call(function, arguments) => self.call_expression(function, arguments, at),
+            Kind::If(condition, accept, reject) => self.if_expression(condition, [accept, reject], ty),
+            Kind::Matches(pattern, value) => self.matches(pattern, value),
+            Kind::Match(value, arms) => self.match_expression(value, arms, ty),
+            Kind::Block(statements, tail) => self.block(statements, tail.as_deref()),
+            Kind::Labelled(label, body) => self.labelled(*label, ty, |this| this.value(body)),
+            Kind::Loop(label, body) => self.looping(*label, body, ty, at),
+            Kind::Break(label, value) => self.break_expression(*label, value.as_deref(), at),
+            Kind::Continue(label) => self.continue_expression(*label, at),
+            Kind::Report(report, message) => self.report(*report, message, at),
+            Kind::Linted(levels, inner) => self.linted(levels, inner),
+            Kind::Discard | Kind::Error => {
+                self.ill_formed("this expression");
+                Ok(Value::Undefined)
+            }
+        }
+    }
+
+    fn read(&mut self, expression: &Expr, ty: &Ty) -> Flow<Value> {
+        Ok(match self.place(expression, false)? {
+            Place::Value(value) => value,
+            place => {
+                self.at(expression.extent);
+                self.load(&place, ty)
+            }
+        })
+    }
+
+    fn literal(&mut self, kind: &Kind, ty: &Ty) -> Value {
+        let scalar = ty.scalar().unwrap_or(Scalar::U32);
+        match kind {
+            Kind::Str(text) => Place::Value(Value::Text(text.clone())).borrow(),
+            Kind::Float(digits) => Value::Leaf(self.builder.literal(match scalar {
+                Scalar::F32 => Literal::F32(digits.parse().unwrap_or_default()),
+                _ => fold::from_float(scalar.naga(), digits.parse().unwrap_or_default()),
+            })),
+            Kind::Integer(value) => {
+                let id = self.builder.number(scalar.naga(), *value);
+                // rustc checks literals against the host's `usize`, which is wider.
+                if matches!(scalar, Scalar::Usize | Scalar::Isize) && *value > scalar.bounds().1 + i128::from(scalar.is_signed()) {
+                    self.refuse(format!("`{}` has 32 bits in a kernel, and {value} does not fit; use `u64`", scalar.name()));
+                }
+                Value::Leaf(self.wrap(id, scalar))
+            }
+            _ => Value::Undefined,
+        }
+    }
+
+    fn callable(&mut self, kind: &Kind) -> Value {
+        let (code, captures) = match kind {
+            Kind::Function(callee) => (Code::Function(self.context.body.resolve_callee(callee)), Vec::new()),
+            Kind::Closure(closure) => {
+                let captures = closure.captures.iter().filter_map(|&variable| self.capture(variable, closure.moves));
+                (Code::Closure(closure.clone()), captures.collect())
+            }
+            &Kind::Constructor(variant) => (Code::Constructor(variant), Vec::new()),
+            _ => return Value::Undefined,
+        };
+        Value::Callable(Callable { code, captures, context: self.context.clone() })
+    }
+
+    fn capture(&mut self, variable: VariableId, moves: bool) -> Option<(VariableId, Place)> {
+        let (place, body) = (self.variables.get(&variable)?.clone(), self.context.body.clone());
+        if !moves || matches!(place, Place::Value(_)) {
+            return Some((variable, place));
+        }
+        let (name, ty) = (&body.variables[variable.0].name, self.resolve(&body.variables[variable.0].ty));
+        let value = self.load(&place, &ty);
+        Some((variable, self.materialize(Some(name), value, &ty)))
+    }
+
+    /// A struct, or one variant of an enum, with those of its fields that are given.
+    pub fn construct(&mut self, ty: &Ty, variant: usize, fields: impl IntoIterator<Item = (usize, Value)>) -> Value {
+        let shape = self.program.shape(ty);
+        let mut all = vec![Value::Undefined; shape.fields.len()];
+        if let Some(own) = shape.variants.get(variant) {
+            all[0] = Value::Leaf(self.builder.number(shape.fields[0].1.scalar().unwrap_or(Scalar::U32).naga(), own.tag));
+        }
+        for (index, value) in fields {
+            if let Some(field) = all.get_mut(shape.offset(variant) + index) {
+                *field = value;
+            }
+        }
+        Value::Fields(all)
+    }
+
+    fn aggregate(&mut self, variant: usize, fields: &[(usize, Expr)], rest: Option<&Expr>, ty: &Ty) -> Flow<Value> {
+        let mut values = fields.iter().map(|(index, field)| Ok((*index, self.value(field)?))).collect::<Flow<Vec<_>>>()?;
+        if let Some(rest) = rest {
+            let base = self.place(rest, false)?;
+            self.at(rest.extent);
+            for (index, field_ty) in self.part_types(ty).iter().enumerate() {
+                if fields.iter().all(|field| field.0 != index) {
+                    values.push((index, self.load(&base.field(index), field_ty)));
+                }
+            }
+        }
+        Ok(self.construct(ty, variant, values))
+    }
+
+    fn repeat(&mut self, element: &Expr, ty: &Ty, at: Extent) -> Flow<Value> {
+        let value = self.value(element)?;
+        self.at(at);
+        if !self.fits(ty) {
+            return Ok(Value::Undefined);
+        }
+        if !self.program.is_data(ty) {
+            return Ok(Value::Fields(vec![value; ty.length() as usize]));
+        }
+        let (element, array) = (self.pack(&value, &ty.argument(0)), self.naga_type(ty, Atomics::Plain));
+        let builder = &mut self.builder;
+        if ty.length() <= SPELLED_LENGTH || builder.is_zero(element) || self.evaluation.is_some() {
+            return Ok(Value::Leaf(builder.compose(array, vec![element; ty.length() as usize])));
+        }
+        let (zero, filled) = (builder.u32(0), Pointer::local(builder.declare_local(None, array)));
+        let counter = Pointer::local(builder.declare_local(None, builder.type_of(zero)));
+        builder.store(&counter, zero);
+        let nest = builder.begin_loop(Assigned::Any);
+        let index = builder.load(&counter);
+        let done = builder.binary_with(Op::GreaterEqual, index, ty.length().into());
+        builder.jump_if(done, naga::Statement::Break);
+        builder.store(&filled.then(Step::Element(index)), element);
+        let next = builder.binary_with(Op::Add, index, 1);
+        builder.store(&counter, next);
+        builder.end_loop(nest);
+        Ok(Value::Leaf(builder.load(&filled)))
+    }
+
+    fn assignment(&mut self, place: &Expr, value: &Expr) -> Flow<Value> {
+        let value = self.value(value)?;
+        self.assign(place, value).map(|()| Value::UNIT)
+    }
+
+    fn assign(&mut self, target: &Expr, value: Value) -> Flow<()> {
+        let (ty, source) = (self.resolve(&target.ty), Place::Value(value.clone()));
+        let parts: Vec<(usize, &Expr)> = match &target.kind {
+            Kind::Discard => Vec::new(),
+            Kind::Aggregate { fields, .. } => fields.iter().map(|(index, field)| (*index, field)).collect(),
+            Kind::Array(elements) | Kind::Call(_, elements) => elements.iter().enumerate().collect(),
+            _ => {
+                let place = self.place(target, true)?;
+                self.at(target.extent);
+                self.store(&place, value, &ty);
+                return Ok(());
+            }
+        };
+        for (index, part) in parts {
+            let from = self.part(&source, &ty, index);
+            let value = self.load(&from, &self.resolve(&part.ty));
+            self.assign(part, value)?;
+        }
+        Ok(())
+    }
+
+    fn linted(&mut self, levels: &Levels, inner: &Expr) -> Flow<Value> {
+        let outer = self.context.levels.clone();
+        self.context.levels = Some(Rc::new(Enclosing { levels: levels.clone(), outer: outer.clone() }));
+        let value = self.value(inner);
+        self.context.levels = outer;
+        value
+    }
+
+    fn block(&mut self, statements: &[Statement], tail: Option<&Expr>) -> Flow<Value> {
+        for statement in statements {
+            match statement {
+                Statement::Expr(expression) => drop(self.value(expression)?),
+                Statement::Shared(variable, extent) => self.shared_variable(*variable, *extent),
+                Statement::Let { pattern, value: None, .. } => self.declare_bindings(pattern),
+                Statement::Let { pattern, value: Some(value), otherwise } => self.let_statement(pattern, value, otherwise.as_ref())?,
+            }
+        }
+        tail.map_or(Ok(Value::UNIT), |tail| self.value(tail))
+    }
+}

@@ -1,0 +1,183 @@
+//! How Rust types are held: as naga types on the device, and as bytes on the host.
+
+use super::Lowerer;
+use super::value::{Place, Value};
+use crate::interface::HostLayout;
+use crate::ir::{Id, TypeId};
+use crate::program::Program;
+use crate::source::{Builtin, attribute_name};
+use crate::ty::{Head, Scalar, Ty};
+use naga::TypeInner;
+
+/// naga has atomics only in buffers and shared memory. Elsewhere they are plain numbers.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Atomics {
+    Kept,
+    Plain,
+}
+
+impl Program {
+    /// The scalar that a type is, or that it is an atomic of.
+    pub fn scalar_in(&self, ty: &Ty) -> Option<Scalar> {
+        ty.scalar().or_else(|| ty.argument(0).scalar().filter(|_| self.builtin(ty) == Some(Builtin::Atomic)))
+    }
+
+    fn any_part(&self, ty: &Ty, test: &dyn Fn(&Ty) -> bool) -> bool {
+        test(ty)
+            || match ty.head() {
+                Head::Array | Head::Slice => self.any_part(&ty.argument(0), test),
+                Head::Tuple | Head::Adt(_) => self.shape(ty).fields.iter().any(|(_, field)| self.any_part(field, test)),
+                _ => false,
+            }
+    }
+
+    pub fn has_atomics(&self, ty: &Ty) -> bool {
+        self.any_part(ty, &|part| self.builtin(part) == Some(Builtin::Atomic))
+    }
+
+    /// Whether a type is all numbers, so that memory can hold it.
+    pub fn is_data(&self, ty: &Ty) -> bool {
+        !self.any_part(ty, &|part| matches!(part.head(), Head::Ref | Head::Function | Head::Slice | Head::Str))
+    }
+
+    /// The layout of a `Pod` type, or why it has none.
+    pub fn host_layout(&self, ty: &Ty) -> Result<HostLayout, String> {
+        let name = self.describe(ty);
+        match (self.scalar_in(ty), ty.head(), self.adt_of(ty)) {
+            (Some(Scalar::Bool), ..) => Err("`bool` is not `Pod`; use `u32` or `u8`".into()),
+            (Some(Scalar::Usize | Scalar::Isize), ..) => {
+                Err(format!("`{name}` has 32 bits in a kernel but not on the host; use `u32` or `i32`"))
+            }
+            (Some(scalar), ..) => Ok(HostLayout::Scalar { scalar: scalar.naga(), size: scalar.bits() / 8 }),
+            (_, Head::Array, _) if ty.length() > 0 => Ok(HostLayout::Array(Box::new(self.host_layout(&ty.argument(0))?), ty.length())),
+            (_, _, Some(adt)) if adt.is_enum => Err(format!("the enum `{name}` is not `Pod`; pass a `u32` and `match` on it in the kernel")),
+            (_, _, Some(adt)) if !self.shape(ty).fields.is_empty() => {
+                let fixes_order = |attribute: &syn::Attribute| {
+                    attribute_name(attribute) == "repr"
+                        && attribute.meta.require_list().is_ok_and(|list| {
+                            list.tokens.clone().into_iter().any(|token| matches!(token.to_string().as_str(), "C" | "transparent"))
+                        })
+                };
+                if adt.builtin.is_none() && !adt.attributes.iter().any(fixes_order) {
+                    return Err(format!("`{name}` has no fixed layout; give it `#[repr(C)]` and `#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]`"));
+                }
+                self.shape(ty).fields.iter().map(|(_, field)| self.host_layout(field)).collect::<Result<_, _>>().map(HostLayout::Struct)
+            }
+            (_, Head::Tuple, _) => Err("a tuple is not `Pod`; use an array or a `#[repr(C)]` struct".into()),
+            _ => Err(format!("`{name}` is not `Pod` data of some size; use numbers, arrays, vectors and `#[repr(C)]` structs of them")),
+        }
+    }
+}
+
+impl Lowerer<'_> {
+    pub fn naga_type(&mut self, ty: &Ty, atomics: Atomics) -> TypeId {
+        if let Some(scalar) = ty.scalar() {
+            return self.builder.scalar_type(scalar.naga());
+        }
+        if let Some(&known) = self.types.get(&(ty.clone(), atomics)) {
+            return known;
+        }
+        let made = match self.program.scalar_in(ty) {
+            Some(scalar) if atomics == Atomics::Kept => self.builder.intern_type(TypeInner::Atomic(scalar.naga())),
+            Some(scalar) => self.builder.scalar_type(scalar.naga()),
+            None if ty.head() == Head::Array => {
+                let element = self.naga_type(&ty.argument(0), atomics);
+                self.builder.array_type(element, Some(ty.length()))
+            }
+            None => {
+                let shape = self.program.shape(ty);
+                let fields = shape.fields.iter().map(|(name, field)| (identifier(name), self.naga_type(field, atomics))).collect();
+                let name = if ty.head() == Head::Tuple { "Tuple".into() } else { identifier(&self.program.describe(ty)) };
+                self.builder.struct_type(&name, fields)
+            }
+        };
+        self.types.insert((ty.clone(), atomics), made);
+        made
+    }
+
+    /// A value as one expression.
+    pub fn pack(&mut self, value: &Value, ty: &Ty) -> Id {
+        if let Value::Leaf(id) = value {
+            return *id;
+        }
+        let packed = self.naga_type(ty, Atomics::Plain);
+        let Value::Fields(fields) = value else { return self.builder.zero(packed) };
+        let shape = self.program.shape(ty);
+        let components = fields.iter().zip(&shape.fields).map(|(field, (_, ty))| self.pack(field, ty)).collect();
+        self.builder.compose(packed, components)
+    }
+
+    pub fn unpack(&mut self, id: Id, ty: &Ty) -> Value {
+        if ty.head() == Head::Array || self.program.scalar_in(ty).is_some() {
+            return Value::Leaf(id);
+        }
+        let shape = self.program.shape(ty);
+        let fields = shape.fields.iter().enumerate().map(|(index, (_, field))| {
+            let member = self.builder.member(id, index as u32);
+            self.unpack(member, field)
+        });
+        Value::Fields(fields.collect())
+    }
+
+    /// An array of these elements.
+    pub fn array(&mut self, elements: Vec<Value>, ty: &Ty) -> Value {
+        if !self.program.is_data(ty) {
+            return Value::Fields(elements);
+        }
+        let (element, packed) = (ty.argument(0), self.naga_type(ty, Atomics::Plain));
+        let components = elements.iter().map(|value| self.pack(value, &element)).collect();
+        Value::Leaf(self.builder.compose(packed, components))
+    }
+
+    /// The types of a value's parts: its fields, or its elements.
+    pub fn part_types(&self, ty: &Ty) -> Vec<Ty> {
+        match ty.head() {
+            Head::Array if self.fits(ty) => vec![ty.argument(0); ty.length() as usize],
+            _ => self.program.shape(ty).fields.iter().map(|field| field.1.clone()).collect(),
+        }
+    }
+
+    pub fn part(&mut self, place: &Place, ty: &Ty, index: usize) -> Place {
+        if ty.head() != Head::Array {
+            return place.field(index);
+        }
+        let index = self.builder.u32(index as u32);
+        self.element(place, &ty.argument(0), index)
+    }
+
+    pub fn assemble(&mut self, parts: Vec<Value>, ty: &Ty) -> Value {
+        if ty.head() == Head::Array { self.array(parts, ty) } else { Value::Fields(parts) }
+    }
+
+    /// A value of the same type, with each scalar replaced.
+    pub fn map_scalars(&mut self, value: &Value, ty: &Ty, change: &mut dyn FnMut(&mut Self, Id) -> Id) -> Value {
+        if self.program.scalar_in(ty).is_some() {
+            let id = self.pack(value, ty);
+            return Value::Leaf(change(self, id));
+        }
+        let whole = Place::Value(value.clone());
+        let parts = self.part_types(ty).into_iter().enumerate().map(|(index, part_ty)| match self.part(&whole, ty, index) {
+            Place::Value(part) => self.map_scalars(&part, &part_ty, change),
+            _ => Value::Undefined,
+        });
+        let parts = parts.collect();
+        self.assemble(parts, ty)
+    }
+
+    /// Whether one thread can hold a value of this type. Reports it if not.
+    pub fn fits(&self, ty: &Ty) -> bool {
+        let limit = crate::limits::VALUE_SIZE;
+        let fits = self.program.weight(ty) <= limit;
+        if !fits {
+            self.refuse(format!("`{}` is too large for one thread to hold (the limit is {limit} numbers); keep it in a buffer", self.program.describe(ty)));
+        }
+        fits
+    }
+}
+
+/// Text as part of a name in the shader.
+fn identifier(text: &str) -> String {
+    let words: Vec<&str> = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
+    let prefix = if text.starts_with(|c: char| c.is_ascii_digit()) { "field" } else { "" };
+    format!("{prefix}{}", words.join("_"))
+}

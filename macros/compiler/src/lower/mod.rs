@@ -1,0 +1,140 @@
+//! From the typed tree to naga IR.
+//!
+//! Lowering runs the kernel at compile time on symbolic [`value::Value`]s. Every call is inlined,
+//! structs and enums fall apart into scalars, and references and closures exist only here. So the
+//! checker sees one flat function, in which a helper's accesses are the kernel's own.
+
+mod calls;
+mod constant;
+mod control;
+mod derived;
+mod device;
+mod expressions;
+mod intrinsics;
+mod layout;
+mod operators;
+mod parameters;
+mod patterns;
+mod places;
+mod report;
+mod slots;
+mod value;
+
+pub use constant::Constant;
+pub use parameters::{Lowered, Request, lower_kernel};
+
+use crate::diagnostic::{Diagnostic, Extent};
+use crate::infer::tree::{LabelId, VariableId};
+use crate::infer::{Body, InstanceKey};
+use crate::ir::{Builder, Global, Notes, TypeId};
+use crate::program::Program;
+use crate::site::{Enclosing, Event, Site, SiteTable};
+use crate::source::Origin;
+use crate::ty::Ty;
+use naga::FastHashMap;
+use std::rc::Rc;
+use value::Place;
+
+/// Control does not go on from here: it has jumped or panicked, or lowering has given up.
+struct Diverged;
+
+type Flow<T> = Result<T, Diverged>;
+
+/// The calls that lead to some code, as the code is written: a closure has those of its maker.
+struct Callers {
+    instance: InstanceKey,
+    outer: Option<Rc<Callers>>,
+}
+
+/// Where code stands, apart from its variables.
+#[derive(Clone)]
+struct Context {
+    body: Rc<Body>,
+    /// Tells this call of the function from any other that is open.
+    activation: usize,
+    callers: Option<Rc<Callers>>,
+    levels: Option<Rc<Enclosing>>,
+    /// The user's call that leads here, if this is the library's code.
+    call: Option<Extent>,
+    /// The call in the module being compiled that leads here, if this is another module's code.
+    anchor: Option<Extent>,
+}
+
+struct Lowerer<'p> {
+    program: &'p Program,
+    builder: Builder,
+    sites: SiteTable,
+    context: Context,
+    variables: FastHashMap<VariableId, Place>,
+    /// The tokens that are being lowered.
+    extent: Extent,
+    targets: Vec<control::Target>,
+    /// What the kernel's own `return` leaves.
+    entry_label: Option<LabelId>,
+    /// `Some` while evaluating a constant, where every branch is decided and loops really run.
+    evaluation: Option<constant::Evaluation>,
+    types: FastHashMap<(Ty, layout::Atomics), TypeId>,
+    scratch: FastHashMap<(Rc<str>, TypeId), Global>,
+    steps: usize,
+    rank: usize,
+    has_subgroups: bool,
+    asked_for_subgroups: bool,
+}
+
+impl<'p> Lowerer<'p> {
+    fn new(program: &'p Program, body: Rc<Body>, notes: Notes) -> Self {
+        let extent = body.value.extent;
+        Self {
+            program,
+            builder: Builder::new(naga::Module::default(), notes),
+            sites: SiteTable::default(),
+            context: Context { body, activation: 0, callers: None, levels: None, call: None, anchor: None },
+            variables: FastHashMap::default(),
+            extent,
+            targets: Vec::new(),
+            entry_label: None,
+            evaluation: None,
+            types: FastHashMap::default(),
+            scratch: FastHashMap::default(),
+            steps: 0,
+            rank: 1,
+            has_subgroups: false,
+            asked_for_subgroups: false,
+        }
+    }
+
+    fn resolve(&self, ty: &Ty) -> Ty {
+        self.context.body.resolve(ty)
+    }
+
+    fn is_in_library(&self) -> bool {
+        self.context.body.origin == Origin::Library
+    }
+
+    /// Attributes what is built from now on to these tokens.
+    fn at(&mut self, extent: Extent) {
+        self.extent = self.context.call.unwrap_or(extent);
+        self.announce(Event::None);
+    }
+
+    /// The same for the current tokens, from which the shader reports something.
+    fn announce(&mut self, event: Event) {
+        let (anchor, levels) = (self.context.anchor, self.context.levels.clone());
+        self.builder.span = self.sites.add(Site { extent: self.extent, anchor, levels, event });
+    }
+
+    /// Reports an error at the current tokens.
+    fn refuse(&self, message: impl Into<String>) {
+        let mut diagnostic = Diagnostic::error(self.context.anchor.unwrap_or(self.extent), message);
+        if self.context.anchor.is_some() {
+            diagnostic.related.push((self.extent, "it is here".into()));
+        }
+        self.program.report(diagnostic);
+    }
+
+    /// Reports code that rustc should have refused.
+    fn ill_formed(&self, what: &str) {
+        let message = format!("Laneguard cannot compile {what} here");
+        self.program.defer(self.context.anchor.unwrap_or(self.extent), message);
+    }
+}

@@ -1,0 +1,73 @@
+//! Places in the user's source. The span of an IR node is an index into a table of them.
+
+use crate::diagnostic::Extent;
+use crate::infer::tree::Levels;
+use crate::ty::Scalar;
+use laneguard_check::{Level, Lint};
+use std::rc::Rc;
+
+#[derive(Clone)]
+pub struct Site {
+    /// For code of the library, the user's call of it.
+    pub extent: Extent,
+    /// For code of another module, the call in this one that leads to it.
+    pub anchor: Option<Extent>,
+    pub levels: Option<Rc<Enclosing>>,
+    pub event: Event,
+}
+
+/// The lint attributes around a place, innermost first.
+pub struct Enclosing {
+    pub levels: Levels,
+    pub outer: Option<Rc<Enclosing>>,
+}
+
+/// What a shader reports from a site.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    None,
+    /// Its words are the index and the length.
+    Index,
+    Panic(Text),
+    EndlessLoop,
+    Print(Text),
+    PrintError(Text),
+}
+
+/// A message that the host puts together from recorded words.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Text {
+    pub pieces: Vec<Piece>,
+    pub words: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Piece {
+    Fixed(String),
+    /// A scalar in one word, or two if it has 64 bits, and what follows the colon in its braces.
+    Scalar { scalar: Scalar, word: usize, style: String },
+    /// The variant of an enum, by the low word of its tag.
+    Variant { word: usize, cases: Vec<(u32, Vec<Piece>)> },
+}
+
+#[derive(Default)]
+pub struct SiteTable(Vec<Site>);
+
+impl SiteTable {
+    pub fn add(&mut self, site: Site) -> naga::Span {
+        self.0.push(site);
+        // The default span means none, so count from one.
+        naga::Span::new(self.0.len() as u32, self.0.len() as u32 + 1)
+    }
+
+    pub fn get(&self, span: naga::Span) -> Option<&Site> {
+        self.0.get(span.to_range()?.start.checked_sub(1)?)
+    }
+
+    /// The level that the innermost attribute around a span gives a lint.
+    pub fn level(&self, lint: Lint, span: naga::Span) -> Option<Level> {
+        std::iter::successors(self.get(span)?.levels.as_deref(), |inner| inner.outer.as_deref())
+            .find_map(|enclosing| enclosing.levels.iter().rev().find(|entry| entry.0 == lint))
+            .map(|entry| entry.1)
+    }
+}
