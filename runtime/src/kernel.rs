@@ -129,3 +129,12 @@ pub enum Quantity {
     /// The number of workgroups along this axis, before any folding.
     Workgroups(usize),
 }
+
+/// Names the item type of an `Append`, however the kernel spells it.
+pub trait Appends {
+    type Item;
+}
+
+impl<T> Appends for crate::Append<T> {
+    type Item = T;
+}

@@ -28,6 +28,9 @@ pub mod texture;
 #[doc(hidden)]
 pub mod kernel;
 
+#[doc(hidden)]
+pub use laneguard_macros::__resume;
+
 pub use append::AppendBuffer;
 pub use buffer::{Buffer, BufferSlice, BufferView, BufferViewMut};
 pub use builder::{Backend, GpuBuilder};
@@ -39,10 +42,12 @@ pub use grid::{Grid, GridSize};
 pub use profile::{KernelTime, Profile, Profiler};
 pub use simulator::{CostReport, LineCost};
 pub use texture::Texture;
+pub use laneguard_macros::{allow, deny, gpu, kernel};
 pub use {bytemuck, glam, half, wgpu};
 
 /// What a program with kernels needs in scope.
 pub mod prelude {
+    pub use laneguard_macros::{gpu, kernel};
     pub use crate::{Append, AtomicF32, AtomicI32, AtomicI64, AtomicU32, AtomicU64, Dim3, Thread};
     pub use crate::{AppendBuffer, Buffer, BufferSlice, Gpu, Texture};
 }

@@ -1,6 +1,66 @@
 //! Compiles Laneguard kernels from Rust through naga IR to WGSL.
+//!
+//! This crate is an internal part of `laneguard`, and its interface may change in any release.
+//!
+//! A kernel goes through these modules in order:
+//! 1. `source` collects items and resolves names, against the Rust in `library/`;
+//! 2. `infer` gives each function a typed tree;
+//! 3. `lower` inlines it all into one function of naga IR, which `ir` simplifies;
+//! 4. `lints` hands that to the race checker;
+//! 5. `expand` adds what would confuse the checker: panics, retry loops and packed layouts;
+//! 6. `wgsl` writes the result.
 
-pub mod expand;
+mod diagnostic;
+mod expand;
+mod infer;
 pub mod interface;
-pub mod ir;
-pub mod wgsl;
+mod ir;
+mod kernel;
+pub mod limits;
+mod lints;
+mod lower;
+mod options;
+pub mod output;
+mod program;
+mod site;
+mod source;
+mod ty;
+mod wgsl;
+
+pub use diagnostic::{Diagnostic, Extent, Severity};
+pub use infer::is_lint_attribute;
+pub use source::{Link, Unit, external_imports, find_attribute, is_for_tests, name_of};
+
+use output::Output;
+use program::Program;
+use source::Origin;
+
+/// A `#[gpu] mod` or a lone kernel, with all that it imports.
+pub struct Input {
+    /// What the user's manifest calls the `laneguard` crate.
+    pub crate_name: String,
+    pub unit: Unit,
+    pub is_lone_kernel: bool,
+    pub imported: Vec<Unit>,
+    /// Also write the IR that the checker sees, as [`output::Compiled::checked`].
+    pub dump: bool,
+}
+
+/// Compiles the unit's kernels.
+pub fn compile(input: Input) -> Output {
+    let program = Program::new(&input.crate_name);
+    let origin = if input.is_lone_kernel { Origin::LoneKernel } else { Origin::Module };
+    let functions = program.add_units(input.unit, origin, input.imported);
+    let kernels = (functions.iter())
+        .filter_map(|function| {
+            let attribute = find_attribute(&function.attributes, "kernel")?;
+            Some(kernel::compile(&program, function, attribute, input.dump))
+        })
+        .collect();
+    Output {
+        kernels,
+        diagnostics: program.take_diagnostics(),
+        loose_readers: program.loose_readers.take(),
+        presumed: program.presumed.take(),
+    }
+}

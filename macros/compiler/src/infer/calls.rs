@@ -189,10 +189,11 @@ impl Inference<'_> {
         }
         let signature = Ty::new(Head::Function, (0..=closure.inputs.len()).map(|_| self.fresh()).collect());
         self.solver.solve();
-        match expected.map(|expected| self.solver.table.shallow(expected)) {
-            Some(expected) if expected.head() == Head::Error => signature.arguments().iter().for_each(|ty| drop(self.solver.table.unify(ty, &expected))),
-            Some(expected) => drop(self.solver.table.unify(&signature, &expected)),
-            None => {}
+        if let Some(mut expected) = expected.map(|expected| self.solver.table.shallow(expected)) {
+            if expected.head() == Head::Error {
+                expected = Ty::new(Head::Function, vec![Ty::error(); signature.arguments().len()]);
+            }
+            self.solver.table.unify(&signature, &expected);
         }
         let result = signature.argument(0);
         if let syn::ReturnType::Type(_, written) = &closure.output {

@@ -171,7 +171,7 @@ impl Program {
     }
 
     /// `None` if that same instance is being inferred.
-    fn infer(&self, callee: &Callee, parameters: &[Ty], call: Extent) -> Option<Rc<Body>> {
+    pub fn infer(&self, callee: &Callee, parameters: &[Ty], call: Extent) -> Option<Rc<Body>> {
         let key = InstanceKey::new(callee, parameters);
         if let Some(body) = self.bodies.borrow().get(&key) {
             return body.clone();

@@ -94,7 +94,7 @@ impl Inference<'_> {
                 _ if table.is_unknown(&left.ty) || table.is_unknown(&right.ty) => self.solver.equate(&left.ty, &right.ty, at),
                 (Head::Array, Head::Slice) | (Head::Slice, Head::Array) => self.solver.equate(&a.argument(0), &b.argument(0), at),
                 // A user may compare two different types; lowering finds out.
-                (Head::Adt(_), _) | (_, Head::Adt(_) | Head::Never) => drop(self.solver.table.unify(&a, &b)),
+                (Head::Adt(_), _) | (_, Head::Adt(_) | Head::Never) => _ = self.solver.table.unify(&a, &b),
                 _ => self.solver.equate(&a, &b, at),
             }
             return Expr::new(Kind::Binary(op, left, right), Scalar::Bool, at);

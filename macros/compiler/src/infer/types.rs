@@ -136,7 +136,7 @@ impl Solver<'_> {
             Some(((container, arguments), _)) if container.trait_name().is_some() => {
                 Some(TraitRef { of_trait: container.clone(), arguments: arguments.clone() })
             }
-            Some((_, Def::Alias(alias))) if let Some(own) = &alias.ty => return self.lower_type(own, env),
+            Some((_, Def::Alias(ref alias))) if let Some(own) = &alias.ty => return self.lower_type(own, env),
             _ => of_trait.or_else(|| self.bound_declaring(&ty, &name, env)),
         };
         let result = self.table.fresh();
@@ -216,7 +216,7 @@ impl Solver<'_> {
             // The parser cannot tell a constant's name from a type's.
             syn::GenericArgument::Type(syn::Type::Path(syn::TypePath { qself, path, .. })) => {
                 let value = syn::ExprPath { attrs: Vec::new(), qself: qself.clone(), path: path.clone() };
-                self.lower_const(&value.into(), ty, env)
+                self.lower_const(&syn::Expr::Path(value), ty, env)
             }
             _ => self.table.fresh(),
         }

@@ -205,11 +205,6 @@ impl Builder {
         !self.body.jumped
     }
 
-    /// How much has been built so far.
-    pub fn size(&self) -> usize {
-        self.body.values.len() + self.body.stored.len()
-    }
-
     pub fn expression(&self, id: Id) -> &Expression {
         &self.body.function.expressions[id]
     }

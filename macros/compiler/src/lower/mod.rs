@@ -21,7 +21,7 @@ mod slots;
 mod value;
 
 pub use constant::Constant;
-pub use parameters::{Lowered, Request, lower_kernel};
+pub use parameters::{Lowered, Request, is_mutable, lower_kernel};
 
 use crate::diagnostic::{Diagnostic, Extent};
 use crate::infer::tree::{LabelId, VariableId};

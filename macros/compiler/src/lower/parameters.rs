@@ -71,7 +71,8 @@ pub fn lower_kernel(program: &Program, request: &Request) -> Option<Lowered> {
     Some(Lowered { shader: rewrite::simplify(shader), interface, sites: lowerer.sites, asked_for_subgroups: lowerer.asked_for_subgroups })
 }
 
-fn is_mutable(ty: &syn::Type) -> Option<bool> {
+/// Whether a type that is written as a reference is a mutable one.
+pub fn is_mutable(ty: &syn::Type) -> Option<bool> {
     match ty {
         syn::Type::Reference(reference) => Some(reference.mutability.is_some()),
         syn::Type::Paren(syn::TypeParen { elem, .. }) | syn::Type::Group(syn::TypeGroup { elem, .. }) => is_mutable(elem),

@@ -30,7 +30,16 @@ pub struct Import {
 }
 
 pub fn is_library_crate(name: &str, crate_name: &str) -> bool {
-    matches!(name, "core" | "std" | "laneguard" | "glam" | "half" | "bytemuck") || name == crate_name
+    matches!(name, "core" | "std" | "laneguard" | "glam" | "half" | "bytemuck" | "$crate") || name == crate_name
+}
+
+/// Whether a path leads into the library, and not to a `#[gpu] mod` in a crate of that name.
+fn leads_to_library(path: &[String], crate_name: &str) -> bool {
+    match path {
+        [first, second, ..] if first == "$crate" => matches!(second.as_str(), "prelude" | "glam" | "device" | "texture"),
+        [_, second, ..] if second == "algo" => false,
+        _ => is_library_crate(&path[0], crate_name),
+    }
 }
 
 pub fn flatten(declaration: &syn::ItemUse) -> Vec<Import> {
@@ -93,7 +102,7 @@ pub fn external_imports(
             let stays = (1..=depth).contains(&climbs)
                 || (own.contains(first) && import.name.as_ref() != Some(first))
                 || first.starts_with(char::is_uppercase)
-                || is_library_crate(first, crate_name);
+                || leads_to_library(&import.path, crate_name);
             let mut path = import.idents[climbs.min(depth)..].to_vec();
             if let Some(last) = path.iter().position(|ident| name_of(ident).starts_with(char::is_uppercase)) {
                 path.truncate(last + 1);

@@ -7,6 +7,7 @@ mod library;
 mod library_files;
 mod scope;
 
+pub use collect::is_for_tests;
 pub use imports::{Link, Unit, external_imports};
 pub use items::{Adt, Alias, Builtin, Container, ContainerKind, Def, Function, Receiver};
 pub use library::{Library, LibraryModule};

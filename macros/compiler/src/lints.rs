@@ -1,0 +1,56 @@
+//! Runs the race checker, and turns its findings into messages on the user's tokens.
+
+use crate::diagnostic::{Diagnostic, Extent, Severity};
+use crate::interface::{ParameterKind, Shape};
+use crate::lower::Lowered;
+use crate::output::Quantity;
+use crate::program::Program;
+use laneguard_check::{Dialect, Finding, Level, Options, Precondition};
+
+/// Reports the findings, and returns what the proofs assume of a launch.
+pub fn check(program: &Program, lowered: &Lowered, single_workgroup: bool, kernel: Extent) -> Vec<Precondition> {
+    let level = |lint, span| lowered.sites.level(lint, span);
+    let mut options = Options::new(Dialect::Rust);
+    options.level = &level;
+    options.single_workgroup = [0, 1, 2].map(|axis| single_workgroup || axis >= lowered.interface.rank);
+    options.strong_exchanges = lowered.shader.strong_exchanges.iter().copied().collect();
+    options.trusted.extend(lowered.interface.parameters.iter().filter_map(|parameter| match &parameter.kind {
+        ParameterKind::Buffer(buffer) if buffer.shape == Shape::Append => Some(buffer.global),
+        _ => None,
+    }));
+    let report = laneguard_check::check(&lowered.shader.module, lowered.shader.entry_point(), &options);
+    for finding in report.findings {
+        program.report(explain(finding, lowered, kernel));
+    }
+    report.preconditions
+}
+
+fn explain(finding: Finding, lowered: &Lowered, kernel: Extent) -> Diagnostic {
+    let severity = if finding.level == Level::Deny { Severity::Error } else { Severity::Warning };
+    let site = lowered.sites.get(finding.span);
+    // rustc shows another crate's tokens only as a note, so the message starts from the call here.
+    let extent = site.map_or(kernel, |site| site.anchor.unwrap_or(site.extent));
+    let mut diagnostic = Diagnostic::new(severity, extent, format!("[{}] {}", finding.lint.name(), finding.message));
+    diagnostic.label = Some(finding.label).filter(|label| !label.is_empty());
+    diagnostic.related.extend(site.filter(|site| site.anchor.is_some()).map(|site| (site.extent, "inside that call, it happens here".into())));
+    diagnostic.related.extend(finding.related.into_iter().filter_map(|(span, text)| Some((lowered.sites.get(span)?.extent, text))));
+    diagnostic.notes = finding.notes;
+    diagnostic.notes.extend(Some(format!("help: {}", finding.help)).filter(|_| !finding.help.is_empty()));
+    diagnostic
+}
+
+/// A quantity of the checker's, as the runtime finds it at launch.
+pub fn quantity(quantity: laneguard_check::Quantity, module: &naga::Module) -> Option<Quantity> {
+    match quantity {
+        laneguard_check::Quantity::Workgroups(axis) => Some(Quantity::Workgroups(axis)),
+        laneguard_check::Quantity::Member { global, index } => {
+            let naga::TypeInner::Struct { members, .. } = &module.types[module.global_variables[global].ty].inner else { return None };
+            let member = members.get(index as usize)?;
+            match module.types[member.ty].inner.scalar()? {
+                naga::Scalar::I32 => Some(Quantity::Signed(member.offset)),
+                _ => Some(Quantity::Unsigned(member.offset)),
+            }
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,113 @@
+//! The arguments of `#[kernel(..)]`.
+
+use crate::diagnostic::Extent;
+use crate::infer::Env;
+use crate::limits;
+use crate::program::Program;
+use syn::Token;
+use syn::punctuated::Punctuated;
+
+/// The most instances of one generic kernel.
+const INSTANCE_LIMIT: usize = 256;
+
+#[derive(Default)]
+pub struct Options {
+    /// One for each axis.
+    pub workgroup_size: Vec<syn::Expr>,
+    pub workgroups: Option<syn::Expr>,
+    /// The arguments to compile for, by generic parameter.
+    pub instances: Vec<(syn::Ident, Vec<syn::GenericArgument>)>,
+}
+
+impl Options {
+    /// Reads as much as it can, so that the launch function has the right rank after an error.
+    pub fn parse(program: &Program, attribute: &syn::Attribute) -> Self {
+        let mut options = Self::default();
+        let parsed = match attribute.meta {
+            syn::Meta::Path(_) => Ok(()),
+            _ => attribute.parse_nested_meta(|entry| options.add(&entry)),
+        };
+        match parsed {
+            Err(error) => program.report(error.into()),
+            Ok(()) if options.workgroup_size.is_empty() => program.error(
+                Extent::of(attribute),
+                "a kernel needs a `workgroup_size`, as in `#[kernel(workgroup_size = 256)]` or `#[kernel(workgroup_size = (16, 16))]`",
+            ),
+            Ok(()) => {}
+        }
+        options
+    }
+
+    fn add(&mut self, entry: &syn::meta::ParseNestedMeta) -> syn::Result<()> {
+        if entry.path.is_ident("workgroup_size") {
+            self.workgroup_size = match entry.value()?.parse()? {
+                syn::Expr::Tuple(axes) if (1..=3).contains(&axes.elems.len()) => axes.elems.into_iter().collect(),
+                syn::Expr::Tuple(_) | syn::Expr::Array(_) => return Err(entry.error("a `workgroup_size` is a number, or a tuple of two or three")),
+                only => vec![only],
+            };
+        } else if entry.path.is_ident("workgroups") {
+            self.workgroups = Some(entry.value()?.parse()?);
+        } else if entry.path.is_ident("instances") {
+            entry.parse_nested_meta(|parameter| {
+                let (name, value) = (parameter.path.require_ident()?.clone(), parameter.value()?);
+                let inside;
+                syn::bracketed!(inside in value);
+                self.instances.push((name, Punctuated::<_, Token![,]>::parse_terminated(&inside)?.into_iter().collect()));
+                Ok(())
+            })?;
+        } else {
+            return Err(entry.error("unknown option; a kernel takes `workgroup_size`, `workgroups` and `instances`"));
+        }
+        Ok(())
+    }
+
+    /// Every combination of generic arguments.
+    pub fn combinations(&self, program: &Program, generics: &syn::Generics) -> Vec<Vec<syn::GenericArgument>> {
+        let names: Vec<&syn::Ident> = crate::infer::parameters(generics).map(|(name, _)| name).collect();
+        for (stray, _) in self.instances.iter().filter(|(name, _)| !names.contains(&name)) {
+            program.error(stray.span(), format!("`{stray}` is not a generic parameter of this kernel"));
+        }
+        let mut combinations = vec![Vec::new()];
+        for name in names {
+            let choices = self.instances.iter().find(|entry| entry.0 == *name).map_or(&[][..], |entry| &entry.1);
+            if choices.is_empty() {
+                program.error(name.span(), format!("a generic kernel must list what to compile for: add `instances({name} = [..])` to `#[kernel(..)]`"));
+            } else if combinations.len() * choices.len() > INSTANCE_LIMIT {
+                program.error(name.span(), format!("a kernel can have at most {INSTANCE_LIMIT} instances"));
+                return Vec::new();
+            }
+            let extend = |earlier: &Vec<_>| choices.iter().map(|choice| [&earlier[..], std::slice::from_ref(choice)].concat()).collect::<Vec<_>>();
+            combinations = combinations.iter().flat_map(extend).collect();
+        }
+        combinations
+    }
+
+    pub fn evaluate_size(&self, program: &Program, env: &Env) -> Option<[u32; 3]> {
+        let mut size = [1; 3];
+        for (axis, written) in size.iter_mut().zip(&self.workgroup_size) {
+            *axis = positive(program, written, env, "a `workgroup_size`")?;
+        }
+        if size.iter().fold(1u32, |product, &axis| product.saturating_mul(axis)) > limits::WORKGROUP_SIZE {
+            let message = format!("this `workgroup_size` is too large: no GPU runs more than {} threads in a workgroup, and 256 work on all", limits::WORKGROUP_SIZE);
+            program.error(Extent::of(self.workgroup_size.first()?), message);
+            return None;
+        }
+        Some(size)
+    }
+
+    pub fn evaluate_workgroups(&self, program: &Program, env: &Env) -> Option<u32> {
+        positive(program, self.workgroups.as_ref()?, env, "`workgroups`")
+    }
+}
+
+fn positive(program: &Program, written: &syn::Expr, env: &Env, what: &str) -> Option<u32> {
+    // rustc never sees an attribute's arguments, so every error in them is ours to show.
+    let reported = program.diagnostic_count();
+    let value = program.evaluate_integer(written, None, env.clone());
+    program.revise(reported, |diagnostic| diagnostic.severity = crate::Severity::Error);
+    let positive = u32::try_from(value?).ok().filter(|&value| value > 0);
+    if positive.is_none() {
+        program.error(Extent::of(written), format!("{what} must be at least 1, not zero or negative, and fit 32 bits"));
+    }
+    positive
+}

@@ -1,0 +1,88 @@
+//! What the compiler gives the macros.
+
+use crate::Diagnostic;
+pub use crate::expand::Feature;
+use crate::interface::Interface;
+pub use crate::site::{Event, Piece, Text};
+pub use crate::ty::Scalar;
+
+pub struct Output {
+    /// In the order of the source.
+    pub kernels: Vec<Kernel>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The functions that use an atomic as if it were a number, which rustc would refuse.
+    pub loose_readers: Vec<String>,
+    /// Names taken to be glam's without a `use` to say so, for rustc to confirm.
+    pub presumed: Vec<syn::Ident>,
+}
+
+/// A kernel, as far as it is known even if it has errors.
+pub struct Kernel {
+    pub rank: usize,
+    /// One for each parameter after the `Thread`.
+    pub arguments: Vec<HostArgument>,
+    /// One, unless the kernel is generic.
+    pub instances: Vec<Instance>,
+}
+
+/// What the host passes for a parameter.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum HostArgument {
+    Value,
+    Size,
+    Flag,
+    /// `plain` is the host's element type, where the kernel's is an atomic or an array of them.
+    Buffer { writes: bool, plain: Option<String> },
+    Append,
+    Texture { writes: bool },
+}
+
+pub struct Instance {
+    pub generic_arguments: Vec<syn::GenericArgument>,
+    /// `None` if it has errors.
+    pub compiled: Option<Compiled>,
+}
+
+pub struct Compiled {
+    pub workgroup_size: [u32; 3],
+    pub max_workgroups: Option<u32>,
+    pub interface: Interface,
+    pub portable: String,
+    /// Fastest first.
+    pub variants: Vec<Variant>,
+    pub preconditions: Vec<Precondition>,
+    pub sites: Vec<Location>,
+    /// The Rust name of each variable, after its name in WGSL.
+    pub variables: Vec<(String, String)>,
+    pub checked: Option<String>,
+}
+
+pub struct Variant {
+    pub needs: Vec<Feature>,
+    pub wgsl: String,
+    pub line_sites: Vec<u32>,
+    pub shared_size: u32,
+    pub uses_status: bool,
+}
+
+#[derive(PartialEq)]
+pub struct Location {
+    pub file: String,
+    pub line: u32,
+    pub event: Event,
+}
+
+/// The sum of the terms is not negative.
+pub struct Precondition {
+    pub terms: Vec<(i128, Vec<Quantity>)>,
+    pub site: u32,
+    pub description: String,
+}
+
+/// Named as the runtime names them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantity {
+    Unsigned(u32),
+    Signed(u32),
+    Workgroups(usize),
+}

@@ -1,0 +1,136 @@
+//! A compiled kernel, as constants of the runtime's `kernel` and `layout` types.
+
+use laneguard_compiler::interface::{Buffer, ParameterKind};
+use laneguard_compiler::output::{Compiled, Event, Location, Piece, Precondition, Quantity, Scalar, Text, Variant};
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+use std::fmt::Debug;
+
+/// The compiler's enums name their variants as the runtime's do.
+fn variant_name(value: &impl Debug) -> Ident {
+    format_ident!("{}", format!("{value:?}"))
+}
+
+pub fn layout(compiled: &Compiled, runtime: &TokenStream) -> TokenStream {
+    let parameters = compiled.interface.parameters.iter().map(|parameter| {
+        let kind = match &parameter.kind {
+            ParameterKind::Value { offset, size, .. } => quote!(Value { offset: #offset, size: #size }),
+            ParameterKind::Buffer(Buffer { binding, access, shape, element, length_offset, .. }) => {
+                let (access, shape, size) = (variant_name(access), variant_name(shape), element.size());
+                quote!(Buffer { binding: #binding, access: l::Access::#access, shape: l::Shape::#shape, element_size: #size, length_offset: #length_offset })
+            }
+            ParameterKind::Texture { binding, access, format, size_offset, .. } => {
+                let (access, format) = (variant_name(access), variant_name(format));
+                quote!(Texture { binding: #binding, access: l::Access::#access, format: l::TextureFormat::#format, size_offset: #size_offset })
+            }
+        };
+        let name = &parameter.name;
+        quote!(l::Parameter::new(#name, l::ParameterKind::#kind))
+    });
+    let (size, arguments_size) = (compiled.workgroup_size, compiled.interface.arguments_size);
+    quote!({
+        use #runtime::layout as l;
+        l::Layout::new("main", [#(#size),*], #arguments_size, &[#(#parameters),*])
+    })
+}
+
+pub fn kernel(name: &Ident, compiled: &Compiled, layout: &TokenStream, runtime: &TokenStream) -> TokenStream {
+    let name = laneguard_compiler::name_of(name);
+    let max_workgroups = compiled.max_workgroups.map_or(quote!(None), |most| quote!(Some(#most)));
+    let variants = compiled.variants.iter().map(variant);
+    let preconditions = compiled.preconditions.iter().map(precondition);
+    let sites = compiled.sites.iter().map(|location| site(location, runtime));
+    let variables = compiled.variables.iter().map(|(wgsl, rust)| quote!((#wgsl, #rust)));
+    quote!({
+        use #runtime::kernel as k;
+        k::Kernel {
+            name: #name,
+            layout: #layout,
+            max_workgroups: #max_workgroups,
+            variants: &[#(#variants),*],
+            preconditions: &[#(#preconditions),*],
+            sites: &[#(#sites),*],
+            variables: &[#(#variables),*],
+        }
+    })
+}
+
+fn variant(Variant { needs, wgsl, line_sites, shared_size, uses_status }: &Variant) -> TokenStream {
+    let (needs, line_sites) = (needs.iter().map(variant_name), line_sites.iter().copied().map(Literal::u32_unsuffixed));
+    quote!(k::Variant {
+        needs: &[#(k::Feature::#needs),*],
+        wgsl: #wgsl,
+        line_sites: &[#(#line_sites),*],
+        shared_size: #shared_size,
+        uses_status: #uses_status,
+    })
+}
+
+fn precondition(Precondition { terms, site, description }: &Precondition) -> TokenStream {
+    let terms = terms.iter().map(|(coefficient, factors)| {
+        let factors = factors.iter().map(|factor| match factor {
+            Quantity::Unsigned(offset) => quote!(Unsigned(#offset)),
+            Quantity::Signed(offset) => quote!(Signed(#offset)),
+            Quantity::Workgroups(axis) => quote!(Workgroups(#axis)),
+        });
+        quote!(k::Term { coefficient: #coefficient, factors: &[#(k::Quantity::#factors),*] })
+    });
+    quote!(k::Precondition { terms: &[#(#terms),*], site: #site, description: #description })
+}
+
+fn site(Location { file, line, event }: &Location, runtime: &TokenStream) -> TokenStream {
+    let with_text = |name: TokenStream, message| {
+        let message = text(message, runtime);
+        quote!(#name(#message))
+    };
+    let event = match event {
+        Event::None => quote!(None),
+        Event::Index => quote!(Index),
+        Event::EndlessLoop => quote!(EndlessLoop),
+        Event::Panic(message) => with_text(quote!(Panic), message),
+        Event::Print(message) => with_text(quote!(Print), message),
+        Event::PrintError(message) => with_text(quote!(PrintError), message),
+    };
+    quote!(k::Site { file: #file, line: #line, event: k::Event::#event })
+}
+
+fn text(Text { pieces, words }: &Text, runtime: &TokenStream) -> TokenStream {
+    let fixed = pieces.iter().map(|piece| if let Piece::Fixed(text) = piece { Some(text.as_str()) } else { None });
+    if let Some(fixed) = fixed.collect::<Option<String>>() {
+        return quote!(k::Text::Fixed(#fixed));
+    }
+    let (words, formatted) = (*words as u32, formatted(pieces, runtime));
+    quote!(k::Text::Formatted { words: #words, format: |words| #formatted })
+}
+
+/// A `format!` of the pieces, so that rustc itself carries out the user's format.
+fn formatted(pieces: &[Piece], runtime: &TokenStream) -> TokenStream {
+    let (mut template, mut values) = (String::new(), Vec::new());
+    for piece in pieces {
+        match piece {
+            Piece::Fixed(text) => template += &text.replace('{', "{{").replace('}', "}}"),
+            Piece::Scalar { scalar, word, style } => {
+                template += &format!("{{:{style}}}");
+                values.push(decoded(*scalar, *word, runtime));
+            }
+            Piece::Variant { word, cases } => {
+                template += "{}";
+                let (tags, texts): (Vec<u32>, Vec<TokenStream>) = cases.iter().map(|(tag, pieces)| (*tag, formatted(pieces, runtime))).unzip();
+                values.push(quote!(match words[#word] { #(#tags => #texts,)* _ => ::std::string::String::new() }));
+            }
+        }
+    }
+    quote!(::std::format!(#template #(, #values)*))
+}
+
+fn decoded(scalar: Scalar, word: usize, runtime: &TokenStream) -> TokenStream {
+    let bits = if scalar.bits() == 64 { quote!((u64::from(words[#word + 1]) << 32 | u64::from(words[#word]))) } else { quote!(words[#word]) };
+    let ty = format_ident!("{}", scalar.name());
+    match scalar {
+        Scalar::Bool => quote!(#bits != 0),
+        Scalar::F16 => quote!(#runtime::half::f16::from_bits(#bits as u16)),
+        Scalar::F32 | Scalar::F64 => quote!(#ty::from_bits(#bits)),
+        Scalar::Isize => quote!(#bits as i32),
+        _ => quote!(#bits as #ty),
+    }
+}

@@ -1,0 +1,122 @@
+//! Makes rustc show our messages. Stable Rust gives macros only `compile_error!`, so each other
+//! kind is a piece of code that draws the wanted message.
+
+use laneguard_compiler::{Diagnostic, Extent, Severity};
+use proc_macro2::{Ident, TokenStream};
+use quote::{quote, quote_spanned};
+
+pub fn emit_all(diagnostics: &[Diagnostic]) -> TokenStream {
+    diagnostics.iter().map(emit).collect()
+}
+
+pub fn emit(diagnostic: &Diagnostic) -> TokenStream {
+    match diagnostic.severity {
+        Severity::Error if diagnostic.label.is_none() && diagnostic.related.is_empty() => plain_error(diagnostic),
+        Severity::Error => rich_error(diagnostic),
+        Severity::Warning => warning(diagnostic),
+        Severity::Deferred => deferred_error(diagnostic),
+    }
+}
+
+/// The related places as text, and then the notes.
+fn notes(diagnostic: &Diagnostic) -> Vec<String> {
+    let related = diagnostic.related.iter().map(|(extent, text)| {
+        let (file, line, column) = extent.position();
+        format!("{file}:{line}:{column}: {text}")
+    });
+    related.chain(diagnostic.notes.iter().cloned()).collect()
+}
+
+fn whole_text(diagnostic: &Diagnostic) -> String {
+    std::iter::once(diagnostic.message.clone()).chain(notes(diagnostic)).collect::<Vec<_>>().join("\n")
+}
+
+fn plain_error(diagnostic: &Diagnostic) -> TokenStream {
+    let (Extent { start, end }, text) = (diagnostic.extent, whole_text(diagnostic));
+    let (name, arguments) = (quote_spanned!(start=> ::core::compile_error!), quote_spanned!(end=> { #text }));
+    quote!(#name #arguments)
+}
+
+/// A path of two segments, which rustc underlines from the start of the extent to its end.
+fn spanning(extent: Extent, first: &str, second: &str) -> TokenStream {
+    let Extent { start, end } = extent;
+    let (first, second) = (Ident::new(first, start), Ident::new(second, end));
+    quote_spanned!(start=> #first::#second)
+}
+
+/// An unmet trait bound, which has a label, notes, and a second snippet for the bound itself.
+fn rich_error(diagnostic: &Diagnostic) -> TokenStream {
+    let escape = |text: &String| text.replace('{', "{{").replace('}', "}}");
+    let (message, label) = (escape(&diagnostic.message), diagnostic.label.as_ref().map_or("here".into(), escape));
+    let notes = notes(diagnostic).iter().map(escape).collect::<Vec<_>>();
+    let here = spanning(diagnostic.extent, "this", "Kernel");
+    let requirement = match diagnostic.related.first() {
+        Some((extent, _)) => {
+            let there = spanning(*extent, "this", "Correct");
+            quote!(fn the_related_code<T: #there>() {} let _ = the_related_code::<#here>;)
+        }
+        None => quote!(let _: <#here as this::Correct>::Proof;),
+    };
+    quote! {
+        const _: () = {
+            mod this {
+                pub struct Kernel;
+                #[diagnostic::on_unimplemented(message = #message, label = #label #(, note = #notes)*)]
+                pub trait Correct { type Proof; }
+                #[diagnostic::do_not_recommend]
+                impl Correct for () { type Proof = (); }
+            }
+            #requirement
+        };
+    }
+}
+
+fn warning(diagnostic: &Diagnostic) -> TokenStream {
+    let text = format!("\n{}", whole_text(diagnostic));
+    let Extent { start, end } = diagnostic.extent;
+    let (path, arguments) = (Ident::new("laneguard", start), quote_spanned!(end=> !{}));
+    quote! {
+        const _: () = {
+            #[deprecated(note = #text)]
+            macro_rules! laneguard { () => {} }
+            #path #arguments
+        };
+    }
+}
+
+/// A late lint, which rustc runs only if the crate has no errors of its own.
+fn deferred_error(diagnostic: &Diagnostic) -> TokenStream {
+    let text = whole_text(diagnostic);
+    let (Extent { start, end }, name) = (diagnostic.extent, Ident::new("kernels_cannot_compile_this", diagnostic.extent.start));
+    let (call, finish) = (quote_spanned!(end=> ()), quote_spanned!(start=> ;));
+    quote! {
+        #[deny(unused_must_use)]
+        const _: () = {
+            #[must_use = #text]
+            const fn kernels_cannot_compile_this() {}
+            #name #call #finish
+        };
+    }
+}
+
+/// An error at an import, unless the module gets as far as [`imports_resolved`].
+pub fn unless_imports_resolve(extent: Extent) -> TokenStream {
+    let here = spanning(extent, "self", "__LaneguardImports");
+    quote! {
+        struct __LaneguardImports;
+        #[diagnostic::on_unimplemented(
+            message = "a `#[gpu] mod` can import only from other `#[gpu]` modules, and not in a cycle",
+            label = "an import here is of a host item, or of a module that imports this one",
+            note = "mark the other module `#[gpu]`; to break a cycle, move what both need into a third module",
+            note = "for an item that only host code uses, put the `use` inside the function that needs it"
+        )]
+        trait __LaneguardResolved { type Proof; }
+        #[diagnostic::do_not_recommend]
+        impl __LaneguardResolved for () { type Proof = (); }
+        const _: <#here as __LaneguardResolved>::Proof = ();
+    }
+}
+
+pub fn imports_resolved() -> TokenStream {
+    quote!(impl __LaneguardResolved for __LaneguardImports { type Proof = (); })
+}

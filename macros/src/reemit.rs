@@ -1,0 +1,86 @@
+//! Gives the user's code back to rustc, so that it reports type and borrow errors, and editors work.
+
+use crate::manifest::RuntimeCrate;
+use laneguard_compiler::{find_attribute, is_lint_attribute};
+use proc_macro2::{Delimiter, Group, Punct, Spacing, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+
+/// An item as rustc should see it. `is_loose` tells the functions whose bodies it would refuse for
+/// a mistake that a lint has explained already.
+pub fn item(mut item: syn::Item, runtime: &RuntimeCrate, is_loose: &dyn Fn(&syn::Ident) -> bool) -> TokenStream {
+    let blank = |attributes: &mut Vec<syn::Attribute>, signature: &syn::Signature, body: &mut syn::Block| {
+        if is_loose(&signature.ident) {
+            attributes.push(syn::parse_quote!(#[allow(unused)]));
+            *body = syn::parse_quote!({ ::core::unreachable!() });
+        }
+    };
+    match &mut item {
+        syn::Item::Fn(function) => blank(&mut function.attrs, &function.sig, &mut function.block),
+        syn::Item::Impl(block) => {
+            for member in &mut block.items {
+                if let syn::ImplItem::Fn(method) = member {
+                    blank(&mut method.attrs, &method.sig, &mut method.block);
+                }
+            }
+        }
+        _ => {}
+    }
+    match item {
+        syn::Item::Fn(mut kernel) if find_attribute(&kernel.attrs, "kernel").is_some() => {
+            kernel.attrs.retain(|attribute| ["kernel", "doc"].iter().all(|name| find_attribute(std::slice::from_ref(attribute), name).is_none()));
+            kernel.vis = syn::Visibility::Inherited;
+            let kernel = plain_rust(kernel.into_token_stream(), runtime);
+            // The launch function takes the name, so the body goes where nothing can call it.
+            quote! {
+                const _: () = {
+                    #[allow(dead_code, clippy::too_many_arguments, clippy::trivially_copy_pass_by_ref, clippy::large_types_passed_by_value)]
+                    #kernel
+                };
+            }
+        }
+        other => plain_rust(other.into_token_stream(), runtime),
+    }
+}
+
+/// Removes our attributes. It works on tokens, so that it also serves code that does not parse.
+pub fn plain_rust(tokens: TokenStream, runtime: &RuntimeCrate) -> TokenStream {
+    let (mut plain, mut tokens) = (Vec::new(), tokens.into_iter().peekable());
+    let mut needs_value = false;
+    while let Some(token) = tokens.next() {
+        match &token {
+            TokenTree::Punct(punct) if punct.as_char() == '#' => {
+                let path = if let Some(TokenTree::Group(group)) = tokens.peek() { attribute_path(group) } else { Vec::new() };
+                if path == ["shared"] {
+                    needs_value = true;
+                    // Other threads read what this one assigns.
+                    plain.extend(quote!(#[allow(unused_assignments)]));
+                }
+                if path == ["shared"] || is_lint_attribute(&path, &runtime.name) {
+                    tokens.next();
+                    continue;
+                }
+            }
+            TokenTree::Punct(punct) if punct.as_char() == '=' => needs_value = false,
+            TokenTree::Punct(punct) if punct.as_char() == ';' && std::mem::take(&mut needs_value) => {
+                let runtime = &runtime.path;
+                plain.push(Punct::new('=', Spacing::Alone).into());
+                plain.extend(quote!(#runtime::device::shared()));
+            }
+            TokenTree::Group(group) => {
+                let mut inner = Group::new(group.delimiter(), plain_rust(group.stream(), runtime));
+                inner.set_span(group.span());
+                plain.push(inner.into());
+                continue;
+            }
+            _ => {}
+        }
+        plain.push(token);
+    }
+    plain.into_iter().collect()
+}
+
+fn attribute_path(group: &Group) -> Vec<String> {
+    let tokens = group.stream().into_iter().filter(|_| group.delimiter() == Delimiter::Bracket);
+    let path = tokens.take_while(|token| matches!(token, TokenTree::Ident(_) | TokenTree::Punct(_)));
+    path.filter(|token| matches!(token, TokenTree::Ident(_))).map(|ident| ident.to_string()).collect()
+}
