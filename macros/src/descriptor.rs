@@ -1,7 +1,9 @@
 //! A compiled kernel, as constants of the runtime's `kernel` and `layout` types.
 
 use laneguard_compiler::interface::{Buffer, ParameterKind};
-use laneguard_compiler::output::{Compiled, Event, Location, Piece, Precondition, Quantity, Scalar, Text, Variant};
+use laneguard_compiler::output::{
+    Compiled, Event, Location, Piece, Precondition, Quantity, Scalar, Text, Variant,
+};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 use std::fmt::Debug;
@@ -34,7 +36,12 @@ pub fn layout(compiled: &Compiled, runtime: &TokenStream) -> TokenStream {
     })
 }
 
-pub fn kernel(name: &Ident, compiled: &Compiled, layout: &TokenStream, runtime: &TokenStream) -> TokenStream {
+pub fn kernel(
+    name: &Ident,
+    compiled: &Compiled,
+    layout: &TokenStream,
+    runtime: &TokenStream,
+) -> TokenStream {
     let name = laneguard_compiler::name_of(name);
     let max_workgroups = compiled.max_workgroups.map_or(quote!(None), |most| quote!(Some(#most)));
     let variants = compiled.variants.iter().map(variant);
@@ -56,7 +63,8 @@ pub fn kernel(name: &Ident, compiled: &Compiled, layout: &TokenStream, runtime: 
 }
 
 fn variant(Variant { needs, wgsl, line_sites, shared_size, uses_status }: &Variant) -> TokenStream {
-    let (needs, line_sites) = (needs.iter().map(variant_name), line_sites.iter().copied().map(Literal::u32_unsuffixed));
+    let (needs, line_sites) =
+        (needs.iter().map(variant_name), line_sites.iter().copied().map(Literal::u32_unsuffixed));
     quote!(k::Variant {
         needs: &[#(k::Feature::#needs),*],
         wgsl: #wgsl,
@@ -95,7 +103,9 @@ fn site(Location { file, line, event }: &Location, runtime: &TokenStream) -> Tok
 }
 
 fn text(Text { pieces, words }: &Text, runtime: &TokenStream) -> TokenStream {
-    let fixed = pieces.iter().map(|piece| if let Piece::Fixed(text) = piece { Some(text.as_str()) } else { None });
+    let fixed = pieces
+        .iter()
+        .map(|piece| if let Piece::Fixed(text) = piece { Some(text.as_str()) } else { None });
     if let Some(fixed) = fixed.collect::<Option<String>>() {
         return quote!(k::Text::Fixed(#fixed));
     }
@@ -115,7 +125,8 @@ fn formatted(pieces: &[Piece], runtime: &TokenStream) -> TokenStream {
             }
             Piece::Variant { word, cases } => {
                 template += "{}";
-                let (tags, texts): (Vec<u32>, Vec<TokenStream>) = cases.iter().map(|(tag, pieces)| (*tag, formatted(pieces, runtime))).unzip();
+                let (tags, texts): (Vec<u32>, Vec<TokenStream>) =
+                    cases.iter().map(|(tag, pieces)| (*tag, formatted(pieces, runtime))).unzip();
                 values.push(quote!(match words[#word] { #(#tags => #texts,)* _ => ::std::string::String::new() }));
             }
         }
@@ -124,7 +135,11 @@ fn formatted(pieces: &[Piece], runtime: &TokenStream) -> TokenStream {
 }
 
 fn decoded(scalar: Scalar, word: usize, runtime: &TokenStream) -> TokenStream {
-    let bits = if scalar.bits() == 64 { quote!((u64::from(words[#word + 1]) << 32 | u64::from(words[#word]))) } else { quote!(words[#word]) };
+    let bits = if scalar.bits() == 64 {
+        quote!((u64::from(words[#word + 1]) << 32 | u64::from(words[#word])))
+    } else {
+        quote!(words[#word])
+    };
     let ty = format_ident!("{}", scalar.name());
     match scalar {
         Scalar::Bool => quote!(#bits != 0),

@@ -4,7 +4,10 @@ use crate::linking::{self, Request, Source};
 use crate::manifest::{RuntimeCrate, runtime_crate};
 use crate::{launch, messages, reemit, tracing};
 use laneguard_compiler::output::Output;
-use laneguard_compiler::{Diagnostic, Extent, Input, Severity, Unit, external_imports, find_attribute, is_for_tests, limits};
+use laneguard_compiler::{
+    Diagnostic, Extent, Input, Severity, Unit, external_imports, find_attribute, is_for_tests,
+    limits,
+};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -19,7 +22,10 @@ fn error(extent: impl Into<Extent>, message: &str) -> TokenStream {
 fn parse_item(tokens: TokenStream, runtime: &RuntimeCrate) -> Result<syn::Item, TokenStream> {
     limits::check_nesting(tokens.clone()).map_err(|diagnostic| messages::emit(&diagnostic))?;
     syn::parse2(tokens.clone()).map_err(|error| {
-        let (plain, message) = (reemit::plain_rust(tokens, runtime), Diagnostic { severity: Severity::Deferred, ..error.into() });
+        let (plain, message) = (
+            reemit::plain_rust(tokens, runtime),
+            Diagnostic { severity: Severity::Deferred, ..error.into() },
+        );
         let message = messages::emit(&message);
         quote!(#plain #message)
     })
@@ -30,7 +36,10 @@ pub fn lone_kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut function = match parse_item(item, &runtime) {
         Ok(syn::Item::Fn(function)) => function,
         Ok(other) => {
-            let message = error(Span::call_site(), "`#[kernel]` goes on a function; for a module, use `#[gpu]`");
+            let message = error(
+                Span::call_site(),
+                "`#[kernel]` goes on a function; for a module, use `#[gpu]`",
+            );
             return quote!(#other #message);
         }
         Err(expansion) => return expansion,
@@ -47,11 +56,18 @@ pub fn module(arguments: &TokenStream, item: TokenStream) -> TokenStream {
     let (started, runtime) = (Instant::now(), runtime_crate());
     let (mut module, items) = match parse_item(item, &runtime) {
         Ok(syn::Item::Mod(mut module)) if module.content.is_some() => {
-            let items = module.content.iter_mut().flat_map(|(_, items)| std::mem::take(items)).collect::<Vec<_>>();
+            let items = module
+                .content
+                .iter_mut()
+                .flat_map(|(_, items)| std::mem::take(items))
+                .collect::<Vec<_>>();
             (module, items)
         }
         Ok(other) => {
-            let message = error(Span::call_site(), "`#[gpu]` goes on a module with its items in braces: `#[gpu] mod name { .. }`");
+            let message = error(
+                Span::call_site(),
+                "`#[gpu]` goes on a module with its items in braces: `#[gpu] mod name { .. }`",
+            );
             return quote!(#other #message);
         }
         Err(expansion) => return expansion,
@@ -61,11 +77,19 @@ pub fn module(arguments: &TokenStream, item: TokenStream) -> TokenStream {
     let mut content = match (paths.first(), paths.last()) {
         (Some(first), Some(last)) => {
             // The items come first, so that an import that fails costs one error and not dozens.
-            let watch = messages::unless_imports_resolve(Extent::from(first[0].span()).to(last[last.len() - 1].span()));
+            let watch = messages::unless_imports_resolve(
+                Extent::from(first[0].span()).to(last[last.len() - 1].span()),
+            );
             let items = &unit.items;
             let plain = items.iter().map(|item| reemit::item(item.clone(), &runtime, &|_| false));
-            let source = Source { id: unit.id.clone(), links: Vec::new(), items: quote!(#(#items)*) };
-            let call = Request { source, paths: paths.iter().map(|path| quote!(#(#path)::*)).collect(), answers: Vec::new() }.next_call(&runtime);
+            let source =
+                Source { id: unit.id.clone(), links: Vec::new(), items: quote!(#(#items)*) };
+            let call = Request {
+                source,
+                paths: paths.iter().map(|path| quote!(#(#path)::*)).collect(),
+                answers: Vec::new(),
+            }
+            .next_call(&runtime);
             quote!(#(#plain)* #watch #call)
         }
         _ => build(unit, Some(&[]), &runtime, Reemit::Yes, started),
@@ -73,7 +97,10 @@ pub fn module(arguments: &TokenStream, item: TokenStream) -> TokenStream {
     if !arguments.is_empty() {
         content.extend(error(Extent::of(arguments), "`#[gpu]` takes no arguments"));
     }
-    module.content.iter_mut().for_each(|(_, items)| items.push(syn::Item::Verbatim(content.clone())));
+    module
+        .content
+        .iter_mut()
+        .for_each(|(_, items)| items.push(syn::Item::Verbatim(content.clone())));
     let (visibility, name, own_macro) = (&module.vis, &module.ident, linking::module_macro());
     let alias = linking::is_nameable(&name.to_string()).then(|| {
         quote!(#[doc(hidden)] #[allow(unused_imports, unreachable_pub)] #visibility use #name::#own_macro as #name;)
@@ -88,7 +115,10 @@ pub fn resume(input: TokenStream) -> TokenStream {
             return Ok(call);
         }
         let (source, imported) = request.conclude();
-        let (built, resolved) = (build(source.to_unit()?, Some(&imported), &runtime, Reemit::No, started), messages::imports_resolved());
+        let (built, resolved) = (
+            build(source.to_unit()?, Some(&imported), &runtime, Reemit::No, started),
+            messages::imports_resolved(),
+        );
         Ok(quote!(#built #resolved))
     };
     syn::parse2(input).and_then(expand).unwrap_or_else(syn::Error::into_compile_error)
@@ -103,7 +133,10 @@ pub fn stray_lint_attribute(name: &str, arguments: &TokenStream, item: TokenStre
             function.into_token_stream()
         }
         _ => {
-            let message = error(Span::call_site(), "this attribute goes on a kernel, on a function in a `#[gpu] mod`, or on a statement in one");
+            let message = error(
+                Span::call_site(),
+                "this attribute goes on a kernel, on a function in a `#[gpu] mod`, or on a statement in one",
+            );
             quote!(#item #message)
         }
     }
@@ -112,8 +145,17 @@ pub fn stray_lint_attribute(name: &str, arguments: &TokenStream, item: TokenStre
 /// A name that no other module in the build has, even one that a macro stamped from the same tokens.
 fn unique_id(name: &Ident) -> String {
     static EXPANSIONS: AtomicU64 = AtomicU64::new(0);
-    let package = ["CARGO_PKG_NAME", "CARGO_PKG_VERSION", "CARGO_CRATE_NAME"].map(|variable| std::env::var(variable).ok());
-    format!("{:016x}", tracing::hash(&(package, name.to_string(), name.span().file(), EXPANSIONS.fetch_add(1, Ordering::Relaxed))))
+    let package = ["CARGO_PKG_NAME", "CARGO_PKG_VERSION", "CARGO_CRATE_NAME"]
+        .map(|variable| std::env::var(variable).ok());
+    format!(
+        "{:016x}",
+        tracing::hash(&(
+            package,
+            name.to_string(),
+            name.span().file(),
+            EXPANSIONS.fetch_add(1, Ordering::Relaxed)
+        ))
+    )
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -123,8 +165,17 @@ enum Reemit {
 }
 
 /// Compiles a unit. `imported` is `None` for a lone kernel.
-fn build(unit: Unit, imported: Option<&[Source]>, runtime: &RuntimeCrate, reemit: Reemit, started: Instant) -> TokenStream {
-    let (items, mut tokens) = (unit.items.clone(), imported.map(|imported| linking::exports(&unit, imported)).unwrap_or_default());
+fn build(
+    unit: Unit,
+    imported: Option<&[Source]>,
+    runtime: &RuntimeCrate,
+    reemit: Reemit,
+    started: Instant,
+) -> TokenStream {
+    let (items, mut tokens) = (
+        unit.items.clone(),
+        imported.map(|imported| linking::exports(&unit, imported)).unwrap_or_default(),
+    );
     let kernels: Vec<&syn::ItemFn> = (items.iter().filter(|item| !is_for_tests(item)))
         .filter_map(|item| if let syn::Item::Fn(function) = item { Some(function) } else { None })
         .filter(|function| find_attribute(&function.attrs, "kernel").is_some())
@@ -135,27 +186,59 @@ fn build(unit: Unit, imported: Option<&[Source]>, runtime: &RuntimeCrate, reemit
     }
     tokens.extend(messages::emit_all(&output.diagnostics));
     tokens.extend(confirm_glam(output.presumed, runtime));
-    let names: Vec<String> = kernels.iter().map(|function| function.sig.ident.to_string()).collect();
+    let names: Vec<String> =
+        kernels.iter().map(|function| function.sig.ident.to_string()).collect();
     if reemit == Reemit::Yes {
-        let has_lint = output.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error && diagnostic.message.starts_with('['));
-        let is_loose = |name: &Ident| has_lint && output.loose_readers.iter().any(|reader| name == reader);
-        tokens = items.into_iter().map(|item| reemit::item(item, runtime, &is_loose)).chain([tokens]).collect();
+        let has_lint = output.diagnostics.iter().any(|diagnostic| {
+            diagnostic.severity == Severity::Error && diagnostic.message.starts_with('[')
+        });
+        let is_loose =
+            |name: &Ident| has_lint && output.loose_readers.iter().any(|reader| name == reader);
+        tokens = items
+            .into_iter()
+            .map(|item| reemit::item(item, runtime, &is_loose))
+            .chain([tokens])
+            .collect();
     }
-    tracing::report_time(started, &names, output.kernels.iter().map(|kernel| kernel.instances.len()).sum());
+    tracing::report_time(
+        started,
+        &names,
+        output.kernels.iter().map(|kernel| kernel.instances.len()).sum(),
+    );
     tokens
 }
 
 fn compile(unit: Unit, imported: Option<&[Source]>, runtime: &RuntimeCrate) -> Output {
-    let failure = |diagnostic| Output { kernels: Vec::new(), diagnostics: vec![diagnostic], loose_readers: Vec::new(), presumed: Vec::new() };
+    let failure = |diagnostic| Output {
+        kernels: Vec::new(),
+        diagnostics: vec![diagnostic],
+        loose_readers: Vec::new(),
+        presumed: Vec::new(),
+    };
     let units = match imported.unwrap_or_default().iter().map(Source::to_unit).collect() {
         Ok(units) => units,
         Err(error) => return failure(syn::Error::into(error)),
     };
-    let input = Input { crate_name: runtime.name.clone(), unit, is_lone_kernel: imported.is_none(), imported: units, dump: tracing::wants_dump() };
+    let input = Input {
+        crate_name: runtime.name.clone(),
+        unit,
+        is_lone_kernel: imported.is_none(),
+        imported: units,
+        dump: tracing::wants_dump(),
+    };
     // A bug of ours must not take the user's items, and with them every other message, down too.
     catch_unwind(AssertUnwindSafe(|| laneguard_compiler::compile(input))).unwrap_or_else(|cause| {
-        let cause = cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref::<&str>().copied());
-        failure(Diagnostic::error(Span::call_site(), format!("Laneguard has a bug and cannot compile this ({}); please report it", cause.unwrap_or("no details"))))
+        let cause = cause
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(cause.downcast_ref::<&str>().copied());
+        failure(Diagnostic::error(
+            Span::call_site(),
+            format!(
+                "Laneguard has a bug and cannot compile this ({}); please report it",
+                cause.unwrap_or("no details")
+            ),
+        ))
     })
 }
 
@@ -166,7 +249,9 @@ fn confirm_glam(mut names: Vec<Ident>, runtime: &RuntimeCrate) -> TokenStream {
     let runtime = &runtime.path;
     let confirm = |name: &Ident| match name.to_string().starts_with(char::is_uppercase) {
         true => quote!(const _: fn(#name) -> #runtime::glam::#name = ::core::convert::identity;),
-        false => quote!(const _: () = { const fn same<T>(_: &T, _: &T) {} same(&#name, &#runtime::glam::#name) };),
+        false => {
+            quote!(const _: () = { const fn same<T>(_: &T, _: &T) {} same(&#name, &#runtime::glam::#name) };)
+        }
     };
     names.iter().map(confirm).collect()
 }

@@ -19,9 +19,17 @@ struct Argument {
 
 pub fn items(function: &syn::ItemFn, kernel: &Kernel, runtime: &RuntimeCrate) -> TokenStream {
     let (name, visibility, runtime) = (&function.sig.ident, &function.vis, &runtime.path);
-    let inputs = function.sig.inputs.iter().skip(1).filter_map(|input| if let syn::FnArg::Typed(input) = input { Some(input) } else { None });
-    let arguments: Vec<Argument> = inputs.zip(&kernel.arguments).enumerate().map(|(index, (input, host))| argument(index, input, host, runtime)).collect();
-    let compiled: Option<Vec<&Compiled>> = kernel.instances.iter().map(|instance| instance.compiled.as_ref()).collect();
+    let inputs =
+        function.sig.inputs.iter().skip(1).filter_map(|input| {
+            if let syn::FnArg::Typed(input) = input { Some(input) } else { None }
+        });
+    let arguments: Vec<Argument> = inputs
+        .zip(&kernel.arguments)
+        .enumerate()
+        .map(|(index, (input, host))| argument(index, input, host, runtime))
+        .collect();
+    let compiled: Option<Vec<&Compiled>> =
+        kernel.instances.iter().map(|instance| instance.compiled.as_ref()).collect();
     let compiled = compiled.filter(|compiled| !compiled.is_empty());
     compiled.iter().flatten().for_each(|compiled| tracing::record(&name.to_string(), compiled));
 
@@ -33,7 +41,10 @@ pub fn items(function: &syn::ItemFn, kernel: &Kernel, runtime: &RuntimeCrate) ->
             (single(name, compiled[0], runtime), assertions, quote!(&#name::KERNEL))
         }
         (Some(compiled), Some(generic @ Generic { names, .. })) => {
-            generics.make_where_clause().predicates.push(syn::parse_quote!((): #name::Instance<#names>));
+            generics
+                .make_where_clause()
+                .predicates
+                .push(syn::parse_quote!((): #name::Instance<#names>));
             let (contents, impls) = instances(name, generic, kernel, compiled, runtime);
             (contents, impls, quote!(<() as #name::Instance<#names>>::KERNEL))
         }
@@ -48,11 +59,16 @@ pub fn items(function: &syn::ItemFn, kernel: &Kernel, runtime: &RuntimeCrate) ->
             #launch.submit()
         },
         // Where Cargo silences the lint that carries a deferred error, this still stops the build.
-        None => quote!(const { ::core::panic!("this kernel has errors; build its crate on its own to see them") }),
+        None => quote!(
+            const { ::core::panic!("this kernel has errors; build its crate on its own to see them") }
+        ),
     };
     let declarations = arguments.iter().map(|Argument { name, ty, .. }| quote!(#name: #ty));
-    let documentation = function.attrs.iter().filter(|attribute| ["doc", "allow", "deprecated"].iter().any(|kept| attribute.path().is_ident(kept)));
-    let (rank, where_clause, summary) = (kernel.rank, &generics.where_clause, format!("The shader of the kernel `{name}`."));
+    let documentation = function.attrs.iter().filter(|attribute| {
+        ["doc", "allow", "deprecated"].iter().any(|kept| attribute.path().is_ident(kept))
+    });
+    let (rank, where_clause, summary) =
+        (kernel.rank, &generics.where_clause, format!("The shader of the kernel `{name}`."));
     quote! {
         #(#documentation)*
         #[allow(unused_variables, unused_mut, clippy::too_many_arguments, clippy::pedantic)]
@@ -70,7 +86,12 @@ pub fn items(function: &syn::ItemFn, kernel: &Kernel, runtime: &RuntimeCrate) ->
     }
 }
 
-fn argument(index: usize, input: &syn::PatType, host: &HostArgument, runtime: &TokenStream) -> Argument {
+fn argument(
+    index: usize,
+    input: &syn::PatType,
+    host: &HostArgument,
+    runtime: &TokenStream,
+) -> Argument {
     let name = match &*input.pat {
         syn::Pat::Ident(binding) => binding.ident.clone(),
         _ => format_ident!("argument{}", index + 1, span = Span::mixed_site()),
@@ -80,18 +101,32 @@ fn argument(index: usize, input: &syn::PatType, host: &HostArgument, runtime: &T
         HostArgument::Value => (quote!(#written), quote!(value(&#name)), Some(quote!(#written))),
         HostArgument::Size => (quote!(#written), quote!(size(#name)), None),
         HostArgument::Flag => (quote!(#written), quote!(flag(#name)), None),
-        HostArgument::Texture { writes: false } => (quote!(&#referent), quote!(read_texture(#name)), None),
-        HostArgument::Texture { writes: true } => (quote!(&mut #referent), quote!(write_texture(#name)), None),
+        HostArgument::Texture { writes: false } => {
+            (quote!(&#referent), quote!(read_texture(#name)), None)
+        }
+        HostArgument::Texture { writes: true } => {
+            (quote!(&mut #referent), quote!(write_texture(#name)), None)
+        }
         HostArgument::Append => {
             let item = quote!(<#referent as #runtime::kernel::Appends>::Item);
             (quote!(&mut #runtime::AppendBuffer<#item>), quote!(append(#name)), Some(item))
         }
         HostArgument::Buffer { writes, plain } => {
-            let element = if let syn::Type::Slice(slice) = referent { &*slice.elem } else { referent };
-            let element = plain.as_ref().and_then(|plain| plain.parse().ok()).unwrap_or_else(|| element.to_token_stream());
+            let element =
+                if let syn::Type::Slice(slice) = referent { &*slice.elem } else { referent };
+            let element = plain
+                .as_ref()
+                .and_then(|plain| plain.parse().ok())
+                .unwrap_or_else(|| element.to_token_stream());
             match writes {
-                true => (quote!(&mut #runtime::BufferSlice<#element>), quote!(write(#name)), Some(element)),
-                false => (quote!(&#runtime::BufferSlice<#element>), quote!(read(#name)), Some(element)),
+                true => (
+                    quote!(&mut #runtime::BufferSlice<#element>),
+                    quote!(write(#name)),
+                    Some(element),
+                ),
+                false => {
+                    (quote!(&#runtime::BufferSlice<#element>), quote!(read(#name)), Some(element))
+                }
             }
         }
     };
@@ -122,7 +157,11 @@ fn size_assertions(arguments: &[Argument], compiled: &Compiled) -> TokenStream {
 }
 
 fn single(name: &Ident, compiled: &Compiled, runtime: &TokenStream) -> TokenStream {
-    let (wgsl, layout, kernel) = (&compiled.portable, descriptor::layout(compiled, runtime), descriptor::kernel(name, compiled, &quote!(LAYOUT), runtime));
+    let (wgsl, layout, kernel) = (
+        &compiled.portable,
+        descriptor::layout(compiled, runtime),
+        descriptor::kernel(name, compiled, &quote!(LAYOUT), runtime),
+    );
     quote! {
         /// The kernel as portable WGSL, without panic checks.
         pub const WGSL: &str = #wgsl;
@@ -153,17 +192,28 @@ impl Generic {
     fn of(generics: &syn::Generics) -> Option<Self> {
         let (declarations, names): (Vec<_>, Vec<_>) = (generics.params.iter())
             .filter_map(|parameter| match parameter {
-                syn::GenericParam::Type(syn::TypeParam { ident, .. }) => Some((quote!(#ident), ident)),
-                syn::GenericParam::Const(syn::ConstParam { ident, ty, .. }) => Some((quote!(const #ident: #ty), ident)),
+                syn::GenericParam::Type(syn::TypeParam { ident, .. }) => {
+                    Some((quote!(#ident), ident))
+                }
+                syn::GenericParam::Const(syn::ConstParam { ident, ty, .. }) => {
+                    Some((quote!(const #ident: #ty), ident))
+                }
                 syn::GenericParam::Lifetime(_) => None,
             })
             .unzip();
-        (!names.is_empty()).then(|| Self { declarations: quote!(#(#declarations),*), names: quote!(#(#names),*) })
+        (!names.is_empty())
+            .then(|| Self { declarations: quote!(#(#declarations),*), names: quote!(#(#names),*) })
     }
 }
 
 /// The contents of a generic kernel's module, and the `impl` blocks that go beside it.
-fn instances(name: &Ident, generic: &Generic, kernel: &Kernel, compiled: &[&Compiled], runtime: &TokenStream) -> (TokenStream, TokenStream) {
+fn instances(
+    name: &Ident,
+    generic: &Generic,
+    kernel: &Kernel,
+    compiled: &[&Compiled],
+    runtime: &TokenStream,
+) -> (TokenStream, TokenStream) {
     let Generic { declarations, names } = generic;
     let message = format!("the kernel `{name}` is not compiled for these generic arguments");
     let mut contents = quote! {
@@ -186,9 +236,12 @@ fn instances(name: &Ident, generic: &Generic, kernel: &Kernel, compiled: &[&Comp
     };
     let mut impls = TokenStream::new();
     for (index, (instance, compiled)) in kernel.instances.iter().zip(compiled).enumerate() {
-        let (own, arguments, wgsl) = (format_ident!("KERNEL_{index}"), &instance.generic_arguments, &compiled.portable);
-        let kernel = descriptor::kernel(name, compiled, &descriptor::layout(compiled, runtime), runtime);
-        contents.extend(quote!(#[doc(hidden)] pub static #own: #runtime::kernel::Kernel = #kernel;));
+        let (own, arguments, wgsl) =
+            (format_ident!("KERNEL_{index}"), &instance.generic_arguments, &compiled.portable);
+        let kernel =
+            descriptor::kernel(name, compiled, &descriptor::layout(compiled, runtime), runtime);
+        contents
+            .extend(quote!(#[doc(hidden)] pub static #own: #runtime::kernel::Kernel = #kernel;));
         impls.extend(quote! {
             impl #name::Instance<#(#arguments),*> for () {
                 const KERNEL: &'static #runtime::kernel::Kernel = &#name::#own;

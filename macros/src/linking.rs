@@ -13,11 +13,54 @@ use syn::parse::{Parse, ParseStream};
 
 /// A glob import would make a macro of one of these names ambiguous.
 const TAKEN_NAMES: &[&str] = &[
-    "assert", "assert_eq", "assert_ne", "cfg", "column", "compile_error", "concat", "dbg", "debug_assert",
-    "debug_assert_eq", "debug_assert_ne", "env", "eprint", "eprintln", "file", "format", "format_args", "include",
-    "include_bytes", "include_str", "line", "matches", "module_path", "option_env", "panic", "print", "println",
-    "stringify", "thread_local", "todo", "try", "unimplemented", "unreachable", "vec", "write", "writeln", "gpu",
-    "kernel", "test", "derive", "bench", "Debug", "Clone", "Copy", "Default", "Hash", "Eq", "Ord",
+    "assert",
+    "assert_eq",
+    "assert_ne",
+    "cfg",
+    "column",
+    "compile_error",
+    "concat",
+    "dbg",
+    "debug_assert",
+    "debug_assert_eq",
+    "debug_assert_ne",
+    "env",
+    "eprint",
+    "eprintln",
+    "file",
+    "format",
+    "format_args",
+    "include",
+    "include_bytes",
+    "include_str",
+    "line",
+    "matches",
+    "module_path",
+    "option_env",
+    "panic",
+    "print",
+    "println",
+    "stringify",
+    "thread_local",
+    "todo",
+    "try",
+    "unimplemented",
+    "unreachable",
+    "vec",
+    "write",
+    "writeln",
+    "gpu",
+    "kernel",
+    "test",
+    "derive",
+    "bench",
+    "Debug",
+    "Clone",
+    "Copy",
+    "Default",
+    "Hash",
+    "Eq",
+    "Ord",
 ];
 
 pub fn is_nameable(name: &str) -> bool {
@@ -49,8 +92,13 @@ fn group(input: ParseStream) -> syn::Result<TokenStream> {
     input.parse::<Group>().map(|group| group.stream())
 }
 
-fn repeated<T>(tokens: TokenStream, parse: fn(ParseStream) -> syn::Result<T>) -> syn::Result<Vec<T>> {
-    let all = |input: ParseStream| std::iter::from_fn(|| (!input.is_empty()).then(|| parse(input))).collect();
+fn repeated<T>(
+    tokens: TokenStream,
+    parse: fn(ParseStream) -> syn::Result<T>,
+) -> syn::Result<Vec<T>> {
+    let all = |input: ParseStream| {
+        std::iter::from_fn(|| (!input.is_empty()).then(|| parse(input))).collect()
+    };
     syn::parse::Parser::parse2(all, tokens)
 }
 
@@ -64,7 +112,13 @@ fn optional_text(input: ParseStream) -> syn::Result<Option<String>> {
 
 impl Parse for Source {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        let link = |input: ParseStream| Ok(Link { path: repeated(group(input)?, text)?, unit: text(input)?, item: optional_text(input)? });
+        let link = |input: ParseStream| {
+            Ok(Link {
+                path: repeated(group(input)?, text)?,
+                unit: text(input)?,
+                item: optional_text(input)?,
+            })
+        };
         Ok(Self { id: text(input)?, links: repeated(group(input)?, link)?, items: group(input)? })
     }
 }
@@ -82,8 +136,17 @@ impl ToTokens for Source {
 
 impl Parse for Request {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        let answer = |input: ParseStream| Ok(Answer { item: optional_text(input)?, sources: repeated(group(input)?, Source::parse)? });
-        Ok(Self { source: input.parse()?, paths: repeated(group(input)?, group)?, answers: repeated(input.parse()?, answer)? })
+        let answer = |input: ParseStream| {
+            Ok(Answer {
+                item: optional_text(input)?,
+                sources: repeated(group(input)?, Source::parse)?,
+            })
+        };
+        Ok(Self {
+            source: input.parse()?,
+            paths: repeated(group(input)?, group)?,
+            answers: repeated(input.parse()?, answer)?,
+        })
     }
 }
 
@@ -113,8 +176,14 @@ impl Request {
     pub fn conclude(self) -> (Source, Vec<Source>) {
         let (mut source, mut imported) = (self.source, Vec::<Source>::new());
         for (path, Answer { item, sources }) in self.paths.into_iter().zip(self.answers) {
-            let path = path.into_iter().filter_map(|token| if let TokenTree::Ident(ident) = token { Some(name_of(&ident)) } else { None });
-            source.links.extend(sources.first().map(|first| Link { path: path.collect(), unit: first.id.clone(), item }));
+            let path = path.into_iter().filter_map(|token| {
+                if let TokenTree::Ident(ident) = token { Some(name_of(&ident)) } else { None }
+            });
+            source.links.extend(sources.first().map(|first| Link {
+                path: path.collect(),
+                unit: first.id.clone(),
+                item,
+            }));
             for other in sources {
                 if imported.iter().all(|known| known.id != other.id) {
                     imported.push(other);
@@ -137,12 +206,20 @@ pub fn exports(unit: &Unit, imported: &[Source]) -> TokenStream {
         other => !is_for_tests(other) && !matches!(other, syn::Item::Macro(_)),
     };
     let items = unit.items.iter().filter(is_shared);
-    let own = Source { id: unit.id.clone(), links: unit.links.clone(), items: without_dollars(quote!(#(#items)*)) };
+    let own = Source {
+        id: unit.id.clone(),
+        links: unit.links.clone(),
+        items: without_dollars(quote!(#(#items)*)),
+    };
     let sources = Group::new(Delimiter::Brace, quote!(#own #(#imported)*));
-    let mut names: Vec<&Ident> = unit.items.iter().filter(|item| !is_for_tests(item)).filter_map(public_name).collect();
+    let mut names: Vec<&Ident> =
+        unit.items.iter().filter(|item| !is_for_tests(item)).filter_map(public_name).collect();
     names.sort();
     names.dedup();
-    let aliases = names.into_iter().map(|name| (name.clone(), name_of(name))).filter(|(_, item)| is_nameable(item));
+    let aliases = names
+        .into_iter()
+        .map(|name| (name.clone(), name_of(name)))
+        .filter(|(_, item)| is_nameable(item));
     let definitions = aliases.chain([(module_macro(), String::new())]).enumerate().map(|(index, (mut alias, item))| {
         let unique = format_ident!("__laneguard_{}_{index}", unit.id);
         alias.set_span(Span::call_site());

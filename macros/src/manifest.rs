@@ -15,10 +15,17 @@ pub struct RuntimeCrate {
 /// A TOML parser would cost every user several crates, and Cargo's own spellings are few.
 pub fn runtime_crate() -> RuntimeCrate {
     let folder = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
-    let mut manifests = folder.ancestors().filter_map(|folder| std::fs::read_to_string(folder.join("Cargo.toml")).ok());
+    let mut manifests = folder
+        .ancestors()
+        .filter_map(|folder| std::fs::read_to_string(folder.join("Cargo.toml")).ok());
     let own = manifests.next().unwrap_or_default();
-    let inherited = || manifests.find_map(|workspace| renaming(&workspace)).filter(|name| own.contains(name.as_str()));
-    let name = renaming(&own).or_else(inherited).map_or(PACKAGE.into(), |name| name.replace('-', "_"));
+    let inherited = || {
+        manifests
+            .find_map(|workspace| renaming(&workspace))
+            .filter(|name| own.contains(name.as_str()))
+    };
+    let name =
+        renaming(&own).or_else(inherited).map_or(PACKAGE.into(), |name| name.replace('-', "_"));
     let ident = syn::parse_str(&name).unwrap_or_else(|_| Ident::new(PACKAGE, Span::call_site()));
     RuntimeCrate { name, path: quote!(::#ident) }
 }
@@ -37,7 +44,9 @@ fn renaming(manifest: &str) -> Option<String> {
         } else if line.contains("={") {
             inline_table = Some(key.clone());
         }
-        if table.contains("dependencies") && line.split([',', '{', '}', '.']).any(|part| part == "package=laneguard") {
+        if table.contains("dependencies")
+            && line.split([',', '{', '}', '.']).any(|part| part == "package=laneguard")
+        {
             let own_table = table.rsplit('.').next().filter(|_| key == "package").map(Into::into);
             return inline_table.or(own_table).or(Some(key));
         }
@@ -60,6 +69,9 @@ mod tests {
         ] {
             assert_eq!(renaming(manifest).as_deref(), Some("lg"), "{manifest}");
         }
-        assert_eq!(renaming("[package]\nname = \"laneguard\"\n[dependencies]\nlaneguard = \"1\""), None);
+        assert_eq!(
+            renaming("[package]\nname = \"laneguard\"\n[dependencies]\nlaneguard = \"1\""),
+            None
+        );
     }
 }

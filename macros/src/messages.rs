@@ -11,7 +11,9 @@ pub fn emit_all(diagnostics: &[Diagnostic]) -> TokenStream {
 
 pub fn emit(diagnostic: &Diagnostic) -> TokenStream {
     match diagnostic.severity {
-        Severity::Error if diagnostic.label.is_none() && diagnostic.related.is_empty() => plain_error(diagnostic),
+        Severity::Error if diagnostic.label.is_none() && diagnostic.related.is_empty() => {
+            plain_error(diagnostic)
+        }
         Severity::Error => rich_error(diagnostic),
         Severity::Warning => warning(diagnostic),
         Severity::Deferred => deferred_error(diagnostic),
@@ -28,12 +30,16 @@ fn notes(diagnostic: &Diagnostic) -> Vec<String> {
 }
 
 fn whole_text(diagnostic: &Diagnostic) -> String {
-    std::iter::once(diagnostic.message.clone()).chain(notes(diagnostic)).collect::<Vec<_>>().join("\n")
+    std::iter::once(diagnostic.message.clone())
+        .chain(notes(diagnostic))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn plain_error(diagnostic: &Diagnostic) -> TokenStream {
     let (Extent { start, end }, text) = (diagnostic.extent, whole_text(diagnostic));
-    let (name, arguments) = (quote_spanned!(start=> ::core::compile_error!), quote_spanned!(end=> { #text }));
+    let (name, arguments) =
+        (quote_spanned!(start=> ::core::compile_error!), quote_spanned!(end=> { #text }));
     quote!(#name #arguments)
 }
 
@@ -47,7 +53,8 @@ fn spanning(extent: Extent, first: &str, second: &str) -> TokenStream {
 /// An unmet trait bound, which has a label, notes, and a second snippet for the bound itself.
 fn rich_error(diagnostic: &Diagnostic) -> TokenStream {
     let escape = |text: &String| text.replace('{', "{{").replace('}', "}}");
-    let (message, label) = (escape(&diagnostic.message), diagnostic.label.as_ref().map_or("here".into(), escape));
+    let (message, label) =
+        (escape(&diagnostic.message), diagnostic.label.as_ref().map_or("here".into(), escape));
     let notes = notes(diagnostic).iter().map(escape).collect::<Vec<_>>();
     let here = spanning(diagnostic.extent, "this", "Kernel");
     let requirement = match diagnostic.related.first() {
@@ -87,7 +94,8 @@ fn warning(diagnostic: &Diagnostic) -> TokenStream {
 /// A late lint, which rustc runs only if the crate has no errors of its own.
 fn deferred_error(diagnostic: &Diagnostic) -> TokenStream {
     let text = whole_text(diagnostic);
-    let (Extent { start, end }, name) = (diagnostic.extent, Ident::new("kernels_cannot_compile_this", diagnostic.extent.start));
+    let (Extent { start, end }, name) =
+        (diagnostic.extent, Ident::new("kernels_cannot_compile_this", diagnostic.extent.start));
     let (call, finish) = (quote_spanned!(end=> ()), quote_spanned!(start=> ;));
     quote! {
         #[deny(unused_must_use)]

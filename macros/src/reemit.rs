@@ -7,8 +7,14 @@ use quote::{ToTokens, quote};
 
 /// An item as rustc should see it. `is_loose` tells the functions whose bodies it would refuse for
 /// a mistake that a lint has explained already.
-pub fn item(mut item: syn::Item, runtime: &RuntimeCrate, is_loose: &dyn Fn(&syn::Ident) -> bool) -> TokenStream {
-    let blank = |attributes: &mut Vec<syn::Attribute>, signature: &syn::Signature, body: &mut syn::Block| {
+pub fn item(
+    mut item: syn::Item,
+    runtime: &RuntimeCrate,
+    is_loose: &dyn Fn(&syn::Ident) -> bool,
+) -> TokenStream {
+    let blank = |attributes: &mut Vec<syn::Attribute>,
+                 signature: &syn::Signature,
+                 body: &mut syn::Block| {
         if is_loose(&signature.ident) {
             attributes.push(syn::parse_quote!(#[allow(unused)]));
             *body = syn::parse_quote!({ ::core::unreachable!() });
@@ -27,7 +33,11 @@ pub fn item(mut item: syn::Item, runtime: &RuntimeCrate, is_loose: &dyn Fn(&syn:
     }
     match item {
         syn::Item::Fn(mut kernel) if find_attribute(&kernel.attrs, "kernel").is_some() => {
-            kernel.attrs.retain(|attribute| ["kernel", "doc"].iter().all(|name| find_attribute(std::slice::from_ref(attribute), name).is_none()));
+            kernel.attrs.retain(|attribute| {
+                ["kernel", "doc"]
+                    .iter()
+                    .all(|name| find_attribute(std::slice::from_ref(attribute), name).is_none())
+            });
             kernel.vis = syn::Visibility::Inherited;
             let kernel = plain_rust(kernel.into_token_stream(), runtime);
             // The launch function takes the name, so the body goes where nothing can call it.
@@ -49,7 +59,11 @@ pub fn plain_rust(tokens: TokenStream, runtime: &RuntimeCrate) -> TokenStream {
     while let Some(token) = tokens.next() {
         match &token {
             TokenTree::Punct(punct) if punct.as_char() == '#' => {
-                let path = if let Some(TokenTree::Group(group)) = tokens.peek() { attribute_path(group) } else { Vec::new() };
+                let path = if let Some(TokenTree::Group(group)) = tokens.peek() {
+                    attribute_path(group)
+                } else {
+                    Vec::new()
+                };
                 if path == ["shared"] {
                     needs_value = true;
                     // Other threads read what this one assigns.
@@ -61,7 +75,9 @@ pub fn plain_rust(tokens: TokenStream, runtime: &RuntimeCrate) -> TokenStream {
                 }
             }
             TokenTree::Punct(punct) if punct.as_char() == '=' => needs_value = false,
-            TokenTree::Punct(punct) if punct.as_char() == ';' && std::mem::take(&mut needs_value) => {
+            TokenTree::Punct(punct)
+                if punct.as_char() == ';' && std::mem::take(&mut needs_value) =>
+            {
                 let runtime = &runtime.path;
                 plain.push(Punct::new('=', Spacing::Alone).into());
                 plain.extend(quote!(#runtime::device::shared()));
@@ -81,6 +97,9 @@ pub fn plain_rust(tokens: TokenStream, runtime: &RuntimeCrate) -> TokenStream {
 
 fn attribute_path(group: &Group) -> Vec<String> {
     let tokens = group.stream().into_iter().filter(|_| group.delimiter() == Delimiter::Bracket);
-    let path = tokens.take_while(|token| matches!(token, TokenTree::Ident(_) | TokenTree::Punct(_)));
-    path.filter(|token| matches!(token, TokenTree::Ident(_))).map(|ident| ident.to_string()).collect()
+    let path =
+        tokens.take_while(|token| matches!(token, TokenTree::Ident(_) | TokenTree::Punct(_)));
+    path.filter(|token| matches!(token, TokenTree::Ident(_)))
+        .map(|ident| ident.to_string())
+        .collect()
 }

@@ -17,7 +17,9 @@ pub fn record(name: &str, compiled: &Compiled) {
     }
     if let Some(folder) = std::env::var_os("LANEGUARD_WGSL_DIR").map(PathBuf::from) {
         let file = folder.join(format!("{name}-{:016x}.wgsl", hash(&compiled.portable)));
-        if let Err(error) = std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(&file, &compiled.portable)) {
+        if let Err(error) = std::fs::create_dir_all(&folder)
+            .and_then(|()| std::fs::write(&file, &compiled.portable))
+        {
             eprintln!("laneguard: cannot write {}: {error}", file.display());
         }
     }
@@ -26,7 +28,11 @@ pub fn record(name: &str, compiled: &Compiled) {
 /// `LANEGUARD_TIMINGS` prints how long each expansion takes.
 pub fn report_time(started: Instant, kernels: &[String], instances: usize) {
     if instances > 0 && std::env::var_os("LANEGUARD_TIMINGS").is_some() {
-        eprintln!("laneguard: {:.1} ms for {instances}: {}", started.elapsed().as_secs_f64() * 1e3, kernels.join(" "));
+        eprintln!(
+            "laneguard: {:.1} ms for {instances}: {}",
+            started.elapsed().as_secs_f64() * 1e3,
+            kernels.join(" ")
+        );
     }
 }
 

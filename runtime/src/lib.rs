@@ -39,15 +39,15 @@ pub use error::{AccessKind, Error, Limit, Location, RacingAccess};
 pub use feature::Feature;
 pub use gpu::Gpu;
 pub use grid::{Grid, GridSize};
+pub use laneguard_macros::{allow, deny, gpu, kernel};
 pub use profile::{KernelTime, Profile, Profiler};
 pub use simulator::{CostReport, LineCost};
 pub use texture::Texture;
-pub use laneguard_macros::{allow, deny, gpu, kernel};
 pub use {bytemuck, glam, half, wgpu};
 
 /// What a program with kernels needs in scope.
 pub mod prelude {
-    pub use laneguard_macros::{gpu, kernel};
     pub use crate::{Append, AtomicF32, AtomicI32, AtomicI64, AtomicU32, AtomicU64, Dim3, Thread};
     pub use crate::{AppendBuffer, Buffer, BufferSlice, Gpu, Texture};
+    pub use laneguard_macros::{gpu, kernel};
 }

@@ -14,23 +14,53 @@ use crate::{lints, wgsl};
 use naga::FastHashMap;
 use std::rc::Rc;
 
-pub fn compile(program: &Program, function: &Rc<Function>, attribute: &syn::Attribute, dump: bool) -> Kernel {
+pub fn compile(
+    program: &Program,
+    function: &Rc<Function>,
+    attribute: &syn::Attribute,
+    dump: bool,
+) -> Kernel {
     let failures = program.failures();
     let options = Options::parse(program, attribute);
     let combinations = options.combinations(program, &function.generics);
     let is_well_declared = program.failures() == failures;
-    let mut kernel = Kernel { rank: options.workgroup_size.len().max(1), arguments: Vec::new(), instances: Vec::new() };
+    let mut kernel = Kernel {
+        rank: options.workgroup_size.len().max(1),
+        arguments: Vec::new(),
+        instances: Vec::new(),
+    };
     for generic_arguments in combinations {
         let failures = program.failures();
-        let callee = Callee { function: function.clone(), owner: None, arguments: lower_arguments(program, function, &generic_arguments) };
-        let env = Env::new(program.body_scope(function)).with(&function.generics, &callee.arguments);
-        let (workgroup_size, max_workgroups) = (options.evaluate_size(program, &env), options.evaluate_workgroups(program, &env));
-        let body = program.infer(&callee, &[], function.name.span().into()).filter(|body| has_kernel_signature(program, function, body));
+        let callee = Callee {
+            function: function.clone(),
+            owner: None,
+            arguments: lower_arguments(program, function, &generic_arguments),
+        };
+        let env =
+            Env::new(program.body_scope(function)).with(&function.generics, &callee.arguments);
+        let (workgroup_size, max_workgroups) =
+            (options.evaluate_size(program, &env), options.evaluate_workgroups(program, &env));
+        let body = program
+            .infer(&callee, &[], function.name.span().into())
+            .filter(|body| has_kernel_signature(program, function, body));
         let compiled = body.and_then(|body| {
             let types = body.parameters.iter().map(|(_, ty)| body.resolve(ty));
-            kernel.arguments = function.inputs.iter().zip(types).skip(1).map(|(input, ty)| host_argument(program, input, &ty)).collect();
-            let request = Request { body, inputs: &function.inputs, workgroup_size: workgroup_size.unwrap_or([1; 3]), rank: kernel.rank, has_subgroups: false };
-            let lowered = lower_kernel(program, &request).filter(|_| is_well_declared && program.failures() == failures)?;
+            kernel.arguments = function
+                .inputs
+                .iter()
+                .zip(types)
+                .skip(1)
+                .map(|(input, ty)| host_argument(program, input, &ty))
+                .collect();
+            let request = Request {
+                body,
+                inputs: &function.inputs,
+                workgroup_size: workgroup_size.unwrap_or([1; 3]),
+                rank: kernel.rank,
+                has_subgroups: false,
+            };
+            let lowered = lower_kernel(program, &request)
+                .filter(|_| is_well_declared && program.failures() == failures)?;
             let job = Job { program, name: function.name.span().into(), max_workgroups, dump };
             job.finish(lowered, request)
         });
@@ -39,7 +69,11 @@ pub fn compile(program: &Program, function: &Rc<Function>, attribute: &syn::Attr
     kernel
 }
 
-fn lower_arguments(program: &Program, function: &Function, written: &[syn::GenericArgument]) -> Vec<Ty> {
+fn lower_arguments(
+    program: &Program,
+    function: &Function,
+    written: &[syn::GenericArgument],
+) -> Vec<Ty> {
     let (mut solver, env) = (Solver::new(program), Env::new(function.scope));
     let lowered: Vec<Ty> = (parameters(&function.generics).zip(written))
         .map(|((_, parameter), argument)| match (parameter, argument) {
@@ -65,7 +99,11 @@ fn has_kernel_signature(program: &Program, function: &Function, body: &Body) -> 
         program.error(at, "a kernel's first parameter must be `t: Thread`, and the kernel must be a free function");
         return false;
     }
-    if let Some(output) = function.output.as_ref().filter(|output| !matches!(output, syn::Type::Tuple(unit) if unit.elems.is_empty())) {
+    if let Some(output) = function
+        .output
+        .as_ref()
+        .filter(|output| !matches!(output, syn::Type::Tuple(unit) if unit.elems.is_empty()))
+    {
         program.error(Extent::of(output), "a kernel cannot return a value, as it runs once for each thread; write the result to a `&mut` buffer parameter");
     }
     true
@@ -83,15 +121,21 @@ fn host_argument(program: &Program, input: &syn::PatType, ty: &Ty) -> HostArgume
         Some(Builtin::Append) => HostArgument::Append,
         Some(Builtin::Texture) => HostArgument::Texture { writes: mutable },
         _ => {
-            let element = if referent.head() == Head::Slice { referent.argument(0) } else { referent };
-            HostArgument::Buffer { writes: mutable || program.has_atomics(&element), plain: without_atomics(program, &element) }
+            let element =
+                if referent.head() == Head::Slice { referent.argument(0) } else { referent };
+            HostArgument::Buffer {
+                writes: mutable || program.has_atomics(&element),
+                plain: without_atomics(program, &element),
+            }
         }
     }
 }
 
 fn without_atomics(program: &Program, ty: &Ty) -> Option<String> {
     match ty.head() {
-        Head::Array => Some(format!("[{}; {}]", without_atomics(program, &ty.argument(0))?, ty.length())),
+        Head::Array => {
+            Some(format!("[{}; {}]", without_atomics(program, &ty.argument(0))?, ty.length()))
+        }
         Head::Adt(_) => program.scalar_in(ty).map(|scalar| scalar.name().into()),
         _ => None,
     }
@@ -109,7 +153,10 @@ impl Job<'_> {
     fn finish(&self, plain: Lowered, request: Request) -> Option<Compiled> {
         let failures = self.program.failures();
         let with_subgroups = match plain.asked_for_subgroups {
-            true => Some(lower_kernel(self.program, &Request { has_subgroups: true, body: request.body.clone(), ..request })?),
+            true => Some(lower_kernel(
+                self.program,
+                &Request { has_subgroups: true, body: request.body.clone(), ..request },
+            )?),
             false => None,
         };
         let mut compiled = Compiled {
@@ -124,42 +171,77 @@ impl Job<'_> {
             checked: self.dump.then(|| wgsl::dump(&plain.shader)),
         };
         for lowered in with_subgroups.iter().chain([&plain]) {
-            let assumed = lints::check(self.program, lowered, self.max_workgroups == Some(1), self.name);
-            let mut sites = Locations { table: &lowered.sites, known: FastHashMap::default(), all: &mut compiled.sites };
+            let assumed =
+                lints::check(self.program, lowered, self.max_workgroups == Some(1), self.name);
+            let mut sites = Locations {
+                table: &lowered.sites,
+                known: FastHashMap::default(),
+                all: &mut compiled.sites,
+            };
             for precondition in assumed {
-                let quantities = |factors: &Vec<_>| factors.iter().map(|&factor| lints::quantity(factor, &lowered.shader.module)).collect::<Option<_>>();
-                let terms = precondition.terms.iter().map(|(coefficient, factors)| Some((*coefficient, quantities(factors)?))).collect::<Option<_>>();
+                let quantities = |factors: &Vec<_>| {
+                    factors
+                        .iter()
+                        .map(|&factor| lints::quantity(factor, &lowered.shader.module))
+                        .collect::<Option<_>>()
+                };
+                let terms = precondition
+                    .terms
+                    .iter()
+                    .map(|(coefficient, factors)| Some((*coefficient, quantities(factors)?)))
+                    .collect::<Option<_>>();
                 let Some(terms) = terms else {
-                    self.program.error(self.name, format!("Laneguard cannot check at launch that {}", precondition.description));
+                    self.program.error(
+                        self.name,
+                        format!(
+                            "Laneguard cannot check at launch that {}",
+                            precondition.description
+                        ),
+                    );
                     continue;
                 };
                 if compiled.preconditions.iter().all(|known| known.terms != terms) {
-                    compiled.preconditions.push(Precondition { terms, site: sites.locate(precondition.span), description: precondition.description });
+                    compiled.preconditions.push(Precondition {
+                        terms,
+                        site: sites.locate(precondition.span),
+                        description: precondition.description,
+                    });
                 }
             }
             if self.program.failures() > failures {
                 return Some(compiled).filter(|_| self.dump);
             }
             for written in self.write(lowered, &mut sites, Form::Executable)? {
-                let Written { wgsl, mut needs, line_spans, shared_size, uses_status, variables } = written;
+                let Written { wgsl, mut needs, line_spans, shared_size, uses_status, variables } =
+                    written;
                 if !std::ptr::eq(lowered, &plain) && !needs.contains(&expand::Feature::Subgroups) {
                     needs.push(expand::Feature::Subgroups);
                 }
                 let line_sites = line_spans.into_iter().map(|span| sites.locate(span)).collect();
-                compiled.variants.push(Variant { needs, wgsl, line_sites, shared_size, uses_status });
+                compiled.variants.push(Variant {
+                    needs,
+                    wgsl,
+                    line_sites,
+                    shared_size,
+                    uses_status,
+                });
                 compiled.variables.extend(variables);
             }
         }
         compiled.variables.sort();
         compiled.variables.dedup();
-        let mut unused = Locations { table: &plain.sites, known: FastHashMap::default(), all: &mut Vec::new() };
+        let mut unused =
+            Locations { table: &plain.sites, known: FastHashMap::default(), all: &mut Vec::new() };
         compiled.portable = self.write(&plain, &mut unused, Form::Portable)?.pop()?.wgsl;
         Some(compiled)
     }
 
     fn write(&self, lowered: &Lowered, sites: &mut Locations, form: Form) -> Option<Vec<Written>> {
         let explain = |error: expand::BackEndError| {
-            let at = lowered.sites.get(error.span).map_or(self.name, |site| site.anchor.unwrap_or(site.extent));
+            let at = lowered
+                .sites
+                .get(error.span)
+                .map_or(self.name, |site| site.anchor.unwrap_or(site.extent));
             // Code that is not valid Rust can get this far, and make a shader that is not valid.
             self.program.defer(at, error.message);
         };
@@ -182,10 +264,14 @@ impl Locations<'_> {
     fn add(&mut self, span: naga::Span, event: impl FnOnce(&Event) -> Event) -> u32 {
         let Some(site) = self.table.get(span) else { return 0 };
         let wanted = location(site.extent, event(&site.event));
-        let index = self.all.iter().rposition(|known| known.line == wanted.line && *known == wanted).unwrap_or_else(|| {
-            self.all.push(wanted);
-            self.all.len() - 1
-        });
+        let index = self
+            .all
+            .iter()
+            .rposition(|known| known.line == wanted.line && *known == wanted)
+            .unwrap_or_else(|| {
+                self.all.push(wanted);
+                self.all.len() - 1
+            });
         index as u32
     }
 
@@ -201,6 +287,9 @@ impl Locations<'_> {
 
 impl expand::Sites for Locations<'_> {
     fn report(&mut self, span: naga::Span, kind: Report) -> u32 {
-        self.add(span, |event| if kind == Report::EndlessLoop { Event::EndlessLoop } else { event.clone() })
+        self.add(
+            span,
+            |event| if kind == Report::EndlessLoop { Event::EndlessLoop } else { event.clone() },
+        )
     }
 }

@@ -8,17 +8,26 @@ use crate::program::Program;
 use laneguard_check::{Dialect, Finding, Level, Options, Precondition};
 
 /// Reports the findings, and returns what the proofs assume of a launch.
-pub fn check(program: &Program, lowered: &Lowered, single_workgroup: bool, kernel: Extent) -> Vec<Precondition> {
+pub fn check(
+    program: &Program,
+    lowered: &Lowered,
+    single_workgroup: bool,
+    kernel: Extent,
+) -> Vec<Precondition> {
     let level = |lint, span| lowered.sites.level(lint, span);
     let mut options = Options::new(Dialect::Rust);
     options.level = &level;
-    options.single_workgroup = [0, 1, 2].map(|axis| single_workgroup || axis >= lowered.interface.rank);
+    options.single_workgroup =
+        [0, 1, 2].map(|axis| single_workgroup || axis >= lowered.interface.rank);
     options.strong_exchanges = lowered.shader.strong_exchanges.iter().copied().collect();
-    options.trusted.extend(lowered.interface.parameters.iter().filter_map(|parameter| match &parameter.kind {
-        ParameterKind::Buffer(buffer) if buffer.shape == Shape::Append => Some(buffer.global),
-        _ => None,
+    options.trusted.extend(lowered.interface.parameters.iter().filter_map(|parameter| {
+        match &parameter.kind {
+            ParameterKind::Buffer(buffer) if buffer.shape == Shape::Append => Some(buffer.global),
+            _ => None,
+        }
     }));
-    let report = laneguard_check::check(&lowered.shader.module, lowered.shader.entry_point(), &options);
+    let report =
+        laneguard_check::check(&lowered.shader.module, lowered.shader.entry_point(), &options);
     for finding in report.findings {
         program.report(explain(finding, lowered, kernel));
     }
@@ -30,12 +39,23 @@ fn explain(finding: Finding, lowered: &Lowered, kernel: Extent) -> Diagnostic {
     let site = lowered.sites.get(finding.span);
     // rustc shows another crate's tokens only as a note, so the message starts from the call here.
     let extent = site.map_or(kernel, |site| site.anchor.unwrap_or(site.extent));
-    let mut diagnostic = Diagnostic::new(severity, extent, format!("[{}] {}", finding.lint.name(), finding.message));
+    let mut diagnostic =
+        Diagnostic::new(severity, extent, format!("[{}] {}", finding.lint.name(), finding.message));
     diagnostic.label = Some(finding.label).filter(|label| !label.is_empty());
-    diagnostic.related.extend(site.filter(|site| site.anchor.is_some()).map(|site| (site.extent, "inside that call, it happens here".into())));
-    diagnostic.related.extend(finding.related.into_iter().filter_map(|(span, text)| Some((lowered.sites.get(span)?.extent, text))));
+    diagnostic.related.extend(
+        site.filter(|site| site.anchor.is_some())
+            .map(|site| (site.extent, "inside that call, it happens here".into())),
+    );
+    diagnostic.related.extend(
+        finding
+            .related
+            .into_iter()
+            .filter_map(|(span, text)| Some((lowered.sites.get(span)?.extent, text))),
+    );
     diagnostic.notes = finding.notes;
-    diagnostic.notes.extend(Some(format!("help: {}", finding.help)).filter(|_| !finding.help.is_empty()));
+    diagnostic
+        .notes
+        .extend(Some(format!("help: {}", finding.help)).filter(|_| !finding.help.is_empty()));
     diagnostic
 }
 
@@ -44,7 +64,11 @@ pub fn quantity(quantity: laneguard_check::Quantity, module: &naga::Module) -> O
     match quantity {
         laneguard_check::Quantity::Workgroups(axis) => Some(Quantity::Workgroups(axis)),
         laneguard_check::Quantity::Member { global, index } => {
-            let naga::TypeInner::Struct { members, .. } = &module.types[module.global_variables[global].ty].inner else { return None };
+            let naga::TypeInner::Struct { members, .. } =
+                &module.types[module.global_variables[global].ty].inner
+            else {
+                return None;
+            };
             let member = members.get(index as usize)?;
             match module.types[member.ty].inner.scalar()? {
                 naga::Scalar::I32 => Some(Quantity::Signed(member.offset)),

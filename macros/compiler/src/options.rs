@@ -41,8 +41,14 @@ impl Options {
     fn add(&mut self, entry: &syn::meta::ParseNestedMeta) -> syn::Result<()> {
         if entry.path.is_ident("workgroup_size") {
             self.workgroup_size = match entry.value()?.parse()? {
-                syn::Expr::Tuple(axes) if (1..=3).contains(&axes.elems.len()) => axes.elems.into_iter().collect(),
-                syn::Expr::Tuple(_) | syn::Expr::Array(_) => return Err(entry.error("a `workgroup_size` is a number, or a tuple of two or three")),
+                syn::Expr::Tuple(axes) if (1..=3).contains(&axes.elems.len()) => {
+                    axes.elems.into_iter().collect()
+                }
+                syn::Expr::Tuple(_) | syn::Expr::Array(_) => {
+                    return Err(
+                        entry.error("a `workgroup_size` is a number, or a tuple of two or three")
+                    );
+                }
                 only => vec![only],
             };
         } else if entry.path.is_ident("workgroups") {
@@ -52,31 +58,56 @@ impl Options {
                 let (name, value) = (parameter.path.require_ident()?.clone(), parameter.value()?);
                 let inside;
                 syn::bracketed!(inside in value);
-                self.instances.push((name, Punctuated::<_, Token![,]>::parse_terminated(&inside)?.into_iter().collect()));
+                self.instances.push((
+                    name,
+                    Punctuated::<_, Token![,]>::parse_terminated(&inside)?.into_iter().collect(),
+                ));
                 Ok(())
             })?;
         } else {
-            return Err(entry.error("unknown option; a kernel takes `workgroup_size`, `workgroups` and `instances`"));
+            return Err(entry.error(
+                "unknown option; a kernel takes `workgroup_size`, `workgroups` and `instances`",
+            ));
         }
         Ok(())
     }
 
     /// Every combination of generic arguments.
-    pub fn combinations(&self, program: &Program, generics: &syn::Generics) -> Vec<Vec<syn::GenericArgument>> {
-        let names: Vec<&syn::Ident> = crate::infer::parameters(generics).map(|(name, _)| name).collect();
+    pub fn combinations(
+        &self,
+        program: &Program,
+        generics: &syn::Generics,
+    ) -> Vec<Vec<syn::GenericArgument>> {
+        let names: Vec<&syn::Ident> =
+            crate::infer::parameters(generics).map(|(name, _)| name).collect();
         for (stray, _) in self.instances.iter().filter(|(name, _)| !names.contains(&name)) {
-            program.error(stray.span(), format!("`{stray}` is not a generic parameter of this kernel"));
+            program.error(
+                stray.span(),
+                format!("`{stray}` is not a generic parameter of this kernel"),
+            );
         }
         let mut combinations = vec![Vec::new()];
         for name in names {
-            let choices = self.instances.iter().find(|entry| entry.0 == *name).map_or(&[][..], |entry| &entry.1);
+            let choices = self
+                .instances
+                .iter()
+                .find(|entry| entry.0 == *name)
+                .map_or(&[][..], |entry| &entry.1);
             if choices.is_empty() {
                 program.error(name.span(), format!("a generic kernel must list what to compile for: add `instances({name} = [..])` to `#[kernel(..)]`"));
             } else if combinations.len() * choices.len() > INSTANCE_LIMIT {
-                program.error(name.span(), format!("a kernel can have at most {INSTANCE_LIMIT} instances"));
+                program.error(
+                    name.span(),
+                    format!("a kernel can have at most {INSTANCE_LIMIT} instances"),
+                );
                 return Vec::new();
             }
-            let extend = |earlier: &Vec<_>| choices.iter().map(|choice| [&earlier[..], std::slice::from_ref(choice)].concat()).collect::<Vec<_>>();
+            let extend = |earlier: &Vec<_>| {
+                choices
+                    .iter()
+                    .map(|choice| [&earlier[..], std::slice::from_ref(choice)].concat())
+                    .collect::<Vec<_>>()
+            };
             combinations = combinations.iter().flat_map(extend).collect();
         }
         combinations
@@ -87,8 +118,13 @@ impl Options {
         for (axis, written) in size.iter_mut().zip(&self.workgroup_size) {
             *axis = positive(program, written, env, "a `workgroup_size`")?;
         }
-        if size.iter().fold(1u32, |product, &axis| product.saturating_mul(axis)) > limits::WORKGROUP_SIZE {
-            let message = format!("this `workgroup_size` is too large: no GPU runs more than {} threads in a workgroup, and 256 work on all", limits::WORKGROUP_SIZE);
+        if size.iter().fold(1u32, |product, &axis| product.saturating_mul(axis))
+            > limits::WORKGROUP_SIZE
+        {
+            let message = format!(
+                "this `workgroup_size` is too large: no GPU runs more than {} threads in a workgroup, and 256 work on all",
+                limits::WORKGROUP_SIZE
+            );
             program.error(Extent::of(self.workgroup_size.first()?), message);
             return None;
         }
@@ -107,7 +143,10 @@ fn positive(program: &Program, written: &syn::Expr, env: &Env, what: &str) -> Op
     program.revise(reported, |diagnostic| diagnostic.severity = crate::Severity::Error);
     let positive = u32::try_from(value?).ok().filter(|&value| value > 0);
     if positive.is_none() {
-        program.error(Extent::of(written), format!("{what} must be at least 1, not zero or negative, and fit 32 bits"));
+        program.error(
+            Extent::of(written),
+            format!("{what} must be at least 1, not zero or negative, and fit 32 bits"),
+        );
     }
     positive
 }

@@ -32,9 +32,14 @@ pub enum HostArgument {
     Size,
     Flag,
     /// `plain` is the host's element type, where the kernel's is an atomic or an array of them.
-    Buffer { writes: bool, plain: Option<String> },
+    Buffer {
+        writes: bool,
+        plain: Option<String>,
+    },
     Append,
-    Texture { writes: bool },
+    Texture {
+        writes: bool,
+    },
 }
 
 pub struct Instance {

@@ -59,7 +59,8 @@ impl Program {
         // Inlining and instances meet the same tokens many times.
         let mut diagnostics = self.diagnostics.borrow_mut();
         let repeats = |old: &Diagnostic| {
-            old.message == diagnostic.message && old.extent.position() == diagnostic.extent.position()
+            old.message == diagnostic.message
+                && old.extent.position() == diagnostic.extent.position()
         };
         if !diagnostics.iter().any(repeats) {
             diagnostics.push(diagnostic);

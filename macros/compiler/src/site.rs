@@ -45,9 +45,16 @@ pub struct Text {
 pub enum Piece {
     Fixed(String),
     /// A scalar in one word, or two if it has 64 bits, and what follows the colon in its braces.
-    Scalar { scalar: Scalar, word: usize, style: String },
+    Scalar {
+        scalar: Scalar,
+        word: usize,
+        style: String,
+    },
     /// The variant of an enum, by the low word of its tag.
-    Variant { word: usize, cases: Vec<(u32, Vec<Piece>)> },
+    Variant {
+        word: usize,
+        cases: Vec<(u32, Vec<Piece>)>,
+    },
 }
 
 #[derive(Default)]

@@ -225,7 +225,10 @@ impl Ty {
         match self.head() {
             _ if self.is_settled() => self.clone(),
             Head::Parameter(index) => parameters.get(index).cloned().unwrap_or_else(Self::error),
-            head => Self::new(head, self.arguments().iter().map(|ty| ty.substitute(parameters)).collect()),
+            head => Self::new(
+                head,
+                self.arguments().iter().map(|ty| ty.substitute(parameters)).collect(),
+            ),
         }
     }
 }

@@ -24,13 +24,16 @@ pub fn is_lint_attribute(path: &[String], crate_name: &str) -> bool {
 fn parse(attribute: &syn::Attribute, level: Level) -> Result<Vec<Lint>, Diagnostic> {
     let (mut lints, mut reason) = (Vec::new(), None);
     attribute.parse_nested_meta(|entry| {
-        let name = entry.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
+        let name =
+            entry.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
         if name == "reason" {
             reason = Some(entry.value()?.parse::<syn::LitStr>()?.value());
             return Ok(());
         }
         lints.push(Lint::from_name(&name).ok_or_else(|| match Lint::suggest(&name) {
-            Some(lint) => entry.error(format!("unknown lint `{name}`; did you mean `{}`?", lint.name())),
+            Some(lint) => {
+                entry.error(format!("unknown lint `{name}`; did you mean `{}`?", lint.name()))
+            }
             None => {
                 let names: Vec<_> = Lint::ALL.iter().map(|lint| lint.name()).collect();
                 entry.error(format!("unknown lint `{name}`; the lints are {}", names.join(", ")))
@@ -39,11 +42,18 @@ fn parse(attribute: &syn::Attribute, level: Level) -> Result<Vec<Lint>, Diagnost
         Ok(())
     })?;
     let message = match lints.first() {
-        None => "name at least one lint, as in `#[laneguard::allow(unproven_access, reason = \"..\")]`".into(),
-        Some(lint) if level == Level::Allow && reason.is_none_or(|reason| reason.trim().is_empty()) => format!(
-            "opting out of a lint needs a reason: write `#[laneguard::allow({}, reason = \"why this is safe\")]`",
-            lint.name()
-        ),
+        None => {
+            "name at least one lint, as in `#[laneguard::allow(unproven_access, reason = \"..\")]`"
+                .into()
+        }
+        Some(lint)
+            if level == Level::Allow && reason.is_none_or(|reason| reason.trim().is_empty()) =>
+        {
+            format!(
+                "opting out of a lint needs a reason: write `#[laneguard::allow({}, reason = \"why this is safe\")]`",
+                lint.name()
+            )
+        }
         Some(_) => return Ok(lints),
     };
     Err(Diagnostic::error(Extent::of(attribute), message))
@@ -53,7 +63,8 @@ impl Inference<'_> {
     pub fn levels(&self, attributes: &[syn::Attribute]) -> Option<Levels> {
         let mut levels = Vec::new();
         for attribute in attributes {
-            let path: Vec<String> = attribute.path().segments.iter().map(|segment| segment.ident.to_string()).collect();
+            let path: Vec<String> =
+                attribute.path().segments.iter().map(|segment| segment.ident.to_string()).collect();
             if let Some(level) = level_set_by(&path, &self.program.crate_name) {
                 match parse(attribute, level) {
                     Ok(lints) => levels.extend(lints.into_iter().map(|lint| (lint, level))),

@@ -6,13 +6,16 @@ use super::traits::{Callee, TraitRef};
 use super::tree::{Closure, Expr, Kind};
 use super::types::{Omitted, parameters};
 use crate::diagnostic::{Extent, Severity};
-use crate::source::{Container, Def, Function, Namespace, Origin, Receiver, ScopeId, find_attribute, name_of};
+use crate::source::{
+    Container, Def, Function, Namespace, Origin, Receiver, ScopeId, find_attribute, name_of,
+};
 use crate::ty::{Head, Ty};
 use std::rc::Rc;
 
 impl Inference<'_> {
     pub fn variable_named(&mut self, name: &str, at: Extent) -> Option<Expr> {
-        let variable = *self.visible.iter().rev().find(|variable| self.variables[variable.0].name == name)?;
+        let variable =
+            *self.visible.iter().rev().find(|variable| self.variables[variable.0].name == name)?;
         Some(self.mention(variable, at))
     }
 
@@ -21,7 +24,9 @@ impl Inference<'_> {
         if let Some(variable) = single.as_ref().and_then(|name| self.variable_named(name, at)) {
             return variable;
         }
-        let Some(target) = self.solver.resolve(qself, path, Namespace::Value, &self.env) else { return Expr::error(at) };
+        let Some(target) = self.solver.resolve(qself, path, Namespace::Value, &self.env) else {
+            return Expr::error(at);
+        };
         match target {
             Target::Def(Def::Function(function), _) if find_attribute(&function.attributes, "kernel").is_some() => {
                 self.refuse(at, format!("a kernel cannot call or launch the kernel `{}`; move the shared code into a plain function", function.name))
@@ -37,15 +42,23 @@ impl Inference<'_> {
 
     fn const_parameter(&mut self, name: Option<String>, value: i128, at: Extent) -> Expr {
         let env = self.env.clone();
-        let declared = env.generics.iter().rev().flat_map(|generics| parameters(generics)).find(|(ident, _)| Some(name_of(ident)) == name);
-        let Some((_, syn::GenericParam::Const(declared))) = declared else { return Expr::error(at) };
+        let declared = env
+            .generics
+            .iter()
+            .rev()
+            .flat_map(|generics| parameters(generics))
+            .find(|(ident, _)| Some(name_of(ident)) == name);
+        let Some((_, syn::GenericParam::Const(declared))) = declared else {
+            return Expr::error(at);
+        };
         Expr::new(Kind::Integer(value), self.solver.lower_type(&declared.ty, &env), at)
     }
 
     fn constructor(&mut self, target: Target, variant: usize, at: Extent) -> Expr {
         let ty = self.solver.target_type(target, Omitted::Inferred, &self.env);
         let adt = self.program.adt_of(&self.solver.table.shallow(&ty));
-        match adt.as_ref().and_then(|adt| adt.variants.get(variant)).map(|variant| &variant.fields) {
+        match adt.as_ref().and_then(|adt| adt.variants.get(variant)).map(|variant| &variant.fields)
+        {
             Some(syn::Fields::Unnamed(_)) => {
                 let fields = self.solver.fields(&ty, variant).into_iter().map(|field| field.1);
                 Expr::new(Kind::Constructor(variant), Ty::function(ty, fields), at)
@@ -62,7 +75,8 @@ impl Inference<'_> {
         written: &syn::PathArguments,
         at: Extent,
     ) -> Expr {
-        let (callee, signature): (Callee, Ty) = self.solver.instantiate(function, owner, written, &self.env, at);
+        let (callee, signature): (Callee, Ty) =
+            self.solver.instantiate(function, owner, written, &self.env, at);
         self.callees.push((callee.clone(), signature.clone(), at));
         match is_const {
             true => Expr::new(Kind::Const(callee), signature.argument(0), at),
@@ -71,13 +85,25 @@ impl Inference<'_> {
     }
 
     /// `ty::name`, or `<ty as Trait>::name`.
-    pub fn associated(&mut self, ty: &Ty, of_trait: Option<TraitRef>, name: &str, written: &syn::PathArguments, at: Extent) -> Expr {
-        let candidate = match of_trait.as_ref().and_then(|wanted| self.solver.candidate(wanted.of_trait.clone(), name)) {
+    pub fn associated(
+        &mut self,
+        ty: &Ty,
+        of_trait: Option<TraitRef>,
+        name: &str,
+        written: &syn::PathArguments,
+        at: Extent,
+    ) -> Expr {
+        let candidate = match of_trait
+            .as_ref()
+            .and_then(|wanted| self.solver.candidate(wanted.of_trait.clone(), name))
+        {
             Some(candidate) => Some(candidate),
             None => {
                 self.known(ty);
                 let candidates = self.solver.candidates(name);
-                self.solver.pick(&candidates, self.env.scope, |_| Some(ty.clone())).map(|picked| picked.0)
+                self.solver
+                    .pick(&candidates, self.env.scope, |_| Some(ty.clone()))
+                    .map(|picked| picked.0)
             }
         };
         let Some(candidate) = candidate else { return self.no_member(ty, name, at) };
@@ -88,7 +114,10 @@ impl Inference<'_> {
 
     /// A method of one of the library's traits, for a type.
     pub fn trait_method(&mut self, trait_name: &str, name: &str, ty: &Ty, at: Extent) -> Expr {
-        let of_trait = self.program.library_trait(trait_name).map(|of_trait| self.solver.open_trait_ref(of_trait, ty));
+        let of_trait = self
+            .program
+            .library_trait(trait_name)
+            .map(|of_trait| self.solver.open_trait_ref(of_trait, ty));
         self.associated(ty, of_trait, name, &syn::PathArguments::None, at)
     }
 
@@ -102,10 +131,15 @@ impl Inference<'_> {
             self.solver.cannot_infer(at);
         } else if is_users {
             self.program.defer(at, format!("kernels see no `{name}` for `{described}`; its `impl` must be in a `#[gpu] mod`"));
-        } else if matches!(name, "collect" | "to_vec" | "to_string" | "to_owned" | "into_vec" | "concat") {
+        } else if matches!(
+            name,
+            "collect" | "to_vec" | "to_string" | "to_owned" | "into_vec" | "concat"
+        ) {
             self.program.error(at, format!("`{name}` allocates on the heap, and a kernel cannot; fill an array `[T; N]`, or push to an `Append<T>`"));
         } else {
-            let message = format!("kernels do not support `{name}` on `{described}`; write it out as a function in a `#[gpu] mod`");
+            let message = format!(
+                "kernels do not support `{name}` on `{described}`; write it out as a function in a `#[gpu] mod`"
+            );
             match self.program.is_misspelt_member(name) {
                 true => self.program.defer(at, message),
                 false => self.program.error(at, message),
@@ -133,21 +167,39 @@ impl Inference<'_> {
     }
 
     /// Calls a function with some arguments that are inferred already, and then the written ones.
-    pub fn apply<'a>(&mut self, function: Expr, inferred: Vec<Expr>, written: impl ExactSizeIterator<Item = &'a syn::Expr>, at: Extent) -> Expr {
+    pub fn apply<'a>(
+        &mut self,
+        function: Expr,
+        inferred: Vec<Expr>,
+        written: impl ExactSizeIterator<Item = &'a syn::Expr>,
+        at: Extent,
+    ) -> Expr {
         let count = inferred.len() + written.len();
         let mut signature = self.known(&function.ty);
         if signature.head() != Head::Function || signature.arguments().len() != count + 1 {
             if signature.head() != Head::Error {
-                self.program.defer(at, format!("kernels cannot call `{}` with these arguments", self.describe(&signature)));
+                self.program.defer(
+                    at,
+                    format!(
+                        "kernels cannot call `{}` with these arguments",
+                        self.describe(&signature)
+                    ),
+                );
             }
             signature = Ty::function(Ty::error(), std::iter::repeat_n(Ty::error(), count));
         }
         let mut types = signature.arguments()[1..].iter();
-        let mut arguments: Vec<Expr> = inferred.into_iter().zip(types.by_ref()).map(|(value, ty)| self.coerce(value, ty)).collect();
+        let mut arguments: Vec<Expr> = inferred
+            .into_iter()
+            .zip(types.by_ref())
+            .map(|(value, ty)| self.coerce(value, ty))
+            .collect();
         // As rustc does, closures last, when the other arguments have settled their parameters.
         let written: Vec<_> = written.zip(types).collect();
         let early: Vec<Option<Expr>> = (written.iter())
-            .map(|(value, ty)| (!matches!(value, syn::Expr::Closure(_))).then(|| self.expect(value, ty)))
+            .map(|(value, ty)| {
+                (!matches!(value, syn::Expr::Closure(_))).then(|| self.expect(value, ty))
+            })
             .collect();
         for (done, (value, ty)) in early.into_iter().zip(written) {
             arguments.push(done.unwrap_or_else(|| self.expect(value, ty)));
@@ -162,7 +214,10 @@ impl Inference<'_> {
         let (candidate, self_ty, borrows) = loop {
             let ty = self.known(&receiver.ty);
             let usable = ty.head() != Head::Error && !self.solver.table.is_unknown(&ty);
-            if usable && let Some(found) = self.solver.pick_method(&candidates, &receiver.ty, self.env.scope) {
+            if usable
+                && let Some(found) =
+                    self.solver.pick_method(&candidates, &receiver.ty, self.env.scope)
+            {
                 break found;
             }
             receiver = match ty.head() {
@@ -175,19 +230,29 @@ impl Inference<'_> {
             };
         };
         if borrows {
-            receiver = receiver.borrow(candidate.function.receiver == Some(Receiver::Reference { mutable: true }));
+            receiver = receiver
+                .borrow(candidate.function.receiver == Some(Receiver::Reference { mutable: true }));
         }
-        let written = call.turbofish.clone().map_or(syn::PathArguments::None, syn::PathArguments::AngleBracketed);
+        let written = call
+            .turbofish
+            .clone()
+            .map_or(syn::PathArguments::None, syn::PathArguments::AngleBracketed);
         let owner = self.solver.instantiate_owner(&candidate, &self_ty, None, at);
         let function = self.item(candidate.function, false, Some(owner), &written, at);
         self.apply(function, vec![receiver], call.args.iter(), at)
     }
 
-    pub fn closure(&mut self, closure: &syn::ExprClosure, expected: Option<&Ty>, at: Extent) -> Expr {
+    pub fn closure(
+        &mut self,
+        closure: &syn::ExprClosure,
+        expected: Option<&Ty>,
+        at: Extent,
+    ) -> Expr {
         if closure.asyncness.is_some() {
             return self.refuse(at, "kernels have no `async`; threads wait at `t.barrier()`");
         }
-        let signature = Ty::new(Head::Function, (0..=closure.inputs.len()).map(|_| self.fresh()).collect());
+        let signature =
+            Ty::new(Head::Function, (0..=closure.inputs.len()).map(|_| self.fresh()).collect());
         self.solver.solve();
         if let Some(mut expected) = expected.map(|expected| self.solver.table.shallow(expected)) {
             if expected.head() == Head::Error {
@@ -201,8 +266,17 @@ impl Inference<'_> {
             self.solver.equate(&result, &written, at);
         }
         self.build_closure(signature.clone(), closure.capture.is_some(), at, |inference| {
-            let parameters = closure.inputs.iter().zip(&signature.arguments()[1..]).map(|(input, ty)| inference.pattern(input, ty)).collect();
-            (parameters, inference.returning(&result, |inference| inference.infer(&closure.body, Some(&result))))
+            let parameters = closure
+                .inputs
+                .iter()
+                .zip(&signature.arguments()[1..])
+                .map(|(input, ty)| inference.pattern(input, ty))
+                .collect();
+            (
+                parameters,
+                inference
+                    .returning(&result, |inference| inference.infer(&closure.body, Some(&result))),
+            )
         })
     }
 
@@ -213,18 +287,28 @@ impl Inference<'_> {
         at: Extent,
         build: impl FnOnce(&mut Self) -> (Vec<super::tree::Pattern>, Expr),
     ) -> Expr {
-        let (visible, mentions, variables, diverged) = (self.visible.len(), self.mentions.len(), self.variables.len(), self.diverged);
+        let (visible, mentions, variables, diverged) =
+            (self.visible.len(), self.mentions.len(), self.variables.len(), self.diverged);
         // Only the library's closures may leave a loop around them.
-        let outer_exits = (self.program.origin(self.env.scope) != Origin::Library).then(|| std::mem::take(&mut self.exits));
+        let outer_exits = (self.program.origin(self.env.scope) != Origin::Library)
+            .then(|| std::mem::take(&mut self.exits));
         let (parameters, body) = build(self);
         if let Some(exits) = outer_exits {
             self.exits = exits;
         }
         self.visible.truncate(visible);
         self.diverged = diverged;
-        let mut captures: Vec<_> = self.mentions[mentions..].iter().copied().filter(|variable| variable.0 < variables).collect();
+        let mut captures: Vec<_> = self.mentions[mentions..]
+            .iter()
+            .copied()
+            .filter(|variable| variable.0 < variables)
+            .collect();
         captures.sort_unstable_by_key(|variable| variable.0);
         captures.dedup();
-        Expr::new(Kind::Closure(Rc::new(Closure { parameters, body, captures, moves })), signature, at)
+        Expr::new(
+            Kind::Closure(Rc::new(Closure { parameters, body, captures, moves })),
+            signature,
+            at,
+        )
     }
 }

@@ -18,7 +18,9 @@ struct Alternatives {
 
 fn has_let(condition: &syn::Expr) -> bool {
     match condition {
-        syn::Expr::Binary(both) => matches!(both.op, syn::BinOp::And(_)) && (has_let(&both.left) || has_let(&both.right)),
+        syn::Expr::Binary(both) => {
+            matches!(both.op, syn::BinOp::And(_)) && (has_let(&both.left) || has_let(&both.right))
+        }
         other => matches!(other, syn::Expr::Let(_)),
     }
 }
@@ -29,7 +31,11 @@ impl Inference<'_> {
         Alternatives { ty, diverged_before: self.diverged, all_diverge: true }
     }
 
-    fn alternative(&mut self, alternatives: &mut Alternatives, infer: impl FnOnce(&mut Self, &Ty) -> Expr) -> Expr {
+    fn alternative(
+        &mut self,
+        alternatives: &mut Alternatives,
+        infer: impl FnOnce(&mut Self, &Ty) -> Expr,
+    ) -> Expr {
         self.diverged = false;
         let value = infer(self, &alternatives.ty);
         alternatives.all_diverge &= self.diverged;
@@ -58,7 +64,10 @@ impl Inference<'_> {
         let reject = self.alternative(&mut alternatives, reject);
         let kind = match condition.kind {
             Kind::Matches(pattern, value) => {
-                let arms = vec![Arm { pattern, guard: None, body: accept }, Arm { pattern: Pattern::Any, guard: None, body: reject }];
+                let arms = vec![
+                    Arm { pattern, guard: None, body: accept },
+                    Arm { pattern: Pattern::Any, guard: None, body: reject },
+                ];
                 Kind::Match(value, arms)
             }
             _ => Kind::If(Box::new(condition), Box::new(accept), Box::new(reject)),
@@ -67,27 +76,39 @@ impl Inference<'_> {
     }
 
     fn otherwise(&mut self, branch: &syn::ExprIf, ty: &Ty, at: Extent) -> Expr {
-        branch.else_branch.as_ref().map_or_else(|| Expr::unit(at), |(_, other)| self.infer(other, Some(ty)))
+        branch
+            .else_branch
+            .as_ref()
+            .map_or_else(|| Expr::unit(at), |(_, other)| self.infer(other, Some(ty)))
     }
 
     pub fn branch(&mut self, branch: &syn::ExprIf, expected: Option<&Ty>, at: Extent) -> Expr {
-        let chain: Vec<&syn::ExprIf> = std::iter::successors(Some(branch), |link| match link.else_branch.as_ref().map(|other| &*other.1) {
-            Some(syn::Expr::If(next)) => Some(next),
-            _ => None,
+        let chain: Vec<&syn::ExprIf> = std::iter::successors(Some(branch), |link| {
+            match link.else_branch.as_ref().map(|other| &*other.1) {
+                Some(syn::Expr::If(next)) => Some(next),
+                _ => None,
+            }
         })
         .take_while(|link| !has_let(&link.cond))
         .collect();
         if chain.len() <= CHAIN_LIMIT {
-            let accept = |inference: &mut Self, ty: &Ty| inference.block(&branch.then_branch, Some(ty));
-            return self.conditional(&branch.cond, expected, at, accept, |inference, ty| inference.otherwise(branch, ty, at));
+            let accept =
+                |inference: &mut Self, ty: &Ty| inference.block(&branch.then_branch, Some(ty));
+            return self.conditional(&branch.cond, expected, at, accept, |inference, ty| {
+                inference.otherwise(branch, ty, at)
+            });
         }
         let (mut alternatives, mut arms) = (self.alternatives(expected), Vec::new());
         for link in &chain {
             let guard = Some(self.expect(&link.cond, &Scalar::Bool.into()));
-            let body = self.alternative(&mut alternatives, |inference, ty| inference.block(&link.then_branch, Some(ty)));
+            let body = self.alternative(&mut alternatives, |inference, ty| {
+                inference.block(&link.then_branch, Some(ty))
+            });
             arms.push(Arm { pattern: Pattern::Any, guard, body });
         }
-        let body = self.alternative(&mut alternatives, |inference, ty| inference.otherwise(chain[chain.len() - 1], ty, at));
+        let body = self.alternative(&mut alternatives, |inference, ty| {
+            inference.otherwise(chain[chain.len() - 1], ty, at)
+        });
         arms.push(Arm { pattern: Pattern::Any, guard: None, body });
         self.conclude(alternatives, Kind::Match(Box::new(Expr::unit(at)), arms), at)
     }
@@ -101,19 +122,29 @@ impl Inference<'_> {
     /// The pattern and the guard of an arm. Its variables stay visible.
     pub fn arm_head(&mut self, pattern: &syn::Pat, ty: &Ty) -> (Pattern, Option<Expr>) {
         match pattern {
-            syn::Pat::Guard(guarded) => (self.pattern(&guarded.pat, ty), Some(self.expect(&guarded.guard, &Scalar::Bool.into()))),
+            syn::Pat::Guard(guarded) => (
+                self.pattern(&guarded.pat, ty),
+                Some(self.expect(&guarded.guard, &Scalar::Bool.into())),
+            ),
             other => (self.pattern(other, ty), None),
         }
     }
 
-    pub fn match_arms(&mut self, matching: &syn::ExprMatch, expected: Option<&Ty>, at: Extent) -> Expr {
+    pub fn match_arms(
+        &mut self,
+        matching: &syn::ExprMatch,
+        expected: Option<&Ty>,
+        at: Extent,
+    ) -> Expr {
         let value = self.infer(&matching.expr, None);
         let (mut alternatives, mut arms) = (self.alternatives(expected), Vec::new());
         for arm in &matching.arms {
             self.program.refuse_cfg(&arm.attrs);
             let visible = self.visible.len();
             let (pattern, guard) = self.arm_head(&arm.pat, &value.ty);
-            let body = self.alternative(&mut alternatives, |inference, ty| inference.infer(&arm.body, Some(ty)));
+            let body = self.alternative(&mut alternatives, |inference, ty| {
+                inference.infer(&arm.body, Some(ty))
+            });
             self.visible.truncate(visible);
             arms.push(Arm { pattern, guard, body: self.linted(&arm.attrs, body) });
         }
@@ -121,8 +152,15 @@ impl Inference<'_> {
     }
 
     /// Infers something that can be left early. Returns its label, and whether it is so left.
-    fn with_exit(&mut self, kind: ExitKind, label: Option<&syn::Label>, ty: &Ty, infer: impl FnOnce(&mut Self, LabelId) -> Expr) -> (Expr, LabelId, bool) {
-        let (name, label) = (label.map(|label| label.name.ident.to_string()), LabelId(self.program.fresh_id()));
+    fn with_exit(
+        &mut self,
+        kind: ExitKind,
+        label: Option<&syn::Label>,
+        ty: &Ty,
+        infer: impl FnOnce(&mut Self, LabelId) -> Expr,
+    ) -> (Expr, LabelId, bool) {
+        let (name, label) =
+            (label.map(|label| label.name.ident.to_string()), LabelId(self.program.fresh_id()));
         let diverged = self.diverged;
         self.exits.push(Exit { label, kind, name, ty: ty.clone(), taken: false });
         let value = infer(self, label);
@@ -133,8 +171,15 @@ impl Inference<'_> {
         (value, label, taken)
     }
 
-    fn exitable(&mut self, kind: ExitKind, label: Option<&syn::Label>, ty: &Ty, infer: impl FnOnce(&mut Self) -> Expr) -> Expr {
-        let (value, label, taken) = self.with_exit(kind, label, ty, |inference, _| infer(inference));
+    fn exitable(
+        &mut self,
+        kind: ExitKind,
+        label: Option<&syn::Label>,
+        ty: &Ty,
+        infer: impl FnOnce(&mut Self) -> Expr,
+    ) -> Expr {
+        let (value, label, taken) =
+            self.with_exit(kind, label, ty, |inference, _| infer(inference));
         let value = self.coerce(value, ty);
         if taken { value.wrap(|value| Kind::Labelled(label, value), ty.clone()) } else { value }
     }
@@ -149,23 +194,35 @@ impl Inference<'_> {
             return self.block(&block.block, expected);
         }
         let ty = expected.cloned().unwrap_or_else(|| self.fresh());
-        self.exitable(ExitKind::Block, block.label.as_ref(), &ty, |inference| inference.block(&block.block, Some(&ty)))
+        self.exitable(ExitKind::Block, block.label.as_ref(), &ty, |inference| {
+            inference.block(&block.block, Some(&ty))
+        })
     }
 
-    fn looping(&mut self, label: Option<&syn::Label>, ty: Ty, at: Extent, body: impl FnOnce(&mut Self, LabelId) -> Expr) -> Expr {
+    fn looping(
+        &mut self,
+        label: Option<&syn::Label>,
+        ty: Ty,
+        at: Extent,
+        body: impl FnOnce(&mut Self, LabelId) -> Expr,
+    ) -> Expr {
         let (body, label, taken) = self.with_exit(ExitKind::Loop, label, &ty, body);
         Expr::new(Kind::Loop(label, Box::new(body)), if taken { ty } else { Ty::never() }, at)
     }
 
     pub fn endless_loop(&mut self, endless: &syn::ExprLoop, at: Extent) -> Expr {
         let ty = self.fresh();
-        self.looping(endless.label.as_ref(), ty, at, |inference, _| inference.block(&endless.body, Some(&Ty::unit())))
+        self.looping(endless.label.as_ref(), ty, at, |inference, _| {
+            inference.block(&endless.body, Some(&Ty::unit()))
+        })
     }
 
     pub fn while_loop(&mut self, looping: &syn::ExprWhile, at: Extent) -> Expr {
         self.looping(looping.label.as_ref(), Ty::unit(), at, |inference, _| {
             let body = |inference: &mut Self, ty: &Ty| inference.block(&looping.body, Some(ty));
-            inference.conditional(&looping.cond, Some(&Ty::unit()), at, body, |inference, _| inference.break_to(None, None, at))
+            inference.conditional(&looping.cond, Some(&Ty::unit()), at, body, |inference, _| {
+                inference.break_to(None, None, at)
+            })
         })
     }
 
@@ -177,12 +234,17 @@ impl Inference<'_> {
         let into_iter = self.trait_method("IntoIterator", "into_iter", &source.ty, heading);
         let iterator = self.apply(into_iter, vec![source], std::iter::empty(), heading);
         let iterator_ty = self.known(&iterator.ty);
-        let name = if let syn::Pat::Ident(name) = &*looping.pat { format!("{}_loop", name.ident) } else { "iterator".into() };
+        let name = if let syn::Pat::Ident(name) = &*looping.pat {
+            format!("{}_loop", name.ident)
+        } else {
+            "iterator".into()
+        };
         let (variable, binding) = self.temporary(&name, iterator_ty.clone(), true);
         let body = self.looping(looping.label.as_ref(), Ty::unit(), at, |inference, label| {
             inference.exits.last_mut().into_iter().for_each(|exit| exit.taken = true);
             let leave = Expr::new(Kind::Break(label, None), Ty::never(), at);
-            let done = inference.build_closure(Ty::function(Ty::never(), []), false, at, |_| (Vec::new(), leave));
+            let done = inference
+                .build_closure(Ty::function(Ty::never(), []), false, at, |_| (Vec::new(), leave));
             let next = inference.trait_method("Iterator", "next_or", &iterator_ty, heading);
             let receiver = inference.mention(variable, heading).borrow(true);
             let item = inference.apply(next, vec![receiver, done], std::iter::empty(), heading);
@@ -190,9 +252,16 @@ impl Inference<'_> {
             let pattern = inference.pattern(&looping.pat, &item.ty);
             let body = inference.block(&looping.body, Some(&Ty::unit()));
             inference.visible.truncate(visible);
-            body.wrap(|body| Kind::Block(vec![Statement::binding(pattern, item)], Some(body)), Ty::unit())
+            body.wrap(
+                |body| Kind::Block(vec![Statement::binding(pattern, item)], Some(body)),
+                Ty::unit(),
+            )
         });
-        Expr::new(Kind::Block(vec![Statement::binding(binding, iterator)], Some(Box::new(body))), Ty::unit(), at)
+        Expr::new(
+            Kind::Block(vec![Statement::binding(binding, iterator)], Some(Box::new(body))),
+            Ty::unit(),
+            at,
+        )
     }
 
     fn find_exit(&self, is_wanted: impl Fn(&Exit) -> bool, at: Extent) -> Option<usize> {
@@ -205,10 +274,18 @@ impl Inference<'_> {
 
     fn find_loop(&self, label: Option<&syn::Lifetime>, at: Extent) -> Option<usize> {
         let name = label.map(|label| label.ident.to_string());
-        self.find_exit(|exit| if name.is_some() { exit.name == name } else { exit.kind == ExitKind::Loop }, at)
+        self.find_exit(
+            |exit| if name.is_some() { exit.name == name } else { exit.kind == ExitKind::Loop },
+            at,
+        )
     }
 
-    fn leave(&mut self, exit: Option<usize>, at: Extent, value: impl FnOnce(&mut Self, &Ty) -> Expr) -> Expr {
+    fn leave(
+        &mut self,
+        exit: Option<usize>,
+        at: Extent,
+        value: impl FnOnce(&mut Self, &Ty) -> Expr,
+    ) -> Expr {
         let Some(exit) = exit else { return Expr::error(at) };
         let (label, ty) = (self.exits[exit].label, self.exits[exit].ty.clone());
         self.exits[exit].taken = true;
@@ -217,10 +294,17 @@ impl Inference<'_> {
     }
 
     fn leave_with(&mut self, exit: Option<usize>, value: Option<&syn::Expr>, at: Extent) -> Expr {
-        self.leave(exit, at, |inference, ty| value.map_or_else(|| Expr::unit(at), |value| inference.infer(value, Some(ty))))
+        self.leave(exit, at, |inference, ty| {
+            value.map_or_else(|| Expr::unit(at), |value| inference.infer(value, Some(ty)))
+        })
     }
 
-    pub fn break_to(&mut self, label: Option<&syn::Lifetime>, value: Option<&syn::Expr>, at: Extent) -> Expr {
+    pub fn break_to(
+        &mut self,
+        label: Option<&syn::Lifetime>,
+        value: Option<&syn::Expr>,
+        at: Extent,
+    ) -> Expr {
         self.leave_with(self.find_loop(label, at), value, at)
     }
 
@@ -229,8 +313,14 @@ impl Inference<'_> {
     }
 
     pub fn continue_to(&mut self, label: Option<&syn::Lifetime>, at: Extent) -> Expr {
-        let exit = self.find_loop(label, at).map(|exit| &self.exits[exit]).filter(|exit| exit.kind == ExitKind::Loop);
-        exit.map_or_else(|| Expr::error(at), |exit| Expr::new(Kind::Continue(exit.label), Ty::never(), at))
+        let exit = self
+            .find_loop(label, at)
+            .map(|exit| &self.exits[exit])
+            .filter(|exit| exit.kind == ExitKind::Loop);
+        exit.map_or_else(
+            || Expr::error(at),
+            |exit| Expr::new(Kind::Continue(exit.label), Ty::never(), at),
+        )
     }
 
     /// `match value { Ok(x) => x, Err(e) => return Err(From::from(e)) }`, and the same for `Option`.
@@ -238,7 +328,8 @@ impl Inference<'_> {
         let value = self.infer(&attempt.expr, None);
         let ty = self.known(&value.ty);
         let variants = self.program.adt_of(&ty).and_then(|adt| {
-            let named = |success, failure| adt.variant_named(success).zip(adt.variant_named(failure));
+            let named =
+                |success, failure| adt.variant_named(success).zip(adt.variant_named(failure));
             named("Some", "None").or(named("Ok", "Err"))
         });
         let Some((success, failure)) = variants else {
@@ -248,18 +339,33 @@ impl Inference<'_> {
             return Expr::error(at);
         };
         let (kept, binding) = self.temporary("value", ty.argument(0), false);
-        let keep = Arm { pattern: Pattern::Fields { variant: success, fields: vec![(0, binding)] }, guard: None, body: self.mention(kept, at) };
+        let keep = Arm {
+            pattern: Pattern::Fields { variant: success, fields: vec![(0, binding)] },
+            guard: None,
+            body: self.mention(kept, at),
+        };
         let returned = Ty::new(ty.head(), ty.arguments().iter().map(|_| self.fresh()).collect());
         let (mut patterns, mut fields) = (Vec::new(), Vec::new());
         if let [_, error] = ty.arguments() {
             let (variable, binding) = self.temporary("error", error.clone(), false);
-            let (convert, error) = (self.trait_method("From", "from", &returned.argument(1), at), self.mention(variable, at));
+            let (convert, error) = (
+                self.trait_method("From", "from", &returned.argument(1), at),
+                self.mention(variable, at),
+            );
             patterns.push((0, binding));
             fields.push((0, self.apply(convert, vec![error], std::iter::empty(), at)));
         }
-        let passed_on = Expr::new(Kind::Aggregate { variant: failure, fields, rest: None }, returned, at);
-        let body = self.leave(self.find_exit(|exit| exit.kind == ExitKind::Function, at), at, |_, _| passed_on);
-        let pass_on = Arm { pattern: Pattern::Fields { variant: failure, fields: patterns }, guard: None, body };
+        let passed_on =
+            Expr::new(Kind::Aggregate { variant: failure, fields, rest: None }, returned, at);
+        let body =
+            self.leave(self.find_exit(|exit| exit.kind == ExitKind::Function, at), at, |_, _| {
+                passed_on
+            });
+        let pass_on = Arm {
+            pattern: Pattern::Fields { variant: failure, fields: patterns },
+            guard: None,
+            body,
+        };
         Expr::new(Kind::Match(Box::new(value), vec![pass_on, keep]), ty.argument(0), at)
     }
 }

@@ -39,7 +39,9 @@ impl Inference<'_> {
         match expression {
             E::Lit(e) => self.literal(&e.lit, at),
             E::Path(e) => self.path(e.qself.as_ref(), &e.path, at),
-            E::Paren(syn::ExprParen { expr, .. }) | E::Group(syn::ExprGroup { expr, .. }) => self.infer(expr, expected),
+            E::Paren(syn::ExprParen { expr, .. }) | E::Group(syn::ExprGroup { expr, .. }) => {
+                self.infer(expr, expected)
+            }
             E::Tuple(e) => self.tuple(e, expected, at),
             E::Array(e) => self.array(e, expected, at),
             E::Repeat(e) => self.repeat(e, at),
@@ -75,10 +77,18 @@ impl Inference<'_> {
 
     fn unsupported(&mut self, expression: &syn::Expr, at: Extent) -> Expr {
         let advice = match expression {
-            syn::Expr::Unsafe(_) => "kernels have no `unsafe`; bounds checks that cannot fail are removed anyway, so index as usual",
-            syn::Expr::Async(_) | syn::Expr::Await(_) => "kernels have no `async`; threads wait at `t.barrier()`",
-            syn::Expr::RawAddr(_) => "kernels have no raw pointers; use a reference, or an index into a slice",
-            _ => "kernels do not support this kind of expression; write it with `if`, `match`, loops and calls",
+            syn::Expr::Unsafe(_) => {
+                "kernels have no `unsafe`; bounds checks that cannot fail are removed anyway, so index as usual"
+            }
+            syn::Expr::Async(_) | syn::Expr::Await(_) => {
+                "kernels have no `async`; threads wait at `t.barrier()`"
+            }
+            syn::Expr::RawAddr(_) => {
+                "kernels have no raw pointers; use a reference, or an index into a slice"
+            }
+            _ => {
+                "kernels do not support this kind of expression; write it with `if`, `match`, loops and calls"
+            }
         };
         self.refuse(at, advice)
     }
@@ -90,7 +100,8 @@ impl Inference<'_> {
             (Head::Never, _) => return value,
             (Head::Ref, Head::Ref) if !table.is_unknown(&to.argument(0)) => {
                 let depth = |ty: &Ty| {
-                    let inner = |ty: &Ty| (ty.head() == Head::Ref).then(|| table.shallow(&ty.argument(0)));
+                    let inner =
+                        |ty: &Ty| (ty.head() == Head::Ref).then(|| table.shallow(&ty.argument(0)));
                     std::iter::successors(Some(ty.clone()), inner).count()
                 };
                 if !table.is_unknown(&table.referent(&to)) {
@@ -98,9 +109,15 @@ impl Inference<'_> {
                         value = self.dereference(value);
                     }
                 }
-                let array = self.solver.table.shallow(&self.solver.table.shallow(&value.ty).argument(0));
-                if array.head() == Head::Array && self.solver.table.shallow(&to.argument(0)).head() == Head::Slice {
-                    value = self.dereference(value).wrap(Kind::Unsize, array.argument(0).slice()).borrow(false);
+                let array =
+                    self.solver.table.shallow(&self.solver.table.shallow(&value.ty).argument(0));
+                if array.head() == Head::Array
+                    && self.solver.table.shallow(&to.argument(0)).head() == Head::Slice
+                {
+                    value = self
+                        .dereference(value)
+                        .wrap(Kind::Unsize, array.argument(0).slice())
+                        .borrow(false);
                 }
             }
             (Head::Ref, Head::Function) => value = self.dereference_all(value),
@@ -137,7 +154,10 @@ impl Inference<'_> {
     }
 
     fn reference(&mut self, reference: &syn::ExprReference, at: Extent) -> Expr {
-        Expr { extent: at, ..self.infer(&reference.expr, None).borrow(reference.mutability.is_some()) }
+        Expr {
+            extent: at,
+            ..self.infer(&reference.expr, None).borrow(reference.mutability.is_some())
+        }
     }
 
     pub fn literal(&mut self, literal: &syn::Lit, at: Extent) -> Expr {
@@ -147,19 +167,39 @@ impl Inference<'_> {
         };
         let parts = match literal {
             syn::Lit::Int(number) if number.suffix().starts_with('f') => {
-                typed(number.suffix(), Class::Float).map(|ty| (Kind::Float(number.base10_digits().into()), ty))
+                typed(number.suffix(), Class::Float)
+                    .map(|ty| (Kind::Float(number.base10_digits().into()), ty))
             }
-            syn::Lit::Int(number) => number.base10_parse().ok().map(Kind::Integer).zip(typed(number.suffix(), Class::Integer)),
-            syn::Lit::Float(number) => typed(number.suffix(), Class::Float).map(|ty| (Kind::Float(number.base10_digits().into()), ty)),
+            syn::Lit::Int(number) => number
+                .base10_parse()
+                .ok()
+                .map(Kind::Integer)
+                .zip(typed(number.suffix(), Class::Integer)),
+            syn::Lit::Float(number) => typed(number.suffix(), Class::Float)
+                .map(|ty| (Kind::Float(number.base10_digits().into()), ty)),
             syn::Lit::Bool(truth) => Some((Kind::Integer(truth.value.into()), Scalar::Bool.into())),
             syn::Lit::Byte(byte) => Some((Kind::Integer(byte.value().into()), Scalar::U8.into())),
-            syn::Lit::Str(text) => Some((Kind::Str(text.value().into()), Ty::plain(Head::Str).reference())),
+            syn::Lit::Str(text) => {
+                Some((Kind::Str(text.value().into()), Ty::plain(Head::Str).reference()))
+            }
             syn::Lit::ByteStr(bytes) => {
-                let bytes: Vec<_> = bytes.value().into_iter().map(|byte| Expr::new(Kind::Integer(byte.into()), Scalar::U8, at)).collect();
-                let ty = Ty::new(Head::Array, vec![Scalar::U8.into(), Ty::constant(bytes.len() as i128)]);
+                let bytes: Vec<_> = bytes
+                    .value()
+                    .into_iter()
+                    .map(|byte| Expr::new(Kind::Integer(byte.into()), Scalar::U8, at))
+                    .collect();
+                let ty = Ty::new(
+                    Head::Array,
+                    vec![Scalar::U8.into(), Ty::constant(bytes.len() as i128)],
+                );
                 return Expr::new(Kind::Array(bytes), ty, at).borrow(false);
             }
-            syn::Lit::Char(_) => return self.refuse(at, "`char` is not supported in kernels; use `u32`, or a byte such as `b'a'`"),
+            syn::Lit::Char(_) => {
+                return self.refuse(
+                    at,
+                    "`char` is not supported in kernels; use `u32`, or a byte such as `b'a'`",
+                );
+            }
             _ => None,
         };
         match parts {
@@ -170,19 +210,33 @@ impl Inference<'_> {
 
     /// The argument of an expected type, if it has this head.
     fn expected_part(&mut self, expected: Option<&Ty>, head: Head, index: usize) -> Ty {
-        let expected = expected.map(|ty| self.solver.table.shallow(ty)).filter(|ty| ty.head() == head);
+        let expected =
+            expected.map(|ty| self.solver.table.shallow(ty)).filter(|ty| ty.head() == head);
         expected.and_then(|ty| ty.arguments().get(index).cloned()).unwrap_or_else(|| self.fresh())
     }
 
     fn tuple(&mut self, tuple: &syn::ExprTuple, expected: Option<&Ty>, at: Extent) -> Expr {
-        let types: Vec<Ty> = (0..tuple.elems.len()).map(|index| self.expected_part(expected, Head::Tuple, index)).collect();
-        let fields = tuple.elems.iter().zip(&types).map(|(field, ty)| self.expect(field, ty)).enumerate().collect();
-        Expr::new(Kind::Aggregate { variant: 0, fields, rest: None }, Ty::new(Head::Tuple, types), at)
+        let types: Vec<Ty> = (0..tuple.elems.len())
+            .map(|index| self.expected_part(expected, Head::Tuple, index))
+            .collect();
+        let fields = tuple
+            .elems
+            .iter()
+            .zip(&types)
+            .map(|(field, ty)| self.expect(field, ty))
+            .enumerate()
+            .collect();
+        Expr::new(
+            Kind::Aggregate { variant: 0, fields, rest: None },
+            Ty::new(Head::Tuple, types),
+            at,
+        )
     }
 
     fn array(&mut self, array: &syn::ExprArray, expected: Option<&Ty>, at: Extent) -> Expr {
         let element = self.expected_part(expected, Head::Array, 0);
-        let elements: Vec<Expr> = array.elems.iter().map(|value| self.expect(value, &element)).collect();
+        let elements: Vec<Expr> =
+            array.elems.iter().map(|value| self.expect(value, &element)).collect();
         let ty = Ty::new(Head::Array, vec![element, Ty::constant(elements.len() as i128)]);
         Expr::new(Kind::Array(elements), ty, at)
     }
@@ -195,19 +249,34 @@ impl Inference<'_> {
     }
 
     /// The type and the variant that a struct expression or pattern names.
-    pub fn variant(&mut self, qself: Option<&syn::QSelf>, path: &syn::Path, namespace: Namespace) -> (Ty, usize) {
-        let Some(target) = self.solver.resolve(qself, path, namespace, &self.env) else { return (Ty::error(), 0) };
+    pub fn variant(
+        &mut self,
+        qself: Option<&syn::QSelf>,
+        path: &syn::Path,
+        namespace: Namespace,
+    ) -> (Ty, usize) {
+        let Some(target) = self.solver.resolve(qself, path, namespace, &self.env) else {
+            return (Ty::error(), 0);
+        };
         let variant = match target {
-            Target::Variant(_, variant) | Target::Def(crate::source::Def::Variant(_, variant), _) => variant,
+            Target::Variant(_, variant)
+            | Target::Def(crate::source::Def::Variant(_, variant), _) => variant,
             _ => 0,
         };
         (self.solver.target_type(target, Omitted::Inferred, &self.env), variant)
     }
 
-    pub fn find_field(&mut self, ty: &Ty, fields: &[(String, Ty)], name: &str, at: Extent) -> (usize, Ty) {
+    pub fn find_field(
+        &mut self,
+        ty: &Ty,
+        fields: &[(String, Ty)],
+        name: &str,
+        at: Extent,
+    ) -> (usize, Ty) {
         let Some(index) = fields.iter().position(|field| field.0 == name) else {
             if !self.solver.table.resolve(ty).has_error() {
-                self.program.defer(at, format!("kernels see no field `{name}` in `{}`", self.describe(ty)));
+                self.program
+                    .defer(at, format!("kernels see no field `{name}` in `{}`", self.describe(ty)));
             }
             return (0, Ty::error());
         };
@@ -215,11 +284,13 @@ impl Inference<'_> {
     }
 
     fn structure(&mut self, structure: &syn::ExprStruct, at: Extent) -> Expr {
-        let (ty, variant) = self.variant(structure.qself.as_ref(), &structure.path, Namespace::Type);
+        let (ty, variant) =
+            self.variant(structure.qself.as_ref(), &structure.path, Namespace::Type);
         let declared = self.solver.fields(&ty, variant);
         let fields = (structure.fields.iter())
             .map(|field| {
-                let (index, field_ty) = self.find_field(&ty, &declared, &member_name(&field.member), at);
+                let (index, field_ty) =
+                    self.find_field(&ty, &declared, &member_name(&field.member), at);
                 (index, self.expect(&field.expr, &field_ty))
             })
             .collect();
@@ -229,7 +300,12 @@ impl Inference<'_> {
 
     fn range(&mut self, range: &syn::ExprRange, at: Extent) -> Expr {
         let element = self.fresh();
-        let bounds: Vec<Expr> = range.start.iter().chain(&range.end).map(|bound| self.expect(bound, &element)).collect();
+        let bounds: Vec<Expr> = range
+            .start
+            .iter()
+            .chain(&range.end)
+            .map(|bound| self.expect(bound, &element))
+            .collect();
         let closed = matches!(range.limits, syn::RangeLimits::Closed(_));
         let name = match (&range.start, &range.end, closed) {
             (Some(_), Some(_), false) => "Range",
@@ -243,8 +319,18 @@ impl Inference<'_> {
             (None, Some(_), true) => "RangeToInclusive",
             (None, None, _) => "RangeFull",
         };
-        let ty = self.program.library_type(name, if bounds.is_empty() { Vec::new() } else { vec![element] });
-        Expr::new(Kind::Aggregate { variant: 0, fields: bounds.into_iter().enumerate().collect(), rest: None }, ty, at)
+        let ty = self
+            .program
+            .library_type(name, if bounds.is_empty() { Vec::new() } else { vec![element] });
+        Expr::new(
+            Kind::Aggregate {
+                variant: 0,
+                fields: bounds.into_iter().enumerate().collect(),
+                rest: None,
+            },
+            ty,
+            at,
+        )
     }
 
     fn field(&mut self, field: &syn::ExprField, at: Extent) -> Expr {
@@ -259,7 +345,14 @@ impl Inference<'_> {
         let base = self.infer(&indexing.expr, None);
         let (base, index) = (self.dereference_all(base), self.infer(&indexing.index, None));
         let result = self.fresh();
-        self.solver.require(Obligation::Index { base: base.ty.clone(), index: index.ty.clone(), result: result.clone() }, at);
+        self.solver.require(
+            Obligation::Index {
+                base: base.ty.clone(),
+                index: index.ty.clone(),
+                result: result.clone(),
+            },
+            at,
+        );
         Expr::new(Kind::Index(Box::new(base), Box::new(index)), result, at)
     }
 }

@@ -11,7 +11,8 @@ pub fn extent(expression: &Expr) -> Extent {
 fn start(mut expression: &Expr) -> Span {
     loop {
         expression = match expression {
-            Expr::Assign(syn::ExprAssign { left, .. }) | Expr::Binary(syn::ExprBinary { left, .. }) => left,
+            Expr::Assign(syn::ExprAssign { left, .. })
+            | Expr::Binary(syn::ExprBinary { left, .. }) => left,
             Expr::Call(e) => &e.func,
             Expr::Cast(syn::ExprCast { expr, .. })
             | Expr::Index(syn::ExprIndex { expr, .. })
@@ -46,7 +47,8 @@ fn start(mut expression: &Expr) -> Span {
 fn end(mut expression: &Expr) -> Span {
     loop {
         expression = match expression {
-            Expr::Assign(syn::ExprAssign { right, .. }) | Expr::Binary(syn::ExprBinary { right, .. }) => right,
+            Expr::Assign(syn::ExprAssign { right, .. })
+            | Expr::Binary(syn::ExprBinary { right, .. }) => right,
             Expr::Unary(syn::ExprUnary { expr, .. })
             | Expr::Reference(syn::ExprReference { expr, .. })
             | Expr::Group(syn::ExprGroup { expr, .. })
@@ -56,15 +58,21 @@ fn end(mut expression: &Expr) -> Span {
             | Expr::Range(syn::ExprRange { end: Some(expr), .. }) => expr,
             Expr::If(syn::ExprIf { cond, .. }) | Expr::While(syn::ExprWhile { cond, .. }) => cond,
             Expr::Call(syn::ExprCall { paren_token, .. })
-            | Expr::MethodCall(syn::ExprMethodCall { paren_token, .. }) => return paren_token.span.join(),
+            | Expr::MethodCall(syn::ExprMethodCall { paren_token, .. }) => {
+                return paren_token.span.join();
+            }
             Expr::Index(e) => return e.bracket_token.span.join(),
             Expr::Struct(e) => return e.brace_token.span.join(),
             Expr::Macro(e) => return e.mac.delimiter.span().join(),
             Expr::Try(e) => return e.question_token.span,
             Expr::Closure(e) => return e.inputs_end.span,
             Expr::Cast(e) => return Extent::of(&e.ty).end,
-            Expr::Field(syn::ExprField { member: syn::Member::Named(name), .. }) => return name.span(),
-            Expr::Field(syn::ExprField { member: syn::Member::Unnamed(index), .. }) => return index.span,
+            Expr::Field(syn::ExprField { member: syn::Member::Named(name), .. }) => {
+                return name.span();
+            }
+            Expr::Field(syn::ExprField { member: syn::Member::Unnamed(index), .. }) => {
+                return index.span;
+            }
             Expr::Path(e) if let Some(last) = e.path.segments.last() => return last.ident.span(),
             other => return single(other).unwrap_or_else(|| Extent::of(other).end),
         };

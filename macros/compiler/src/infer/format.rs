@@ -26,13 +26,16 @@ impl Inference<'_> {
         let mut message = Message::default();
         let Some((template, values)) = arguments.split_first() else { return message };
         let syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(template), .. }) = template else {
-            self.program.error(Extent::of(template), "in a kernel the format must be a string literal");
+            self.program
+                .error(Extent::of(template), "in a kernel the format must be a string literal");
             return message;
         };
         let mut names = Vec::new();
         for value in values {
             let (name, value) = match value {
-                syn::Expr::Assign(named) if let syn::Expr::Path(name) = &*named.left => (name.path.get_ident().map(name_of), &*named.right),
+                syn::Expr::Assign(named) if let syn::Expr::Path(name) = &*named.left => {
+                    (name.path.get_ident().map(name_of), &*named.right)
+                }
                 other => (None, other),
             };
             names.push(name);
@@ -43,23 +46,29 @@ impl Inference<'_> {
         while let Some(brace) = rest.find(['{', '}']) {
             let doubled = rest[brace + 1..].starts_with(&rest[brace..=brace]);
             message.parts.push(Part::Text(rest[..brace + usize::from(doubled)].into()));
-            let Some((inside, after)) = rest[brace + 1..].split_once('}').filter(|_| !doubled) else {
+            let Some((inside, after)) = rest[brace + 1..].split_once('}').filter(|_| !doubled)
+            else {
                 rest = &rest[brace + 1 + usize::from(doubled)..];
                 continue;
             };
             let (name, style) = inside.split_once(':').unwrap_or((inside, ""));
             if style.contains(['$', '*']) {
-                self.program.error(at, "in a kernel a format's width and precision must be written as numbers");
+                self.program.error(
+                    at,
+                    "in a kernel a format's width and precision must be written as numbers",
+                );
             }
             let position = if name.is_empty() { next.next() } else { name.parse().ok() };
-            let index = position.or(names.iter().position(|own| own.as_deref() == Some(name))).unwrap_or_else(|| {
-                let captured = match syn::parse_str::<syn::Path>(name) {
-                    Ok(path) => self.path(None, &path, at),
-                    Err(_) => super::tree::Expr::error(at),
-                };
-                message.arguments.push(captured);
-                message.arguments.len() - 1
-            });
+            let index = position
+                .or(names.iter().position(|own| own.as_deref() == Some(name)))
+                .unwrap_or_else(|| {
+                    let captured = match syn::parse_str::<syn::Path>(name) {
+                        Ok(path) => self.path(None, &path, at),
+                        Err(_) => super::tree::Expr::error(at),
+                    };
+                    message.arguments.push(captured);
+                    message.arguments.len() - 1
+                });
             message.parts.push(Part::Argument(index, style.into()));
             rest = after;
         }

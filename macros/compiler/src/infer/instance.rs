@@ -18,7 +18,10 @@ pub struct InstanceKey {
 
 impl InstanceKey {
     pub fn new(callee: &Callee, parameters: &[Ty]) -> Self {
-        Self { function: callee.function.id, types: callee.types().chain(parameters).cloned().collect() }
+        Self {
+            function: callee.function.id,
+            types: callee.types().chain(parameters).cloned().collect(),
+        }
     }
 }
 
@@ -140,15 +143,27 @@ impl<'p> Inference<'p> {
         if broken {
             // Lowering will not get to these, and their errors belong in this build too.
             for (callee, signature, extent) in &self.callees {
-                let (callee, signature) = (callee.resolved(&self.solver.table), self.solver.table.resolve(signature));
+                let (callee, signature) =
+                    (callee.resolved(&self.solver.table), self.solver.table.resolve(signature));
                 let is_free = callee.owner.as_ref().is_none_or(|owner| owner.0.is_inherent());
-                if is_free && self.program.origin(callee.function.scope) != Origin::Library && !signature.has_error() && callee.arguments.is_empty() {
+                if is_free
+                    && self.program.origin(callee.function.scope) != Origin::Library
+                    && !signature.has_error()
+                    && callee.arguments.is_empty()
+                {
                     self.program.infer(&callee, &signature.arguments()[1..], *extent);
                 }
             }
         }
         let origin = self.program.origin(self.env.scope);
-        Body { origin, parameters, value, variables: self.variables, broken, table: self.solver.table }
+        Body {
+            origin,
+            parameters,
+            value,
+            variables: self.variables,
+            broken,
+            table: self.solver.table,
+        }
     }
 }
 
@@ -183,9 +198,14 @@ impl Program {
         if matches!(body.origin, Origin::Library | Origin::Imported) {
             self.revise(reported, |diagnostic| {
                 if body.origin == Origin::Imported {
-                    diagnostic.related.push((diagnostic.extent, format!("in `{}`", callee.function.name)));
+                    diagnostic
+                        .related
+                        .push((diagnostic.extent, format!("in `{}`", callee.function.name)));
                 } else if diagnostic.severity == Severity::Deferred {
-                    diagnostic.message = format!("`{}` is not supported for these types in kernels ({})", callee.function.name, diagnostic.message);
+                    diagnostic.message = format!(
+                        "`{}` is not supported for these types in kernels ({})",
+                        callee.function.name, diagnostic.message
+                    );
                 }
                 diagnostic.extent = call;
             });
@@ -201,7 +221,8 @@ impl Program {
         if self.origin(function.scope) != Origin::Library {
             let as_parameter = |ty: &mut Ty| *ty = Ty::new(Head::Generic, vec![ty.clone()]);
             env.parameters.iter_mut().for_each(|(_, ty)| as_parameter(ty));
-            let in_trait = callee.owner.as_ref().is_some_and(|owner| owner.0.trait_name().is_some());
+            let in_trait =
+                callee.owner.as_ref().is_some_and(|owner| owner.0.trait_name().is_some());
             env.self_ty.iter_mut().filter(|_| in_trait).for_each(as_parameter);
         }
         let signature = solver.signature(callee, &env);
@@ -210,12 +231,22 @@ impl Program {
         }
         env.scope = self.body_scope(function);
         let mut inference = Inference::new(solver, env);
-        inference.kernel_depth = crate::source::find_attribute(&function.attributes, "kernel").map(|_| 0);
+        inference.kernel_depth =
+            crate::source::find_attribute(&function.attributes, "kernel").map(|_| 0);
         let mut types = signature.arguments()[1..].iter().cloned();
         let mut parameters = Vec::new();
-        if let Some(receiver) = function.receiver && let Some(ty) = types.next() {
-            let variable = inference.declare("self", ty.clone(), receiver == Receiver::Value { mutable: true });
-            parameters.push((Pattern::Bind { variable, by_reference: false, inner: Box::new(Pattern::Any) }, ty));
+        if let Some(receiver) = function.receiver
+            && let Some(ty) = types.next()
+        {
+            let variable = inference.declare(
+                "self",
+                ty.clone(),
+                receiver == Receiver::Value { mutable: true },
+            );
+            parameters.push((
+                Pattern::Bind { variable, by_reference: false, inner: Box::new(Pattern::Any) },
+                ty,
+            ));
         }
         for (input, ty) in function.inputs.iter().zip(types) {
             parameters.push((inference.pattern(&input.pat, &ty), ty));

@@ -27,7 +27,10 @@ impl Callee {
         let resolve = |types: &[Ty]| types.iter().map(|ty| table.resolve(ty)).collect();
         Self {
             function: self.function.clone(),
-            owner: self.owner.as_ref().map(|(container, arguments)| (container.clone(), resolve(arguments))),
+            owner: self
+                .owner
+                .as_ref()
+                .map(|(container, arguments)| (container.clone(), resolve(arguments))),
             arguments: resolve(&self.arguments),
         }
     }
@@ -48,7 +51,12 @@ impl Solver<'_> {
     }
 
     /// The candidate that applies where each one's `Self` is as `self_ty` says.
-    pub fn pick(&mut self, candidates: &[Candidate], scope: ScopeId, self_ty: impl Fn(&Candidate) -> Option<Ty>) -> Option<(Candidate, Ty)> {
+    pub fn pick(
+        &mut self,
+        candidates: &[Candidate],
+        scope: ScopeId,
+        self_ty: impl Fn(&Candidate) -> Option<Ty>,
+    ) -> Option<(Candidate, Ty)> {
         let mut best: Option<(_, &Candidate, Ty)> = None;
         for candidate in candidates {
             let Some(ty) = self_ty(candidate) else { continue };
@@ -66,7 +74,9 @@ impl Solver<'_> {
             });
             // A type parameter has only its traits' methods. The library spells some of those,
             // such as `Ord::max` of an integer, as inherent ones, so they stay as a last resort.
-            let inherent = container.is_inherent() && !(self.table.is_generic(&ty) && candidates.iter().any(|other| other.container.scope != ScopeId::LIBRARY));
+            let inherent = container.is_inherent()
+                && !(self.table.is_generic(&ty)
+                    && candidates.iter().any(|other| other.container.scope != ScopeId::LIBRARY));
             let rank = (inherent, is_own && !container.is_inherent(), in_scope, answer);
             if answer != Answer::No && best.as_ref().is_none_or(|best| rank > best.0) {
                 best = Some((rank, candidate, ty));
@@ -76,12 +86,22 @@ impl Solver<'_> {
     }
 
     /// The method that takes a receiver of exactly this type, or else a borrow of it.
-    pub fn pick_method(&mut self, candidates: &[Candidate], receiver: &Ty, scope: ScopeId) -> Option<(Candidate, Ty, bool)> {
+    pub fn pick_method(
+        &mut self,
+        candidates: &[Candidate],
+        receiver: &Ty,
+        scope: ScopeId,
+    ) -> Option<(Candidate, Ty, bool)> {
         let shallow = self.table.shallow(receiver);
-        let by_value = self.pick(candidates, scope, |candidate| match candidate.function.receiver? {
-            Receiver::Value { .. } => Some(receiver.clone()).filter(|_| shallow.head() != Head::Slice),
-            Receiver::Reference { .. } => (shallow.head() == Head::Ref).then(|| shallow.argument(0)),
-        });
+        let by_value =
+            self.pick(candidates, scope, |candidate| match candidate.function.receiver? {
+                Receiver::Value { .. } => {
+                    Some(receiver.clone()).filter(|_| shallow.head() != Head::Slice)
+                }
+                Receiver::Reference { .. } => {
+                    (shallow.head() == Head::Ref).then(|| shallow.argument(0))
+                }
+            });
         if let Some((candidate, ty)) = by_value {
             return Some((candidate, ty, false));
         }
@@ -89,15 +109,24 @@ impl Solver<'_> {
         if shallow.head() == Head::Ref {
             return None;
         }
-        let borrowed = self.pick(candidates, scope, |candidate| match candidate.function.receiver? {
-            Receiver::Value { .. } => Some(receiver.reference()).filter(|_| !candidate.container.is_inherent()),
-            Receiver::Reference { .. } => Some(receiver.clone()),
-        });
+        let borrowed =
+            self.pick(candidates, scope, |candidate| match candidate.function.receiver? {
+                Receiver::Value { .. } => {
+                    Some(receiver.reference()).filter(|_| !candidate.container.is_inherent())
+                }
+                Receiver::Reference { .. } => Some(receiver.clone()),
+            });
         borrowed.map(|(candidate, ty)| (candidate, ty, true))
     }
 
     /// The arguments of a candidate's trait or `impl`, for this `Self`.
-    pub fn instantiate_owner(&mut self, candidate: &Candidate, self_ty: &Ty, of_trait: Option<TraitRef>, extent: Extent) -> (Rc<Container>, Vec<Ty>) {
+    pub fn instantiate_owner(
+        &mut self,
+        candidate: &Candidate,
+        self_ty: &Ty,
+        of_trait: Option<TraitRef>,
+        extent: Extent,
+    ) -> (Rc<Container>, Vec<Ty>) {
         let container = candidate.container.clone();
         if container.is_inherent() {
             let arguments = self.apply_impl(&container, std::slice::from_ref(self_ty), 0).1;
@@ -129,7 +158,13 @@ impl Solver<'_> {
         env: &Env,
         extent: Extent,
     ) -> (Callee, Ty) {
-        let arguments = self.generic_arguments(&function.generics, written, Omitted::Inferred, Env::new(function.scope), env);
+        let arguments = self.generic_arguments(
+            &function.generics,
+            written,
+            Omitted::Inferred,
+            Env::new(function.scope),
+            env,
+        );
         let callee = Callee { function, owner, arguments };
         let (pending, reported) = (self.pending.len(), self.program.diagnostic_count());
         let signature = self.signature(&callee, &self.callee_env(&callee));
@@ -138,7 +173,10 @@ impl Solver<'_> {
             self.program.revise(reported, |diagnostic| diagnostic.extent = extent);
         }
         if callee.function.output.as_ref().is_some_and(is_opaque) {
-            self.require(Obligation::Opaque { callee: callee.clone(), signature: signature.clone() }, extent);
+            self.require(
+                Obligation::Opaque { callee: callee.clone(), signature: signature.clone() },
+                extent,
+            );
         }
         (callee, signature)
     }
@@ -146,12 +184,18 @@ impl Solver<'_> {
     pub fn signature(&mut self, callee: &Callee, env: &Env) -> Ty {
         let function = &callee.function;
         self.require_predicates(&function.generics, env);
-        let receiver = function.receiver.zip(env.self_ty.as_ref()).map(|(receiver, ty)| match receiver {
-            Receiver::Value { .. } => ty.clone(),
-            Receiver::Reference { .. } => ty.reference(),
-        });
+        let receiver =
+            function.receiver.zip(env.self_ty.as_ref()).map(|(receiver, ty)| match receiver {
+                Receiver::Value { .. } => ty.clone(),
+                Receiver::Reference { .. } => ty.reference(),
+            });
         let result = function.output.as_ref().map_or_else(Ty::unit, |ty| self.lower_type(ty, env));
-        Ty::function(result, receiver.into_iter().chain(function.inputs.iter().map(|input| self.lower_type(&input.ty, env))))
+        Ty::function(
+            result,
+            receiver
+                .into_iter()
+                .chain(function.inputs.iter().map(|input| self.lower_type(&input.ty, env))),
+        )
     }
 }
 

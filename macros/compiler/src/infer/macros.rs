@@ -12,7 +12,9 @@ use syn::punctuated::Punctuated;
 /// An expression's source, near enough as `stringify!` gives it.
 fn source_text(expression: &syn::Expr) -> String {
     let mut text = expression.to_token_stream().to_string();
-    for (spaced, tight) in [(" . ", "."), (" :: ", "::"), (" (", "("), (" [", "["), (" ,", ","), ("! ", "!")] {
+    for (spaced, tight) in
+        [(" . ", "."), (" :: ", "::"), (" (", "("), (" [", "["), (" ,", ","), ("! ", "!")]
+    {
         text = text.replace(spaced, tight);
     }
     text
@@ -42,24 +44,43 @@ impl Inference<'_> {
         })
     }
 
-    fn formatting_macro(&mut self, name: &str, arguments: &[syn::Expr], at: Extent) -> Option<Expr> {
+    fn formatting_macro(
+        &mut self,
+        name: &str,
+        arguments: &[syn::Expr],
+        at: Extent,
+    ) -> Option<Expr> {
         Some(match (name.strip_prefix("debug_").unwrap_or(name), arguments) {
             ("panic", []) => report(Report::Panic, Message::text("explicit panic"), at),
             ("panic", _) => report(Report::Panic, self.message(arguments), at),
-            ("unreachable", _) => self.panic_with("internal error: entered unreachable code", arguments, at),
+            ("unreachable", _) => {
+                self.panic_with("internal error: entered unreachable code", arguments, at)
+            }
             ("todo", _) => self.panic_with("not yet implemented", arguments, at),
             ("unimplemented", _) => self.panic_with("not implemented", arguments, at),
             ("assert", [condition, message @ ..]) => {
                 let text = Message::text(format!("assertion failed: {}", source_text(condition)));
                 let condition = self.expect(condition, &Scalar::Bool.into());
-                assertion(condition, if message.is_empty() { text } else { self.message(message) }, at)
+                assertion(
+                    condition,
+                    if message.is_empty() { text } else { self.message(message) },
+                    at,
+                )
             }
-            ("assert_eq", [left, right, message @ ..]) => self.assert_comparison(Op::Equal, [left, right], message, at),
-            ("assert_ne", [left, right, message @ ..]) => self.assert_comparison(Op::NotEqual, [left, right], message, at),
+            ("assert_eq", [left, right, message @ ..]) => {
+                self.assert_comparison(Op::Equal, [left, right], message, at)
+            }
+            ("assert_ne", [left, right, message @ ..]) => {
+                self.assert_comparison(Op::NotEqual, [left, right], message, at)
+            }
             ("print" | "println" | "eprint" | "eprintln", _) => {
                 let mut message = self.message(arguments);
                 message.append(Message::text(if name.ends_with("ln") { "\n" } else { "" }));
-                report(if name.starts_with('e') { Report::PrintError } else { Report::Print }, message, at)
+                report(
+                    if name.starts_with('e') { Report::PrintError } else { Report::Print },
+                    message,
+                    at,
+                )
             }
             ("dbg", _) => self.debug(arguments, at),
             _ => return None,
@@ -68,7 +89,8 @@ impl Inference<'_> {
 
     /// A fixed text, and then the user's message if there is one.
     fn explained(&mut self, text: &str, arguments: &[syn::Expr]) -> Message {
-        let mut message = Message::text(if arguments.is_empty() { text.into() } else { format!("{text}: ") });
+        let mut message =
+            Message::text(if arguments.is_empty() { text.into() } else { format!("{text}: ") });
         message.append(self.message(arguments));
         message
     }
@@ -84,19 +106,28 @@ impl Inference<'_> {
         (Statement::binding(pattern, value), uses)
     }
 
-    fn assert_comparison(&mut self, op: Op, operands: [&syn::Expr; 2], arguments: &[syn::Expr], at: Extent) -> Expr {
-        let [(first, [left, shown_left]), (second, [right, shown_right])] = operands.map(|operand| {
-            let value = self.infer(operand, None);
-            let sized = self.solver.table.shallow(&value.ty).head() != crate::ty::Head::Slice;
-            self.evaluate_once(if sized { value } else { value.borrow(false) })
-        });
+    fn assert_comparison(
+        &mut self,
+        op: Op,
+        operands: [&syn::Expr; 2],
+        arguments: &[syn::Expr],
+        at: Extent,
+    ) -> Expr {
+        let [(first, [left, shown_left]), (second, [right, shown_right])] =
+            operands.map(|operand| {
+                let value = self.infer(operand, None);
+                let sized = self.solver.table.shallow(&value.ty).head() != crate::ty::Head::Slice;
+                self.evaluate_once(if sized { value } else { value.borrow(false) })
+            });
         let condition = self.combine(op, false, left, right, at);
         let symbol = if op == Op::Equal { "==" } else { "!=" };
-        let mut message = self.explained(&format!("assertion `left {symbol} right` failed"), arguments);
+        let mut message =
+            self.explained(&format!("assertion `left {symbol} right` failed"), arguments);
         for (label, value) in [("\n  left: ", shown_left), ("\n right: ", shown_right)] {
             message.append(labelled(label.into(), value));
         }
-        assertion(condition, message, at).wrap(|check| Kind::Block(vec![first, second], Some(check)), Ty::unit())
+        assertion(condition, message, at)
+            .wrap(|check| Kind::Block(vec![first, second], Some(check)), Ty::unit())
     }
 
     fn debug(&mut self, arguments: &[syn::Expr], at: Extent) -> Expr {
@@ -105,18 +136,42 @@ impl Inference<'_> {
             .map(|argument| {
                 let value = self.infer(argument, None);
                 let (binding, [shown, kept]) = self.evaluate_once(value);
-                let mut message = labelled(format!("[{file}:{line}:{column}] {} = ", source_text(argument)), shown);
+                let mut message = labelled(
+                    format!("[{file}:{line}:{column}] {} = ", source_text(argument)),
+                    shown,
+                );
                 message.append(Message::text("\n"));
                 let ty = kept.ty.clone();
-                kept.wrap(|kept| Kind::Block(vec![binding, Statement::Expr(report(Report::PrintError, message, at))], Some(kept)), ty)
+                kept.wrap(
+                    |kept| {
+                        Kind::Block(
+                            vec![binding, Statement::Expr(report(Report::PrintError, message, at))],
+                            Some(kept),
+                        )
+                    },
+                    ty,
+                )
             })
             .collect();
         match values.len() {
-            0 => report(Report::PrintError, Message::text(format!("[{file}:{line}:{column}]\n")), at),
+            0 => {
+                report(Report::PrintError, Message::text(format!("[{file}:{line}:{column}]\n")), at)
+            }
             1 => values.remove(0),
             _ => {
-                let ty = Ty::new(crate::ty::Head::Tuple, values.iter().map(|value| value.ty.clone()).collect());
-                Expr::new(Kind::Aggregate { variant: 0, fields: values.into_iter().enumerate().collect(), rest: None }, ty, at)
+                let ty = Ty::new(
+                    crate::ty::Head::Tuple,
+                    values.iter().map(|value| value.ty.clone()).collect(),
+                );
+                Expr::new(
+                    Kind::Aggregate {
+                        variant: 0,
+                        fields: values.into_iter().enumerate().collect(),
+                        rest: None,
+                    },
+                    ty,
+                    at,
+                )
             }
         }
     }
@@ -126,7 +181,10 @@ impl Inference<'_> {
             let value: syn::Expr = input.parse()?;
             input.parse::<syn::Token![,]>()?;
             let pattern = syn::Pat::parse_multi_with_leading_vert(input)?;
-            let guard = input.parse::<Option<syn::Token![if]>>()?.map(|_| input.parse::<syn::Expr>()).transpose()?;
+            let guard = input
+                .parse::<Option<syn::Token![if]>>()?
+                .map(|_| input.parse::<syn::Expr>())
+                .transpose()?;
             input.parse::<Option<syn::Token![,]>>()?;
             Ok((value, pattern, guard))
         })?;
@@ -135,20 +193,34 @@ impl Inference<'_> {
         let guard = guard.map(|guard| self.expect(&guard, &Scalar::Bool.into()));
         self.visible.truncate(visible);
         let answer = |truth: bool| Expr::new(Kind::Integer(truth.into()), Scalar::Bool, at);
-        let arms = vec![Arm { pattern, guard, body: answer(true) }, Arm { pattern: Pattern::Any, guard: None, body: answer(false) }];
+        let arms = vec![
+            Arm { pattern, guard, body: answer(true) },
+            Arm { pattern: Pattern::Any, guard: None, body: answer(false) },
+        ];
         Ok(Expr::new(Kind::Match(Box::new(value), arms), Scalar::Bool, at))
     }
 }
 
 fn labelled(label: String, value: Expr) -> Message {
-    Message { parts: vec![Part::Text(label), Part::Argument(0, "?".into())], arguments: vec![value] }
+    Message {
+        parts: vec![Part::Text(label), Part::Argument(0, "?".into())],
+        arguments: vec![value],
+    }
 }
 
 fn report(report: Report, message: Message, at: Extent) -> Expr {
-    Expr::new(Kind::Report(report, message), if report == Report::Panic { Ty::never() } else { Ty::unit() }, at)
+    Expr::new(
+        Kind::Report(report, message),
+        if report == Report::Panic { Ty::never() } else { Ty::unit() },
+        at,
+    )
 }
 
 fn assertion(condition: Expr, message: Message, at: Extent) -> Expr {
     let failure = report(Report::Panic, message, at);
-    Expr::new(Kind::If(Box::new(condition), Box::new(Expr::unit(at)), Box::new(failure)), Ty::unit(), at)
+    Expr::new(
+        Kind::If(Box::new(condition), Box::new(Expr::unit(at)), Box::new(failure)),
+        Ty::unit(),
+        at,
+    )
 }

@@ -15,14 +15,35 @@ const ROUND_LIMIT: usize = 200;
 pub enum Obligation {
     Implements(TraitRef),
     /// `result` is the associated type `name` of `ty`.
-    Associated { ty: Ty, of_trait: Option<TraitRef>, name: String, result: Ty },
+    Associated {
+        ty: Ty,
+        of_trait: Option<TraitRef>,
+        name: String,
+        result: Ty,
+    },
     /// `result` is `None` for a compound assignment.
-    Arithmetic { op: Op, left: Ty, right: Ty, result: Option<Ty> },
+    Arithmetic {
+        op: Op,
+        left: Ty,
+        right: Ty,
+        result: Option<Ty>,
+    },
     /// The `Output` of `Neg` or `Not`.
-    Unary { of_trait: &'static str, operand: Ty, result: Ty },
-    Index { base: Ty, index: Ty, result: Ty },
+    Unary {
+        of_trait: &'static str,
+        operand: Ty,
+        result: Ty,
+    },
+    Index {
+        base: Ty,
+        index: Ty,
+        result: Ty,
+    },
     /// The result of `signature` is what a function that returns `impl Trait` really returns.
-    Opaque { callee: Callee, signature: Ty },
+    Opaque {
+        callee: Callee,
+        signature: Ty,
+    },
 }
 
 pub struct Pending {
@@ -58,7 +79,11 @@ pub fn operator_names(op: Op, assigning: bool) -> (&'static str, &'static str) {
 impl Solver<'_> {
     pub fn require(&mut self, obligation: Obligation, extent: Extent) {
         if !self.answer(&obligation, extent) {
-            self.pending.push(Pending { obligation, extent, tried_at: Some(self.table.progress()) });
+            self.pending.push(Pending {
+                obligation,
+                extent,
+                tried_at: Some(self.table.progress()),
+            });
         }
     }
 
@@ -87,7 +112,8 @@ impl Solver<'_> {
     pub fn finish(&mut self) {
         self.solve();
         for index in 0..self.pending.len() {
-            if let Obligation::Arithmetic { left, right, .. } = self.pending[index].obligation.clone()
+            if let Obligation::Arithmetic { left, right, .. } =
+                self.pending[index].obligation.clone()
                 && (self.table.is_scalar(&left) || self.table.is_scalar(&right))
                 && (self.table.is_unknown(&left) || self.table.is_unknown(&right))
             {
@@ -107,13 +133,19 @@ impl Solver<'_> {
     }
 
     pub fn cannot_infer(&self, extent: Extent) {
-        self.program.defer(extent, "Laneguard cannot infer a type here; write it out, as in `let x: f32 = ..`");
+        self.program.defer(
+            extent,
+            "Laneguard cannot infer a type here; write it out, as in `let x: f32 = ..`",
+        );
     }
 
     pub fn equate(&mut self, expected: &Ty, found: &Ty, extent: Extent) {
         if !self.table.unify(expected, found) {
-            let [expected, found] = [expected, found].map(|ty| self.program.describe(&self.table.resolve(ty)));
-            let message = format!("Laneguard expected `{expected}` here and inferred `{found}`; write the types out, or convert explicitly");
+            let [expected, found] =
+                [expected, found].map(|ty| self.program.describe(&self.table.resolve(ty)));
+            let message = format!(
+                "Laneguard expected `{expected}` here and inferred `{found}`; write the types out, or convert explicitly"
+            );
             self.program.defer(extent, message);
         }
     }
@@ -129,8 +161,12 @@ impl Solver<'_> {
                 }
                 selection => matches!(selection, Selection::None),
             },
-            Obligation::Associated { ty, of_trait, name, result } => self.associated(ty, of_trait.clone(), name, result, extent),
-            Obligation::Arithmetic { op, left, right, result } => self.arithmetic(*op, left, right, result.as_ref(), extent),
+            Obligation::Associated { ty, of_trait, name, result } => {
+                self.associated(ty, of_trait.clone(), name, result, extent)
+            }
+            Obligation::Arithmetic { op, left, right, result } => {
+                self.arithmetic(*op, left, right, result.as_ref(), extent)
+            }
             Obligation::Unary { of_trait, operand, result } => {
                 let operand = self.table.referent(operand);
                 if self.table.is_scalar(&operand) {
@@ -144,15 +180,26 @@ impl Solver<'_> {
         }
     }
 
-    fn associated(&mut self, ty: &Ty, of_trait: Option<TraitRef>, name: &str, result: &Ty, extent: Extent) -> bool {
+    fn associated(
+        &mut self,
+        ty: &Ty,
+        of_trait: Option<TraitRef>,
+        name: &str,
+        result: &Ty,
+        extent: Extent,
+    ) -> bool {
         if self.table.is_unknown(ty) {
             return false;
         }
         let of_trait = of_trait.or_else(|| {
-            self.program.containers_declaring(name).into_iter().filter(|container| !container.is_inherent()).find_map(|container| {
-                let wanted = self.open_trait_ref(container, ty);
-                (self.holds(&wanted, 0) != Answer::No).then_some(wanted)
-            })
+            self.program
+                .containers_declaring(name)
+                .into_iter()
+                .filter(|container| !container.is_inherent())
+                .find_map(|container| {
+                    let wanted = self.open_trait_ref(container, ty);
+                    (self.holds(&wanted, 0) != Answer::No).then_some(wanted)
+                })
         });
         match of_trait.as_ref().map_or(Selection::None, |wanted| self.select(wanted)) {
             Selection::Ambiguous => return false,
@@ -167,8 +214,17 @@ impl Solver<'_> {
             _ => {
                 let ty = self.table.resolve(ty);
                 if !ty.has_error() {
-                    let what = of_trait.as_ref().and_then(|wanted| wanted.of_trait.trait_name()).unwrap_or(name);
-                    self.program.defer(extent, format!("kernels see no `{what}` for `{}` that fits here", self.program.describe(&ty)));
+                    let what = of_trait
+                        .as_ref()
+                        .and_then(|wanted| wanted.of_trait.trait_name())
+                        .unwrap_or(name);
+                    self.program.defer(
+                        extent,
+                        format!(
+                            "kernels see no `{what}` for `{}` that fits here",
+                            self.program.describe(&ty)
+                        ),
+                    );
                 }
                 self.table.unify(result, &Ty::error());
             }
@@ -177,13 +233,27 @@ impl Solver<'_> {
     }
 
     /// The `Output` of an operator's trait.
-    fn output(&mut self, trait_name: &str, arguments: Vec<Ty>, result: &Ty, extent: Extent) -> bool {
+    fn output(
+        &mut self,
+        trait_name: &str,
+        arguments: Vec<Ty>,
+        result: &Ty,
+        extent: Extent,
+    ) -> bool {
         let ty = arguments[0].clone();
-        let of_trait = self.program.library_trait(trait_name).map(|of_trait| TraitRef { of_trait, arguments });
+        let of_trait =
+            self.program.library_trait(trait_name).map(|of_trait| TraitRef { of_trait, arguments });
         self.associated(&ty, of_trait, "Output", result, extent)
     }
 
-    fn arithmetic(&mut self, op: Op, left: &Ty, right: &Ty, result: Option<&Ty>, extent: Extent) -> bool {
+    fn arithmetic(
+        &mut self,
+        op: Op,
+        left: &Ty,
+        right: &Ty,
+        result: Option<&Ty>,
+        extent: Extent,
+    ) -> bool {
         let (a, b) = (self.table.referent(left), self.table.referent(right));
         let shifts = matches!(op, Op::ShiftLeft | Op::ShiftRight);
         if a.head() == Head::Error || b.head() == Head::Error {
@@ -205,7 +275,13 @@ impl Solver<'_> {
         let trait_name = operator_names(op, result.is_none()).0;
         let Some(wanted) = self.operator_trait(trait_name, left, right) else { return true };
         match result {
-            Some(result) => self.associated(&wanted.arguments[0].clone(), Some(wanted), "Output", result, extent),
+            Some(result) => self.associated(
+                &wanted.arguments[0].clone(),
+                Some(wanted),
+                "Output",
+                result,
+                extent,
+            ),
             None => self.answer(&Obligation::Implements(wanted), extent),
         }
     }
@@ -214,7 +290,8 @@ impl Solver<'_> {
     /// the implementations that only dereference.
     pub fn operator_trait(&mut self, trait_name: &str, left: &Ty, right: &Ty) -> Option<TraitRef> {
         let of_trait = self.program.library_trait(trait_name)?;
-        let as_written = TraitRef { of_trait: of_trait.clone(), arguments: vec![left.clone(), right.clone()] };
+        let as_written =
+            TraitRef { of_trait: of_trait.clone(), arguments: vec![left.clone(), right.clone()] };
         let referents = vec![self.table.referent(left), self.table.referent(right)];
         let refers = [left, right].iter().any(|ty| self.table.shallow(ty).head() == Head::Ref);
         Some(match refers && self.holds(&as_written, 0) == Answer::No {
@@ -227,7 +304,9 @@ impl Solver<'_> {
         let base = self.table.shallow(base);
         let element = match (base.head(), self.program.builtin(&base)) {
             (Head::Array | Head::Slice, _) | (_, Some(Builtin::Vector)) => base.argument(0),
-            (_, Some(Builtin::Matrix)) => self.program.library_type("Vector", base.arguments().to_vec()),
+            (_, Some(Builtin::Matrix)) => {
+                self.program.library_type("Vector", base.arguments().to_vec())
+            }
             (Head::Error, _) => return self.table.unify(result, &base),
             _ => return self.output("Index", vec![base, index.clone()], result, extent),
         };
@@ -247,7 +326,10 @@ impl Solver<'_> {
         if !callee.types().chain(&signature.arguments()[1..]).all(Ty::is_settled) {
             return false;
         }
-        let body = self.program.dispatch(&callee, extent).and_then(|callee| self.program.instance(&callee, &signature.arguments()[1..], extent));
+        let body = self
+            .program
+            .dispatch(&callee, extent)
+            .and_then(|callee| self.program.instance(&callee, &signature.arguments()[1..], extent));
         let found = body.map_or_else(Ty::error, |body| body.resolve(&body.value.ty));
         self.equate(&signature.argument(0), &found, extent);
         true

@@ -13,8 +13,16 @@ fn operator(op: &syn::BinOp) -> Option<(Op, bool)> {
     use syn::BinOp as B;
     let assigns = matches!(
         op,
-        B::AddAssign(_) | B::SubAssign(_) | B::MulAssign(_) | B::DivAssign(_) | B::RemAssign(_)
-            | B::BitAndAssign(_) | B::BitOrAssign(_) | B::BitXorAssign(_) | B::ShlAssign(_) | B::ShrAssign(_)
+        B::AddAssign(_)
+            | B::SubAssign(_)
+            | B::MulAssign(_)
+            | B::DivAssign(_)
+            | B::RemAssign(_)
+            | B::BitAndAssign(_)
+            | B::BitOrAssign(_)
+            | B::BitXorAssign(_)
+            | B::ShlAssign(_)
+            | B::ShrAssign(_)
     );
     let op = match op {
         B::Add(_) | B::AddAssign(_) => Op::Add,
@@ -44,9 +52,14 @@ fn operator(op: &syn::BinOp) -> Option<(Op, bool)> {
 fn takes_cast_hint(expression: &syn::Expr) -> bool {
     match expression {
         syn::Expr::Lit(_) => true,
-        syn::Expr::Paren(syn::ExprParen { expr, .. }) | syn::Expr::Group(syn::ExprGroup { expr, .. }) => takes_cast_hint(expr),
-        syn::Expr::Unary(unary) => !matches!(unary.op, syn::UnOp::Deref(_)) && takes_cast_hint(&unary.expr),
-        syn::Expr::Block(block) => matches!(block.block.stmts.last(), Some(syn::Stmt::Expr(tail, None)) if takes_cast_hint(tail)),
+        syn::Expr::Paren(syn::ExprParen { expr, .. })
+        | syn::Expr::Group(syn::ExprGroup { expr, .. }) => takes_cast_hint(expr),
+        syn::Expr::Unary(unary) => {
+            !matches!(unary.op, syn::UnOp::Deref(_)) && takes_cast_hint(&unary.expr)
+        }
+        syn::Expr::Block(block) => {
+            matches!(block.block.stmts.last(), Some(syn::Stmt::Expr(tail, None)) if takes_cast_hint(tail))
+        }
         _ => false,
     }
 }
@@ -65,7 +78,10 @@ impl Inference<'_> {
             }
         };
         let result = self.fresh();
-        self.solver.require(Obligation::Unary { of_trait, operand: operand.ty.clone(), result: result.clone() }, at);
+        self.solver.require(
+            Obligation::Unary { of_trait, operand: operand.ty.clone(), result: result.clone() },
+            at,
+        );
         Expr::new(kind(Box::new(operand)), result, at)
     }
 
@@ -91,16 +107,30 @@ impl Inference<'_> {
             let table = &self.solver.table;
             let (a, b) = (table.referent(&left.ty), table.referent(&right.ty));
             match (a.head(), b.head()) {
-                _ if table.is_unknown(&left.ty) || table.is_unknown(&right.ty) => self.solver.equate(&left.ty, &right.ty, at),
-                (Head::Array, Head::Slice) | (Head::Slice, Head::Array) => self.solver.equate(&a.argument(0), &b.argument(0), at),
+                _ if table.is_unknown(&left.ty) || table.is_unknown(&right.ty) => {
+                    self.solver.equate(&left.ty, &right.ty, at)
+                }
+                (Head::Array, Head::Slice) | (Head::Slice, Head::Array) => {
+                    self.solver.equate(&a.argument(0), &b.argument(0), at)
+                }
                 // A user may compare two different types; lowering finds out.
-                (Head::Adt(_), _) | (_, Head::Adt(_) | Head::Never) => _ = self.solver.table.unify(&a, &b),
+                (Head::Adt(_), _) | (_, Head::Adt(_) | Head::Never) => {
+                    _ = self.solver.table.unify(&a, &b)
+                }
                 _ => self.solver.equate(&a, &b, at),
             }
             return Expr::new(Kind::Binary(op, left, right), Scalar::Bool, at);
         }
         let result = (!assigns).then(|| self.fresh());
-        self.solver.require(Obligation::Arithmetic { op, left: left.ty.clone(), right: right.ty.clone(), result: result.clone() }, at);
+        self.solver.require(
+            Obligation::Arithmetic {
+                op,
+                left: left.ty.clone(),
+                right: right.ty.clone(),
+                result: result.clone(),
+            },
+            at,
+        );
         match result {
             Some(ty) => Expr::new(Kind::Binary(op, left, right), ty, at),
             None => Expr::new(Kind::AssignWith(op, left, right), Ty::unit(), at),
@@ -109,7 +139,11 @@ impl Inference<'_> {
 
     pub fn assign(&mut self, assignment: &syn::ExprAssign, at: Extent) -> Expr {
         let mut place = self.infer(&assignment.left, None);
-        let value = self.infer(&assignment.right, Some(&place.ty).filter(|ty| self.program.builtin(&self.solver.table.shallow(ty)).is_none()));
+        let value = self.infer(
+            &assignment.right,
+            Some(&place.ty)
+                .filter(|ty| self.program.builtin(&self.solver.table.shallow(ty)).is_none()),
+        );
         if self.solver.table.is_scalar(&value.ty) {
             place = self.read_loosely(place);
         }
@@ -120,7 +154,8 @@ impl Inference<'_> {
     pub fn cast(&mut self, cast: &syn::ExprCast, at: Extent) -> Expr {
         let target = self.solver.lower_type(&cast.ty, &self.env);
         if let syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Char(character), .. }) = &*cast.expr {
-            let code = Expr::new(Kind::Integer(u32::from(character.value()).into()), Scalar::U32, at);
+            let code =
+                Expr::new(Kind::Integer(u32::from(character.value()).into()), Scalar::U32, at);
             return code.wrap(Kind::Cast, target);
         }
         let value = self.infer(&cast.expr, None);

@@ -14,11 +14,25 @@ pub enum Target<'a> {
     /// `Self` or a generic parameter.
     Type(Ty),
     Variant(Ty, usize),
-    Member { ty: Ty, of_trait: Option<TraitRef>, segment: &'a syn::PathSegment },
+    Member {
+        ty: Ty,
+        of_trait: Option<TraitRef>,
+        segment: &'a syn::PathSegment,
+    },
 }
 
 const HEAP_TYPES: &[&str] = &[
-    "Vec", "Box", "String", "Rc", "Arc", "HashMap", "HashSet", "BTreeMap", "BTreeSet", "VecDeque", "BinaryHeap",
+    "Vec",
+    "Box",
+    "String",
+    "Rc",
+    "Arc",
+    "HashMap",
+    "HashSet",
+    "BTreeMap",
+    "BTreeSet",
+    "VecDeque",
+    "BinaryHeap",
 ];
 
 impl Solver<'_> {
@@ -31,13 +45,20 @@ impl Solver<'_> {
         env: &Env,
     ) -> Option<Target<'a>> {
         let segments: Vec<&syn::PathSegment> = path.segments.iter().collect();
-        let namespace_at = |index: usize| if index + 1 == segments.len() { namespace } else { Namespace::Type };
+        let namespace_at =
+            |index: usize| if index + 1 == segments.len() { namespace } else { Namespace::Type };
         let (mut target, start) = match qself {
             Some(qself) => {
                 let ty = self.lower_type(&qself.ty, env);
-                let prefix = syn::Path { leading_colon: None, segments: path.segments.iter().take(qself.position).cloned().collect() };
+                let prefix = syn::Path {
+                    leading_colon: None,
+                    segments: path.segments.iter().take(qself.position).cloned().collect(),
+                };
                 let of_trait = self.lower_trait(&ty, &prefix, Omitted::Default, env);
-                (self.member_target(ty, of_trait, segments.get(qself.position)?), qself.position + 1)
+                (
+                    self.member_target(ty, of_trait, segments.get(qself.position)?),
+                    qself.position + 1,
+                )
             }
             None => match self.first_segment(segments.first()?, namespace_at(0), env) {
                 Some(target) => (target, 1),
@@ -53,10 +74,13 @@ impl Solver<'_> {
                         None => return self.unresolved(path, index, namespace, env),
                     }
                 }
-                Target::Def(scalar @ Def::Scalar(_), _) if name == "consts" => Target::Def(scalar, segment),
+                Target::Def(scalar @ Def::Scalar(_), _) if name == "consts" => {
+                    Target::Def(scalar, segment)
+                }
                 Target::Def(Def::Trait(of_trait), named) => {
                     let ty = self.table.fresh();
-                    let of_trait = self.trait_ref(of_trait, &ty, &named.arguments, Omitted::Inferred, env);
+                    let of_trait =
+                        self.trait_ref(of_trait, &ty, &named.arguments, Omitted::Inferred, env);
                     Target::Member { ty, of_trait: Some(of_trait), segment }
                 }
                 other => {
@@ -68,7 +92,12 @@ impl Solver<'_> {
         Some(target)
     }
 
-    fn first_segment<'a>(&mut self, segment: &'a syn::PathSegment, namespace: Namespace, env: &Env) -> Option<Target<'a>> {
+    fn first_segment<'a>(
+        &mut self,
+        segment: &'a syn::PathSegment,
+        namespace: Namespace,
+        env: &Env,
+    ) -> Option<Target<'a>> {
         let name = name_of(&segment.ident);
         if let Some(ty) = env.self_ty.as_ref().filter(|_| name == "Self").or(env.parameter(&name)) {
             return Some(Target::Type(ty.clone()));
@@ -81,12 +110,18 @@ impl Solver<'_> {
         }
         // A lone kernel cannot see the `use` above it. The generated code has rustc confirm this.
         let outside = matches!(self.program.origin(env.scope), Origin::LoneKernel | Origin::Module);
-        let def = self.program.library_def(LibraryModule::Glam, &name, namespace).filter(|_| outside)?;
+        let def =
+            self.program.library_def(LibraryModule::Glam, &name, namespace).filter(|_| outside)?;
         self.program.presumed.borrow_mut().push(segment.ident.clone());
         Some(Target::Def(def, segment))
     }
 
-    fn member_target<'a>(&mut self, ty: Ty, of_trait: Option<TraitRef>, segment: &'a syn::PathSegment) -> Target<'a> {
+    fn member_target<'a>(
+        &mut self,
+        ty: Ty,
+        of_trait: Option<TraitRef>,
+        segment: &'a syn::PathSegment,
+    ) -> Target<'a> {
         let adt = self.program.adt_of(&self.table.shallow(&ty));
         match adt.and_then(|adt| adt.variant_named(&name_of(&segment.ident))) {
             Some(variant) => Target::Variant(ty, variant),
@@ -104,17 +139,28 @@ impl Solver<'_> {
         if let Def::Trait(of_trait) = def { Some(of_trait) } else { None }
     }
 
-    fn unresolved<T>(&self, path: &syn::Path, index: usize, namespace: Namespace, env: &Env) -> Option<T> {
-        let names: Vec<String> = path.segments.iter().map(|segment| name_of(&segment.ident)).collect();
+    fn unresolved<T>(
+        &self,
+        path: &syn::Path,
+        index: usize,
+        namespace: Namespace,
+        env: &Env,
+    ) -> Option<T> {
+        let names: Vec<String> =
+            path.segments.iter().map(|segment| name_of(&segment.ident)).collect();
         let (name, whole) = (&names[index], names.join("::"));
         let message = match name.as_str() {
             heap if HEAP_TYPES.contains(&heap) => format!(
                 "`{heap}` lives on the heap, and a kernel cannot allocate; use an array `[T; N]`, a slice parameter or an `Append<T>`"
             ),
-            "u128" | "i128" => format!("`{name}` is not supported in kernels; the widest integers are `u64` and `i64`"),
+            "u128" | "i128" => format!(
+                "`{name}` is not supported in kernels; the widest integers are `u64` and `i64`"
+            ),
             "char" => "`char` is not supported in kernels; use `u32`, or `u8` for ASCII".into(),
             _ if self.program.is_library_crate(&names[0]) => {
-                format!("`{whole}` is host code that a kernel cannot use; do this on the host and pass the result in")
+                format!(
+                    "`{whole}` is host code that a kernel cannot use; do this on the host and pass the result in"
+                )
             }
             "crate" | "super" => format!(
                 "a kernel cannot follow the path `{whole}`; put the item in a `#[gpu] mod`, and import it with `use` at the top of the kernel's own `#[gpu] mod`"
@@ -126,7 +172,8 @@ impl Solver<'_> {
                 "cannot find `{whole}` in this `#[gpu] mod`; kernels cannot use host items, so define it here, or `use` it from another `#[gpu] mod`"
             ),
         };
-        let misspelt_variable = namespace == Namespace::Value && names.len() == 1 && !name.contains(char::is_uppercase);
+        let misspelt_variable =
+            namespace == Namespace::Value && names.len() == 1 && !name.contains(char::is_uppercase);
         match misspelt_variable {
             true => self.program.defer(Extent::of(path), message),
             false => self.program.error(Extent::of(path), message),

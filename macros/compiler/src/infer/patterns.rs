@@ -30,7 +30,9 @@ impl Inference<'_> {
     }
 
     fn pattern_in(&mut self, pattern: &Pat, ty: &Ty, mode: Mode) -> Pattern {
-        let Some(_level) = self.program.descend(|| Extent::of(pattern)) else { return Pattern::Any };
+        let Some(_level) = self.program.descend(|| Extent::of(pattern)) else {
+            return Pattern::Any;
+        };
         match pattern {
             Pat::Wild(_) | Pat::Rest(_) => Pattern::Any,
             Pat::Paren(inner) => self.pattern_in(&inner.pat, ty, mode),
@@ -44,11 +46,19 @@ impl Inference<'_> {
             Pat::Reference(reference) => {
                 let referent = if ty.head() == Head::Error { Ty::error() } else { self.fresh() };
                 self.solver.equate(&referent.reference(), ty, reference.and_token.span.into());
-                Pattern::Deref(Box::new(self.pattern_in(&reference.pat, &referent, Mode { by_reference: false, ..mode })))
+                Pattern::Deref(Box::new(self.pattern_in(
+                    &reference.pat,
+                    &referent,
+                    Mode { by_reference: false, ..mode },
+                )))
             }
             _ => match self.known(ty) {
                 reference if reference.head() == Head::Ref => {
-                    Pattern::Deref(Box::new(self.pattern_in(pattern, &reference.argument(0), Mode { by_reference: true, ..mode })))
+                    Pattern::Deref(Box::new(self.pattern_in(
+                        pattern,
+                        &reference.argument(0),
+                        Mode { by_reference: true, ..mode },
+                    )))
                 }
                 _ => self.structural(pattern, ty, mode),
             },
@@ -64,23 +74,35 @@ impl Inference<'_> {
 
     fn binding(&mut self, binding: &syn::PatIdent, ty: &Ty, mode: Mode) -> Pattern {
         let name = name_of(&binding.ident);
-        if name.len() > 1 && !name.contains(char::is_lowercase) && name.starts_with(char::is_uppercase) {
+        if name.len() > 1
+            && !name.contains(char::is_lowercase)
+            && name.starts_with(char::is_uppercase)
+        {
             // If it is a constant from outside, rustc compares with it where we would bind it.
             self.program.error(
                 binding.ident.span(),
                 format!("cannot find the constant `{name}` in this kernel; define it in the kernel's body or in its `#[gpu] mod`, or give the variable a lowercase name"),
             );
         }
-        let by_reference = binding.by_ref.is_some() || (mode.by_reference && binding.mutability.is_none());
+        let by_reference =
+            binding.by_ref.is_some() || (mode.by_reference && binding.mutability.is_none());
         let own = if by_reference { ty.reference() } else { ty.clone() };
-        let variable = match mode.shared.iter().find(|variable| self.variables[variable.0].name == name) {
-            Some(&variable) => {
-                self.solver.equate(&self.variables[variable.0].ty, &own, binding.ident.span().into());
-                variable
-            }
-            None => self.declare(&name, own, binding.mutability.is_some() && !by_reference),
-        };
-        let inner = binding.subpat.as_ref().map_or(Pattern::Any, |(_, inner)| self.pattern_in(inner, ty, mode));
+        let variable =
+            match mode.shared.iter().find(|variable| self.variables[variable.0].name == name) {
+                Some(&variable) => {
+                    self.solver.equate(
+                        &self.variables[variable.0].ty,
+                        &own,
+                        binding.ident.span().into(),
+                    );
+                    variable
+                }
+                None => self.declare(&name, own, binding.mutability.is_some() && !by_reference),
+            };
+        let inner = binding
+            .subpat
+            .as_ref()
+            .map_or(Pattern::Any, |(_, inner)| self.pattern_in(inner, ty, mode));
         Pattern::Bind { variable, by_reference, inner: Box::new(inner) }
     }
 
@@ -101,21 +123,35 @@ impl Inference<'_> {
             Pat::Ident(name) => self.path(None, &name.ident.clone().into(), at),
             Pat::Path(path) => self.path(path.qself.as_ref(), &path.path, at),
             Pat::Range(range) => {
-                let [low, high] = [&range.start, &range.end].map(|bound| bound.as_ref().map(|bound| Box::new(self.expect(bound, ty))));
-                return Pattern::Range { low, high, inclusive: matches!(range.limits, syn::RangeLimits::Closed(_)) };
+                let [low, high] = [&range.start, &range.end]
+                    .map(|bound| bound.as_ref().map(|bound| Box::new(self.expect(bound, ty))));
+                return Pattern::Range {
+                    low,
+                    high,
+                    inclusive: matches!(range.limits, syn::RangeLimits::Closed(_)),
+                };
             }
             Pat::Tuple(tuple) => {
                 if !tuple.elems.iter().any(is_rest) {
                     let erroneous = self.solver.table.shallow(ty).head() == Head::Error;
-                    let fields = tuple.elems.iter().map(|_| if erroneous { Ty::error() } else { self.fresh() }).collect();
+                    let fields = tuple
+                        .elems
+                        .iter()
+                        .map(|_| if erroneous { Ty::error() } else { self.fresh() })
+                        .collect();
                     self.solver.equate(&Ty::new(Head::Tuple, fields), ty, at);
                 }
                 return self.positional(tuple.elems.iter().collect(), ty, 0, mode);
             }
             Pat::TupleStruct(tuple) => {
-                let (own, variant) = self.variant(tuple.qself.as_ref(), &tuple.path, Namespace::Value);
+                let (own, variant) =
+                    self.variant(tuple.qself.as_ref(), &tuple.path, Namespace::Value);
                 self.solver.equate(&own, ty, at);
-                let own = if self.solver.table.shallow(ty).head() == Head::Error { Ty::error() } else { own };
+                let own = if self.solver.table.shallow(ty).head() == Head::Error {
+                    Ty::error()
+                } else {
+                    own
+                };
                 return self.positional(tuple.elems.iter().collect(), &own, variant, mode);
             }
             Pat::Struct(structure) => return self.named_fields(structure, ty, mode, at),
@@ -133,9 +169,15 @@ impl Inference<'_> {
         let declared = self.solver.fields(ty, variant);
         let rest = patterns.iter().position(|pattern| is_rest(pattern));
         let mut fields = Vec::new();
-        for (position, pattern) in patterns.iter().enumerate().filter(|&(position, _)| Some(position) != rest) {
+        for (position, pattern) in
+            patterns.iter().enumerate().filter(|&(position, _)| Some(position) != rest)
+        {
             let from_end = rest.is_some_and(|rest| position > rest);
-            let index = if from_end { (declared.len() + position).saturating_sub(patterns.len()) } else { position };
+            let index = if from_end {
+                (declared.len() + position).saturating_sub(patterns.len())
+            } else {
+                position
+            };
             let (index, field) = match declared.get(index) {
                 Some(field) => (index, field.1.clone()),
                 None => self.find_field(ty, &[], &index.to_string(), Extent::of(pattern)),
@@ -145,12 +187,20 @@ impl Inference<'_> {
         Pattern::Fields { variant, fields }
     }
 
-    fn named_fields(&mut self, structure: &syn::PatStruct, ty: &Ty, mode: Mode, at: Extent) -> Pattern {
-        let (own, variant) = self.variant(structure.qself.as_ref(), &structure.path, Namespace::Type);
+    fn named_fields(
+        &mut self,
+        structure: &syn::PatStruct,
+        ty: &Ty,
+        mode: Mode,
+        at: Extent,
+    ) -> Pattern {
+        let (own, variant) =
+            self.variant(structure.qself.as_ref(), &structure.path, Namespace::Type);
         self.solver.equate(&own, ty, at);
         let declared = self.solver.fields(&own, variant);
         let fields = structure.fields.iter().map(|field| {
-            let (index, field_ty) = self.find_field(&own, &declared, &member_name(&field.member), at);
+            let (index, field_ty) =
+                self.find_field(&own, &declared, &member_name(&field.member), at);
             (index, self.pattern_in(&field.pat, &field_ty, mode))
         });
         Pattern::Fields { variant, fields: fields.collect() }
@@ -158,14 +208,17 @@ impl Inference<'_> {
 
     fn elements(&mut self, slice: &syn::PatSlice, ty: &Ty, mode: Mode, at: Extent) -> Pattern {
         let fixed = slice.elems.iter().filter(|pattern| !is_rest(pattern)).count() as i128;
-        if fixed == slice.elems.len() as i128 && self.solver.table.shallow(ty).head() != Head::Slice {
+        if fixed == slice.elems.len() as i128 && self.solver.table.shallow(ty).head() != Head::Slice
+        {
             let array = Ty::new(Head::Array, vec![self.fresh(), Ty::constant(fixed)]);
             self.solver.equate(&array, ty, at);
         }
         let whole = self.solver.table.shallow(ty);
         let element = whole.argument(0);
         let remainder = match (whole.head(), self.solver.table.shallow(&whole.argument(1)).head()) {
-            (Head::Array, Head::Const(length)) => Ty::new(Head::Array, vec![element.clone(), Ty::constant(length - fixed)]),
+            (Head::Array, Head::Const(length)) => {
+                Ty::new(Head::Array, vec![element.clone(), Ty::constant(length - fixed)])
+            }
             (Head::Slice | Head::Error, _) => whole,
             _ => {
                 self.solver.cannot_infer(at);
@@ -177,7 +230,8 @@ impl Inference<'_> {
             if is_rest(pattern) {
                 rest = Some(Box::new(self.pattern_in(pattern, &remainder, mode)));
             } else {
-                if rest.is_some() { &mut after } else { &mut before }.push(self.pattern_in(pattern, &element, mode));
+                if rest.is_some() { &mut after } else { &mut before }
+                    .push(self.pattern_in(pattern, &element, mode));
             }
         }
         Pattern::Elements { before, rest, after }

@@ -36,20 +36,38 @@ impl Solver<'_> {
         let ty = self.table.shallow(ty);
         let Some(adt) = self.program.adt_of(&ty) else {
             let fields = if ty.head() == Head::Tuple { ty.arguments() } else { &[] };
-            return fields.iter().enumerate().map(|(index, ty)| (index.to_string(), ty.clone())).collect();
+            return fields
+                .iter()
+                .enumerate()
+                .map(|(index, ty)| (index.to_string(), ty.clone()))
+                .collect();
         };
         let lanes = |suffix: &str, field: Ty| {
-            let count = Ty::new(Head::Array, vec![Ty::unit(), self.table.shallow(&ty.argument(1))]).length();
-            ["x", "y", "z", "w"].iter().take(count as usize).map(|axis| (format!("{axis}{suffix}"), field.clone())).collect()
+            let count = Ty::new(Head::Array, vec![Ty::unit(), self.table.shallow(&ty.argument(1))])
+                .length();
+            ["x", "y", "z", "w"]
+                .iter()
+                .take(count as usize)
+                .map(|axis| (format!("{axis}{suffix}"), field.clone()))
+                .collect()
         };
         match adt.builtin {
             Some(Builtin::Vector) => lanes("", ty.argument(0)),
-            Some(Builtin::Matrix) => lanes("_axis", self.program.library_type("Vector", ty.arguments().to_vec())),
+            Some(Builtin::Matrix) => {
+                lanes("_axis", self.program.library_type("Vector", ty.arguments().to_vec()))
+            }
             _ => {
-                let env = Env { self_ty: Some(ty.clone()), ..Env::new(adt.scope) }.with(&adt.generics, ty.arguments());
-                let fields = adt.variants.get(variant).into_iter().flat_map(|variant| &variant.fields);
+                let env = Env { self_ty: Some(ty.clone()), ..Env::new(adt.scope) }
+                    .with(&adt.generics, ty.arguments());
+                let fields =
+                    adt.variants.get(variant).into_iter().flat_map(|variant| &variant.fields);
                 (fields.enumerate())
-                    .map(|(index, field)| (field.ident.as_ref().map_or(index.to_string(), name_of), self.lower_type(&field.ty, &env)))
+                    .map(|(index, field)| {
+                        (
+                            field.ident.as_ref().map_or(index.to_string(), name_of),
+                            self.lower_type(&field.ty, &env),
+                        )
+                    })
                     .collect()
             }
         }
@@ -86,7 +104,8 @@ impl Program {
             return shape.clone();
         }
         let adt = self.adt_of(ty);
-        let extent = || adt.as_ref().map_or_else(proc_macro2::Span::call_site, |adt| adt.name.span()).into();
+        let extent =
+            || adt.as_ref().map_or_else(proc_macro2::Span::call_site, |adt| adt.name.span()).into();
         let Some(_level) = self.descend(extent) else { return Rc::default() };
         // A type that contains itself finds this empty shape, and is rustc's to refuse.
         self.shapes.borrow_mut().insert(ty.clone(), Rc::default());
@@ -96,15 +115,32 @@ impl Program {
             Some(adt) => {
                 shape.fields.push(("tag".into(), Scalar::I32.into()));
                 for (index, variant) in adt.variants.iter().enumerate() {
-                    let written = variant.discriminant.as_ref().and_then(|(_, value)| self.discriminant(value, adt));
-                    let tag = written.unwrap_or(shape.variants.last().map_or(0, |last| last.tag + 1));
+                    let written = variant
+                        .discriminant
+                        .as_ref()
+                        .and_then(|(_, value)| self.discriminant(value, adt));
+                    let tag =
+                        written.unwrap_or(shape.variants.last().map_or(0, |last| last.tag + 1));
                     let start = shape.fields.len();
                     let prefix = variant.ident.to_string().to_lowercase();
-                    shape.fields.extend(solver.fields(ty, index).into_iter().map(|(name, ty)| (format!("{prefix}_{name}"), ty)));
+                    shape.fields.extend(
+                        solver
+                            .fields(ty, index)
+                            .into_iter()
+                            .map(|(name, ty)| (format!("{prefix}_{name}"), ty)),
+                    );
                     shape.variants.push(Variant { tag, fields: start..shape.fields.len() });
                 }
-                let fits = |scalar: &Scalar| shape.variants.iter().all(|variant| (scalar.bounds().0..=scalar.bounds().1).contains(&variant.tag));
-                shape.fields[0].1 = [Scalar::U32, Scalar::I32, Scalar::I64].into_iter().find(fits).unwrap_or(Scalar::U64).into();
+                let fits = |scalar: &Scalar| {
+                    shape.variants.iter().all(|variant| {
+                        (scalar.bounds().0..=scalar.bounds().1).contains(&variant.tag)
+                    })
+                };
+                shape.fields[0].1 = [Scalar::U32, Scalar::I32, Scalar::I64]
+                    .into_iter()
+                    .find(fits)
+                    .unwrap_or(Scalar::U64)
+                    .into();
             }
         }
         solver.finish();
@@ -125,38 +161,54 @@ impl Program {
         outer == inner
             || match outer.head() {
                 Head::Array | Head::Ref | Head::Slice => self.contains(&outer.argument(0), inner),
-                Head::Tuple | Head::Adt(_) => self.shape(outer).fields.iter().any(|(_, field)| self.contains(field, inner)),
+                Head::Tuple | Head::Adt(_) => {
+                    self.shape(outer).fields.iter().any(|(_, field)| self.contains(field, inner))
+                }
                 _ => false,
             }
     }
 
     fn discriminant(&self, value: &syn::Expr, adt: &Adt) -> Option<i128> {
-        let repr = crate::source::find_attribute(&adt.attributes, "repr").and_then(|repr| repr.parse_args::<syn::Ident>().ok());
+        let repr = crate::source::find_attribute(&adt.attributes, "repr")
+            .and_then(|repr| repr.parse_args::<syn::Ident>().ok());
         let scalar = repr.and_then(|repr| Scalar::named(&repr.to_string())).unwrap_or(Scalar::I64);
-        let ty = Some(scalar.into()).filter(|_| scalar != Scalar::I64 || matches!(value, syn::Expr::Lit(_)));
+        let ty = Some(scalar.into())
+            .filter(|_| scalar != Scalar::I64 || matches!(value, syn::Expr::Lit(_)));
         self.evaluate_integer(value, ty, Env::new(adt.scope))
     }
 
     /// A type as the user would write it.
     pub fn describe(&self, ty: &Ty) -> String {
-        let parts: Vec<String> = ty.arguments().iter().map(|argument| self.describe(argument)).collect();
+        let parts: Vec<String> =
+            ty.arguments().iter().map(|argument| self.describe(argument)).collect();
         match (ty.head(), &parts[..]) {
             (Head::Scalar(scalar), _) => scalar.name().into(),
             (Head::Tuple, _) => format!("({})", parts.join(", ")),
             (Head::Array, [element, length]) => format!("[{element}; {length}]"),
             (Head::Slice, [element]) => format!("[{element}]"),
             (Head::Ref, [referent]) => format!("&{referent}"),
-            (Head::Function, [result, parameters @ ..]) => format!("fn({}) -> {result}", parameters.join(", ")),
+            (Head::Function, [result, parameters @ ..]) => {
+                format!("fn({}) -> {result}", parameters.join(", "))
+            }
             (Head::Const(value), _) => value.to_string(),
             (Head::Str, _) => "str".into(),
             (Head::Never, _) => "!".into(),
             (Head::Adt(id), _) => {
                 let adt = &self.adts.borrow()[id.0];
-                let prefix = |scalar: &str| [("f64", "D"), ("i32", "I"), ("u32", "U"), ("bool", "B")].into_iter().find(|entry| entry.0 == scalar).map_or("", |entry| entry.1);
+                let prefix = |scalar: &str| {
+                    [("f64", "D"), ("i32", "I"), ("u32", "U"), ("bool", "B")]
+                        .into_iter()
+                        .find(|entry| entry.0 == scalar)
+                        .map_or("", |entry| entry.1)
+                };
                 match (adt.builtin, &parts[..]) {
                     (Some(Builtin::Atomic), [scalar]) => format!("Atomic{}", scalar.to_uppercase()),
-                    (Some(Builtin::Vector), [scalar, length]) => format!("{}Vec{length}", prefix(scalar)),
-                    (Some(Builtin::Matrix), [scalar, length]) => format!("{}Mat{length}", prefix(scalar)),
+                    (Some(Builtin::Vector), [scalar, length]) => {
+                        format!("{}Vec{length}", prefix(scalar))
+                    }
+                    (Some(Builtin::Matrix), [scalar, length]) => {
+                        format!("{}Mat{length}", prefix(scalar))
+                    }
                     (_, []) => adt.name.to_string(),
                     _ => format!("{}<{}>", adt.name, parts.join(", ")),
                 }

@@ -1,9 +1,9 @@
 //! Blocks and their statements.
 
+use super::Env;
 use super::attributes::leading;
 use super::instance::Inference;
 use super::tree::{Expr, Kind, Statement};
-use super::Env;
 use crate::diagnostic::Extent;
 use crate::source::{find_attribute, name_of};
 use crate::ty::Ty;
@@ -38,7 +38,10 @@ impl Inference<'_> {
                     (leading(value), self.infer(value, expected.filter(|_| is_tail)), is_tail)
                 }
                 syn::Stmt::Macro(call) => {
-                    let value = self.macro_call(&call.mac, Extent::of(&call.mac.path).to(call.mac.delimiter.span().join()));
+                    let value = self.macro_call(
+                        &call.mac,
+                        Extent::of(&call.mac.path).to(call.mac.delimiter.span().join()),
+                    );
                     self.diverged |= value.ty == Ty::never();
                     (&call.attrs[..], value, is_last && call.semi_token.is_none())
                 }
@@ -68,29 +71,35 @@ impl Inference<'_> {
             return self.shared(local, Extent::of(attribute));
         }
         let (pattern, written) = match &local.pat {
-            syn::Pat::Type(typed) => (&*typed.pat, Some(self.solver.lower_type(&typed.ty, &self.env))),
+            syn::Pat::Type(typed) => {
+                (&*typed.pat, Some(self.solver.lower_type(&typed.ty, &self.env)))
+            }
             other => (other, None),
         };
         let value = local.init.as_ref().map(|init| match &written {
             Some(ty) => self.expect(&init.expr, ty),
             None => self.infer(&init.expr, None),
         });
-        let otherwise = local.init.as_ref().and_then(|init| init.diverge.as_ref()).map(|(_, block)| {
-            let diverged = self.diverged;
-            let block = self.infer(block, None);
-            self.diverged = diverged;
-            block
-        });
+        let otherwise =
+            local.init.as_ref().and_then(|init| init.diverge.as_ref()).map(|(_, block)| {
+                let diverged = self.diverged;
+                let block = self.infer(block, None);
+                self.diverged = diverged;
+                block
+            });
         let inferred = value.as_ref().map(|value| value.ty.clone()).filter(|ty| *ty != Ty::never());
         let ty = written.or(inferred).unwrap_or_else(|| self.fresh());
         let pattern = self.pattern(pattern, &ty);
-        let [value, otherwise] = [value, otherwise].map(|part| part.map(|part| self.linted(&local.attrs, part)));
+        let [value, otherwise] =
+            [value, otherwise].map(|part| part.map(|part| self.linted(&local.attrs, part)));
         Some(Statement::Let { pattern, value, otherwise })
     }
 
     fn shared(&mut self, local: &syn::Local, attribute: Extent) -> Option<Statement> {
         let declaration = match &local.pat {
-            syn::Pat::Type(typed) if let syn::Pat::Ident(name) = &*typed.pat => Some((&name.ident, &typed.ty)),
+            syn::Pat::Type(typed) if let syn::Pat::Ident(name) = &*typed.pat => {
+                Some((&name.ident, &typed.ty))
+            }
             _ => None,
         };
         let Some((name, ty)) = declaration else {

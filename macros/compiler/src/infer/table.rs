@@ -96,7 +96,8 @@ impl Table {
     }
 
     pub fn is_scalar(&self, ty: &Ty) -> bool {
-        self.shallow(ty).scalar().is_some() || matches!(self.class(ty), Some(Class::Integer | Class::Float))
+        self.shallow(ty).scalar().is_some()
+            || matches!(self.class(ty), Some(Class::Integer | Class::Float))
     }
 
     /// The type behind any number of references.
@@ -137,9 +138,13 @@ impl Table {
                 (Some(Class::Any), _) => self.bind(x, written_b),
                 (_, Some(Class::Any)) => self.bind(y, written_a),
                 // Binding the younger to the older keeps chains short.
-                (first, second) => first == second && self.bind(x.max(y), if x > y { &b } else { &a }),
+                (first, second) => {
+                    first == second && self.bind(x.max(y), if x > y { &b } else { &a })
+                }
             },
-            (Head::Var(x), head) => self.class(&a).is_some_and(|class| class.admits(head)) && self.bind(x, written_b),
+            (Head::Var(x), head) => {
+                self.class(&a).is_some_and(|class| class.admits(head)) && self.bind(x, written_b)
+            }
             (_, Head::Var(_)) => self.equate(written_b, written_a),
             (Head::Error, _) | (_, Head::Error) => true,
             (first, second) => {

@@ -65,8 +65,11 @@ fn marker(of_trait: &Container) -> Option<fn(Scalar) -> bool> {
 
 /// Whether a trait is one that rustc checks and that chooses nothing for us.
 fn is_presumed(of_trait: &Container) -> bool {
-    const NAMES: &[&str] = &["Copy", "Sized", "Send", "Sync", "Eq", "Debug", "Pod", "Zeroable", "Fn", "FnMut", "FnOnce"];
-    of_trait.scope == ScopeId::LIBRARY && of_trait.trait_name().is_some_and(|name| NAMES.contains(&name))
+    const NAMES: &[&str] = &[
+        "Copy", "Sized", "Send", "Sync", "Eq", "Debug", "Pod", "Zeroable", "Fn", "FnMut", "FnOnce",
+    ];
+    of_trait.scope == ScopeId::LIBRARY
+        && of_trait.trait_name().is_some_and(|name| NAMES.contains(&name))
 }
 
 impl Program {
@@ -75,7 +78,9 @@ impl Program {
             return header.clone();
         }
         let mut solver = Solver::new(self);
-        let placeholders: Vec<Ty> = (0..parameters(&container.generics).count()).map(|index| Ty::plain(Head::Parameter(index))).collect();
+        let placeholders: Vec<Ty> = (0..parameters(&container.generics).count())
+            .map(|index| Ty::plain(Head::Parameter(index)))
+            .collect();
         let mut env = Env::new(container.scope).with(&container.generics, &placeholders);
         let mut header = Header { of_trait: None, subjects: vec![Ty::never()], bounds: Vec::new() };
         if let ContainerKind::Impl { self_ty, of_trait, .. } = &container.kind
@@ -84,16 +89,25 @@ impl Program {
         {
             let ty = solver.lower_type(self_ty, &env);
             env.self_ty = Some(ty.clone());
-            let of_trait = of_trait.as_ref().and_then(|path| solver.lower_trait(&ty, path, Omitted::Default, &env));
+            let of_trait = of_trait
+                .as_ref()
+                .and_then(|path| solver.lower_trait(&ty, path, Omitted::Default, &env));
             header.of_trait = of_trait.as_ref().map(|of_trait| of_trait.of_trait.id);
             header.subjects = of_trait.map_or(vec![ty], |of_trait| of_trait.arguments);
             for (subject, bound) in predicates(&container.generics) {
                 if let (Some(_), syn::TypeParamBound::Trait(bound)) = (subject.ident(), bound) {
                     let ty = solver.lower_subject(subject, &env);
-                    header.bounds.extend(solver.lower_trait(&ty, &bound.path, Omitted::Default, &env));
+                    header.bounds.extend(solver.lower_trait(
+                        &ty,
+                        &bound.path,
+                        Omitted::Default,
+                        &env,
+                    ));
                 }
             }
-            header.bounds.retain(|bound| !is_presumed(&bound.of_trait) && !bound.arguments.iter().any(has_variable));
+            header.bounds.retain(|bound| {
+                !is_presumed(&bound.of_trait) && !bound.arguments.iter().any(has_variable)
+            });
         }
         container.header.get_or_init(|| Rc::new(header)).clone()
     }
@@ -103,39 +117,59 @@ impl Program {
     }
 
     /// A member of a library trait, for the types that `arguments` starts with.
-    pub fn trait_method(&self, trait_name: &str, member: &str, arguments: Vec<Ty>) -> Option<Callee> {
+    pub fn trait_method(
+        &self,
+        trait_name: &str,
+        member: &str,
+        arguments: Vec<Ty>,
+    ) -> Option<Callee> {
         let of_trait = self.library_trait(trait_name)?;
         let Def::Function(function) = self.member(&of_trait, member)? else { return None };
         Some(Callee { function, owner: Some((of_trait, arguments)), arguments: Vec::new() })
     }
 
     pub fn implements(&self, trait_name: &str, arguments: Vec<Ty>) -> bool {
-        let wanted = self.library_trait(trait_name).map(|of_trait| TraitRef { of_trait, arguments });
+        let wanted =
+            self.library_trait(trait_name).map(|of_trait| TraitRef { of_trait, arguments });
         wanted.is_some_and(|wanted| Solver::new(self).holds(&wanted, 0) != Answer::No)
     }
 
     /// Whether the user has written an `impl` of one of the library's traits.
     pub fn has_own_impl(&self, trait_name: &str) -> bool {
-        let (wanted, containers) = (self.library_trait(trait_name).map(|of_trait| of_trait.id), self.containers.borrow().clone());
-        containers.iter().any(|container| !container.is_inherent() && self.header(container).of_trait == wanted)
+        let (wanted, containers) = (
+            self.library_trait(trait_name).map(|of_trait| of_trait.id),
+            self.containers.borrow().clone(),
+        );
+        containers
+            .iter()
+            .any(|container| !container.is_inherent() && self.header(container).of_trait == wanted)
     }
 
     /// The function that runs for a callee whose types are all known.
     pub fn dispatch(&self, callee: &Callee, extent: Extent) -> Option<Callee> {
-        let Some((of_trait, arguments)) = callee.owner.as_ref().filter(|owner| owner.0.trait_name().is_some()) else {
+        let Some((of_trait, arguments)) =
+            callee.owner.as_ref().filter(|owner| owner.0.trait_name().is_some())
+        else {
             return Some(callee.clone());
         };
         let mut solver = Solver::new(self);
-        if let Selection::One(container, own) = solver.select(&TraitRef { of_trait: of_trait.clone(), arguments: arguments.clone() })
-            && let Some(Def::Function(function) | Def::Const(function)) = self.member(&container, &crate::source::name_of(&callee.function.name))
+        if let Selection::One(container, own) =
+            solver.select(&TraitRef { of_trait: of_trait.clone(), arguments: arguments.clone() })
+            && let Some(Def::Function(function) | Def::Const(function)) =
+                self.member(&container, &crate::source::name_of(&callee.function.name))
         {
             solver.enter_impl(&container, &own);
             solver.finish();
             let own = own.iter().map(|ty| solver.table.resolve(ty)).collect();
-            return Some(Callee { function, owner: Some((container, own)), arguments: callee.arguments.clone() });
+            return Some(Callee {
+                function,
+                owner: Some((container, own)),
+                arguments: callee.arguments.clone(),
+            });
         }
         if callee.function.body.is_none() {
-            let (name, ty) = (of_trait.trait_name().unwrap_or_default(), self.describe(&arguments[0]));
+            let (name, ty) =
+                (of_trait.trait_name().unwrap_or_default(), self.describe(&arguments[0]));
             self.defer(extent, format!("kernels see no implementation of `{name}` for `{ty}`; put one in a `#[gpu] mod`"));
             return None;
         }
@@ -148,14 +182,28 @@ fn has_variable(ty: &Ty) -> bool {
 }
 
 impl Solver<'_> {
-    pub fn lower_trait(&mut self, ty: &Ty, path: &syn::Path, omitted: Omitted, env: &Env) -> Option<TraitRef> {
+    pub fn lower_trait(
+        &mut self,
+        ty: &Ty,
+        path: &syn::Path,
+        omitted: Omitted,
+        env: &Env,
+    ) -> Option<TraitRef> {
         let of_trait = self.find_trait(path, env)?;
         Some(self.trait_ref(of_trait, ty, &path.segments.last()?.arguments, omitted, env))
     }
 
-    pub fn trait_ref(&mut self, of_trait: Rc<Container>, ty: &Ty, written: &syn::PathArguments, omitted: Omitted, env: &Env) -> TraitRef {
+    pub fn trait_ref(
+        &mut self,
+        of_trait: Rc<Container>,
+        ty: &Ty,
+        written: &syn::PathArguments,
+        omitted: Omitted,
+        env: &Env,
+    ) -> TraitRef {
         let inside = Env { self_ty: Some(ty.clone()), ..Env::new(of_trait.scope) };
-        let mut arguments = self.generic_arguments(&of_trait.generics, written, omitted, inside, env);
+        let mut arguments =
+            self.generic_arguments(&of_trait.generics, written, omitted, inside, env);
         arguments.insert(0, ty.clone());
         TraitRef { of_trait, arguments }
     }
@@ -174,7 +222,8 @@ impl Solver<'_> {
             _ => (self.program.header(container).subjects[0].substitute(arguments), arguments),
         };
         let owner = Some((container.clone(), arguments.to_vec()));
-        Env { self_ty: Some(self_ty), owner, ..Env::new(container.scope) }.with(&container.generics, own)
+        Env { self_ty: Some(self_ty), owner, ..Env::new(container.scope) }
+            .with(&container.generics, own)
     }
 
     /// The same for an `impl` that has been chosen, whose bounds may tell more about its arguments.
@@ -185,23 +234,38 @@ impl Solver<'_> {
     }
 
     /// Unifies the header of an `impl` with `subjects`. The caller rolls back what it does not want.
-    pub fn apply_impl(&mut self, container: &Rc<Container>, subjects: &[Ty], depth: usize) -> (Answer, Vec<Ty>) {
+    pub fn apply_impl(
+        &mut self,
+        container: &Rc<Container>,
+        subjects: &[Ty],
+        depth: usize,
+    ) -> (Answer, Vec<Ty>) {
         let header = self.program.header(container);
         let differs = |(own, wanted): (&Ty, &Ty)| {
             let wanted = self.table.shallow(wanted).head();
-            !matches!(own.head(), Head::Parameter(_)) && !matches!(wanted, Head::Var(_)) && own.head() != wanted
+            !matches!(own.head(), Head::Parameter(_))
+                && !matches!(wanted, Head::Var(_))
+                && own.head() != wanted
         };
         if header.subjects.iter().zip(subjects).any(differs) {
             return (Answer::No, Vec::new());
         }
         let arguments = self.fresh_arguments(&container.generics);
-        if !header.subjects.iter().zip(subjects).all(|(own, wanted)| self.table.unify(&own.substitute(&arguments), wanted)) {
+        if !header
+            .subjects
+            .iter()
+            .zip(subjects)
+            .all(|(own, wanted)| self.table.unify(&own.substitute(&arguments), wanted))
+        {
             return (Answer::No, arguments);
         }
         let mut answer = Answer::Yes;
         for bound in &header.bounds {
             let subjects = bound.arguments.iter().map(|ty| ty.substitute(&arguments)).collect();
-            answer = answer.min(self.holds(&TraitRef { of_trait: bound.of_trait.clone(), arguments: subjects }, depth + 1));
+            answer = answer.min(self.holds(
+                &TraitRef { of_trait: bound.of_trait.clone(), arguments: subjects },
+                depth + 1,
+            ));
             if answer == Answer::No {
                 break;
             }
@@ -209,7 +273,12 @@ impl Solver<'_> {
         (answer, arguments)
     }
 
-    pub fn probe_impl(&mut self, container: &Rc<Container>, subjects: &[Ty], depth: usize) -> Answer {
+    pub fn probe_impl(
+        &mut self,
+        container: &Rc<Container>,
+        subjects: &[Ty],
+        depth: usize,
+    ) -> Answer {
         let snapshot = self.table.snapshot();
         let answer = self.apply_impl(container, subjects, depth).0;
         self.table.roll_back(snapshot);
@@ -234,7 +303,8 @@ impl Solver<'_> {
                 (_, Some(Class::Float)) => [Scalar::F32; 2],
                 _ => return Answer::No,
             };
-            return [Answer::No, Answer::Maybe, Answer::Yes][examples.into_iter().filter(|&scalar| has(scalar)).count()];
+            return [Answer::No, Answer::Maybe, Answer::Yes]
+                [examples.into_iter().filter(|&scalar| has(scalar)).count()];
         }
         if is_presumed(&wanted.of_trait) {
             return Answer::Yes;
@@ -263,7 +333,11 @@ impl Solver<'_> {
             [] => Selection::None,
             [only] => Selection::One(only.clone(), self.apply_impl(only, &wanted.arguments, 0).1),
             // The user's `impl` of a derivable trait, say, where the library has a general one.
-            [first, second, ..] if settled && first.scope != ScopeId::LIBRARY && second.scope == ScopeId::LIBRARY => {
+            [first, second, ..]
+                if settled
+                    && first.scope != ScopeId::LIBRARY
+                    && second.scope == ScopeId::LIBRARY =>
+            {
                 Selection::One(first.clone(), self.apply_impl(first, &wanted.arguments, 0).1)
             }
             _ => Selection::Ambiguous,

@@ -45,7 +45,11 @@ pub enum Kind {
     Constructor(usize),
     Closure(Rc<Closure>),
     /// A tuple, a struct or a variant, with its fields in the order written.
-    Aggregate { variant: usize, fields: Vec<(usize, Expr)>, rest: Option<Box<Expr>> },
+    Aggregate {
+        variant: usize,
+        fields: Vec<(usize, Expr)>,
+        rest: Option<Box<Expr>>,
+    },
     Array(Vec<Expr>),
     Repeat(Box<Expr>),
     Field(Box<Expr>, usize),
@@ -53,7 +57,10 @@ pub enum Kind {
     Deref(Box<Expr>),
     /// An array, as a slice.
     Unsize(Box<Expr>),
-    Borrow { place: Box<Expr>, mutable: bool },
+    Borrow {
+        place: Box<Expr>,
+        mutable: bool,
+    },
     Negate(Box<Expr>),
     Not(Box<Expr>),
     Binary(BinaryOperator, Box<Expr>, Box<Expr>),
@@ -104,14 +111,29 @@ impl Statement {
 
 pub enum Pattern {
     Any,
-    Bind { variable: VariableId, by_reference: bool, inner: Box<Pattern> },
+    Bind {
+        variable: VariableId,
+        by_reference: bool,
+        inner: Box<Pattern>,
+    },
     Deref(Box<Pattern>),
-    Fields { variant: usize, fields: Vec<(usize, Pattern)> },
+    Fields {
+        variant: usize,
+        fields: Vec<(usize, Pattern)>,
+    },
     Equal(Box<Expr>),
-    Range { low: Option<Box<Expr>>, high: Option<Box<Expr>>, inclusive: bool },
+    Range {
+        low: Option<Box<Expr>>,
+        high: Option<Box<Expr>>,
+        inclusive: bool,
+    },
     Or(Vec<Pattern>),
     /// An array or a slice. `rest` is what `..` matches.
-    Elements { before: Vec<Pattern>, rest: Option<Box<Pattern>>, after: Vec<Pattern> },
+    Elements {
+        before: Vec<Pattern>,
+        rest: Option<Box<Pattern>>,
+        after: Vec<Pattern>,
+    },
 }
 
 impl Pattern {
@@ -123,10 +145,16 @@ impl Pattern {
                 inner.bindings(visit);
             }
             Self::Deref(inner) => inner.bindings(visit),
-            Self::Fields { fields, .. } => fields.iter().for_each(|(_, field)| field.bindings(visit)),
+            Self::Fields { fields, .. } => {
+                fields.iter().for_each(|(_, field)| field.bindings(visit))
+            }
             Self::Or(cases) => cases.iter().take(1).for_each(|case| case.bindings(visit)),
             Self::Elements { before, rest, after } => {
-                before.iter().chain(rest.as_deref()).chain(after).for_each(|part| part.bindings(visit));
+                before
+                    .iter()
+                    .chain(rest.as_deref())
+                    .chain(after)
+                    .for_each(|part| part.bindings(visit));
             }
             Self::Any | Self::Equal(_) | Self::Range { .. } => {}
         }

@@ -28,7 +28,9 @@ pub enum Omitted {
 }
 
 /// The type and const parameters, each with its name.
-pub fn parameters(generics: &syn::Generics) -> impl Iterator<Item = (&syn::Ident, &syn::GenericParam)> {
+pub fn parameters(
+    generics: &syn::Generics,
+) -> impl Iterator<Item = (&syn::Ident, &syn::GenericParam)> {
     generics.params.iter().filter_map(|parameter| match parameter {
         syn::GenericParam::Type(ty) => Some((&ty.ident, parameter)),
         syn::GenericParam::Const(constant) => Some((&constant.ident, parameter)),
@@ -49,7 +51,11 @@ impl Env {
     }
 
     pub fn parameter(&self, name: &str) -> Option<&Ty> {
-        self.parameters.iter().rev().find(|parameter| parameter.0 == name).map(|parameter| &parameter.1)
+        self.parameters
+            .iter()
+            .rev()
+            .find(|parameter| parameter.0 == name)
+            .map(|parameter| &parameter.1)
     }
 }
 
@@ -58,21 +64,32 @@ impl Solver<'_> {
         let Some(_level) = self.program.descend(|| Extent::of(ty)) else { return Ty::error() };
         let advice = match ty {
             syn::Type::Path(path) => return self.lower_path_type(path, env),
-            syn::Type::Reference(reference) => return self.lower_type(&reference.elem, env).reference(),
+            syn::Type::Reference(reference) => {
+                return self.lower_type(&reference.elem, env).reference();
+            }
             syn::Type::Slice(slice) => return self.lower_type(&slice.elem, env).slice(),
             syn::Type::Array(array) => {
-                let parts = vec![self.lower_type(&array.elem, env), self.lower_const(&array.len, Scalar::Usize.into(), env)];
+                let parts = vec![
+                    self.lower_type(&array.elem, env),
+                    self.lower_const(&array.len, Scalar::Usize.into(), env),
+                ];
                 return Ty::new(Head::Array, parts);
             }
             syn::Type::Tuple(tuple) => {
-                return Ty::new(Head::Tuple, tuple.elems.iter().map(|ty| self.lower_type(ty, env)).collect());
+                return Ty::new(
+                    Head::Tuple,
+                    tuple.elems.iter().map(|ty| self.lower_type(ty, env)).collect(),
+                );
             }
-            syn::Type::Paren(syn::TypeParen { elem, .. }) | syn::Type::Group(syn::TypeGroup { elem, .. }) => {
+            syn::Type::Paren(syn::TypeParen { elem, .. })
+            | syn::Type::Group(syn::TypeGroup { elem, .. }) => {
                 return self.lower_type(elem, env);
             }
             syn::Type::Never(_) => return Ty::never(),
             syn::Type::Infer(_) => return self.table.fresh(),
-            syn::Type::FnPtr(function) => return self.lower_signature(function.inputs.iter(), &function.output, env),
+            syn::Type::FnPtr(function) => {
+                return self.lower_signature(function.inputs.iter(), &function.output, env);
+            }
             syn::Type::ImplTrait(opaque) => {
                 let ty = self.table.fresh();
                 opaque.bounds.iter().for_each(|bound| self.require_bound(&ty, bound, env));
@@ -81,14 +98,21 @@ impl Solver<'_> {
             syn::Type::TraitObject(_) => {
                 "kernels have no `dyn`, as a GPU has no dynamic dispatch; use a generic parameter, `impl Trait` or an enum"
             }
-            syn::Type::Ptr(_) => "kernels have no raw pointers; use a reference, or an index into a slice",
+            syn::Type::Ptr(_) => {
+                "kernels have no raw pointers; use a reference, or an index into a slice"
+            }
             _ => "kernels do not support this kind of type; write the type out",
         };
         self.program.error(Extent::of(ty), advice);
         Ty::error()
     }
 
-    fn lower_signature<'a>(&mut self, inputs: impl Iterator<Item = &'a syn::NamedArg>, output: &syn::ReturnType, env: &Env) -> Ty {
+    fn lower_signature<'a>(
+        &mut self,
+        inputs: impl Iterator<Item = &'a syn::NamedArg>,
+        output: &syn::ReturnType,
+        env: &Env,
+    ) -> Ty {
         let result = match output {
             syn::ReturnType::Type(_, ty) => self.lower_type(ty, env),
             syn::ReturnType::Default => Ty::unit(),
@@ -106,53 +130,91 @@ impl Solver<'_> {
     pub fn target_type(&mut self, target: Target, omitted: Omitted, env: &Env) -> Ty {
         let (def, segment) = match target {
             Target::Type(ty) | Target::Variant(ty, _) => return ty,
-            Target::Member { ty, of_trait, segment } => return self.associated_type(ty, of_trait, segment, env),
+            Target::Member { ty, of_trait, segment } => {
+                return self.associated_type(ty, of_trait, segment, env);
+            }
             Target::Def(def, segment) => (def, segment),
         };
         match def {
             Def::Scalar(scalar) => scalar.into(),
             Def::Adt(adt) | Def::Variant(adt, _) => {
-                let arguments = self.generic_arguments(&adt.generics, &segment.arguments, omitted, Env::new(adt.scope), env);
+                let arguments = self.generic_arguments(
+                    &adt.generics,
+                    &segment.arguments,
+                    omitted,
+                    Env::new(adt.scope),
+                    env,
+                );
                 Ty::new(Head::Adt(adt.id), arguments)
             }
             Def::Alias(alias) => {
                 let inside = Env::new(alias.scope);
-                let arguments = self.generic_arguments(&alias.generics, &segment.arguments, omitted, inside.clone(), env);
-                alias.ty.as_ref().map_or_else(Ty::error, |ty| self.lower_type(ty, &inside.with(&alias.generics, &arguments)))
+                let arguments = self.generic_arguments(
+                    &alias.generics,
+                    &segment.arguments,
+                    omitted,
+                    inside.clone(),
+                    env,
+                );
+                alias.ty.as_ref().map_or_else(Ty::error, |ty| {
+                    self.lower_type(ty, &inside.with(&alias.generics, &arguments))
+                })
             }
             Def::Refused => Ty::error(),
             _ => {
-                self.program.error(segment.ident.span(), format!("`{}` is not a type that kernels can use", segment.ident));
+                self.program.error(
+                    segment.ident.span(),
+                    format!("`{}` is not a type that kernels can use", segment.ident),
+                );
                 Ty::error()
             }
         }
     }
 
     /// `ty::Name`, or `<ty as Trait>::Name`.
-    fn associated_type(&mut self, ty: Ty, of_trait: Option<TraitRef>, segment: &syn::PathSegment, env: &Env) -> Ty {
+    fn associated_type(
+        &mut self,
+        ty: Ty,
+        of_trait: Option<TraitRef>,
+        segment: &syn::PathSegment,
+        env: &Env,
+    ) -> Ty {
         let name = name_of(&segment.ident);
-        let owner = env.owner.as_ref().filter(|_| of_trait.is_none() && env.self_ty.as_ref() == Some(&ty));
-        let of_trait = match owner.and_then(|owner| Some((owner, self.program.member(&owner.0, &name)?))) {
-            Some(((container, arguments), _)) if container.trait_name().is_some() => {
-                Some(TraitRef { of_trait: container.clone(), arguments: arguments.clone() })
-            }
-            Some((_, Def::Alias(ref alias))) if let Some(own) = &alias.ty => return self.lower_type(own, env),
-            _ => of_trait.or_else(|| self.bound_declaring(&ty, &name, env)),
-        };
+        let owner =
+            env.owner.as_ref().filter(|_| of_trait.is_none() && env.self_ty.as_ref() == Some(&ty));
+        let of_trait =
+            match owner.and_then(|owner| Some((owner, self.program.member(&owner.0, &name)?))) {
+                Some(((container, arguments), _)) if container.trait_name().is_some() => {
+                    Some(TraitRef { of_trait: container.clone(), arguments: arguments.clone() })
+                }
+                Some((_, Def::Alias(ref alias))) if let Some(own) = &alias.ty => {
+                    return self.lower_type(own, env);
+                }
+                _ => of_trait.or_else(|| self.bound_declaring(&ty, &name, env)),
+            };
         let result = self.table.fresh();
-        self.require(Obligation::Associated { ty, of_trait, name, result: result.clone() }, segment.ident.span().into());
+        self.require(
+            Obligation::Associated { ty, of_trait, name, result: result.clone() },
+            segment.ident.span().into(),
+        );
         result
     }
 
     /// The bound of a type parameter whose trait has a member of this name.
     fn bound_declaring(&mut self, ty: &Ty, name: &str, env: &Env) -> Option<TraitRef> {
         let is_subject = |ident: &syn::Ident| env.parameter(&name_of(ident)) == Some(ty);
-        let paths: Vec<&syn::Path> = (env.generics.iter().flat_map(|generics| predicates(generics)))
-            .filter(|(subject, _)| subject.ident().is_some_and(is_subject))
-            .filter_map(|(_, bound)| if let syn::TypeParamBound::Trait(bound) = bound { Some(&bound.path) } else { None })
-            .collect();
+        let paths: Vec<&syn::Path> = (env
+            .generics
+            .iter()
+            .flat_map(|generics| predicates(generics)))
+        .filter(|(subject, _)| subject.ident().is_some_and(is_subject))
+        .filter_map(|(_, bound)| {
+            if let syn::TypeParamBound::Trait(bound) = bound { Some(&bound.path) } else { None }
+        })
+        .collect();
         let path = paths.into_iter().find(|path| {
-            self.find_trait(path, env).is_some_and(|of_trait| self.program.member(&of_trait, name).is_some())
+            self.find_trait(path, env)
+                .is_some_and(|of_trait| self.program.member(&of_trait, name).is_some())
         })?;
         self.lower_trait(ty, path, Omitted::Default, env)
     }
@@ -160,10 +222,15 @@ impl Solver<'_> {
     /// An array's length or a const argument.
     pub fn lower_const(&mut self, value: &syn::Expr, ty: Ty, env: &Env) -> Ty {
         match value {
-            syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(digits), .. }) if let Ok(value) = digits.base10_parse() => {
+            syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(digits), .. })
+                if let Ok(value) = digits.base10_parse() =>
+            {
                 return Ty::constant(value);
             }
-            syn::Expr::Path(path) if let Some(value) = path.path.get_ident().and_then(|name| env.parameter(&name_of(name))) => {
+            syn::Expr::Path(path)
+                if let Some(value) =
+                    path.path.get_ident().and_then(|name| env.parameter(&name_of(name))) =>
+            {
                 return value.clone();
             }
             syn::Expr::Infer(_) => return self.table.fresh(),
@@ -186,8 +253,9 @@ impl Solver<'_> {
         inside: Env,
         env: &Env,
     ) -> Vec<Ty> {
-        let mut written = angle_arguments(written)
-            .filter(|argument| matches!(argument, syn::GenericArgument::Type(_) | syn::GenericArgument::Const(_)));
+        let mut written = angle_arguments(written).filter(|argument| {
+            matches!(argument, syn::GenericArgument::Type(_) | syn::GenericArgument::Const(_))
+        });
         let mut arguments = Vec::new();
         for (_, parameter) in parameters(generics) {
             let argument = match (parameter, written.next()) {
@@ -196,10 +264,17 @@ impl Solver<'_> {
                     self.const_argument(argument, ty, env)
                 }
                 (_, Some(syn::GenericArgument::Type(ty))) => self.lower_type(ty, env),
-                (syn::GenericParam::Type(syn::TypeParam { default: Some((_, ty)), .. }), None) if omitted == Omitted::Default => {
+                (syn::GenericParam::Type(syn::TypeParam { default: Some((_, ty)), .. }), None)
+                    if omitted == Omitted::Default =>
+                {
                     self.lower_type(ty, &inside.clone().with(generics, &arguments))
                 }
-                (syn::GenericParam::Const(syn::ConstParam { default: Some((_, value)), ty, .. }), None) if omitted == Omitted::Default => {
+                (
+                    syn::GenericParam::Const(syn::ConstParam {
+                        default: Some((_, value)), ty, ..
+                    }),
+                    None,
+                ) if omitted == Omitted::Default => {
                     let ty = self.lower_type(ty, &inside);
                     self.lower_const(value, ty, &inside)
                 }
@@ -215,7 +290,8 @@ impl Solver<'_> {
             syn::GenericArgument::Const(value) => self.lower_const(value, ty, env),
             // The parser cannot tell a constant's name from a type's.
             syn::GenericArgument::Type(syn::Type::Path(syn::TypePath { qself, path, .. })) => {
-                let value = syn::ExprPath { attrs: Vec::new(), qself: qself.clone(), path: path.clone() };
+                let value =
+                    syn::ExprPath { attrs: Vec::new(), qself: qself.clone(), path: path.clone() };
                 self.lower_const(&syn::Expr::Path(value), ty, env)
             }
             _ => self.table.fresh(),
@@ -236,14 +312,18 @@ impl Solver<'_> {
 
     pub fn lower_subject(&mut self, subject: Subject, env: &Env) -> Ty {
         match subject {
-            Subject::Parameter(name) => env.parameter(&name_of(name)).cloned().unwrap_or_else(Ty::error),
+            Subject::Parameter(name) => {
+                env.parameter(&name_of(name)).cloned().unwrap_or_else(Ty::error)
+            }
             Subject::Type(ty) => self.lower_type(ty, env),
         }
     }
 
     fn require_bound(&mut self, ty: &Ty, bound: &syn::TypeParamBound, env: &Env) {
         let syn::TypeParamBound::Trait(syn::TraitBound { path, .. }) = bound else { return };
-        let Some(last) = path.segments.last().filter(|last| !last.arguments.is_empty()) else { return };
+        let Some(last) = path.segments.last().filter(|last| !last.arguments.is_empty()) else {
+            return;
+        };
         if let syn::PathArguments::Parenthesized(signature) = &last.arguments {
             let signature = self.lower_signature(signature.inputs.iter(), &signature.output, env);
             self.table.unify(ty, &signature);
@@ -254,8 +334,12 @@ impl Solver<'_> {
         for argument in angle_arguments(&last.arguments) {
             if let syn::GenericArgument::AssocType(binding) = argument {
                 let (name, result) = (name_of(&binding.ident), self.lower_type(&binding.ty, env));
-                let of_trait = Some(of_trait.clone()).filter(|bound| self.program.member(&bound.of_trait, &name).is_some());
-                self.require(Obligation::Associated { ty: ty.clone(), of_trait, name, result }, extent);
+                let of_trait = Some(of_trait.clone())
+                    .filter(|bound| self.program.member(&bound.of_trait, &name).is_some());
+                self.require(
+                    Obligation::Associated { ty: ty.clone(), of_trait, name, result },
+                    extent,
+                );
             }
         }
         self.require(Obligation::Implements(of_trait), extent);
@@ -263,7 +347,11 @@ impl Solver<'_> {
 }
 
 fn angle_arguments(arguments: &syn::PathArguments) -> impl Iterator<Item = &syn::GenericArgument> {
-    let list = if let syn::PathArguments::AngleBracketed(list) = arguments { Some(&list.args) } else { None };
+    let list = if let syn::PathArguments::AngleBracketed(list) = arguments {
+        Some(&list.args)
+    } else {
+        None
+    };
     list.into_iter().flatten()
 }
 
@@ -287,11 +375,15 @@ impl<'a> Subject<'a> {
 pub fn predicates(generics: &syn::Generics) -> Vec<(Subject<'_>, &syn::TypeParamBound)> {
     let mut all = Vec::new();
     for parameter in generics.type_params() {
-        all.extend(parameter.bounds.iter().map(|bound| (Subject::Parameter(&parameter.ident), bound)));
+        all.extend(
+            parameter.bounds.iter().map(|bound| (Subject::Parameter(&parameter.ident), bound)),
+        );
     }
     for predicate in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
         if let syn::WherePredicate::Type(predicate) = predicate {
-            all.extend(predicate.bounds.iter().map(|bound| (Subject::Type(&predicate.bounded_ty), bound)));
+            all.extend(
+                predicate.bounds.iter().map(|bound| (Subject::Type(&predicate.bounded_ty), bound)),
+            );
         }
     }
     all

@@ -10,27 +10,52 @@ use crate::ty::Ty;
 use std::rc::Rc;
 
 impl Lowerer<'_> {
-    pub fn call_expression(&mut self, function: &Expr, arguments: &[Expr], at: Extent) -> Flow<Value> {
+    pub fn call_expression(
+        &mut self,
+        function: &Expr,
+        arguments: &[Expr],
+        at: Extent,
+    ) -> Flow<Value> {
         let (callable, arguments) = (self.value(function)?, self.values(arguments)?);
         self.at(at);
         self.call_value(&callable, &self.resolve(&function.ty), arguments)
     }
 
     /// Calls a closure or a function, whose type is `signature`.
-    pub fn call_value(&mut self, callable: &Value, signature: &Ty, arguments: Vec<Value>) -> Flow<Value> {
-        let Value::Callable(Callable { code, captures, context }) = callable else { return Ok(Value::Undefined) };
+    pub fn call_value(
+        &mut self,
+        callable: &Value,
+        signature: &Ty,
+        arguments: Vec<Value>,
+    ) -> Flow<Value> {
+        let Value::Callable(Callable { code, captures, context }) = callable else {
+            return Ok(Value::Undefined);
+        };
         match code {
-            Code::Constructor(variant) => Ok(self.construct(&signature.argument(0), *variant, arguments.into_iter().enumerate())),
-            Code::Function(callee) => self.call(callee, Some(signature), arguments, context.callers.clone()),
+            Code::Constructor(variant) => Ok(self.construct(
+                &signature.argument(0),
+                *variant,
+                arguments.into_iter().enumerate(),
+            )),
+            Code::Function(callee) => {
+                self.call(callee, Some(signature), arguments, context.callers.clone())
+            }
             Code::Closure(closure) => {
-                let parameters = closure.parameters.iter().zip(signature.arguments().iter().skip(1).cloned());
+                let parameters =
+                    closure.parameters.iter().zip(signature.arguments().iter().skip(1).cloned());
                 self.inline(context.clone(), captures, parameters.zip(arguments), &closure.body)
             }
         }
     }
 
     /// Calls a method of one of the library's traits. `types` starts with `Self`.
-    pub fn call_trait(&mut self, of_trait: &str, method: &str, types: Vec<Ty>, arguments: Vec<Value>) -> Flow<Value> {
+    pub fn call_trait(
+        &mut self,
+        of_trait: &str,
+        method: &str,
+        types: Vec<Ty>,
+        arguments: Vec<Value>,
+    ) -> Flow<Value> {
         let Some(callee) = self.program.trait_method(of_trait, method, types) else {
             self.ill_formed(&format!("`{of_trait}::{method}`"));
             return Ok(Value::Undefined);
@@ -38,30 +63,54 @@ impl Lowerer<'_> {
         self.call(&callee, None, arguments, self.context.callers.clone())
     }
 
-    pub fn call_library(&mut self, name: &str, types: Vec<Ty>, arguments: Vec<Value>) -> Flow<Value> {
+    pub fn call_library(
+        &mut self,
+        name: &str,
+        types: Vec<Ty>,
+        arguments: Vec<Value>,
+    ) -> Flow<Value> {
         let Some(Def::Function(function)) = self.program.library_item(name) else {
             self.ill_formed(name);
             return Ok(Value::Undefined);
         };
-        self.call(&Callee { function, owner: None, arguments: types }, None, arguments, self.context.callers.clone())
+        self.call(
+            &Callee { function, owner: None, arguments: types },
+            None,
+            arguments,
+            self.context.callers.clone(),
+        )
     }
 
-    fn call(&mut self, callee: &Callee, signature: Option<&Ty>, arguments: Vec<Value>, callers: Option<Rc<Callers>>) -> Flow<Value> {
+    fn call(
+        &mut self,
+        callee: &Callee,
+        signature: Option<&Ty>,
+        arguments: Vec<Value>,
+        callers: Option<Rc<Callers>>,
+    ) -> Flow<Value> {
         let blamed = self.context.anchor.unwrap_or(self.extent);
-        if let Some(signature) = signature.filter(|_| callee.function.scope == ScopeId::LIBRARY && callee.owner.is_none())
+        if let Some(signature) = signature
+            .filter(|_| callee.function.scope == ScopeId::LIBRARY && callee.owner.is_none())
             && let Some(name) = callee.function.name.to_string().strip_prefix("raw_")
         {
             return self.intrinsic(name, &callee.arguments, signature, arguments);
         }
-        let Some(callee) = self.program.dispatch(callee, blamed) else { return Ok(Value::Undefined) };
+        let Some(callee) = self.program.dispatch(callee, blamed) else {
+            return Ok(Value::Undefined);
+        };
         let parameters = signature.map_or(&[][..], |signature| &signature.arguments()[1..]);
         let instance = InstanceKey::new(&callee, parameters);
         let mut chain = std::iter::successors(callers.as_deref(), |caller| caller.outer.as_deref());
-        if self.evaluation.is_none() && callee.function.scope != ScopeId::LIBRARY && chain.any(|caller| caller.instance == instance) {
+        if self.evaluation.is_none()
+            && callee.function.scope != ScopeId::LIBRARY
+            && chain.any(|caller| caller.instance == instance)
+        {
             self.program.refuse_recursion(&callee, blamed);
             return Ok(Value::Undefined);
         }
-        let Some(body) = self.program.instance(&callee, parameters, blamed) else { return Ok(Value::Undefined) };
+        let Some(body) = self.program.instance(&callee, parameters, blamed) else {
+            return Ok(Value::Undefined);
+        };
         let context = Context {
             body: body.clone(),
             activation: self.program.fresh_id(),
@@ -88,9 +137,11 @@ impl Lowerer<'_> {
         let context = std::mem::replace(&mut self.context, context);
         let variables = std::mem::replace(&mut self.variables, captures.iter().cloned().collect());
         let (extent, span) = (self.extent, self.builder.span);
-        let bound = arguments.try_for_each(|((pattern, ty), value)| self.bind(pattern, &Place::Value(value), &ty));
+        let bound = arguments
+            .try_for_each(|((pattern, ty), value)| self.bind(pattern, &Place::Value(value), &ty));
         let result = bound.and_then(|()| self.value(body));
-        (self.context, self.variables, self.extent, self.builder.span) = (context, variables, extent, span);
+        (self.context, self.variables, self.extent, self.builder.span) =
+            (context, variables, extent, span);
         result
     }
 }

@@ -1,8 +1,8 @@
 //! Constants, evaluated by lowering them where everything folds.
 
+use super::Lowerer;
 use super::control::Jump;
 use super::value::{Place, Value};
-use super::Lowerer;
 use crate::diagnostic::Extent;
 use crate::infer::{Body, Callee, Env, InstanceKey};
 use crate::ir::{Notes, fold};
@@ -29,12 +29,16 @@ pub struct Evaluation {
 impl Program {
     fn evaluate(&self, body: Rc<Body>, at: Extent) -> Option<Constant> {
         let failures = self.failures();
-        let mut lowerer = Lowerer::new(self, body.clone(), Notes { workgroup_size: [1; 3], ..Notes::default() });
+        let mut lowerer =
+            Lowerer::new(self, body.clone(), Notes { workgroup_size: [1; 3], ..Notes::default() });
         (lowerer.evaluation, lowerer.builder.tracks_elements) = (Some(Evaluation::default()), true);
         if body.origin == crate::source::Origin::Library {
             (lowerer.context.call, lowerer.extent) = (Some(at), at);
         }
-        let constant = lowerer.value(&body.value).ok().and_then(|value| lowerer.freeze(&Place::Value(value), &body.resolve(&body.value.ty)));
+        let constant = lowerer
+            .value(&body.value)
+            .ok()
+            .and_then(|value| lowerer.freeze(&Place::Value(value), &body.resolve(&body.value.ty)));
         if constant.is_none() && self.failures() == failures {
             self.defer(at, "Laneguard cannot evaluate this constant; write its value out");
         }
@@ -75,20 +79,28 @@ impl Program {
 impl Lowerer<'_> {
     pub fn constant(&mut self, callee: &Callee, ty: &Ty, at: Extent) -> Value {
         let blamed = self.context.anchor.or(self.context.call).unwrap_or(at);
-        let constant = self.program.constant_value(&self.context.body.resolve_callee(callee), blamed);
+        let constant =
+            self.program.constant_value(&self.context.body.resolve_callee(callee), blamed);
         constant.map_or(Value::Undefined, |constant| self.thaw(&constant, ty))
     }
 
     fn freeze(&mut self, place: &Place, ty: &Ty) -> Option<Constant> {
         if ty.head() == Head::Slice {
             let length = self.slice_parts(place).2;
-            let array = Ty::new(Head::Array, vec![ty.argument(0), Ty::constant(self.builder.as_integer(length)?)]);
+            let array = Ty::new(
+                Head::Array,
+                vec![ty.argument(0), Ty::constant(self.builder.as_integer(length)?)],
+            );
             return self.freeze(place, &array);
         }
         if ty.head() != Head::Array {
             match self.load(place, ty) {
                 Value::Leaf(id) => return self.builder.as_literal(id).map(Constant::Scalar),
-                Value::Ref(referent) => return self.freeze(&referent, &ty.argument(0)).map(|inner| Constant::Ref(Box::new(inner))),
+                Value::Ref(referent) => {
+                    return self
+                        .freeze(&referent, &ty.argument(0))
+                        .map(|inner| Constant::Ref(Box::new(inner)));
+                }
                 Value::Fields(_) => {}
                 other => return Some(Constant::Static(other)),
             }
@@ -105,12 +117,19 @@ impl Lowerer<'_> {
             Constant::Scalar(literal) => Value::Leaf(self.builder.literal(*literal)),
             Constant::Static(value) => value.clone(),
             Constant::Parts(parts) => {
-                let parts = parts.iter().zip(self.part_types(ty)).map(|(part, ty)| self.thaw(part, &ty)).collect();
+                let parts = parts
+                    .iter()
+                    .zip(self.part_types(ty))
+                    .map(|(part, ty)| self.thaw(part, &ty))
+                    .collect();
                 self.assemble(parts, ty)
             }
             Constant::Ref(inner) => match (&**inner, ty.argument(0)) {
                 (Constant::Parts(elements), slice) if slice.head() == Head::Slice => {
-                    let array = Ty::new(Head::Array, vec![slice.argument(0), Ty::constant(elements.len() as i128)]);
+                    let array = Ty::new(
+                        Head::Array,
+                        vec![slice.argument(0), Ty::constant(elements.len() as i128)],
+                    );
                     let value = self.thaw(inner, &array);
                     self.as_slice(Place::Value(value), &array).borrow()
                 }

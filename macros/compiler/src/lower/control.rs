@@ -63,10 +63,16 @@ impl Lowerer<'_> {
     }
 
     /// `first && second`, or with `LogicalOr`, `first || second`.
-    pub fn short_circuit(&mut self, op: Op, first: Id, second: impl FnOnce(&mut Self) -> Flow<Id>) -> Flow<Id> {
+    pub fn short_circuit(
+        &mut self,
+        op: Op,
+        first: Id,
+        second: impl FnOnce(&mut Self) -> Flow<Id>,
+    ) -> Flow<Id> {
         let ty = crate::ty::Scalar::Bool.into();
         let decided = Value::Leaf(self.builder.bool(op == Op::LogicalOr));
-        let (second, decided) = (|this: &mut Self| second(this).map(Value::Leaf), |_: &mut Self| Ok(decided));
+        let (second, decided) =
+            (|this: &mut Self| second(this).map(Value::Leaf), |_: &mut Self| Ok(decided));
         let value = match op {
             Op::LogicalOr => self.branch(first, &ty, decided, second)?,
             _ => self.branch(first, &ty, second, decided)?,
@@ -74,7 +80,12 @@ impl Lowerer<'_> {
         Ok(self.pack(&value, &ty))
     }
 
-    pub fn if_expression(&mut self, condition: &Expr, [accept, reject]: [&Expr; 2], ty: &Ty) -> Flow<Value> {
+    pub fn if_expression(
+        &mut self,
+        condition: &Expr,
+        [accept, reject]: [&Expr; 2],
+        ty: &Ty,
+    ) -> Flow<Value> {
         let test = self.scalar(condition)?;
         self.at(condition.extent);
         self.branch(test, ty, |this| this.value(accept), |this| this.value(reject))
@@ -82,10 +93,20 @@ impl Lowerer<'_> {
 
     fn open_target(&mut self, label: LabelId, loop_id: Option<usize>, ty: &Ty) {
         let (result, none) = (self.declare(None, ty), self.builder.u32(0));
-        let passed = Pointer::local(self.builder.declare_local(Some("leaving"), self.builder.type_of(none)));
+        let passed =
+            Pointer::local(self.builder.declare_local(Some("leaving"), self.builder.type_of(none)));
         self.builder.store(&passed, none);
         let (activation, ty) = (self.context.activation, ty.clone());
-        self.targets.push(Target { label, activation, loop_id, result, ty, is_left: false, passing: Vec::new(), passed });
+        self.targets.push(Target {
+            label,
+            activation,
+            loop_id,
+            result,
+            ty,
+            is_left: false,
+            passing: Vec::new(),
+            passed,
+        });
     }
 
     /// Sends on the jumps that were passing through the innermost target, and gives its result.
@@ -93,17 +114,30 @@ impl Lowerer<'_> {
         let target = self.targets.pop().ok_or(Diverged)?;
         if let Some(evaluation) = &mut self.evaluation {
             let arrived = evaluation.jump.take_if(|jump| *jump == Jump::Break(self.targets.len()));
-            return if falls_through || arrived.is_some() { Ok(self.load(&target.result, &target.ty)) } else { Err(Diverged) };
+            return if falls_through || arrived.is_some() {
+                Ok(self.load(&target.result, &target.ty))
+            } else {
+                Err(Diverged)
+            };
         }
         for (index, &jump) in target.passing.iter().enumerate() {
             let passed = self.builder.load(&target.passed);
             let taken = self.builder.binary_with(Op::Equal, passed, index as i128 + 1);
             self.branch(taken, &Ty::unit(), |this| this.jump(jump), |_| Ok(Value::UNIT))?;
         }
-        if falls_through || target.is_left { Ok(self.load(&target.result, &target.ty)) } else { Err(Diverged) }
+        if falls_through || target.is_left {
+            Ok(self.load(&target.result, &target.ty))
+        } else {
+            Err(Diverged)
+        }
     }
 
-    pub fn labelled(&mut self, label: LabelId, ty: &Ty, body: impl FnOnce(&mut Self) -> Flow<Value>) -> Flow<Value> {
+    pub fn labelled(
+        &mut self,
+        label: LabelId,
+        ty: &Ty,
+        body: impl FnOnce(&mut Self) -> Flow<Value>,
+    ) -> Flow<Value> {
         if self.entry_label == Some(label) {
             return body(self);
         }
@@ -119,10 +153,20 @@ impl Lowerer<'_> {
 
     pub fn looping(&mut self, label: LabelId, body: &Expr, ty: &Ty, at: Extent) -> Flow<Value> {
         self.at(at);
-        self.open_target(label, Some(self.program.fresh_id()).filter(|_| self.evaluation.is_none()), ty);
+        self.open_target(
+            label,
+            Some(self.program.fresh_id()).filter(|_| self.evaluation.is_none()),
+            ty,
+        );
         if self.evaluation.is_some() {
             let again = Jump::Continue(self.targets.len() - 1);
-            while self.value(body).is_ok() || self.evaluation.as_mut().is_some_and(|state| state.jump.take_if(|jump| *jump == again).is_some()) {}
+            while self.value(body).is_ok()
+                || self
+                    .evaluation
+                    .as_mut()
+                    .is_some_and(|state| state.jump.take_if(|jump| *jump == again).is_some())
+            {
+            }
         } else {
             let nest = self.builder.begin_loop(Assigned::Any);
             // Whether the body ends or jumps, the loop goes on.
@@ -133,14 +177,21 @@ impl Lowerer<'_> {
     }
 
     fn find_target(&self, label: LabelId) -> Flow<usize> {
-        let found = self.targets.iter().rposition(|target| target.label == label && target.activation == self.context.activation);
+        let found = self.targets.iter().rposition(|target| {
+            target.label == label && target.activation == self.context.activation
+        });
         found.ok_or_else(|| {
             self.ill_formed("a jump out of a closure");
             Diverged
         })
     }
 
-    pub fn break_expression(&mut self, label: LabelId, value: Option<&Expr>, at: Extent) -> Flow<Value> {
+    pub fn break_expression(
+        &mut self,
+        label: LabelId,
+        value: Option<&Expr>,
+        at: Extent,
+    ) -> Flow<Value> {
         let value = value.map_or(Ok(Value::UNIT), |value| self.value(value))?;
         self.at(at);
         self.break_with(label, value)
@@ -171,7 +222,8 @@ impl Lowerer<'_> {
         }
         let (Jump::Break(position) | Jump::Continue(position)) = jump;
         let crossed = &mut self.targets[position + 1..];
-        if jump == Jump::Continue(position) && crossed.iter().all(|target| target.loop_id.is_none()) {
+        if jump == Jump::Continue(position) && crossed.iter().all(|target| target.loop_id.is_none())
+        {
             self.builder.push(Statement::Continue);
             return Err(Diverged);
         }
@@ -179,7 +231,9 @@ impl Lowerer<'_> {
             if !innermost.passing.contains(&jump) {
                 innermost.passing.push(jump);
             }
-            let code = self.builder.u32(innermost.passing.iter().take_while(|&&other| other != jump).count() as u32 + 1);
+            let code = self.builder.u32(
+                innermost.passing.iter().take_while(|&&other| other != jump).count() as u32 + 1,
+            );
             self.builder.store(&innermost.passed, code);
         }
         self.builder.push(Statement::Break);

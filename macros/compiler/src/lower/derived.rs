@@ -25,21 +25,32 @@ impl Lowerer<'_> {
             return Ok(self.zeroed(ty));
         }
         if let Some(adt) = self.program.adt_of(ty).filter(|adt| adt.is_enum) {
-            let marked = adt.variants.iter().position(|variant| find_attribute(&variant.attrs, "default").is_some());
+            let marked = adt
+                .variants
+                .iter()
+                .position(|variant| find_attribute(&variant.attrs, "default").is_some());
             return Ok(self.construct(ty, marked.unwrap_or(0), []));
         }
-        let parts = self.part_types(ty).into_iter().map(|part| self.call_trait("Default", "default", vec![part], Vec::new()));
+        let parts = self
+            .part_types(ty)
+            .into_iter()
+            .map(|part| self.call_trait("Default", "default", vec![part], Vec::new()));
         let parts = parts.collect::<Flow<_>>()?;
         Ok(self.assemble(parts, ty))
     }
 
     pub fn derived_clone(&mut self, place: &Place, ty: &Ty) -> Flow<Value> {
-        if !self.program.has_own_impl("Clone") || !matches!(ty.head(), Head::Tuple | Head::Array | Head::Adt(_)) || self.program.scalar_in(ty).is_some() {
+        if !self.program.has_own_impl("Clone")
+            || !matches!(ty.head(), Head::Tuple | Head::Array | Head::Adt(_))
+            || self.program.scalar_in(ty).is_some()
+        {
             return Ok(self.load(place, ty));
         }
         let mut parts = Vec::new();
         for Pair { present, places: [part, _], ty } in self.pairs(place, place, ty) {
-            let clone = |this: &mut Self| this.call_trait("Clone", "clone", vec![ty.clone()], vec![part.borrow()]);
+            let clone = |this: &mut Self| {
+                this.call_trait("Clone", "clone", vec![ty.clone()], vec![part.borrow()])
+            };
             parts.push(self.branch(present, &ty, clone, |_| Ok(Value::Undefined))?);
         }
         Ok(self.assemble(parts, ty))
@@ -49,11 +60,16 @@ impl Lowerer<'_> {
     fn pairs(&mut self, a: &Place, b: &Place, ty: &Ty) -> Vec<Pair> {
         let shape = self.program.shape(ty);
         let pairs = self.part_types(ty).into_iter().enumerate().map(|(index, part_ty)| {
-            let present = match shape.variants.iter().position(|variant| variant.fields.contains(&index)) {
-                Some(variant) => self.is_variant(a, ty, variant),
-                None => self.builder.bool(true),
-            };
-            Pair { present, places: [self.part(a, ty, index), self.part(b, ty, index)], ty: part_ty }
+            let present =
+                match shape.variants.iter().position(|variant| variant.fields.contains(&index)) {
+                    Some(variant) => self.is_variant(a, ty, variant),
+                    None => self.builder.bool(true),
+                };
+            Pair {
+                present,
+                places: [self.part(a, ty, index), self.part(b, ty, index)],
+                ty: part_ty,
+            }
         });
         pairs.collect()
     }
@@ -67,21 +83,30 @@ impl Lowerer<'_> {
         for Pair { present, places: [a, b], ty } in self.pairs(a, b, ty) {
             let absent = self.builder.not(present);
             let agree = |this: &mut Self| this.compare(Op::Equal, (a, ty.clone()), (b, ty));
-            equal = self.short_circuit(Op::LogicalAnd, equal, |this| this.short_circuit(Op::LogicalOr, absent, agree))?;
+            equal = self.short_circuit(Op::LogicalAnd, equal, |this| {
+                this.short_circuit(Op::LogicalOr, absent, agree)
+            })?;
         }
         Ok(equal)
     }
 
     fn require_parts(&self, ty: &Ty) {
-        if !matches!(ty.head(), Head::Tuple | Head::Array | Head::Adt(_)) || self.program.scalar_in(ty).is_some() {
-            self.refuse(format!("kernels cannot compare values of `{}`; compare numbers", self.program.describe(ty)));
+        if !matches!(ty.head(), Head::Tuple | Head::Array | Head::Adt(_))
+            || self.program.scalar_in(ty).is_some()
+        {
+            self.refuse(format!(
+                "kernels cannot compare values of `{}`; compare numbers",
+                self.program.describe(ty)
+            ));
         }
     }
 
     /// `result` is `Option<Ordering>`.
     pub fn derived_order(&mut self, a: &Place, b: &Place, ty: &Ty, result: &Ty) -> Flow<Value> {
         let ordering = result.argument(0);
-        let variant = |ty: &Ty, name| self.program.adt_of(ty).and_then(|adt| adt.variant_named(name)).unwrap_or(0);
+        let variant = |ty: &Ty, name| {
+            self.program.adt_of(ty).and_then(|adt| adt.variant_named(name)).unwrap_or(0)
+        };
         let (some, none) = (variant(result, "Some"), variant(result, "None"));
         let variants = ["Less", "Greater", "Equal"].map(|name| variant(&ordering, name));
         let outcomes = variants.map(|variant| {
@@ -90,7 +115,8 @@ impl Lowerer<'_> {
         });
         if matches!(ty.head(), Head::Scalar(_) | Head::Ref) {
             let exact = ty.scalar().is_some_and(|scalar: Scalar| !scalar.is_float());
-            let mut order = if exact { outcomes[2].clone() } else { self.construct(result, none, []) };
+            let mut order =
+                if exact { outcomes[2].clone() } else { self.construct(result, none, []) };
             for (op, outcome) in [Op::Less, Op::Greater, Op::Equal].into_iter().zip(outcomes) {
                 let holds = self.compare(op, (a.clone(), ty.clone()), (b.clone(), ty.clone()))?;
                 order = self.branch(holds, result, |_| Ok(outcome), |_| Ok(order))?;
@@ -102,10 +128,20 @@ impl Lowerer<'_> {
         for Pair { present, places, ty } in self.pairs(a, b, ty) {
             let so_far = Place::Value(order.clone());
             let payload = so_far.field(self.program.shape(result).offset(some));
-            let (known, equal) = (self.is_variant(&so_far, result, some), self.is_variant(&payload, &ordering, variants[2]));
+            let (known, equal) = (
+                self.is_variant(&so_far, result, some),
+                self.is_variant(&payload, &ordering, variants[2]),
+            );
             let tied = self.builder.binary(Op::LogicalAnd, known, equal);
             let decides = self.builder.binary(Op::LogicalAnd, tied, present);
-            let next = |this: &mut Self| this.call_trait("PartialOrd", "partial_cmp", vec![ty.clone(), ty], places.map(Place::borrow).into());
+            let next = |this: &mut Self| {
+                this.call_trait(
+                    "PartialOrd",
+                    "partial_cmp",
+                    vec![ty.clone(), ty],
+                    places.map(Place::borrow).into(),
+                )
+            };
             order = self.branch(decides, result, next, |_| Ok(order))?;
         }
         Ok(order)

@@ -32,8 +32,12 @@ fn read_modify_write(name: &str) -> Option<AtomicFunction> {
 
 fn collective(name: &str) -> Option<(SubgroupOperation, CollectiveOperation)> {
     let operation = match name.strip_prefix("subgroup_")? {
-        "inclusive_sum" => return Some((SubgroupOperation::Add, CollectiveOperation::InclusiveScan)),
-        "exclusive_sum" => return Some((SubgroupOperation::Add, CollectiveOperation::ExclusiveScan)),
+        "inclusive_sum" => {
+            return Some((SubgroupOperation::Add, CollectiveOperation::InclusiveScan));
+        }
+        "exclusive_sum" => {
+            return Some((SubgroupOperation::Add, CollectiveOperation::ExclusiveScan));
+        }
         "all" => SubgroupOperation::All,
         "any" => SubgroupOperation::Any,
         "sum" => SubgroupOperation::Add,
@@ -53,7 +57,9 @@ impl Lowerer<'_> {
         if let Some(id) = self.thread_intrinsic(name, call) {
             return Value::Leaf(id);
         }
-        if let Some(value) = self.subgroup_intrinsic(name, call).or_else(|| self.texture_intrinsic(name, call)) {
+        if let Some(value) =
+            self.subgroup_intrinsic(name, call).or_else(|| self.texture_intrinsic(name, call))
+        {
             return value;
         }
         match name {
@@ -69,9 +75,15 @@ impl Lowerer<'_> {
             }
             "disjoint_range" => {
                 let whole = self.slice_parts(&call.referent(0));
-                if let (Place::Memory(Pointer { root: Root::Global(table), .. }), start, _) = whole {
+                if let (Place::Memory(Pointer { root: Root::Global(table), .. }), start, _) = whole
+                {
                     let [key, first, end] = [1, 2, 3].map(|index| self.leaf(call, index));
-                    let arguments = vec![self.builder.u32(table.index() as u32), self.builder.binary(Op::Add, start, key), first, end];
+                    let arguments = vec![
+                        self.builder.u32(table.index() as u32),
+                        self.builder.binary(Op::Add, start, key),
+                        first,
+                        end,
+                    ];
                     self.builder.mark(Marker::DisjointRange, arguments);
                 }
             }
@@ -101,19 +113,27 @@ impl Lowerer<'_> {
             "lane_index" => BuiltIn::SubgroupInvocationId,
             _ => return None,
         };
-        if matches!(built_in, BuiltIn::SubgroupId | BuiltIn::SubgroupInvocationId) && self.builder.notes.workgroup_size[1..] != [1, 1] {
+        if matches!(built_in, BuiltIn::SubgroupId | BuiltIn::SubgroupInvocationId)
+            && self.builder.notes.workgroup_size[1..] != [1, 1]
+        {
             self.refuse("wgpu gives a thread's place in its subgroup only in 1-D workgroups; use a 1-D `workgroup_size`, and work out `x` and `y` from `t.local_index()`");
         }
         let axis = (!call.arguments.is_empty()).then(|| self.constant_argument(call, 0));
         Some(match (built_in, axis) {
-            (_, Some(axis)) if axis as usize >= self.rank => self.builder.u32((built_in == BuiltIn::NumWorkGroups).into()),
-            (BuiltIn::LocalInvocationId, _) if self.rank == 1 => self.builder.built_in(BuiltIn::LocalInvocationIndex, None),
+            (_, Some(axis)) if axis as usize >= self.rank => {
+                self.builder.u32((built_in == BuiltIn::NumWorkGroups).into())
+            }
+            (BuiltIn::LocalInvocationId, _) if self.rank == 1 => {
+                self.builder.built_in(BuiltIn::LocalInvocationIndex, None)
+            }
             _ => self.builder.built_in(built_in, axis),
         })
     }
 
     fn barrier(&mut self) {
-        self.builder.push(Statement::ControlBarrier(Barrier::WORK_GROUP | Barrier::STORAGE | Barrier::TEXTURE));
+        self.builder.push(Statement::ControlBarrier(
+            Barrier::WORK_GROUP | Barrier::STORAGE | Barrier::TEXTURE,
+        ));
     }
 
     fn can_share(&self, ty: &Ty) -> bool {
@@ -121,7 +141,9 @@ impl Lowerer<'_> {
         if !self.program.is_data(ty) {
             self.refuse(format!("threads cannot share `{name}`, as it holds a reference or a closure; share an index"));
         } else if self.program.weight(ty) > SHARED_LIMIT {
-            self.refuse(format!("`{name}` is far more shared memory than any GPU has; keep it in a buffer"));
+            self.refuse(format!(
+                "`{name}` is far more shared memory than any GPU has; keep it in a buffer"
+            ));
         } else {
             return true;
         }
@@ -134,16 +156,24 @@ impl Lowerer<'_> {
             return Value::Undefined;
         }
         let value = self.map_scalars(&call.argument(0), &ty, &mut |this, id| {
-            let slot = this.builder.add_global("broadcast", AddressSpace::WorkGroup, None, this.builder.type_of(id));
+            let slot = this.builder.add_global(
+                "broadcast",
+                AddressSpace::WorkGroup,
+                None,
+                this.builder.type_of(id),
+            );
             slots.push((Pointer::global(slot), id));
             id
         });
         let index = self.builder.built_in(BuiltIn::LocalInvocationIndex, None);
         let is_first = self.builder.binary_with(Op::Equal, index, 0);
-        self.builder.when(is_first, |builder| slots.iter().for_each(|(slot, id)| builder.store(slot, *id)));
+        self.builder
+            .when(is_first, |builder| slots.iter().for_each(|(slot, id)| builder.store(slot, *id)));
         self.barrier();
         let mut slots = slots.iter();
-        self.map_scalars(&value, &ty, &mut |this, id| slots.next().map_or(id, |(slot, _)| this.builder.uniform_load(slot)))
+        self.map_scalars(&value, &ty, &mut |this, id| {
+            slots.next().map_or(id, |(slot, _)| this.builder.uniform_load(slot))
+        })
     }
 
     pub fn shared_variable(&mut self, id: VariableId, extent: Extent) {
@@ -158,8 +188,14 @@ impl Lowerer<'_> {
     }
 
     fn scratch(&mut self, call: &Call) -> Value {
-        let ty = Ty::new(Head::Array, vec![call.first_type(), Ty::constant(self.constant_argument(call, 1).into())]);
-        let (Place::Value(Value::Text(name)), true) = (call.referent(0), self.can_share(&ty)) else { return Value::Undefined };
+        let ty = Ty::new(
+            Head::Array,
+            vec![call.first_type(), Ty::constant(self.constant_argument(call, 1).into())],
+        );
+        let (Place::Value(Value::Text(name)), true) = (call.referent(0), self.can_share(&ty))
+        else {
+            return Value::Undefined;
+        };
         let held = self.naga_type(&ty, Atomics::Kept);
         let add = || self.builder.add_global(&name, AddressSpace::WorkGroup, None, held);
         let global = *self.scratch.entry((name.clone(), held)).or_insert_with(add);
@@ -169,7 +205,9 @@ impl Lowerer<'_> {
     fn atomic(&mut self, name: &str, cell: &Place, call: &Call) -> Value {
         let pointer = match cell {
             Place::Choice { selector, options } => {
-                return self.with_chosen(*selector, options, 0, &call.result(), &|this, option| this.atomic(name, option, call));
+                return self.with_chosen(*selector, options, 0, &call.result(), &|this, option| {
+                    this.atomic(name, option, call)
+                });
             }
             _ if name == "atomic_load" => return self.load(cell, &call.result()),
             Place::Memory(pointer @ Pointer { root: Root::Global(_), .. }) => pointer,
@@ -199,13 +237,20 @@ impl Lowerer<'_> {
     fn texture_intrinsic(&mut self, name: &str, call: &Call) -> Option<Value> {
         let (operation, texture) = (name.strip_prefix("texture_")?, call.referent(0));
         if operation == "size" {
-            return Some(Value::Fields([1, 2].map(|axis| self.load(&texture.field(axis), &call.result().argument(0))).into()));
+            return Some(Value::Fields(
+                [1, 2]
+                    .map(|axis| self.load(&texture.field(axis), &call.result().argument(0)))
+                    .into(),
+            ));
         }
         let Place::Memory(pointer) = texture.field(0) else {
-            self.refuse("a kernel cannot choose a texture at run time; use each one in its own branch");
+            self.refuse(
+                "a kernel cannot choose a texture at run time; use each one in its own branch",
+            );
             return Some(Value::Undefined);
         };
-        let (image, pair) = (self.builder.address(&pointer), self.builder.vector_type(VectorSize::Bi, Scalar::U32));
+        let (image, pair) =
+            (self.builder.address(&pointer), self.builder.vector_type(VectorSize::Bi, Scalar::U32));
         let position = vec![self.leaf(call, 1), self.leaf(call, 2)];
         let coordinate = self.builder.compose(pair, position);
         if operation == "load" {
@@ -213,7 +258,8 @@ impl Lowerer<'_> {
             return Some(self.unpack(texel, &call.result()));
         }
         let channel = call.parameter(3).argument(0);
-        let channels: Vec<Id> = (0..4).map(|lane| self.pack(&call.argument(3).field(lane), &channel)).collect();
+        let channels: Vec<Id> =
+            (0..4).map(|lane| self.pack(&call.argument(3).field(lane), &channel)).collect();
         let quad = self.builder.vector_type(VectorSize::Quad, self.builder.scalar_of(channels[0]));
         let value = self.builder.compose(quad, channels);
         self.builder.push(Statement::ImageStore { image, coordinate, array_index: None, value });
@@ -222,7 +268,8 @@ impl Lowerer<'_> {
 
     fn subgroup_intrinsic(&mut self, name: &str, call: &Call) -> Option<Value> {
         if name == "ballot" {
-            let (predicate, quad) = (Some(self.leaf(call, 0)), self.builder.vector_type(VectorSize::Quad, Scalar::U32));
+            let (predicate, quad) =
+                (Some(self.leaf(call, 0)), self.builder.vector_type(VectorSize::Quad, Scalar::U32));
             let result = self.builder.append(Expression::SubgroupBallotResult, quad);
             self.builder.push(Statement::SubgroupBallot { result, predicate });
             let words = (0..4).map(|lane| Value::Leaf(self.builder.member(result, lane))).collect();
@@ -231,7 +278,12 @@ impl Lowerer<'_> {
         if let Some((op, collective_op)) = collective(name) {
             let argument = self.leaf(call, 0);
             let result = self.subgroup_result(argument);
-            self.builder.push(Statement::SubgroupCollectiveOperation { op, collective_op, argument, result });
+            self.builder.push(Statement::SubgroupCollectiveOperation {
+                op,
+                collective_op,
+                argument,
+                result,
+            });
             return Some(Value::Leaf(self.wrap(result, call.result().scalar()?)));
         }
         let mode = match name {
@@ -247,10 +299,15 @@ impl Lowerer<'_> {
         }
         Some(self.map_scalars(&call.argument(0), &call.result(), &mut |this, id| {
             let own = this.builder.scalar_of(id);
-            let argument = this.builder.convert(id, if own == Scalar::BOOL { Scalar::U32 } else { own });
+            let argument =
+                this.builder.convert(id, if own == Scalar::BOOL { Scalar::U32 } else { own });
             let result = this.subgroup_result(argument);
             this.builder.push(Statement::SubgroupGather { mode, argument, result });
-            if own == Scalar::BOOL { this.builder.binary_with(Op::NotEqual, result, 0) } else { result }
+            if own == Scalar::BOOL {
+                this.builder.binary_with(Op::NotEqual, result, 0)
+            } else {
+                result
+            }
         }))
     }
 

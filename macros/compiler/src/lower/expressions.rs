@@ -42,11 +42,21 @@ impl<'p> Lowerer<'p> {
         let _level = self.descend(expression.extent)?;
         let (ty, at) = (&self.resolve(&expression.ty), expression.extent);
         match &expression.kind {
-            Kind::Variable(_) | Kind::Field(..) | Kind::Index(..) | Kind::Deref(_) | Kind::Unsize(_) => self.read(expression, ty),
-            Kind::Integer(_) | Kind::Float(_) | Kind::Str(_) => Ok(self.literal(&expression.kind, ty)),
+            Kind::Variable(_)
+            | Kind::Field(..)
+            | Kind::Index(..)
+            | Kind::Deref(_)
+            | Kind::Unsize(_) => self.read(expression, ty),
+            Kind::Integer(_) | Kind::Float(_) | Kind::Str(_) => {
+                Ok(self.literal(&expression.kind, ty))
+            }
             Kind::Const(callee) => Ok(self.constant(callee, ty, at)),
-            Kind::Function(_) | Kind::Constructor(_) | Kind::Closure(_) => Ok(self.callable(&expression.kind)),
-            Kind::Aggregate { variant, fields, rest } => self.aggregate(*variant, fields, rest.as_deref(), ty),
+            Kind::Function(_) | Kind::Constructor(_) | Kind::Closure(_) => {
+                Ok(self.callable(&expression.kind))
+            }
+            Kind::Aggregate { variant, fields, rest } => {
+                self.aggregate(*variant, fields, rest.as_deref(), ty)
+            }
             Kind::Array(elements) => self.values(elements).map(|elements| self.array(elements, ty)),
             Kind::Repeat(element) => self.repeat(element, ty, at),
             Kind::Borrow { place, mutable } => self.place(place, *mutable).map(Place::borrow),
@@ -56,7 +66,9 @@ impl<'p> Lowerer<'p> {
             Kind::Assign(place, value) => self.assignment(place, value),
             Kind::AssignWith(op, place, value) => self.assign_with(*op, place, value, at),
             Kind::Call(function, arguments) => self.call_expression(function, arguments, at),
-            Kind::If(condition, accept, reject) => self.if_expression(condition, [accept, reject], ty),
+            Kind::If(condition, accept, reject) => {
+                self.if_expression(condition, [accept, reject], ty)
+            }
             Kind::Matches(pattern, value) => self.matches(pattern, value),
             Kind::Match(value, arms) => self.match_expression(value, arms, ty),
             Kind::Block(statements, tail) => self.block(statements, tail.as_deref()),
@@ -94,8 +106,13 @@ impl<'p> Lowerer<'p> {
             Kind::Integer(value) => {
                 let id = self.builder.number(scalar.naga(), *value);
                 // rustc checks literals against the host's `usize`, which is wider.
-                if matches!(scalar, Scalar::Usize | Scalar::Isize) && *value > scalar.bounds().1 + i128::from(scalar.is_signed()) {
-                    self.refuse(format!("`{}` has 32 bits in a kernel, and {value} does not fit; use `u64`", scalar.name()));
+                if matches!(scalar, Scalar::Usize | Scalar::Isize)
+                    && *value > scalar.bounds().1 + i128::from(scalar.is_signed())
+                {
+                    self.refuse(format!(
+                        "`{}` has 32 bits in a kernel, and {value} does not fit; use `u64`",
+                        scalar.name()
+                    ));
                 }
                 Value::Leaf(self.wrap(id, scalar))
             }
@@ -105,9 +122,14 @@ impl<'p> Lowerer<'p> {
 
     fn callable(&mut self, kind: &Kind) -> Value {
         let (code, captures) = match kind {
-            Kind::Function(callee) => (Code::Function(self.context.body.resolve_callee(callee)), Vec::new()),
+            Kind::Function(callee) => {
+                (Code::Function(self.context.body.resolve_callee(callee)), Vec::new())
+            }
             Kind::Closure(closure) => {
-                let captures = closure.captures.iter().filter_map(|&variable| self.capture(variable, closure.moves));
+                let captures = closure
+                    .captures
+                    .iter()
+                    .filter_map(|&variable| self.capture(variable, closure.moves));
                 (Code::Closure(closure.clone()), captures.collect())
             }
             &Kind::Constructor(variant) => (Code::Constructor(variant), Vec::new()),
@@ -121,17 +143,26 @@ impl<'p> Lowerer<'p> {
         if !moves || matches!(place, Place::Value(_)) {
             return Some((variable, place));
         }
-        let (name, ty) = (&body.variables[variable.0].name, self.resolve(&body.variables[variable.0].ty));
+        let (name, ty) =
+            (&body.variables[variable.0].name, self.resolve(&body.variables[variable.0].ty));
         let value = self.load(&place, &ty);
         Some((variable, self.materialize(Some(name), value, &ty)))
     }
 
     /// A struct, or one variant of an enum, with those of its fields that are given.
-    pub fn construct(&mut self, ty: &Ty, variant: usize, fields: impl IntoIterator<Item = (usize, Value)>) -> Value {
+    pub fn construct(
+        &mut self,
+        ty: &Ty,
+        variant: usize,
+        fields: impl IntoIterator<Item = (usize, Value)>,
+    ) -> Value {
         let shape = self.program.shape(ty);
         let mut all = vec![Value::Undefined; shape.fields.len()];
         if let Some(own) = shape.variants.get(variant) {
-            all[0] = Value::Leaf(self.builder.number(shape.fields[0].1.scalar().unwrap_or(Scalar::U32).naga(), own.tag));
+            all[0] = Value::Leaf(
+                self.builder
+                    .number(shape.fields[0].1.scalar().unwrap_or(Scalar::U32).naga(), own.tag),
+            );
         }
         for (index, value) in fields {
             if let Some(field) = all.get_mut(shape.offset(variant) + index) {
@@ -141,8 +172,17 @@ impl<'p> Lowerer<'p> {
         Value::Fields(all)
     }
 
-    fn aggregate(&mut self, variant: usize, fields: &[(usize, Expr)], rest: Option<&Expr>, ty: &Ty) -> Flow<Value> {
-        let mut values = fields.iter().map(|(index, field)| Ok((*index, self.value(field)?))).collect::<Flow<Vec<_>>>()?;
+    fn aggregate(
+        &mut self,
+        variant: usize,
+        fields: &[(usize, Expr)],
+        rest: Option<&Expr>,
+        ty: &Ty,
+    ) -> Flow<Value> {
+        let mut values = fields
+            .iter()
+            .map(|(index, field)| Ok((*index, self.value(field)?)))
+            .collect::<Flow<Vec<_>>>()?;
         if let Some(rest) = rest {
             let base = self.place(rest, false)?;
             self.at(rest.extent);
@@ -164,7 +204,8 @@ impl<'p> Lowerer<'p> {
         if !self.program.is_data(ty) {
             return Ok(Value::Fields(vec![value; ty.length() as usize]));
         }
-        let (element, array) = (self.pack(&value, &ty.argument(0)), self.naga_type(ty, Atomics::Plain));
+        let (element, array) =
+            (self.pack(&value, &ty.argument(0)), self.naga_type(ty, Atomics::Plain));
         let builder = &mut self.builder;
         if ty.length() <= SPELLED_LENGTH || builder.is_zero(element) || self.evaluation.is_some() {
             return Ok(Value::Leaf(builder.compose(array, vec![element; ty.length() as usize])));
@@ -192,8 +233,12 @@ impl<'p> Lowerer<'p> {
         let (ty, source) = (self.resolve(&target.ty), Place::Value(value.clone()));
         let parts: Vec<(usize, &Expr)> = match &target.kind {
             Kind::Discard => Vec::new(),
-            Kind::Aggregate { fields, .. } => fields.iter().map(|(index, field)| (*index, field)).collect(),
-            Kind::Array(elements) | Kind::Call(_, elements) => elements.iter().enumerate().collect(),
+            Kind::Aggregate { fields, .. } => {
+                fields.iter().map(|(index, field)| (*index, field)).collect()
+            }
+            Kind::Array(elements) | Kind::Call(_, elements) => {
+                elements.iter().enumerate().collect()
+            }
             _ => {
                 let place = self.place(target, true)?;
                 self.at(target.extent);
@@ -211,7 +256,8 @@ impl<'p> Lowerer<'p> {
 
     fn linted(&mut self, levels: &Levels, inner: &Expr) -> Flow<Value> {
         let outer = self.context.levels.clone();
-        self.context.levels = Some(Rc::new(Enclosing { levels: levels.clone(), outer: outer.clone() }));
+        self.context.levels =
+            Some(Rc::new(Enclosing { levels: levels.clone(), outer: outer.clone() }));
         let value = self.value(inner);
         self.context.levels = outer;
         value
@@ -223,7 +269,9 @@ impl<'p> Lowerer<'p> {
                 Statement::Expr(expression) => drop(self.value(expression)?),
                 Statement::Shared(variable, extent) => self.shared_variable(*variable, *extent),
                 Statement::Let { pattern, value: None, .. } => self.declare_bindings(pattern),
-                Statement::Let { pattern, value: Some(value), otherwise } => self.let_statement(pattern, value, otherwise.as_ref())?,
+                Statement::Let { pattern, value: Some(value), otherwise } => {
+                    self.let_statement(pattern, value, otherwise.as_ref())?
+                }
             }
         }
         tail.map_or(Ok(Value::UNIT), |tail| self.value(tail))

@@ -86,7 +86,12 @@ fn extreme(scalar: Scalar, greatest: bool) -> naga::Literal {
         Scalar::F16 => half::f16::MAX.to_f64(),
         Scalar::F32 => f32::MAX.into(),
         Scalar::F64 => f64::MAX,
-        _ => return fold::from_integer(scalar.naga(), if greatest { scalar.bounds().1 } else { scalar.bounds().0 }),
+        _ => {
+            return fold::from_integer(
+                scalar.naga(),
+                if greatest { scalar.bounds().1 } else { scalar.bounds().0 },
+            );
+        }
     };
     fold::from_float(scalar.naga(), if greatest { magnitude } else { -magnitude })
 }
@@ -109,7 +114,13 @@ impl Lowerer<'_> {
         })
     }
 
-    pub fn intrinsic(&mut self, name: &str, types: &[Ty], signature: &Ty, arguments: Vec<Value>) -> Flow<Value> {
+    pub fn intrinsic(
+        &mut self,
+        name: &str,
+        types: &[Ty],
+        signature: &Ty,
+        arguments: Vec<Value>,
+    ) -> Flow<Value> {
         let call = &Call { types, signature, arguments };
         if let Some(id) = self.numeric_intrinsic(name, call) {
             return Ok(Value::Leaf(id));
@@ -120,7 +131,9 @@ impl Lowerer<'_> {
             "default" => self.derived_default(ty)?,
             "clone" => self.derived_clone(&call.referent(0), ty)?,
             "equal" => Value::Leaf(self.derived_equal(&call.referent(0), &call.referent(1), ty)?),
-            "partial_cmp" => self.derived_order(&call.referent(0), &call.referent(1), ty, &call.result())?,
+            "partial_cmp" => {
+                self.derived_order(&call.referent(0), &call.referent(1), ty, &call.result())?
+            }
             "select" => {
                 let condition = self.leaf(call, 0);
                 self.branch(condition, ty, |_| Ok(call.argument(1)), |_| Ok(call.argument(2)))?
@@ -168,9 +181,13 @@ impl Lowerer<'_> {
             return Some(if function == Math::Abs { self.wrap(result, scalar) } else { result });
         }
         Some(match name {
-            "bits" if call.first_type().head() == Head::Scalar(scalar) => self.builder.u32(scalar.bits()),
+            "bits" if call.first_type().head() == Head::Scalar(scalar) => {
+                self.builder.u32(scalar.bits())
+            }
             "bits" => {
-                let size = self.program.host_layout(&call.first_type()).map_err(|why| self.refuse(format!("kernels know the size only of `Pod` types: {why}")));
+                let size = self.program.host_layout(&call.first_type()).map_err(|why| {
+                    self.refuse(format!("kernels know the size only of `Pod` types: {why}"))
+                });
                 self.builder.u32(size.map_or(0, |layout| layout.size().saturating_mul(8)))
             }
             "is_signed" => self.builder.bool(scalar.is_signed()),
@@ -188,7 +205,11 @@ impl Lowerer<'_> {
             }
             "divide" | "remainder" => {
                 let (a, b) = (self.leaf(call, 0), self.leaf(call, 1));
-                let result = self.builder.binary(if name == "divide" { Op::Divide } else { Op::Modulo }, a, b);
+                let result = self.builder.binary(
+                    if name == "divide" { Op::Divide } else { Op::Modulo },
+                    a,
+                    b,
+                );
                 self.wrap(result, scalar)
             }
             _ => return None,

@@ -19,14 +19,18 @@ pub enum Atomics {
 impl Program {
     /// The scalar that a type is, or that it is an atomic of.
     pub fn scalar_in(&self, ty: &Ty) -> Option<Scalar> {
-        ty.scalar().or_else(|| ty.argument(0).scalar().filter(|_| self.builtin(ty) == Some(Builtin::Atomic)))
+        ty.scalar().or_else(|| {
+            ty.argument(0).scalar().filter(|_| self.builtin(ty) == Some(Builtin::Atomic))
+        })
     }
 
     fn any_part(&self, ty: &Ty, test: &dyn Fn(&Ty) -> bool) -> bool {
         test(ty)
             || match ty.head() {
                 Head::Array | Head::Slice => self.any_part(&ty.argument(0), test),
-                Head::Tuple | Head::Adt(_) => self.shape(ty).fields.iter().any(|(_, field)| self.any_part(field, test)),
+                Head::Tuple | Head::Adt(_) => {
+                    self.shape(ty).fields.iter().any(|(_, field)| self.any_part(field, test))
+                }
                 _ => false,
             }
     }
@@ -37,7 +41,9 @@ impl Program {
 
     /// Whether a type is all numbers, so that memory can hold it.
     pub fn is_data(&self, ty: &Ty) -> bool {
-        !self.any_part(ty, &|part| matches!(part.head(), Head::Ref | Head::Function | Head::Slice | Head::Str))
+        !self.any_part(ty, &|part| {
+            matches!(part.head(), Head::Ref | Head::Function | Head::Slice | Head::Str)
+        })
     }
 
     /// The layout of a `Pod` type, or why it has none.
@@ -45,26 +51,45 @@ impl Program {
         let name = self.describe(ty);
         match (self.scalar_in(ty), ty.head(), self.adt_of(ty)) {
             (Some(Scalar::Bool), ..) => Err("`bool` is not `Pod`; use `u32` or `u8`".into()),
-            (Some(Scalar::Usize | Scalar::Isize), ..) => {
-                Err(format!("`{name}` has 32 bits in a kernel but not on the host; use `u32` or `i32`"))
+            (Some(Scalar::Usize | Scalar::Isize), ..) => Err(format!(
+                "`{name}` has 32 bits in a kernel but not on the host; use `u32` or `i32`"
+            )),
+            (Some(scalar), ..) => {
+                Ok(HostLayout::Scalar { scalar: scalar.naga(), size: scalar.bits() / 8 })
             }
-            (Some(scalar), ..) => Ok(HostLayout::Scalar { scalar: scalar.naga(), size: scalar.bits() / 8 }),
-            (_, Head::Array, _) if ty.length() > 0 => Ok(HostLayout::Array(Box::new(self.host_layout(&ty.argument(0))?), ty.length())),
-            (_, _, Some(adt)) if adt.is_enum => Err(format!("the enum `{name}` is not `Pod`; pass a `u32` and `match` on it in the kernel")),
+            (_, Head::Array, _) if ty.length() > 0 => {
+                Ok(HostLayout::Array(Box::new(self.host_layout(&ty.argument(0))?), ty.length()))
+            }
+            (_, _, Some(adt)) if adt.is_enum => Err(format!(
+                "the enum `{name}` is not `Pod`; pass a `u32` and `match` on it in the kernel"
+            )),
             (_, _, Some(adt)) if !self.shape(ty).fields.is_empty() => {
                 let fixes_order = |attribute: &syn::Attribute| {
                     attribute_name(attribute) == "repr"
                         && attribute.meta.require_list().is_ok_and(|list| {
-                            list.tokens.clone().into_iter().any(|token| matches!(token.to_string().as_str(), "C" | "transparent"))
+                            list.tokens.clone().into_iter().any(|token| {
+                                matches!(token.to_string().as_str(), "C" | "transparent")
+                            })
                         })
                 };
                 if adt.builtin.is_none() && !adt.attributes.iter().any(fixes_order) {
-                    return Err(format!("`{name}` has no fixed layout; give it `#[repr(C)]` and `#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]`"));
+                    return Err(format!(
+                        "`{name}` has no fixed layout; give it `#[repr(C)]` and `#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]`"
+                    ));
                 }
-                self.shape(ty).fields.iter().map(|(_, field)| self.host_layout(field)).collect::<Result<_, _>>().map(HostLayout::Struct)
+                self.shape(ty)
+                    .fields
+                    .iter()
+                    .map(|(_, field)| self.host_layout(field))
+                    .collect::<Result<_, _>>()
+                    .map(HostLayout::Struct)
             }
-            (_, Head::Tuple, _) => Err("a tuple is not `Pod`; use an array or a `#[repr(C)]` struct".into()),
-            _ => Err(format!("`{name}` is not `Pod` data of some size; use numbers, arrays, vectors and `#[repr(C)]` structs of them")),
+            (_, Head::Tuple, _) => {
+                Err("a tuple is not `Pod`; use an array or a `#[repr(C)]` struct".into())
+            }
+            _ => Err(format!(
+                "`{name}` is not `Pod` data of some size; use numbers, arrays, vectors and `#[repr(C)]` structs of them"
+            )),
         }
     }
 }
@@ -78,7 +103,9 @@ impl Lowerer<'_> {
             return known;
         }
         let made = match self.program.scalar_in(ty) {
-            Some(scalar) if atomics == Atomics::Kept => self.builder.intern_type(TypeInner::Atomic(scalar.naga())),
+            Some(scalar) if atomics == Atomics::Kept => {
+                self.builder.intern_type(TypeInner::Atomic(scalar.naga()))
+            }
             Some(scalar) => self.builder.scalar_type(scalar.naga()),
             None if ty.head() == Head::Array => {
                 let element = self.naga_type(&ty.argument(0), atomics);
@@ -86,8 +113,16 @@ impl Lowerer<'_> {
             }
             None => {
                 let shape = self.program.shape(ty);
-                let fields = shape.fields.iter().map(|(name, field)| (identifier(name), self.naga_type(field, atomics))).collect();
-                let name = if ty.head() == Head::Tuple { "Tuple".into() } else { identifier(&self.program.describe(ty)) };
+                let fields = shape
+                    .fields
+                    .iter()
+                    .map(|(name, field)| (identifier(name), self.naga_type(field, atomics)))
+                    .collect();
+                let name = if ty.head() == Head::Tuple {
+                    "Tuple".into()
+                } else {
+                    identifier(&self.program.describe(ty))
+                };
                 self.builder.struct_type(&name, fields)
             }
         };
@@ -103,7 +138,8 @@ impl Lowerer<'_> {
         let packed = self.naga_type(ty, Atomics::Plain);
         let Value::Fields(fields) = value else { return self.builder.zero(packed) };
         let shape = self.program.shape(ty);
-        let components = fields.iter().zip(&shape.fields).map(|(field, (_, ty))| self.pack(field, ty)).collect();
+        let components =
+            fields.iter().zip(&shape.fields).map(|(field, (_, ty))| self.pack(field, ty)).collect();
         self.builder.compose(packed, components)
     }
 
@@ -150,13 +186,20 @@ impl Lowerer<'_> {
     }
 
     /// A value of the same type, with each scalar replaced.
-    pub fn map_scalars(&mut self, value: &Value, ty: &Ty, change: &mut dyn FnMut(&mut Self, Id) -> Id) -> Value {
+    pub fn map_scalars(
+        &mut self,
+        value: &Value,
+        ty: &Ty,
+        change: &mut dyn FnMut(&mut Self, Id) -> Id,
+    ) -> Value {
         if self.program.scalar_in(ty).is_some() {
             let id = self.pack(value, ty);
             return Value::Leaf(change(self, id));
         }
         let whole = Place::Value(value.clone());
-        let parts = self.part_types(ty).into_iter().enumerate().map(|(index, part_ty)| match self.part(&whole, ty, index) {
+        let parts = self.part_types(ty).into_iter().enumerate().map(|(index, part_ty)| match self
+            .part(&whole, ty, index)
+        {
             Place::Value(part) => self.map_scalars(&part, &part_ty, change),
             _ => Value::Undefined,
         });
@@ -177,7 +220,10 @@ impl Lowerer<'_> {
 
 /// Text as part of a name in the shader.
 fn identifier(text: &str) -> String {
-    let words: Vec<&str> = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = text
+        .split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty())
+        .collect();
     let prefix = if text.starts_with(|c: char| c.is_ascii_digit()) { "field" } else { "" };
     format!("{prefix}{}", words.join("_"))
 }

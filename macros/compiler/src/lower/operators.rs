@@ -17,7 +17,10 @@ impl Lowerer<'_> {
     /// Brings a narrow integer back into its range.
     pub fn wrap(&mut self, id: Id, scalar: Scalar) -> Id {
         let (low, high) = scalar.bounds();
-        let in_range = self.builder.interval(id).is_some_and(|known| low <= known.low.into() && i128::from(known.high) <= high);
+        let in_range = self
+            .builder
+            .interval(id)
+            .is_some_and(|known| low <= known.low.into() && i128::from(known.high) <= high);
         if !scalar.is_narrow() || in_range {
             return id;
         }
@@ -94,23 +97,35 @@ impl Lowerer<'_> {
 
     pub fn compare(&mut self, op: Op, left: Operand, right: Operand) -> Flow<Id> {
         let (mut left, mut right) = (self.peel(left), self.peel(right));
-        if let Some(((mut a, scalar), (mut b, _))) = self.read_scalar(&left).zip(self.read_scalar(&right)) {
+        if let Some(((mut a, scalar), (mut b, _))) =
+            self.read_scalar(&left).zip(self.read_scalar(&right))
+        {
             if scalar == Scalar::Bool && !matches!(op, Op::Equal | Op::NotEqual) {
-                (a, b) = (self.builder.convert(a, naga::Scalar::U32), self.builder.convert(b, naga::Scalar::U32));
+                (a, b) = (
+                    self.builder.convert(a, naga::Scalar::U32),
+                    self.builder.convert(b, naga::Scalar::U32),
+                );
             }
             return Ok(self.builder.binary(op, a, b));
         }
         if left.1.head() == Head::Slice || right.1.head() == Head::Slice {
-            [left, right] = [left, right].map(|(place, ty)| (self.as_slice(place, &ty), ty.argument(0).slice()));
+            [left, right] = [left, right]
+                .map(|(place, ty)| (self.as_slice(place, &ty), ty.argument(0).slice()));
         }
         let (of_trait, method) = operator_names(op, false);
-        let result = self.call_trait(of_trait, method, vec![left.1, right.1], vec![left.0.borrow(), right.0.borrow()])?;
+        let result = self.call_trait(
+            of_trait,
+            method,
+            vec![left.1, right.1],
+            vec![left.0.borrow(), right.0.borrow()],
+        )?;
         Ok(self.pack(&result, &Scalar::Bool.into()))
     }
 
     fn arithmetic(&mut self, op: Op, left: Operand, right: Operand) -> Flow<Value> {
         let (bare_left, bare_right) = (self.peel(left.clone()), self.peel(right.clone()));
-        if bare_left.1.scalar().is_some() && bare_right.1.scalar().is_some()
+        if bare_left.1.scalar().is_some()
+            && bare_right.1.scalar().is_some()
             && let Some((a, b)) = self.read_scalar(&bare_left).zip(self.read_scalar(&bare_right))
         {
             return self.scalar_arithmetic(op, a, b).map(Value::Leaf);
@@ -122,13 +137,22 @@ impl Lowerer<'_> {
         self.call_trait(of_trait, method, vec![left.1, right.1], arguments)
     }
 
-    fn scalar_arithmetic(&mut self, op: Op, (a, scalar): (Id, Scalar), (mut b, other): (Id, Scalar)) -> Flow<Id> {
+    fn scalar_arithmetic(
+        &mut self,
+        op: Op,
+        (a, scalar): (Id, Scalar),
+        (mut b, other): (Id, Scalar),
+    ) -> Flow<Id> {
         let op = match op {
             Op::And if scalar == Scalar::Bool => Op::LogicalAnd,
             Op::InclusiveOr if scalar == Scalar::Bool => Op::LogicalOr,
             Op::ExclusiveOr if scalar == Scalar::Bool => Op::NotEqual,
             Op::Modulo if scalar.is_float() => {
-                let remainder = self.call_library("float_remainder", vec![scalar.into()], vec![Value::Leaf(a), Value::Leaf(b)])?;
+                let remainder = self.call_library(
+                    "float_remainder",
+                    vec![scalar.into()],
+                    vec![Value::Leaf(a), Value::Leaf(b)],
+                )?;
                 return Ok(self.pack(&remainder, &scalar.into()));
             }
             Op::ShiftLeft | Op::ShiftRight => {
@@ -149,7 +173,10 @@ impl Lowerer<'_> {
     fn check_division(&mut self, op: Op, a: Id, b: Id, scalar: Scalar) {
         let [by_zero, overflow] = match op {
             Op::Divide => ["attempt to divide by zero", "attempt to divide with overflow"],
-            _ => ["attempt to calculate the remainder with a divisor of zero", "attempt to calculate the remainder with overflow"],
+            _ => [
+                "attempt to calculate the remainder with a divisor of zero",
+                "attempt to calculate the remainder with overflow",
+            ],
         }
         .map(|text| Event::Panic(Text { pieces: vec![Piece::Fixed(text.into())], words: 0 }));
         let nonzero = self.builder.binary_with(Op::NotEqual, b, 0);
@@ -210,7 +237,9 @@ impl Lowerer<'_> {
         }
         // The width first, so that the source's sign decides how it extends.
         let resized = match from.is_integer() && to.is_integer() {
-            true => self.builder.convert(id, naga::Scalar { width: to.naga().width, ..from.naga() }),
+            true => {
+                self.builder.convert(id, naga::Scalar { width: to.naga().width, ..from.naga() })
+            }
             false => id,
         };
         let converted = self.builder.convert(resized, to.naga());
@@ -221,7 +250,8 @@ impl Lowerer<'_> {
     fn saturate(&mut self, id: Id, from: Scalar, to: Scalar) -> Id {
         let builder = &mut self.builder;
         let x = if from == Scalar::F16 { builder.convert(id, naga::Scalar::F32) } else { id };
-        let [low, high, zero] = [to.bounds().0, to.bounds().1, 0].map(|value| builder.number(to.naga(), value));
+        let [low, high, zero] =
+            [to.bounds().0, to.bounds().1, 0].map(|value| builder.number(to.naga(), value));
         let mut result = builder.convert(x, to.naga());
         if to.is_narrow() {
             result = builder.math(MathFunction::Max, &[result, low]);

@@ -30,12 +30,25 @@ fn binds(pattern: &Pattern, test: impl Fn(bool) -> bool) -> bool {
 }
 
 impl Lowerer<'_> {
-    fn scrutinee<'a>(&mut self, value: &Expr, mut patterns: impl Iterator<Item = &'a Pattern>) -> Flow<(Place, Ty)> {
-        let borrows = patterns.any(|pattern| !matches!(pattern, Pattern::Deref(_)) && binds(pattern, |by_reference| by_reference));
+    fn scrutinee<'a>(
+        &mut self,
+        value: &Expr,
+        mut patterns: impl Iterator<Item = &'a Pattern>,
+    ) -> Flow<(Place, Ty)> {
+        let borrows = patterns.any(|pattern| {
+            !matches!(pattern, Pattern::Deref(_)) && binds(pattern, |by_reference| by_reference)
+        });
         let (place, ty) = (self.place(value, borrows)?, self.resolve(&value.ty));
         self.at(value.extent);
         // Another thread may change the place between two tests.
-        Ok((if !borrows && ty.scalar().is_some() { Place::Value(self.load(&place, &ty)) } else { place }, ty))
+        Ok((
+            if !borrows && ty.scalar().is_some() {
+                Place::Value(self.load(&place, &ty))
+            } else {
+                place
+            },
+            ty,
+        ))
     }
 
     /// The parts of a place that a pattern looks into.
@@ -57,15 +70,29 @@ impl Lowerer<'_> {
                 for (position, pattern) in before.iter().chain(after).enumerate() {
                     let index = match position < before.len() {
                         true => self.builder.u32(position as u32),
-                        false => self.builder.binary_with(Op::Subtract, length, (before.len() + after.len() - position) as i128),
+                        false => self.builder.binary_with(
+                            Op::Subtract,
+                            length,
+                            (before.len() + after.len() - position) as i128,
+                        ),
                     };
                     parts.push((pattern, self.element(&slice, &element, index), element.clone()));
                 }
                 if let Some(rest) = rest {
                     let fixed = (before.len() + after.len()) as i128;
-                    let (start, count) = (self.builder.u32(before.len() as u32), self.builder.binary_with(Op::Subtract, length, fixed));
-                    let shorter = Ty::new(Head::Array, vec![element, Ty::constant(i128::from(ty.length()) - fixed)]);
-                    parts.push((rest, self.subslice(&slice, start, count), if ty.head() == Head::Array { shorter } else { ty.clone() }));
+                    let (start, count) = (
+                        self.builder.u32(before.len() as u32),
+                        self.builder.binary_with(Op::Subtract, length, fixed),
+                    );
+                    let shorter = Ty::new(
+                        Head::Array,
+                        vec![element, Ty::constant(i128::from(ty.length()) - fixed)],
+                    );
+                    parts.push((
+                        rest,
+                        self.subslice(&slice, start, count),
+                        if ty.head() == Head::Array { shorter } else { ty.clone() },
+                    ));
                 }
                 parts
             }
@@ -76,13 +103,21 @@ impl Lowerer<'_> {
     /// Whether an enum is this variant. A struct always is.
     pub fn is_variant(&mut self, place: &Place, ty: &Ty, variant: usize) -> Id {
         let shape = self.program.shape(ty);
-        let Some(own) = shape.variants.get(variant).filter(|_| shape.variants.len() > 1) else { return self.builder.bool(true) };
+        let Some(own) = shape.variants.get(variant).filter(|_| shape.variants.len() > 1) else {
+            return self.builder.bool(true);
+        };
         let tag = self.load(&place.field(0), &shape.fields[0].1);
         let tag = self.pack(&tag, &shape.fields[0].1);
         self.builder.binary_with(Op::Equal, tag, own.tag)
     }
 
-    fn compare_with(&mut self, op: Op, place: &Place, ty: &Ty, constant: Option<&Expr>) -> Flow<Id> {
+    fn compare_with(
+        &mut self,
+        op: Op,
+        place: &Place,
+        ty: &Ty,
+        constant: Option<&Expr>,
+    ) -> Flow<Id> {
         let Some(constant) = constant else { return Ok(self.builder.bool(true)) };
         let constant = self.value(constant)?;
         self.compare(op, (place.clone(), ty.clone()), (Place::Value(constant), ty.clone()))
@@ -90,26 +125,42 @@ impl Lowerer<'_> {
 
     fn test(&mut self, pattern: &Pattern, place: &Place, ty: &Ty) -> Flow<Id> {
         let mut holds = match pattern {
-            Pattern::Equal(constant) => return self.compare_with(Op::Equal, place, ty, Some(constant)),
+            Pattern::Equal(constant) => {
+                return self.compare_with(Op::Equal, place, ty, Some(constant));
+            }
             Pattern::Range { low, high, inclusive } => {
                 let above = self.compare_with(Op::GreaterEqual, place, ty, low.as_deref())?;
-                let below = self.compare_with(if *inclusive { Op::LessEqual } else { Op::Less }, place, ty, high.as_deref())?;
+                let below = self.compare_with(
+                    if *inclusive { Op::LessEqual } else { Op::Less },
+                    place,
+                    ty,
+                    high.as_deref(),
+                )?;
                 return Ok(self.builder.binary(Op::LogicalAnd, above, below));
             }
             Pattern::Or(cases) => {
                 let none = self.builder.bool(false);
-                return cases.iter().try_fold(none, |any, case| self.short_circuit(Op::LogicalOr, any, |this| this.test(case, place, ty)));
+                return cases.iter().try_fold(none, |any, case| {
+                    self.short_circuit(Op::LogicalOr, any, |this| this.test(case, place, ty))
+                });
             }
             Pattern::Fields { variant, .. } => self.is_variant(place, ty, *variant),
             Pattern::Elements { before, rest, after } if ty.head() == Head::Slice => {
-                let (length, op) = (self.slice_parts(place).2, if rest.is_some() { Op::GreaterEqual } else { Op::Equal });
+                let (length, op) = (
+                    self.slice_parts(place).2,
+                    if rest.is_some() { Op::GreaterEqual } else { Op::Equal },
+                );
                 self.builder.binary_with(op, length, (before.len() + after.len()) as i128)
             }
             _ => self.builder.bool(true),
         };
         for (inner, part, part_ty) in self.parts(pattern, place, ty) {
-            if !matches!(inner, Pattern::Any) && !matches!(inner, Pattern::Bind { inner, .. } if matches!(**inner, Pattern::Any)) {
-                holds = self.short_circuit(Op::LogicalAnd, holds, |this| this.test(inner, &part, &part_ty))?;
+            if !matches!(inner, Pattern::Any)
+                && !matches!(inner, Pattern::Bind { inner, .. } if matches!(**inner, Pattern::Any))
+            {
+                holds = self.short_circuit(Op::LogicalAnd, holds, |this| {
+                    this.test(inner, &part, &part_ty)
+                })?;
             }
         }
         Ok(holds)
@@ -129,10 +180,13 @@ impl Lowerer<'_> {
         let variable = &body.variables[id.0];
         let place = match binding {
             Binding::Declared => {
-                let slot = self.variables.get(&id).cloned().unwrap_or(Place::Value(Value::Undefined));
+                let slot =
+                    self.variables.get(&id).cloned().unwrap_or(Place::Value(Value::Undefined));
                 return self.store(&slot, value, &body.resolve(&variable.ty));
             }
-            Binding::Fresh if variable.mutable => self.materialize(Some(&variable.name), value, &body.resolve(&variable.ty)),
+            Binding::Fresh if variable.mutable => {
+                self.materialize(Some(&variable.name), value, &body.resolve(&variable.ty))
+            }
             Binding::Fresh => {
                 if let (Value::Leaf(leaf), false) = (&value, self.is_in_library()) {
                     self.builder.name(*leaf, &variable.name);
@@ -151,7 +205,8 @@ impl Lowerer<'_> {
     fn bind_as(&mut self, pattern: &Pattern, place: &Place, ty: &Ty, binding: Binding) -> Flow<()> {
         match pattern {
             Pattern::Bind { variable, by_reference, inner } => {
-                let value = if *by_reference { place.clone().borrow() } else { self.load(place, ty) };
+                let value =
+                    if *by_reference { place.clone().borrow() } else { self.load(place, ty) };
                 self.bind_variable(*variable, value, binding);
                 self.bind_as(inner, place, ty, binding)
             }
@@ -162,19 +217,30 @@ impl Lowerer<'_> {
                 }
                 self.bind_first_match(cases, place, ty).map(drop)
             }
-            _ => self.parts(pattern, place, ty).iter().try_for_each(|(inner, part, part_ty)| self.bind_as(inner, part, part_ty, binding)),
+            _ => self
+                .parts(pattern, place, ty)
+                .iter()
+                .try_for_each(|(inner, part, part_ty)| self.bind_as(inner, part, part_ty, binding)),
         }
     }
 
     fn bind_first_match(&mut self, cases: &[Pattern], place: &Place, ty: &Ty) -> Flow<Value> {
         let Some((case, others)) = cases.split_first() else { return Ok(Value::UNIT) };
         let _level = self.descend(self.extent)?;
-        let holds = if others.is_empty() { self.builder.bool(true) } else { self.test(case, place, ty)? };
-        let accept = |this: &mut Self| this.bind_as(case, place, ty, Binding::Declared).map(|()| Value::UNIT);
+        let holds =
+            if others.is_empty() { self.builder.bool(true) } else { self.test(case, place, ty)? };
+        let accept = |this: &mut Self| {
+            this.bind_as(case, place, ty, Binding::Declared).map(|()| Value::UNIT)
+        };
         self.branch(holds, &Ty::unit(), accept, |this| this.bind_first_match(others, place, ty))
     }
 
-    pub fn let_statement(&mut self, pattern: &Pattern, value: &Expr, otherwise: Option<&Expr>) -> Flow<()> {
+    pub fn let_statement(
+        &mut self,
+        pattern: &Pattern,
+        value: &Expr,
+        otherwise: Option<&Expr>,
+    ) -> Flow<()> {
         let (place, ty) = self.scrutinee(value, std::iter::once(pattern))?;
         if let Some(otherwise) = otherwise {
             let holds = self.test(pattern, &place, &ty)?;
@@ -187,7 +253,9 @@ impl Lowerer<'_> {
         let (place, ty) = self.scrutinee(value, std::iter::once(pattern))?;
         let holds = self.test(pattern, &place, &ty)?;
         self.declare_bindings(pattern);
-        let bind = |this: &mut Self| this.bind_as(pattern, &place, &ty, Binding::Declared).map(|()| Value::UNIT);
+        let bind = |this: &mut Self| {
+            this.bind_as(pattern, &place, &ty, Binding::Declared).map(|()| Value::UNIT)
+        };
         self.branch(holds, &Ty::unit(), bind, |_| Ok(Value::UNIT))?;
         Ok(Value::Leaf(holds))
     }
@@ -197,7 +265,9 @@ impl Lowerer<'_> {
         // A guard that fails is tried again with the bindings of the next case of a `|`.
         let cases: Vec<Case> = (arms.iter())
             .flat_map(|arm| match &arm.pattern {
-                Pattern::Or(cases) if arm.guard.is_some() && binds(&arm.pattern, |_| true) => cases.iter().map(|case| (case, arm)).collect(),
+                Pattern::Or(cases) if arm.guard.is_some() && binds(&arm.pattern, |_| true) => {
+                    cases.iter().map(|case| (case, arm)).collect()
+                }
                 whole => vec![(whole, arm)],
             })
             .collect();
@@ -205,30 +275,47 @@ impl Lowerer<'_> {
         if cases.len() <= NESTED_ARMS {
             return self.nested_arms(&cases, (&place, &ty, at), result);
         }
-        let (label, (leading, last)) = (LabelId(self.program.fresh_id()), cases.split_at(cases.len() - 1));
+        let (label, (leading, last)) =
+            (LabelId(self.program.fresh_id()), cases.split_at(cases.len() - 1));
         self.labelled(label, result, |this| {
             for &case in leading {
                 let holds = this.test_arm(case, (&place, &ty, at))?;
-                let take = |this: &mut Self| this.arm_body(case, &place, &ty).and_then(|value| this.break_with(label, value));
+                let take = |this: &mut Self| {
+                    this.arm_body(case, &place, &ty).and_then(|value| this.break_with(label, value))
+                };
                 this.branch(holds, &Ty::unit(), take, |_| Ok(Value::UNIT))?;
             }
             this.nested_arms(last, (&place, &ty, at), result)
         })
     }
 
-    fn nested_arms(&mut self, cases: &[Case], matched: (&Place, &Ty, crate::Extent), result: &Ty) -> Flow<Value> {
+    fn nested_arms(
+        &mut self,
+        cases: &[Case],
+        matched: (&Place, &Ty, crate::Extent),
+        result: &Ty,
+    ) -> Flow<Value> {
         match cases {
             [] => Err(super::Diverged),
             // rustc has checked that some arm matches.
             [last] => self.arm_body(*last, matched.0, matched.1),
             [first, others @ ..] => {
                 let holds = self.test_arm(*first, matched)?;
-                self.branch(holds, result, |this| this.arm_body(*first, matched.0, matched.1), |this| this.nested_arms(others, matched, result))
+                self.branch(
+                    holds,
+                    result,
+                    |this| this.arm_body(*first, matched.0, matched.1),
+                    |this| this.nested_arms(others, matched, result),
+                )
             }
         }
     }
 
-    fn test_arm(&mut self, (pattern, arm): Case, (place, ty, at): (&Place, &Ty, crate::Extent)) -> Flow<Id> {
+    fn test_arm(
+        &mut self,
+        (pattern, arm): Case,
+        (place, ty, at): (&Place, &Ty, crate::Extent),
+    ) -> Flow<Id> {
         self.at(at);
         let holds = self.test(pattern, place, ty)?;
         let Some(guard) = &arm.guard else { return Ok(holds) };

@@ -14,7 +14,9 @@ impl Lowerer<'_> {
     pub fn place(&mut self, expression: &Expr, mutable: bool) -> Flow<Place> {
         let _level = self.descend(expression.extent)?;
         Ok(match &expression.kind {
-            Kind::Variable(variable) => self.variables.get(variable).cloned().unwrap_or(Place::Value(Value::Undefined)),
+            Kind::Variable(variable) => {
+                self.variables.get(variable).cloned().unwrap_or(Place::Value(Value::Undefined))
+            }
             Kind::Field(base, index) => self.place(base, mutable)?.field(*index),
             Kind::Deref(reference) => self.value(reference)?.referent(),
             Kind::Unsize(array) => {
@@ -24,7 +26,11 @@ impl Lowerer<'_> {
             Kind::Index(base, index) => self.index(base, index, mutable, expression)?,
             _ => {
                 let value = self.value(expression)?;
-                if mutable { self.materialize(None, value, &self.resolve(&expression.ty)) } else { Place::Value(value) }
+                if mutable {
+                    self.materialize(None, value, &self.resolve(&expression.ty))
+                } else {
+                    Place::Value(value)
+                }
             }
         })
     }
@@ -33,7 +39,11 @@ impl Lowerer<'_> {
     pub fn as_slice(&mut self, place: Place, ty: &Ty) -> Place {
         match ty.head() {
             Head::Slice => place,
-            _ => Place::Slice { array: Box::new(place), start: self.builder.u32(0), length: self.builder.u32(ty.length()) },
+            _ => Place::Slice {
+                array: Box::new(place),
+                start: self.builder.u32(0),
+                length: self.builder.u32(ty.length()),
+            },
         }
     }
 
@@ -46,8 +56,15 @@ impl Lowerer<'_> {
                 let (mut arrays, mut start, mut length) = (Vec::new(), zero, zero);
                 for (index, option) in options.iter().enumerate() {
                     let (array, own_start, own_length) = self.slice_parts(option);
-                    let chosen = if index == 0 { self.builder.bool(true) } else { self.builder.binary_with(Op::Equal, selector, index as i128) };
-                    (start, length) = (self.builder.select(chosen, own_start, start), self.builder.select(chosen, own_length, length));
+                    let chosen = if index == 0 {
+                        self.builder.bool(true)
+                    } else {
+                        self.builder.binary_with(Op::Equal, selector, index as i128)
+                    };
+                    (start, length) = (
+                        self.builder.select(chosen, own_start, start),
+                        self.builder.select(chosen, own_length, length),
+                    );
                     arrays.push(array);
                 }
                 (Place::Choice { selector, options: arrays }, start, length)
@@ -58,7 +75,11 @@ impl Lowerer<'_> {
 
     pub fn subslice(&mut self, slice: &Place, offset: Id, length: Id) -> Place {
         let (array, start, _) = self.slice_parts(slice);
-        Place::Slice { array: Box::new(array), start: self.builder.binary(Op::Add, start, offset), length }
+        Place::Slice {
+            array: Box::new(array),
+            start: self.builder.binary(Op::Add, start, offset),
+            length,
+        }
     }
 
     fn index(&mut self, base: &Expr, index: &Expr, mutable: bool, whole: &Expr) -> Flow<Place> {
@@ -66,14 +87,22 @@ impl Lowerer<'_> {
         let (position, index_ty) = (self.value(index)?, self.resolve(&index.ty));
         self.at(whole.extent);
         let is_sequence = matches!(base_ty.head(), Head::Array | Head::Slice);
-        let has_lanes = matches!(self.program.builtin(&base_ty), Some(Builtin::Vector | Builtin::Matrix));
+        let has_lanes =
+            matches!(self.program.builtin(&base_ty), Some(Builtin::Vector | Builtin::Matrix));
         if index_ty.scalar() == Some(Scalar::Usize) && (is_sequence || has_lanes) {
             let position = self.pack(&position, &index_ty);
-            let length = if base_ty.head() == Head::Slice { self.slice_parts(&place).2 } else { self.builder.u32(base_ty.length()) };
+            let length = if base_ty.head() == Head::Slice {
+                self.slice_parts(&place).2
+            } else {
+                self.builder.u32(base_ty.length())
+            };
             let inside = self.builder.binary(Op::Less, position, length);
             self.check(inside, Event::Index, &[position, length]);
             return Ok(match has_lanes {
-                true => self.choose(position, (0..base_ty.length() as usize).map(|lane| place.field(lane)).collect()),
+                true => self.choose(
+                    position,
+                    (0..base_ty.length() as usize).map(|lane| place.field(lane)).collect(),
+                ),
                 false => self.element(&place, &self.resolve(&whole.ty), position),
             });
         }
@@ -81,8 +110,11 @@ impl Lowerer<'_> {
         if is_sequence {
             (place, indexed) = (self.as_slice(place, &indexed), indexed.argument(0).slice());
         }
-        let (of_trait, method) = if mutable && !is_sequence { ("IndexMut", "index_mut") } else { ("Index", "index") };
-        Ok(self.call_trait(of_trait, method, vec![indexed, index_ty], vec![place.borrow(), position])?.referent())
+        let (of_trait, method) =
+            if mutable && !is_sequence { ("IndexMut", "index_mut") } else { ("Index", "index") };
+        Ok(self
+            .call_trait(of_trait, method, vec![indexed, index_ty], vec![place.borrow(), position])?
+            .referent())
     }
 
     /// Panics unless a condition holds.
@@ -118,17 +150,27 @@ impl Lowerer<'_> {
                 let element = self.builder.element(*array, index);
                 Place::Value(self.unpack(element, ty))
             }
-            Place::Value(Value::Fields(elements)) => self.choose(index, elements.iter().cloned().map(Place::Value).collect()),
-            Place::Fields(elements) => self.choose(index, elements.clone()),
-            &Place::Choice { selector, ref options } => {
-                Place::Choice { selector, options: options.iter().map(|option| self.element(option, ty, index)).collect() }
+            Place::Value(Value::Fields(elements)) => {
+                self.choose(index, elements.iter().cloned().map(Place::Value).collect())
             }
+            Place::Fields(elements) => self.choose(index, elements.clone()),
+            &Place::Choice { selector, ref options } => Place::Choice {
+                selector,
+                options: options.iter().map(|option| self.element(option, ty, index)).collect(),
+            },
             _ => Place::Value(Value::Undefined),
         }
     }
 
     /// Does something with whichever option is chosen, and gives its result.
-    pub fn with_chosen(&mut self, selector: Id, options: &[Place], first: usize, ty: &Ty, act: &dyn Fn(&mut Self, &Place) -> Value) -> Value {
+    pub fn with_chosen(
+        &mut self,
+        selector: Id,
+        options: &[Place],
+        first: usize,
+        ty: &Ty,
+        act: &dyn Fn(&mut Self, &Place) -> Value,
+    ) -> Value {
         let (left, right) = match options {
             [] => return Value::Undefined,
             [only] => return act(self, only),
@@ -137,7 +179,10 @@ impl Lowerer<'_> {
         let middle = first + left.len();
         let in_left = self.builder.binary_with(Op::Less, selector, middle as i128);
         let accept = |this: &mut Self| Ok(this.with_chosen(selector, left, first, ty, act));
-        self.branch(in_left, ty, accept, |this| Ok(this.with_chosen(selector, right, middle, ty, act))).unwrap_or(Value::Undefined)
+        self.branch(in_left, ty, accept, |this| {
+            Ok(this.with_chosen(selector, right, middle, ty, act))
+        })
+        .unwrap_or(Value::Undefined)
     }
 
     /// Whether naga can move this array as a whole. Reports it if not.
@@ -153,12 +198,18 @@ impl Lowerer<'_> {
         match place {
             Place::Value(value) => value.clone(),
             Place::Cell(cell) => self.load_cell(&cell.0),
-            Place::Choice { selector, options } => self.with_chosen(*selector, options, 0, ty, &|this, option| this.load(option, ty)),
-            Place::Memory(pointer) if self.program.scalar_in(ty).is_some() => Value::Leaf(self.builder.load(pointer)),
-            Place::Memory(pointer) if ty.head() == Head::Array => match self.can_copy_array(pointer, ty) {
-                true => Value::Leaf(self.builder.load(pointer)),
-                false => Value::Undefined,
-            },
+            Place::Choice { selector, options } => {
+                self.with_chosen(*selector, options, 0, ty, &|this, option| this.load(option, ty))
+            }
+            Place::Memory(pointer) if self.program.scalar_in(ty).is_some() => {
+                Value::Leaf(self.builder.load(pointer))
+            }
+            Place::Memory(pointer) if ty.head() == Head::Array => {
+                match self.can_copy_array(pointer, ty) {
+                    true => Value::Leaf(self.builder.load(pointer)),
+                    false => Value::Undefined,
+                }
+            }
             Place::Memory(_) | Place::Fields(_) | Place::Slice { .. } => {
                 let parts = self.part_types(ty).into_iter().enumerate().map(|(index, part_ty)| {
                     let part = self.part(place, ty, index);

@@ -32,7 +32,10 @@ fn fixed(text: impl Into<String>) -> Vec<Piece> {
 
 impl Lowerer<'_> {
     pub fn report(&mut self, report: Report, message: &Message, at: Extent) -> Flow<Value> {
-        let arguments = message.arguments.iter().map(|argument| Ok((self.place(argument, false)?, self.resolve(&argument.ty))));
+        let arguments = message
+            .arguments
+            .iter()
+            .map(|argument| Ok((self.place(argument, false)?, self.resolve(&argument.ty))));
         let arguments = arguments.collect::<Flow<Vec<_>>>()?;
         self.at(at);
         let limit = if report == Report::Panic { limits::PANIC_WORDS } else { limits::PRINT_WORDS };
@@ -40,7 +43,9 @@ impl Lowerer<'_> {
         for part in &message.parts {
             pieces.extend(match part {
                 Part::Text(text) => fixed(text),
-                Part::Argument(index, style) => arguments.get(*index).map_or(Vec::new(), |(place, ty)| self.show(place, ty, style, &mut record)),
+                Part::Argument(index, style) => arguments
+                    .get(*index)
+                    .map_or(Vec::new(), |(place, ty)| self.show(place, ty, style, &mut record)),
             });
         }
         let text = Text { pieces, words: record.words.len() };
@@ -49,7 +54,11 @@ impl Lowerer<'_> {
             self.check(never, Event::Panic(text), &record.words);
             return Err(Diverged);
         }
-        self.announce(if report == Report::Print { Event::Print(text) } else { Event::PrintError(text) });
+        self.announce(if report == Report::Print {
+            Event::Print(text)
+        } else {
+            Event::PrintError(text)
+        });
         self.builder.mark(Marker::Print, record.words);
         Ok(Value::UNIT)
     }
@@ -57,7 +66,11 @@ impl Lowerer<'_> {
     fn words(&mut self, id: Id, scalar: Scalar) -> Vec<Id> {
         let builder = &mut self.builder;
         if scalar.bits() < 64 {
-            return vec![if scalar.is_float() { builder.bitcast(id, naga::Scalar::U32) } else { builder.convert(id, naga::Scalar::U32) }];
+            return vec![if scalar.is_float() {
+                builder.bitcast(id, naga::Scalar::U32)
+            } else {
+                builder.convert(id, naga::Scalar::U32)
+            }];
         }
         let low = builder.bitcast(id, naga::Scalar::U64);
         let high = builder.binary_with(Op::ShiftRight, low, 32);
@@ -70,14 +83,18 @@ impl Lowerer<'_> {
             let value = self.load(place, ty);
             let id = self.pack(&value, ty);
             let words = self.words(id, scalar);
-            return record.add(&words).map_or(fixed(".."), |word| vec![Piece::Scalar { scalar, word, style: style.into() }]);
+            return record.add(&words).map_or(fixed(".."), |word| {
+                vec![Piece::Scalar { scalar, word, style: style.into() }]
+            });
         }
         match (ty.head(), place, self.program.adt_of(ty)) {
             (Head::Ref, ..) => {
                 let referent = self.load(place, ty).referent();
                 self.show(&referent, &ty.argument(0), style, record)
             }
-            (_, Place::Value(Value::Text(text)), _) => fixed(if style.ends_with('?') { format!("{text:?}") } else { text.to_string() }),
+            (_, Place::Value(Value::Text(text)), _) => {
+                fixed(if style.ends_with('?') { format!("{text:?}") } else { text.to_string() })
+            }
             (Head::Array | Head::Slice, ..) => {
                 let slice = self.as_slice(place.clone(), ty);
                 let length = self.slice_parts(&slice).2;
@@ -96,7 +113,9 @@ impl Lowerer<'_> {
                 let tag = self.pack(&tag, &shape.fields[0].1);
                 let tag = self.words(tag, shape.fields[0].1.scalar().unwrap_or(Scalar::U32));
                 let Some(word) = record.add(&tag[..1]) else { return fixed("..") };
-                let cases = shape.variants.iter().enumerate().map(|(index, own)| (own.tag as u32, self.show_fields(place, ty, index, style, record)));
+                let cases = shape.variants.iter().enumerate().map(|(index, own)| {
+                    (own.tag as u32, self.show_fields(place, ty, index, style, record))
+                });
                 vec![Piece::Variant { word, cases: cases.collect() }]
             }
             (Head::Tuple | Head::Adt(_), ..) => self.show_fields(place, ty, 0, style, record),
@@ -104,25 +123,55 @@ impl Lowerer<'_> {
         }
     }
 
-    fn show_fields(&mut self, place: &Place, ty: &Ty, variant: usize, style: &str, record: &mut Record) -> Vec<Piece> {
+    fn show_fields(
+        &mut self,
+        place: &Place,
+        ty: &Ty,
+        variant: usize,
+        style: &str,
+        record: &mut Record,
+    ) -> Vec<Piece> {
         let (shape, adt) = (self.program.shape(ty), self.program.adt_of(ty));
         let declared = adt.as_ref().and_then(|adt| adt.variants.get(variant));
-        let range = shape.variants.get(variant).map_or(0..shape.fields.len(), |own| own.fields.clone());
-        let is_glam = adt.as_ref().is_some_and(|adt| matches!(adt.builtin, Some(Builtin::Vector | Builtin::Matrix)) || (adt.scope == ScopeId::LIBRARY && adt.name == "Quat"));
-        let mut names = declared.into_iter().flat_map(|declared| &declared.fields).filter_map(|field| field.ident.as_ref()).filter(|_| !is_glam).peekable();
+        let range =
+            shape.variants.get(variant).map_or(0..shape.fields.len(), |own| own.fields.clone());
+        let is_glam = adt.as_ref().is_some_and(|adt| {
+            matches!(adt.builtin, Some(Builtin::Vector | Builtin::Matrix))
+                || (adt.scope == ScopeId::LIBRARY && adt.name == "Quat")
+        });
+        let mut names = declared
+            .into_iter()
+            .flat_map(|declared| &declared.fields)
+            .filter_map(|field| field.ident.as_ref())
+            .filter(|_| !is_glam)
+            .peekable();
         let name = declared.map_or(String::new(), |declared| declared.ident.to_string());
         let (open, close) = match names.peek() {
             _ if is_glam && !style.ends_with('?') => ("[".into(), "]"),
             _ if is_glam => (format!("{}(", self.program.describe(ty)), ")"),
             _ if range.is_empty() && adt.is_some() => return fixed(name),
             Some(_) => (format!("{name} {{ "), " }"),
-            None => (format!("{name}("), if adt.is_none() && range.len() == 1 { ",)" } else { ")" }),
+            None => {
+                (format!("{name}("), if adt.is_none() && range.len() == 1 { ",)" } else { ")" })
+            }
         };
-        let fields = range.map(|index| (names.next().map_or(String::new(), |name| format!("{name}: ")), place.field(index), shape.fields[index].1.clone()));
+        let fields = range.map(|index| {
+            (
+                names.next().map_or(String::new(), |name| format!("{name}: ")),
+                place.field(index),
+                shape.fields[index].1.clone(),
+            )
+        });
         self.show_list([&open, close], fields.collect(), style, record)
     }
 
-    fn show_list(&mut self, [open, close]: [&str; 2], items: Vec<(String, Place, Ty)>, style: &str, record: &mut Record) -> Vec<Piece> {
+    fn show_list(
+        &mut self,
+        [open, close]: [&str; 2],
+        items: Vec<(String, Place, Ty)>,
+        style: &str,
+        record: &mut Record,
+    ) -> Vec<Piece> {
         let mut pieces = fixed(open);
         for (index, (label, place, ty)) in items.into_iter().enumerate() {
             pieces.extend(fixed(if index == 0 { label } else { format!(", {label}") }));

@@ -28,7 +28,8 @@ struct CellState {
 
 impl Lowerer<'_> {
     pub fn declare(&mut self, name: Option<&str>, ty: &Ty) -> Place {
-        let is_leaf = self.program.scalar_in(ty).is_some() || (ty.head() == Head::Array && self.program.is_data(ty));
+        let is_leaf = self.program.scalar_in(ty).is_some()
+            || (ty.head() == Head::Array && self.program.is_data(ty));
         match ty.head() {
             _ if is_leaf && self.fits(ty) => {
                 let held = self.naga_type(ty, Atomics::Plain);
@@ -36,13 +37,21 @@ impl Lowerer<'_> {
             }
             Head::Ref | Head::Function => {
                 let word = self.builder.scalar_type(naga::Scalar::U32);
-                let cell = Cell { loops: self.open_loops().count(), selector: self.builder.declare_local(name, word), state: RefCell::default() };
+                let cell = Cell {
+                    loops: self.open_loops().count(),
+                    selector: self.builder.declare_local(name, word),
+                    state: RefCell::default(),
+                };
                 Place::Cell(Identity(Rc::new(cell)))
             }
-            Head::Array if !is_leaf => Place::Fields(self.part_types(ty).iter().map(|element| self.declare(name, element)).collect()),
+            Head::Array if !is_leaf => Place::Fields(
+                self.part_types(ty).iter().map(|element| self.declare(name, element)).collect(),
+            ),
             Head::Tuple | Head::Adt(_) => {
                 let shape = self.program.shape(ty);
-                let fields = shape.fields.iter().map(|(field, ty)| self.declare(name.map(|name| format!("{name}_{field}")).as_deref(), ty));
+                let fields = shape.fields.iter().map(|(field, ty)| {
+                    self.declare(name.map(|name| format!("{name}_{field}")).as_deref(), ty)
+                });
                 Place::Fields(fields.collect())
             }
             _ => Place::Value(Value::Undefined),
@@ -61,15 +70,24 @@ impl Lowerer<'_> {
         value.visit_ids(&mut |id| parts.push(std::mem::replace(id, blank)));
         let mut state = cell.state.borrow_mut();
         let types: Vec<_> = parts.iter().map(|&part| self.builder.type_of(part)).collect();
-        let holds = |locals: &[Local]| locals.iter().map(|&local| self.builder.local_type(local)).eq(types.iter().copied());
-        let index = state.options.iter().position(|option| option.0 == value && holds(&option.1)).unwrap_or(state.options.len());
+        let holds = |locals: &[Local]| {
+            locals.iter().map(|&local| self.builder.local_type(local)).eq(types.iter().copied())
+        };
+        let index = state
+            .options
+            .iter()
+            .position(|option| option.0 == value && holds(&option.1))
+            .unwrap_or(state.options.len());
         if index == state.options.len() {
-            if state.read_in_loop.is_some_and(|reader| self.open_loops().any(|open| open == reader)) {
+            if state.read_in_loop.is_some_and(|reader| self.open_loops().any(|open| open == reader))
+            {
                 self.refuse("a reference or a closure that a loop reassigns must keep to one variable or buffer, as a GPU has no pointers; keep an index or a flag in the loop, and choose with `if` where you use it");
             } else if ty.head() == Head::Function && index > 0 && self.evaluation.is_none() {
                 self.refuse("a kernel cannot choose a function at run time, as a GPU has no function pointers; call each one in its own branch of an `if` or a `match`");
             }
-            state.options.push((value, types.iter().map(|&ty| self.builder.add_local(None, ty)).collect()));
+            state
+                .options
+                .push((value, types.iter().map(|&ty| self.builder.add_local(None, ty)).collect()));
         }
         let selector = self.builder.u32(index as u32);
         self.builder.store(&Pointer::local(cell.selector), selector);
@@ -88,13 +106,19 @@ impl Lowerer<'_> {
         };
         let mut rebuild = |(blanked, locals): &(Value, Vec<Local>)| {
             let (mut value, mut locals) = (blanked.clone(), locals.iter());
-            value.visit_ids(&mut |id| *id = locals.next().map_or(*id, |&local| self.builder.load(&Pointer::local(local))));
+            value.visit_ids(&mut |id| {
+                *id = locals.next().map_or(*id, |&local| self.builder.load(&Pointer::local(local)))
+            });
             value
         };
         let mut options: Vec<Value> = state.options.iter().map(&mut rebuild).collect();
         match self.builder.as_integer(selector) {
             Some(index) => options.swap_remove(index as usize),
-            None => Place::Choice { selector, options: options.into_iter().map(Value::referent).collect() }.borrow(),
+            None => Place::Choice {
+                selector,
+                options: options.into_iter().map(Value::referent).collect(),
+            }
+            .borrow(),
         }
     }
 }

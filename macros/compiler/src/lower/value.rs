@@ -28,9 +28,16 @@ pub enum Place {
     Fields(Vec<Place>),
     /// A variable that holds a reference or a closure.
     Cell(Identity<Cell>),
-    Slice { array: Box<Place>, start: Id, length: Id },
+    Slice {
+        array: Box<Place>,
+        start: Id,
+        length: Id,
+    },
     /// One of several places, by a `u32` that is known at run time.
-    Choice { selector: Id, options: Vec<Place> },
+    Choice {
+        selector: Id,
+        options: Vec<Place>,
+    },
 }
 
 #[derive(Clone)]
@@ -53,7 +60,9 @@ impl PartialEq for Callable {
         self.captures == other.captures
             && match (&self.code, &other.code) {
                 (Code::Closure(a), Code::Closure(b)) => Rc::ptr_eq(a, b),
-                (Code::Function(a), Code::Function(b)) => a.function.id == b.function.id && a.types().eq(b.types()),
+                (Code::Function(a), Code::Function(b)) => {
+                    a.function.id == b.function.id && a.types().eq(b.types())
+                }
                 (Code::Constructor(a), Code::Constructor(b)) => a == b,
                 _ => false,
             }
@@ -96,7 +105,9 @@ impl Value {
             Self::Leaf(id) => visit(id),
             Self::Fields(fields) => fields.iter_mut().for_each(|field| field.visit_ids(visit)),
             Self::Ref(place) => place.visit_ids(visit),
-            Self::Callable(callable) => callable.captures.iter_mut().for_each(|(_, place)| place.visit_ids(visit)),
+            Self::Callable(callable) => {
+                callable.captures.iter_mut().for_each(|(_, place)| place.visit_ids(visit))
+            }
             Self::Undefined | Self::Text(_) => {}
         }
     }
@@ -112,9 +123,10 @@ impl Place {
             Self::Value(value) => Self::Value(value.field(index)),
             Self::Memory(pointer) => Self::Memory(pointer.then(Step::Member(index as u32))),
             Self::Fields(fields) if index < fields.len() => fields[index].clone(),
-            Self::Choice { selector, options } => {
-                Self::Choice { selector: *selector, options: options.iter().map(|option| option.field(index)).collect() }
-            }
+            Self::Choice { selector, options } => Self::Choice {
+                selector: *selector,
+                options: options.iter().map(|option| option.field(index)).collect(),
+            },
             _ => Self::Value(Value::Undefined),
         }
     }

@@ -45,7 +45,8 @@ impl Program {
         let units: Vec<(Unit, ScopeId)> = (imported.into_iter().chain([own]).zip(origins))
             .map(|(unit, origin)| (unit, self.add_scope(origin, Parent::None)))
             .collect();
-        let scopes: Vec<(String, ScopeId)> = units.iter().map(|(unit, scope)| (unit.id.clone(), *scope)).collect();
+        let scopes: Vec<(String, ScopeId)> =
+            units.iter().map(|(unit, scope)| (unit.id.clone(), *scope)).collect();
         let mut functions = Vec::new();
         for (unit, scope) in units {
             let links = unit.links.into_iter().filter_map(|link| {
@@ -78,7 +79,12 @@ impl Program {
     }
 
     pub fn body_scope(&self, function: &Function) -> ScopeId {
-        let make = || function.body.as_ref().map_or(function.scope, |body| self.block_scope(function.scope, body));
+        let make = || {
+            function
+                .body
+                .as_ref()
+                .map_or(function.scope, |body| self.block_scope(function.scope, body))
+        };
         *function.body_scope.get_or_init(make)
     }
 
@@ -98,16 +104,26 @@ impl Program {
         }
         self.refuse_cfg(attributes(&item));
         let (name, visibility, def) = match item {
-            Item::Fn(item) => {
-                (item.sig.ident.clone(), item.vis, self.function(scope, item.attrs, item.sig, Some(*item.block)))
-            }
-            Item::Const(item) => {
-                (item.ident.clone(), item.vis, self.constant(scope, item.ident, Some(*item.ty), Some(*item.expr)))
-            }
+            Item::Fn(item) => (
+                item.sig.ident.clone(),
+                item.vis,
+                self.function(scope, item.attrs, item.sig, Some(*item.block)),
+            ),
+            Item::Const(item) => (
+                item.ident.clone(),
+                item.vis,
+                self.constant(scope, item.ident, Some(*item.ty), Some(*item.expr)),
+            ),
             Item::Type(item) => (item.ident, item.vis, alias(scope, item.generics, Some(*item.ty))),
             Item::Struct(item) => {
-                let only = syn::Variant { attrs: Vec::new(), ident: item.ident.clone(), fields: item.fields, discriminant: None };
-                let def = self.adt(scope, &item.ident, item.attrs, item.generics, false, vec![only]);
+                let only = syn::Variant {
+                    attrs: Vec::new(),
+                    ident: item.ident.clone(),
+                    fields: item.fields,
+                    discriminant: None,
+                };
+                let def =
+                    self.adt(scope, &item.ident, item.attrs, item.generics, false, vec![only]);
                 (item.ident, item.vis, def)
             }
             Item::Enum(item) => {
@@ -115,7 +131,9 @@ impl Program {
                 let def = self.adt(scope, &item.ident, item.attrs, item.generics, true, variants);
                 (item.ident, item.vis, def)
             }
-            Item::Trait(item) => (item.ident.clone(), item.vis.clone(), Def::Trait(self.add_trait(scope, item, &[]))),
+            Item::Trait(item) => {
+                (item.ident.clone(), item.vis.clone(), Def::Trait(self.add_trait(scope, item, &[])))
+            }
             Item::Mod(item) => {
                 let inner = self.add_scope(self.origin(scope), Parent::Module(scope));
                 for item in item.content.into_iter().flat_map(|(_, items)| items) {
@@ -146,7 +164,9 @@ impl Program {
         };
         let namespaces: &[Namespace] = match &def {
             Def::Function(_) | Def::Const(_) => &[Namespace::Value],
-            Def::Adt(adt) if !adt.is_enum && !matches!(adt.variants[0].fields, syn::Fields::Named(_)) => {
+            Def::Adt(adt)
+                if !adt.is_enum && !matches!(adt.variants[0].fields, syn::Fields::Named(_)) =>
+            {
                 &[Namespace::Type, Namespace::Value]
             }
             Def::Refused => &[Namespace::Type, Namespace::Value],
@@ -154,7 +174,9 @@ impl Program {
         };
         let public = !matches!(visibility, syn::Visibility::Inherited);
         for &namespace in namespaces {
-            self.with_scope(scope, |scope| scope.items.insert((name_of(&name), namespace), (def.clone(), public)));
+            self.with_scope(scope, |scope| {
+                scope.items.insert((name_of(&name), namespace), (def.clone(), public))
+            });
         }
         Some(def)
     }
@@ -175,7 +197,8 @@ impl Program {
         let builtin = Builtin::named(&name.to_string()).filter(|_| scope == ScopeId::LIBRARY);
         let mut adts = self.adts.borrow_mut();
         let (id, name, generics) = (AdtId(adts.len()), name.clone(), Rc::new(generics));
-        let adt = Rc::new(Adt { id, name, scope, attributes, generics, is_enum, variants, builtin });
+        let adt =
+            Rc::new(Adt { id, name, scope, attributes, generics, is_enum, variants, builtin });
         adts.push(adt.clone());
         Def::Adt(adt)
     }
@@ -196,7 +219,9 @@ impl Program {
                 syn::FnArg::Typed(input) => inputs.push(input),
                 syn::FnArg::Receiver(own) => {
                     receiver = Some(match &own.kind {
-                        syn::ReceiverKind::Reference(_, _, mutable) => Receiver::Reference { mutable: mutable.is_some() },
+                        syn::ReceiverKind::Reference(_, _, mutable) => {
+                            Receiver::Reference { mutable: mutable.is_some() }
+                        }
                         syn::ReceiverKind::Typed(_, ty) if let syn::Type::Reference(ty) = &**ty => {
                             Receiver::Reference { mutable: ty.mutability.is_some() }
                         }
@@ -223,7 +248,13 @@ impl Program {
         }))
     }
 
-    pub fn constant(&self, scope: ScopeId, name: syn::Ident, ty: Option<syn::Type>, value: Option<syn::Expr>) -> Def {
+    pub fn constant(
+        &self,
+        scope: ScopeId,
+        name: syn::Ident,
+        ty: Option<syn::Type>,
+        value: Option<syn::Expr>,
+    ) -> Def {
         let body = value.map(|value| syn::Block {
             brace_token: syn::token::Brace(name.span()),
             stmts: vec![syn::Stmt::Expr(value, None)],
@@ -252,7 +283,15 @@ impl Program {
     ) -> Rc<Container> {
         let members = std::cell::RefCell::new(members.collect());
         let (id, generics) = (self.fresh_id(), Rc::new(generics));
-        let container = Rc::new(Container { id, scope, generics, kind, members, unparsed, header: Default::default() });
+        let container = Rc::new(Container {
+            id,
+            scope,
+            generics,
+            kind,
+            members,
+            unparsed,
+            header: Default::default(),
+        });
         if scope != ScopeId::LIBRARY {
             self.containers.borrow_mut().push(container.clone());
         }
@@ -266,16 +305,31 @@ impl Program {
         unparsed: &'static [(&'static str, &'static str)],
     ) -> Rc<Container> {
         let members = item.items.into_iter().filter_map(|member| self.trait_member(scope, member));
-        self.container(scope, item.generics, ContainerKind::Trait { name: name_of(&item.ident) }, members, unparsed)
+        self.container(
+            scope,
+            item.generics,
+            ContainerKind::Trait { name: name_of(&item.ident) },
+            members,
+            unparsed,
+        )
     }
 
-    pub(super) fn trait_member(&self, scope: ScopeId, member: syn::TraitItem) -> Option<(String, Def)> {
+    pub(super) fn trait_member(
+        &self,
+        scope: ScopeId,
+        member: syn::TraitItem,
+    ) -> Option<(String, Def)> {
         Some(match member {
-            syn::TraitItem::Fn(item) => (name_of(&item.sig.ident), self.function(scope, item.attrs, item.sig, item.default)),
-            syn::TraitItem::Const(item) => {
-                (name_of(&item.ident), self.constant(scope, item.ident, Some(item.ty), item.default.map(|value| value.1)))
+            syn::TraitItem::Fn(item) => {
+                (name_of(&item.sig.ident), self.function(scope, item.attrs, item.sig, item.default))
             }
-            syn::TraitItem::Type(item) => (name_of(&item.ident), alias(scope, item.generics, item.default.map(|ty| ty.1))),
+            syn::TraitItem::Const(item) => (
+                name_of(&item.ident),
+                self.constant(scope, item.ident, Some(item.ty), item.default.map(|value| value.1)),
+            ),
+            syn::TraitItem::Type(item) => {
+                (name_of(&item.ident), alias(scope, item.generics, item.default.map(|ty| ty.1)))
+            }
             _ => return None,
         })
     }
@@ -287,21 +341,35 @@ impl Program {
         unparsed: &'static [(&'static str, &'static str)],
     ) -> Rc<Container> {
         let of_trait = item.trait_.map(|(path, _)| path);
-        if let Some(path) = of_trait.as_ref().filter(|path| path.segments.last().is_some_and(|last| last.ident == "Drop")) {
-            self.error(Extent::of(path), "kernels do not run `Drop`; call a method where the value ends");
+        if let Some(path) = of_trait
+            .as_ref()
+            .filter(|path| path.segments.last().is_some_and(|last| last.ident == "Drop"))
+        {
+            self.error(
+                Extent::of(path),
+                "kernels do not run `Drop`; call a method where the value ends",
+            );
         }
         let fallback = find_attribute(&item.attrs, "fallback").is_some();
         let members = item.items.into_iter().filter_map(|member| match member {
             syn::ImplItem::Fn(item) if only_in_tests(&item.attrs) => None,
             syn::ImplItem::Fn(item) => {
                 self.refuse_cfg(&item.attrs);
-                Some((name_of(&item.sig.ident), self.function(scope, item.attrs, item.sig, Some(item.block))))
+                Some((
+                    name_of(&item.sig.ident),
+                    self.function(scope, item.attrs, item.sig, Some(item.block)),
+                ))
             }
             syn::ImplItem::Const(item) => {
                 self.refuse_cfg(&item.attrs);
-                Some((name_of(&item.ident), self.constant(scope, item.ident, Some(item.ty), Some(item.expr))))
+                Some((
+                    name_of(&item.ident),
+                    self.constant(scope, item.ident, Some(item.ty), Some(item.expr)),
+                ))
             }
-            syn::ImplItem::Type(item) => Some((name_of(&item.ident), alias(scope, item.generics, Some(item.ty)))),
+            syn::ImplItem::Type(item) => {
+                Some((name_of(&item.ident), alias(scope, item.generics, Some(item.ty))))
+            }
             _ => None,
         });
         let kind = ContainerKind::Impl { self_ty: item.self_ty, of_trait, fallback };

@@ -30,13 +30,16 @@ pub struct Import {
 }
 
 pub fn is_library_crate(name: &str, crate_name: &str) -> bool {
-    matches!(name, "core" | "std" | "laneguard" | "glam" | "half" | "bytemuck" | "$crate") || name == crate_name
+    matches!(name, "core" | "std" | "laneguard" | "glam" | "half" | "bytemuck" | "$crate")
+        || name == crate_name
 }
 
 /// Whether a path leads into the library, and not to a `#[gpu] mod` in a crate of that name.
 fn leads_to_library(path: &[String], crate_name: &str) -> bool {
     match path {
-        [first, second, ..] if first == "$crate" => matches!(second.as_str(), "prelude" | "glam" | "device" | "texture"),
+        [first, second, ..] if first == "$crate" => {
+            matches!(second.as_str(), "prelude" | "glam" | "device" | "texture")
+        }
         [_, second, ..] if second == "algo" => false,
         _ => is_library_crate(&path[0], crate_name),
     }
@@ -95,7 +98,12 @@ pub fn external_imports(
                 _ => {}
             }
         }
-        own.extend(imports.iter().filter(|import| import.path.len() > 1).filter_map(|import| import.name.clone()));
+        own.extend(
+            imports
+                .iter()
+                .filter(|import| import.path.len() > 1)
+                .filter_map(|import| import.name.clone()),
+        );
         for import in &imports {
             let climbs = import.path.iter().take_while(|&segment| segment == "super").count();
             let first = &import.path[0];
@@ -104,14 +112,21 @@ pub fn external_imports(
                 || first.starts_with(char::is_uppercase)
                 || leads_to_library(&import.path, crate_name);
             let mut path = import.idents[climbs.min(depth)..].to_vec();
-            if let Some(last) = path.iter().position(|ident| name_of(ident).starts_with(char::is_uppercase)) {
+            if let Some(last) =
+                path.iter().position(|ident| name_of(ident).starts_with(char::is_uppercase))
+            {
                 path.truncate(last + 1);
             }
             if path.last().is_some_and(|last| !is_nameable(&name_of(last))) {
                 path.pop();
             }
-            let names_something = path.last().is_some_and(|last| last != "super" && last != "crate");
-            if !stays && names_something && path.len() > usize::from(import.name.is_none()) && !paths.contains(&path) {
+            let names_something =
+                path.last().is_some_and(|last| last != "super" && last != "crate");
+            if !stays
+                && names_something
+                && path.len() > usize::from(import.name.is_none())
+                && !paths.contains(&path)
+            {
                 paths.push(path);
             }
         }

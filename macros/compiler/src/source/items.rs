@@ -107,9 +107,15 @@ pub struct Container {
 }
 
 pub enum ContainerKind {
-    Trait { name: String },
+    Trait {
+        name: String,
+    },
     /// A `fallback` applies only where no other `impl` does.
-    Impl { self_ty: Box<syn::Type>, of_trait: Option<syn::Path>, fallback: bool },
+    Impl {
+        self_ty: Box<syn::Type>,
+        of_trait: Option<syn::Path>,
+        fallback: bool,
+    },
 }
 
 impl Container {

@@ -14,11 +14,44 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 
 const PRELUDE: &[&str] = &[
-    "Option", "Some", "None", "Result", "Ok", "Err", "Clone", "Copy", "Default", "Eq", "Fn",
-    "FnMut", "FnOnce", "From", "Into", "TryFrom", "TryInto", "IntoIterator", "Iterator",
-    "DoubleEndedIterator", "ExactSizeIterator", "Ord", "PartialEq", "PartialOrd", "Send", "Sized",
-    "Sync", "drop", "size_of", "Thread", "Dim3", "AtomicU32", "AtomicI32", "AtomicF32", "AtomicU64",
-    "AtomicI64", "Append", "Texture",
+    "Option",
+    "Some",
+    "None",
+    "Result",
+    "Ok",
+    "Err",
+    "Clone",
+    "Copy",
+    "Default",
+    "Eq",
+    "Fn",
+    "FnMut",
+    "FnOnce",
+    "From",
+    "Into",
+    "TryFrom",
+    "TryInto",
+    "IntoIterator",
+    "Iterator",
+    "DoubleEndedIterator",
+    "ExactSizeIterator",
+    "Ord",
+    "PartialEq",
+    "PartialOrd",
+    "Send",
+    "Sized",
+    "Sync",
+    "drop",
+    "size_of",
+    "Thread",
+    "Dim3",
+    "AtomicU32",
+    "AtomicI32",
+    "AtomicF32",
+    "AtomicU64",
+    "AtomicI64",
+    "Append",
+    "Texture",
 ];
 
 /// A view of the library's one namespace.
@@ -65,7 +98,8 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
 fn pieces(source: &'static str, indentation: &str) -> Vec<&'static str> {
     let (mut starts, mut offset, mut attributed) = (Vec::new(), 0, false);
     for line in source.split_inclusive('\n') {
-        let first = line.as_bytes().get(indentation.len()).filter(|_| line.starts_with(indentation));
+        let first =
+            line.as_bytes().get(indentation.len()).filter(|_| line.starts_with(indentation));
         if matches!(first, Some(b'#' | b'a'..=b'v')) {
             if !attributed {
                 starts.push(offset);
@@ -83,7 +117,8 @@ fn introduction(mut text: &'static str) -> (bool, &'static str, &'static str) {
     while text.trim_start().starts_with(['#', '/']) {
         text = text.split_once('\n').map_or("", |(_, rest)| rest);
     }
-    let mut words = text.split([' ', '<', '(', ':', ';', '\n']).filter(|word| !word.is_empty()).peekable();
+    let mut words =
+        text.split([' ', '<', '(', ':', ';', '\n']).filter(|word| !word.is_empty()).peekable();
     let public = words.next_if_eq(&"pub").is_some();
     let keyword = words.next().unwrap_or_default();
     words.next_if_eq(&"fn");
@@ -116,10 +151,16 @@ impl Index {
         if let ("impl" | "trait", Some(open)) = (keyword, text.find('{')) {
             let inside = &text[open + 1..text.find("\n}").unwrap_or(open + 1).max(open + 1)];
             (entry.text, entry.is_container) = (&text[..=open], true);
-            entry.members = pieces(inside, "    ").into_iter().map(|text| (introduction(text).2, text)).collect();
+            entry.members = pieces(inside, "    ")
+                .into_iter()
+                .map(|text| (introduction(text).2, text))
+                .collect();
             match implemented(entry.text) {
                 Some(name) => self.implementing.entry(name).or_default().push(position),
-                None => entry.members.iter().for_each(|(name, _)| self.declaring.entry(name).or_default().push(position)),
+                None => entry
+                    .members
+                    .iter()
+                    .for_each(|(name, _)| self.declaring.entry(name).or_default().push(position)),
             }
         }
         self.entries.push(entry);
@@ -168,13 +209,23 @@ impl Program {
         def
     }
 
-    pub fn library_def(&self, module: LibraryModule, name: &str, namespace: Namespace) -> Option<Def> {
+    pub fn library_def(
+        &self,
+        module: LibraryModule,
+        name: &str,
+        namespace: Namespace,
+    ) -> Option<Def> {
         if let Some(enumeration) = match name {
             "Some" | "None" => Some("Option"),
             "Ok" | "Err" => Some("Result"),
             _ => None,
         } {
-            return self.lookup_in(&self.library_item(enumeration)?, name, namespace, ScopeId::LIBRARY);
+            return self.lookup_in(
+                &self.library_item(enumeration)?,
+                name,
+                namespace,
+                ScopeId::LIBRARY,
+            );
         }
         let entry = &INDEX.entries[*INDEX.named.get(name)?];
         let visible = match module {
@@ -189,7 +240,12 @@ impl Program {
     }
 
     /// The next segment of a path into the library, whose modules are all one.
-    pub fn library_path_segment(&self, module: LibraryModule, name: &str, namespace: Namespace) -> Option<Def> {
+    pub fn library_path_segment(
+        &self,
+        module: LibraryModule,
+        name: &str,
+        namespace: Namespace,
+    ) -> Option<Def> {
         let module = if module == LibraryModule::Prelude { LibraryModule::Any } else { module };
         self.library_def(module, name, namespace).or_else(|| match name {
             _ if namespace == Namespace::Value || name.starts_with(char::is_uppercase) => None,
@@ -200,14 +256,24 @@ impl Program {
     }
 
     /// `f32::consts`, or a constant in it, which the library has as an associated constant.
-    pub fn scalar_module_member(&self, scalar: Scalar, name: &str, namespace: Namespace) -> Option<Def> {
+    pub fn scalar_module_member(
+        &self,
+        scalar: Scalar,
+        name: &str,
+        namespace: Namespace,
+    ) -> Option<Def> {
         if namespace == Namespace::Type {
             return (name == "consts").then_some(Def::Scalar(scalar));
         }
         INDEX.declaring.get(name).filter(|_| name.starts_with(char::is_uppercase))?;
         let ty = self.parse_library(scalar.name())?;
         let value = self.parse_library(&format!("{}::{name}", scalar.name()))?;
-        Some(self.constant(ScopeId::LIBRARY, syn::Ident::new(name, Span::call_site()), Some(ty), Some(value)))
+        Some(self.constant(
+            ScopeId::LIBRARY,
+            syn::Ident::new(name, Span::call_site()),
+            Some(ty),
+            Some(value),
+        ))
     }
 
     pub fn member(&self, container: &Container, name: &str) -> Option<Def> {
@@ -225,16 +291,27 @@ impl Program {
         Some(def)
     }
 
-    fn with_library(&self, own: impl Fn(&Container) -> bool, positions: Option<&Vec<usize>>) -> Vec<Rc<Container>> {
-        let mut found: Vec<_> = self.containers.borrow().iter().filter(|container| own(container)).cloned().collect();
-        found.extend(positions.into_iter().flatten().filter_map(|&position| self.library_container(position)));
+    fn with_library(
+        &self,
+        own: impl Fn(&Container) -> bool,
+        positions: Option<&Vec<usize>>,
+    ) -> Vec<Rc<Container>> {
+        let mut found: Vec<_> =
+            self.containers.borrow().iter().filter(|container| own(container)).cloned().collect();
+        found.extend(
+            positions
+                .into_iter()
+                .flatten()
+                .filter_map(|&position| self.library_container(position)),
+        );
         found
     }
 
     /// The traits and the inherent `impl` blocks with a member of this name.
     pub fn containers_declaring(&self, name: &str) -> Vec<Rc<Container>> {
         let declares = |container: &Container| {
-            (container.is_inherent() || container.trait_name().is_some()) && container.members.borrow().contains_key(name)
+            (container.is_inherent() || container.trait_name().is_some())
+                && container.members.borrow().contains_key(name)
         };
         self.with_library(declares, INDEX.declaring.get(name))
     }
@@ -242,7 +319,9 @@ impl Program {
     /// The `impl` blocks that may be of this trait: the library's that are, and all of the user's.
     pub fn possible_impls(&self, of_trait: &Container) -> Vec<Rc<Container>> {
         let name = of_trait.trait_name().filter(|_| of_trait.scope == ScopeId::LIBRARY);
-        let of_some_trait = |container: &Container| matches!(container.kind, ContainerKind::Impl { of_trait: Some(_), .. });
+        let of_some_trait = |container: &Container| {
+            matches!(container.kind, ContainerKind::Impl { of_trait: Some(_), .. })
+        };
         self.with_library(of_some_trait, name.and_then(|name| INDEX.implementing.get(name)))
     }
 }
@@ -253,7 +332,12 @@ impl Program {
         let is_near = |known: &&str| {
             let (a, b) = (name.as_bytes(), known.as_bytes());
             let front = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-            let back = a[front..].iter().rev().zip(b[front..].iter().rev()).take_while(|(a, b)| a == b).count();
+            let back = a[front..]
+                .iter()
+                .rev()
+                .zip(b[front..].iter().rev())
+                .take_while(|(a, b)| a == b)
+                .count();
             a.len().max(b.len()) - front - back <= 2 && front + back >= 2
         };
         INDEX.declaring.keys().any(is_near)

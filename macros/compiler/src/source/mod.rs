@@ -24,6 +24,9 @@ pub fn attribute_name(attribute: &syn::Attribute) -> String {
     attribute.path().segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
 }
 
-pub fn find_attribute<'a>(attributes: &'a [syn::Attribute], name: &str) -> Option<&'a syn::Attribute> {
+pub fn find_attribute<'a>(
+    attributes: &'a [syn::Attribute],
+    name: &str,
+) -> Option<&'a syn::Attribute> {
     attributes.iter().find(|attribute| attribute_name(attribute) == name)
 }

@@ -53,7 +53,13 @@ pub struct Scope {
 
 impl Scope {
     pub fn new(origin: Origin, parent: Parent) -> Self {
-        Self { origin, parent, items: FastHashMap::default(), imports: Vec::new(), links: Vec::new() }
+        Self {
+            origin,
+            parent,
+            items: FastHashMap::default(),
+            imports: Vec::new(),
+            links: Vec::new(),
+        }
     }
 
     pub fn library() -> Self {
@@ -101,7 +107,9 @@ impl Program {
     pub fn lookup(&self, from: ScopeId, name: &str, namespace: Namespace) -> Option<Def> {
         match name {
             "self" => return Some(Def::Module(self.module_of(from))),
-            "super" => return self.lookup_in(&Def::Module(self.module_of(from)), name, namespace, from),
+            "super" => {
+                return self.lookup_in(&Def::Module(self.module_of(from)), name, namespace, from);
+            }
             _ => {}
         }
         let mut scope = from;
@@ -121,7 +129,11 @@ impl Program {
             }
         }
         let inside = self.origin(from) == Origin::Library;
-        self.library_def(if inside { LibraryModule::Inside } else { LibraryModule::Prelude }, name, namespace)
+        self.library_def(
+            if inside { LibraryModule::Inside } else { LibraryModule::Prelude },
+            name,
+            namespace,
+        )
     }
 
     pub fn is_library_crate(&self, name: &str) -> bool {
@@ -129,7 +141,13 @@ impl Program {
     }
 
     /// What `container::name` means, where `container` is a module or an enum.
-    pub fn lookup_in(&self, container: &Def, name: &str, namespace: Namespace, from: ScopeId) -> Option<Def> {
+    pub fn lookup_in(
+        &self,
+        container: &Def,
+        name: &str,
+        namespace: Namespace,
+        from: ScopeId,
+    ) -> Option<Def> {
         match container {
             &Def::Module(scope) if name == "super" => match self.parent(scope) {
                 Parent::Module(parent) => Some(Def::Module(parent)),
@@ -144,10 +162,17 @@ impl Program {
         }
     }
 
-    fn lookup_in_scope(&self, scope: ScopeId, name: &str, namespace: Namespace, from: ScopeId) -> Option<Def> {
+    fn lookup_in_scope(
+        &self,
+        scope: ScopeId,
+        name: &str,
+        namespace: Namespace,
+        from: ScopeId,
+    ) -> Option<Def> {
         let visible = |public: bool| public || self.is_within(from, scope);
         let (item, imports) = self.with_scope(scope, |scope| {
-            let item = (!scope.items.is_empty()).then(|| scope.items.get(&(name.into(), namespace)).cloned());
+            let item = (!scope.items.is_empty())
+                .then(|| scope.items.get(&(name.into(), namespace)).cloned());
             (item.flatten(), scope.imports.clone())
         });
         if let Some((def, public)) = item {
@@ -155,18 +180,29 @@ impl Program {
         }
         let imports = imports.iter().filter(|import| visible(import.public));
         let mut named = imports.clone().filter(|import| import.name.as_deref() == Some(name));
-        named.find_map(|import| while_busy(&import.busy, || self.resolve_import(scope, import, namespace))).or_else(|| {
-            imports.filter(|import| import.name.is_none()).find_map(|glob| {
-                while_busy(&glob.busy, || match self.resolve_import(scope, glob, Namespace::Type)? {
-                    Def::Library(module) => self.library_def(module, name, namespace),
-                    Def::Scalar(_) if namespace == Namespace::Type => None,
-                    container => self.lookup_in(&container, name, namespace, scope),
+        named
+            .find_map(|import| {
+                while_busy(&import.busy, || self.resolve_import(scope, import, namespace))
+            })
+            .or_else(|| {
+                imports.filter(|import| import.name.is_none()).find_map(|glob| {
+                    while_busy(&glob.busy, || {
+                        match self.resolve_import(scope, glob, Namespace::Type)? {
+                            Def::Library(module) => self.library_def(module, name, namespace),
+                            Def::Scalar(_) if namespace == Namespace::Type => None,
+                            container => self.lookup_in(&container, name, namespace, scope),
+                        }
+                    })
                 })
             })
-        })
     }
 
-    fn resolve_import(&self, mut scope: ScopeId, import: &Import, namespace: Namespace) -> Option<Def> {
+    fn resolve_import(
+        &self,
+        mut scope: ScopeId,
+        import: &Import,
+        namespace: Namespace,
+    ) -> Option<Def> {
         let mut path = &import.path[..];
         while path.first()? == "super"
             && let Parent::Module(parent) = self.parent(self.module_of(scope))
@@ -189,13 +225,17 @@ impl Program {
             Some((link, unit)) => {
                 let rest = &path[link.path.len()..];
                 let def = match &link.item {
-                    Some(item) => self.lookup_in_scope(unit, item, namespace_with(rest.len()), unit)?,
+                    Some(item) => {
+                        self.lookup_in_scope(unit, item, namespace_with(rest.len()), unit)?
+                    }
                     None if namespace_with(rest.len()) == Namespace::Type => Def::Module(unit),
                     None => return None,
                 };
                 (def, rest)
             }
-            None if self.is_library_crate(&path[0]) && path.len() > 1 => (Def::Library(LibraryModule::Any), &path[1..]),
+            None if self.is_library_crate(&path[0]) && path.len() > 1 => {
+                (Def::Library(LibraryModule::Any), &path[1..])
+            }
             None => (self.lookup(scope, &path[0], namespace_with(path.len() - 1))?, &path[1..]),
         };
         for (index, segment) in rest.iter().enumerate() {

@@ -1,0 +1,3 @@
+//! Tests of Laneguard as its users see it. `LANEGUARD_BACKEND` chooses where the kernels run.
+
+mod support;
