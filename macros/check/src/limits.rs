@@ -7,11 +7,17 @@ pub(crate) const MAX_DEPTH: usize = 200;
 /// The most statements and expressions, with every call inlined.
 pub(crate) const MAX_SIZE: usize = 400_000;
 
-/// A limit that an entry point is past.
+/// The most threads in a workgroup.
+pub(crate) const MAX_LANES: u64 = 4096;
+
+/// Why an entry point is not analysed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Excess {
     Depth,
     Size,
+    Lanes,
+    /// The module is ill-typed, or has a dangling handle.
+    Malformed,
 }
 
 /// Walks the entry point as if inlined, without recursion, and stops at the first limit passed.
@@ -53,4 +59,9 @@ pub(crate) fn each_child<'a>(statement: &'a Statement, mut visit: impl FnMut(&'a
         Statement::Switch { cases, .. } => cases.iter().for_each(|case| visit(&case.body)),
         _ => {}
     }
+}
+
+pub(crate) fn measure_workgroup(size: [u32; 3]) -> Result<(), Excess> {
+    let lanes = size.iter().fold(1u64, |lanes, &size| lanes.saturating_mul(size.into()));
+    if (1..=MAX_LANES).contains(&lanes) { Ok(()) } else { Err(Excess::Lanes) }
 }

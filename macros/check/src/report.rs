@@ -72,6 +72,8 @@ pub struct Precondition {
     pub span: Span,
     /// Coefficients times products of quantities. Their sum, in wide integers, must be at least 0.
     pub terms: Vec<(i128, Vec<Quantity>)>,
+    /// Other sums in the same form. A launch for which any of them is at least 0 is safe too.
+    pub alternatives: Vec<Vec<(i128, Vec<Quantity>)>>,
     /// The inequality in the source's names, such as `height * width <= 4294967296`.
     pub description: String,
 }

@@ -1,0 +1,186 @@
+//! The order of the passes. A quick trace settles most kernels; what it leaves open is tried again
+//! on more exact ones.
+
+use std::collections::BTreeSet;
+
+use crate::limits::{self, Excess};
+use crate::lints::{self, Findings};
+use crate::prover::{Condition, Conflict, Kind, Prover, SitePair, sites};
+use crate::trace::{self, Action, Input, Strategy};
+use crate::{Context, Level, Lint, Precondition, Quantity, Report, Uniformity};
+
+/// One trace, with the plain accesses that it could not prove.
+pub(crate) struct Attempt<'a> {
+    pub prover: Prover<'a>,
+    pub conflicts: Vec<Conflict>,
+}
+
+pub(crate) fn analyse(context: &Context<'_>) -> Result<Report, Excess> {
+    limits::measure(context.module, &context.entry.function.body)?;
+    limits::measure_workgroup(context.size)?;
+    let mut findings = Findings::new(context);
+    lints::divergent_barrier::check(&Uniformity::of(context.module, context.entry), &mut findings);
+    if findings.has_error() {
+        // Such a barrier orders nothing, and the races that follow would only repeat the point.
+        return Ok(Report { findings: findings.finish(), preconditions: Vec::new() });
+    }
+    let mut conditions = Vec::new();
+    let mut first = prover(context, &Strategy::default())?;
+    let contended = contention(context, &mut first, &mut conditions)?;
+    let blamed = lints::atomics(&mut first, &mut findings);
+    let mut attempt = prove(context, first, &contended, &mut conditions)?;
+    let preconditions = preconditions(context, conditions);
+    lints::conflicts(&mut attempt, &blamed, &mut findings);
+    Ok(Report { findings: findings.finish(), preconditions })
+}
+
+fn prover<'a>(context: &'a Context<'a>, strategy: &Strategy) -> Result<Prover<'a>, Excess> {
+    let trace = trace::run(context.module, context.entry, context.size, context.options, strategy);
+    Ok(Prover::new(context, trace.ok_or(Excess::Malformed)?))
+}
+
+fn pairs(prover: &Prover<'_>, conflicts: &[Conflict]) -> BTreeSet<SitePair> {
+    let accesses = &prover.trace.accesses;
+    conflicts.iter().map(|c| sites(&accesses[c.accesses[0]], &accesses[c.accesses[1]])).collect()
+}
+
+fn is_complete(conflicts: &[Conflict]) -> bool {
+    conflicts.iter().all(|conflict| conflict.scenario.is_some())
+}
+
+/// Whether a conflict depends on a loop, so that unrolling may settle it.
+fn rests_on_loop(prover: &Prover<'_>, conflict: &Conflict) -> bool {
+    let trace = &prover.trace;
+    let accesses = conflict.accesses.map(|id| &trace.accesses[id]);
+    let oldest = trace.loops.first().map_or(u32::MAX, |of| of.iteration.0);
+    accesses.iter().any(|access| {
+        access.at.within.is_some()
+            || access.index.iter().any(|&index| trace.terms[index].newest >= oldest)
+    })
+}
+
+/// The pairs of atomic accesses that may run at once on one cell.
+fn contention<'a>(
+    context: &'a Context<'a>,
+    first: &mut Prover<'a>,
+    conditions: &mut Vec<(naga::Span, Sizes)>,
+) -> Result<BTreeSet<SitePair>, Excess> {
+    let conflicts = first.conflicts(Kind::Atomic, None);
+    let mut contended = pairs(first, &conflicts);
+    let hopeful = |conflict: &Conflict| {
+        let trace = &first.trace;
+        let mut indices = conflict.accesses.iter().flat_map(|&id| &trace.accesses[id].index);
+        rests_on_loop(first, conflict)
+            && indices.any(|&index| trace.terms[index].input == Input::Launch)
+    };
+    if !is_complete(&conflicts) {
+        // With the budget spent, no load counts as settled and no counter as left alone.
+        let atomics: BTreeSet<_> =
+            first.trace.accesses.iter().filter(|a| a.action.is_atomic()).map(|a| a.site).collect();
+        return Ok(atomics.into_iter().map(|site| (site, site)).collect());
+    }
+    if conflicts.iter().any(hopeful) {
+        let mut unrolled = prover(context, &Strategy { unroll: true, ..Strategy::default() })?;
+        let left = unrolled.conflicts(Kind::Atomic, Some(&contended));
+        if is_complete(&left) {
+            contended = pairs(&unrolled, &left);
+            conditions.extend(sizes(context, &mut unrolled));
+        }
+    }
+    first.contended = Some(contended.clone());
+    Ok(contended)
+}
+
+/// The last attempt on the plain accesses, whose conflicts are those that no attempt settled.
+fn prove<'a>(
+    context: &'a Context<'a>,
+    mut first: Prover<'a>,
+    contended: &BTreeSet<SitePair>,
+    conditions: &mut Vec<(naga::Span, Sizes)>,
+) -> Result<Attempt<'a>, Excess> {
+    let busy: BTreeSet<_> = contended.iter().flat_map(|&(a, b)| [a, b]).collect();
+    let loads = first.trace.accesses.iter().filter(|access| {
+        access.action == Action::Load && !context.options.trusted.contains(&access.global)
+    });
+    let settled: BTreeSet<_> =
+        loads.map(|load| load.site).filter(|site| !busy.contains(site)).collect();
+    let conflicts = first.conflicts(Kind::Plain, None);
+    let known = first.contended.clone();
+    conditions.extend(sizes(context, &mut first));
+    let mut attempt = Attempt { prover: first, conflicts };
+    for unroll in [false, true] {
+        let Attempt { prover: last, conflicts } = &attempt;
+        let allowed = |&id: &usize| {
+            (context.options.level)(Lint::UnprovenAccess, last.trace.accesses[id].span)
+                == Some(Level::Allow)
+        };
+        let mut open = conflicts.iter().filter(|conflict| !conflict.accesses.iter().any(allowed));
+        if !open.any(
+            |conflict| if unroll { rests_on_loop(last, conflict) } else { !settled.is_empty() },
+        ) {
+            continue;
+        }
+        let only = is_complete(conflicts).then(|| pairs(last, conflicts));
+        let mut next = prover(context, &Strategy { unroll, settled: settled.clone() })?;
+        next.contended = known.clone();
+        let conflicts = next.conflicts(Kind::Plain, only.as_ref());
+        if is_complete(&conflicts) {
+            conditions.extend(sizes(context, &mut next));
+            attempt = Attempt { prover: next, conflicts };
+        }
+    }
+    Ok(attempt)
+}
+
+type Inequality = Vec<(i128, Vec<Quantity>)>;
+/// Inequalities of which a launch must meet one.
+type Sizes = Vec<Inequality>;
+
+/// A prover's conditions over quantities. Sizes that no host can name stay assumed.
+fn sizes(context: &Context<'_>, prover: &mut Prover<'_>) -> Vec<(naga::Span, Sizes)> {
+    let terms = &prover.trace.terms;
+    let product = |(scale, sizes): &(i128, Vec<trace::Term>)| {
+        let mut sizes =
+            sizes.iter().map(|&size| context.quantity(terms, size)).collect::<Option<Vec<_>>>()?;
+        sizes.sort_unstable();
+        Some((*scale, sizes))
+    };
+    let convert = |(span, condition): (naga::Span, Condition)| {
+        let sizes: Sizes =
+            condition.iter().filter_map(|bound| bound.iter().map(product).collect()).collect();
+        (!sizes.is_empty()).then_some((span, sizes))
+    };
+    prover.conditions.drain(..).filter_map(convert).collect()
+}
+
+fn preconditions(context: &Context<'_>, conditions: Vec<(naga::Span, Sizes)>) -> Vec<Precondition> {
+    let mut preconditions: Vec<Precondition> = Vec::new();
+    for (span, mut alternatives) in conditions {
+        let terms = alternatives.remove(0);
+        if !preconditions
+            .iter()
+            .any(|known| known.terms == terms && known.alternatives == alternatives)
+        {
+            preconditions.push(Precondition {
+                span,
+                description: describe(context, &terms),
+                terms,
+                alternatives,
+            });
+        }
+    }
+    preconditions
+}
+
+fn describe(context: &Context<'_>, terms: &Inequality) -> String {
+    let side = |sign: i128| {
+        let products = terms.iter().filter(|term| term.0 * sign > 0).map(|(scale, sizes)| {
+            let scale = (scale.abs() != 1 || sizes.is_empty()).then(|| scale.abs().to_string());
+            let factors =
+                scale.into_iter().chain(sizes.iter().map(|&size| context.quantity_name(size)));
+            factors.collect::<Vec<_>>().join(" * ")
+        });
+        products.reduce(|sum, next| format!("{sum} + {next}")).unwrap_or("0".to_owned())
+    };
+    format!("{} <= {}", side(-1), side(1))
+}

@@ -1,0 +1,189 @@
+#![doc = include_str!("../../lints/float_bits_order.md")]
+
+use naga::{BinaryOperator as B, MathFunction as M};
+
+use super::{Fault, Kernel};
+use crate::trace::{AccessId, Action, Carried, Function, Node, Op, Symbol, Term, Trace, Update};
+use crate::{Finding, Lint};
+
+/// The most terms looked at for one atomic.
+const FUEL: u32 = 400;
+
+pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> {
+    let access = kernel.access(id);
+    let Action::Update(update @ (Update::Min | Update::Max)) = access.action else { return None };
+    let trace = kernel.trace();
+    let conditions =
+        trace.paths.iter(access.at.guards).chain(trace.paths.iter(access.at.facts)).collect();
+    Search { trace, conditions, assumed: Vec::new(), fuel: FUEL }
+        .has_raw_bits(access.value)
+        .then_some(())?;
+    let name = if update == Update::Min { "min" } else { "max" };
+    let help = kernel.context.say(
+        format!("use `AtomicF32::fetch_{name}`, or compare a key that sorts as the floats do: `if bits >> 31 == 1 {{ !bits }} else {{ bits | 1 << 31 }}`"),
+        "compare a key that sorts as the floats do: `select(bits | 0x80000000u, ~bits, (bits >> 31u) == 1u)`".to_owned(),
+    );
+    let message =
+        format!("this integer {name}imum compares the bits of a float that may be negative");
+    let finding = Finding::new(Lint::FloatBitsOrder, access.span, message, "compares bits, not values")
+        .note("negative floats sort backwards by their bits, and as unsigned integers they sort above all positive ones")
+        .help(help);
+    Some(Fault { finding, accesses: Vec::new() })
+}
+
+struct Search<'t> {
+    trace: &'t Trace,
+    /// The tests that the value is used under.
+    conditions: Vec<Term>,
+    /// Loop variables that are being looked into.
+    assumed: Vec<Term>,
+    fuel: u32,
+}
+
+impl Search<'_> {
+    fn variable(&self, term: Term) -> Option<Carried> {
+        let Node::Symbol(Symbol::Carried(id, position), _) = self.trace.terms[term].node else {
+            return None;
+        };
+        self.trace.loops.get(id)?.carried.get(position).copied()
+    }
+
+    /// Whether an integer's leading bits may be those of a negative float.
+    fn has_raw_bits(&mut self, term: Term) -> bool {
+        let terms = &self.trace.terms;
+        let Some(fuel) = self.fuel.checked_sub(1) else { return false };
+        self.fuel = fuel;
+        let top_bit = |mask| terms.as_constant(mask).map(|mask| mask >> 31 == 1);
+        match terms[term].node {
+            Node::Opaque(Function::ToBits, list, _) => {
+                let float = terms.items(list)[0];
+                !self.sign_is_tested(float, term) && !self.not_negative(float)
+            }
+            Node::Opaque(
+                Function::Resize | Function::Wide(B::ShiftLeft | B::InclusiveOr | B::Add),
+                list,
+                _,
+            ) => terms.items(list).iter().any(|&part| self.has_raw_bits(part)),
+            Node::Binary(Op::And, bits, mask) => {
+                top_bit(mask) == Some(true) && self.has_raw_bits(bits)
+            }
+            Node::Binary(Op::Or | Op::Add, _, mask) if top_bit(mask) == Some(true) => false,
+            Node::Binary(Op::Div | Op::Mul, bits, _) | Node::AtLane(bits, _) => {
+                self.has_raw_bits(bits)
+            }
+            Node::Binary(
+                Op::Or | Op::Add | Op::Min | Op::Max | Op::MinSigned | Op::MaxSigned,
+                a,
+                b,
+            ) => self.has_raw_bits(a) || self.has_raw_bits(b),
+            Node::Select(test, a, b) => {
+                self.conditions.push(test);
+                let raw = self.has_raw_bits(a) || self.has_raw_bits(b);
+                self.conditions.pop();
+                raw
+            }
+            _ if self.assumed.contains(&term) => false,
+            _ => self.variable(term).is_some_and(|variable| {
+                self.assumed.push(term);
+                self.has_raw_bits(variable.first) || self.has_raw_bits(variable.next)
+            }),
+        }
+    }
+
+    fn literal(&self, term: Term) -> Option<f64> {
+        let Node::Opaque(Function::Literal(bits), ..) = self.trace.terms[term].node else {
+            return None;
+        };
+        Some(f64::from_bits(bits))
+    }
+
+    /// Whether a condition settles the sign: code that asks for it has thought of negatives.
+    fn sign_is_tested(&self, float: Term, bits: Term) -> bool {
+        let terms = &self.trace.terms;
+        self.conditions.iter().any(|&condition| {
+            let (test, holds) = if let Node::Not(test) = terms[condition].node {
+                (test, false)
+            } else {
+                (condition, true)
+            };
+            match terms[test].node {
+                Node::Opaque(
+                    Function::Float(op @ (B::Less | B::LessEqual | B::Greater | B::GreaterEqual)),
+                    list,
+                    _,
+                ) => {
+                    let [a, b] = *terms.items(list) else { return false };
+                    let above =
+                        (matches!(op, B::Greater | B::GreaterEqual) == holds) == (a == float);
+                    let bound = self.literal(if a == float { b } else { a });
+                    (a == float || b == float)
+                        && bound.is_some_and(|bound| bound == 0.0 || above && bound > 0.0)
+                }
+                Node::Binary(Op::Equal | Op::Less | Op::LessSigned | Op::Div, ..) => {
+                    let inner = terms.reach(&[test], |term| term >= bits);
+                    inner.contains(&bits) && terms[test].newest == terms[bits].newest
+                }
+                _ => false,
+            }
+        })
+    }
+
+    fn not_negative(&mut self, float: Term) -> bool {
+        let terms = &self.trace.terms;
+        let Some(fuel) = self.fuel.checked_sub(1) else { return true };
+        self.fuel = fuel;
+        let (function, arguments) = match terms[float].node {
+            _ if self.assumed.contains(&float) || self.sign_is_tested(float, float) => return true,
+            Node::Opaque(function, list, _) => (function, terms.items(list)),
+            Node::Select(test, a, b) => {
+                self.conditions.push(test);
+                let both = self.not_negative(a) && self.not_negative(b);
+                self.conditions.pop();
+                return both;
+            }
+            Node::AtLane(inner, _) => return self.not_negative(inner),
+            _ => {
+                let Some(variable) = self.variable(float) else { return false };
+                self.assumed.push(float);
+                return self.not_negative(variable.first) && self.not_negative(variable.next);
+            }
+        };
+        match (function, &*arguments) {
+            (Function::Literal(bits), _) => f64::from_bits(bits).is_sign_positive(),
+            (Function::FromBits, &[bits]) => terms[bits].max >> 31 == 0,
+            (Function::FromUnsigned, _) => true,
+            (
+                Function::Math(
+                    M::Abs
+                    | M::Sqrt
+                    | M::InverseSqrt
+                    | M::Exp
+                    | M::Exp2
+                    | M::Cosh
+                    | M::Length
+                    | M::Distance
+                    | M::Saturate
+                    | M::Fract
+                    | M::Step
+                    | M::SmoothStep,
+                ),
+                _,
+            ) => true,
+            (Function::Float(B::Multiply) | Function::Math(M::Dot), &[a, b]) if a == b => true,
+            (Function::Math(M::Fma), &[a, b, c]) => {
+                (a == b || self.not_negative(a) && self.not_negative(b)) && self.not_negative(c)
+            }
+            (
+                Function::Float(B::Add | B::Multiply | B::Divide) | Function::Math(M::Min),
+                &[a, b],
+            ) => self.not_negative(a) && self.not_negative(b),
+            (Function::Math(M::Max), &[a, b]) => self.not_negative(a) || self.not_negative(b),
+            (Function::Math(M::Clamp), &[_, low, _]) => self.not_negative(low),
+            (
+                Function::Math(M::Pow | M::Floor | M::Ceil | M::Round | M::Trunc) | Function::Cut,
+                &[a, ..],
+            ) => self.not_negative(a),
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,52 @@
+#![doc = include_str!("../../lints/relaxed_publish.md")]
+
+use super::Kernel;
+use crate::trace::{AccessId, Action};
+use crate::{Finding, Lint};
+
+pub(super) fn check(kernel: &Kernel<'_, '_>, user: AccessId, write: AccessId) -> Option<Finding> {
+    let (receiver, sender, trace) = (kernel.access(user), kernel.access(write), kernel.trace());
+    sender.action.writes().then_some(())?;
+    // Two threads that only update one place are not handing anything over, unless under a lock.
+    let updates = receiver.action.writes()
+        || receiver.index == sender.index && receiver.at.guards == sender.at.guards;
+    let claimed = kernel.flow.deciding(trace, write);
+    let mut looks = kernel.flow.reliance(trace, user).into_iter().filter(|&look| look < user);
+    let (look, signal) = looks.find_map(|look| {
+        let signals = |&id: &AccessId| {
+            let signal = kernel.access(id);
+            let follows =
+                id > write && (kernel.implies(id, write) || !updates) && (id != look || !updates);
+            let claims = !updates
+                && claimed.contains(&id)
+                && matches!(signal.action, Action::Exchange(_) | Action::Swap | Action::Update(_));
+            let indexes =
+                receiver.index.iter().any(|&index| kernel.flow.data(index).contains(&look));
+            let unlocks = !updates
+                || !indexes && signal.action != kernel.access(look).action
+                || kernel.overwrites(id);
+            signal.action.writes()
+                && !trace.apart(signal, kernel.access(look))
+                && (follows && unlocks || claims)
+        };
+        Some((look, kernel.atomics.iter().copied().find(signals)?))
+    })?;
+    let (data, flag) = (kernel.cell(user), kernel.cell(look));
+    let help = format!(
+        "put the value in the atomic word itself, or use it after {} within a workgroup, or in a later launch",
+        kernel.context.barrier_name(sender.space)
+    );
+    let message = format!(
+        "`{data}` is handed to another thread through `{flag}`, but an atomic orders no other memory"
+    );
+    let label = if receiver.action.writes() {
+        "may race with the other thread's write"
+    } else {
+        "may still see the old value"
+    };
+    let finding = Finding::new(Lint::RelaxedPublish, receiver.span, message, label)
+        .with(sender.span, "another thread writes it here")
+        .with(kernel.access(signal).span, "and signals here")
+        .note("GPU atomics are relaxed: a thread can see the signal and not yet the data written before it");
+    Some(finding.help(help))
+}

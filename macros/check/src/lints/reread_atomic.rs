@@ -1,0 +1,63 @@
+#![doc = include_str!("../../lints/reread_atomic.md")]
+
+use super::{Fault, Kernel};
+use crate::trace::{AccessId, Action, Update};
+use crate::{Finding, Lint};
+
+pub(super) fn check(kernel: &mut Kernel<'_, '_>, load: AccessId) -> Option<Fault> {
+    (kernel.access(load).action == Action::Load && kernel.flow.is_used(load)).then_some(())?;
+    let (trace, flow) = (kernel.trace(), &kernel.flow);
+    let uses = |part: &dyn Fn(AccessId) -> bool| (load + 1..trace.accesses.len()).any(part);
+    let feeds_exchange = uses(&|id| {
+        matches!(trace.accesses[id].action, Action::Exchange(_)) && kernel.same_cell(id, load)
+    });
+    let as_index =
+        uses(&|id| trace.accesses[id].index.iter().any(|&index| flow.data(index).contains(&load)));
+    let as_value = uses(&|id| flow.data(trace.accesses[id].value).contains(&load));
+    let stands_in = |&update: &AccessId| {
+        let access = kernel.access(update);
+        let Action::Update(kind) = access.action else { return false };
+        if !kernel.same_cell(load, update)
+            || flow.is_used(update)
+            || access.at.segment != kernel.access(load).at.segment
+        {
+            return false;
+        }
+        let counts = matches!(kind, Update::Add | Update::Sub);
+        let together = kernel.implies(load, update) && kernel.implies(update, load);
+        match load < update {
+            true if flow.deciding(trace, update).contains(&load) => {
+                counts && (as_index || as_value)
+            }
+            true => counts && (as_index || as_value) || together && !as_value,
+            false if as_index => kernel.implies(load, update),
+            false if as_value => {
+                together && counts && trace.terms.as_constant(access.value).is_some()
+            }
+            false => together,
+        }
+    };
+    let update = kernel.rivals(load).find(stands_in).filter(|_| !feeds_exchange)?;
+    let cell = kernel.cell(load);
+    let note = match load < update {
+        true => "two threads can load the same value before either updates the cell",
+        false => {
+            "other threads can update the cell between this thread's update and its load, so two threads can load the same value"
+        }
+    };
+    let help = kernel.context.say(
+        "use the result of the read-modify-write, which is the value just before it: `let old = counter.fetch_add(1);`; to read a final value, put `t.barrier()` before the load",
+        "use the result of the read-modify-write, which is the value just before it: `let old = atomicAdd(&counter, 1u);`; to read a final value, put a barrier before the load",
+    );
+    let finding = Finding::new(
+        Lint::RereadAtomic,
+        kernel.access(load).span,
+        format!("this load of `{cell}` stands in for the result of a separate update"),
+        "other threads may see the same value",
+    );
+    let finding = finding
+        .with(kernel.access(update).span, "the result of this update is dropped")
+        .note(note)
+        .help(help);
+    Some(Fault { finding, accesses: vec![load, update] })
+}

@@ -1,0 +1,529 @@
+//! Terms as polynomials and formulas.
+//!
+//! A term's *ring* form equals it modulo 2^32, and always exists. Its *value* is the number itself:
+//! the ring form where that is shown not to wrap, and otherwise less some multiple of 2^32.
+
+use super::axioms::{Application, Mask, Name};
+use super::query::{Query, Role, Side, WORD};
+use crate::solver::Formula;
+use crate::solver::poly::Poly;
+use crate::trace::{Bits, ClaimKind, Input, Node, Op, Scope, Sort, Symbol, Term};
+
+/// Deeper parts of a term are taken to be any number.
+const MAX_DEPTH: u32 = 28;
+
+fn reduced(mut poly: Poly) -> Poly {
+    let reduce = |n: i128| if n as u32 == 1 << 31 { 1 << 31 } else { i128::from(n as i32) };
+    poly.terms.retain_mut(|term| {
+        term.1 = reduce(term.1);
+        term.1 != 0
+    });
+    poly.constant = reduce(poly.constant);
+    poly
+}
+
+impl Query<'_, '_> {
+    pub fn ring(&mut self, term: Term, side: Side) -> Poly {
+        if let Node::Const(value) = self.node(term) {
+            return reduced(i128::from(value).into());
+        }
+        let side = self.owner(term, side);
+        if let Some((poly, why)) = self.rings.get(&(term, side)) {
+            self.why |= why;
+            return poly.clone();
+        }
+        self.prover.steps += 2;
+        self.depth += 1;
+        let (poly, why) = self.tracking(|query| query.expand(term, side));
+        self.depth -= 1;
+        self.rings.insert((term, side), (poly.clone(), why));
+        self.depth += 1;
+        if self.depth < MAX_DEPTH {
+            self.note(term, side, &poly);
+        }
+        self.depth -= 1;
+        self.ring(term, side)
+    }
+
+    pub fn value(&mut self, term: Term, side: Side, signed: bool) -> Poly {
+        let key = (term, self.owner(term, side), signed);
+        if !self.values.contains_key(&key) {
+            let value = self.tracking(|query| {
+                let ring = query.ring(term, side);
+                let low = if signed { -WORD / 2 } else { 0 };
+                query.unwrapped(&ring, low).unwrap_or_else(|| query.wrapped(&ring, low))
+            });
+            self.values.insert(key, value);
+        }
+        let (poly, why) = &self.values[&key];
+        self.why |= why;
+        poly.clone()
+    }
+
+    pub fn unsigned(&mut self, term: Term, side: Side) -> Poly {
+        self.value(term, side, false)
+    }
+
+    /// A variable that stands for a term, whatever its structure.
+    fn leaf(&mut self, term: Term) -> Poly {
+        let info = self.prover.trace.terms[term];
+        let role = match term {
+            _ if self.prover.is_ticket(term) => Role::Ticket,
+            _ if self.prover.is_size(term) => Role::Size(term),
+            _ => Role::Plain,
+        };
+        let inner =
+            if let Node::AtLane(inner, _) = info.node { self.node(inner) } else { info.node };
+        match inner {
+            Node::Memory(.., Sort::Signed)
+            | Node::Opaque(.., Sort::Signed)
+            | Node::Symbol(_, Sort::Signed)
+                if info.max == u32::MAX =>
+            {
+                self.variable(if role == Role::Ticket { 0 } else { -WORD / 2 }, WORD / 2 - 1, role)
+            }
+            Node::Groups(_) => self.variable(1, info.max.into(), role),
+            _ => self.variable(0, info.max.into(), role),
+        }
+    }
+
+    fn is_claimed(&self, term: Term) -> bool {
+        let trace = &self.prover.trace;
+        trace.terms[term].input >= Input::Data
+            && trace.claims.iter().any(|claim| {
+                claim.start == term || matches!(claim.kind, ClaimKind::Slots { total: end, .. } | ClaimKind::Range { end, .. } if end == term)
+            })
+    }
+
+    fn expand(&mut self, term: Term, side: Side) -> Poly {
+        if self.depth > MAX_DEPTH || self.prover.steps > self.prover.limit || self.is_claimed(term)
+        {
+            return self.leaf(term);
+        }
+        let poly = match self.node(term) {
+            Node::Binary(Op::Add, a, b) => Some(self.ring(a, side).plus(&self.ring(b, side))),
+            Node::Binary(Op::Sub, a, b) => Some(self.ring(a, side).minus(&self.ring(b, side))),
+            Node::Binary(Op::Mul, a, b) => self.multiply(a, b, side),
+            Node::Binary(Op::Less | Op::LessSigned | Op::Equal, ..) | Node::Not(_) => {
+                Some(self.indicator(term, side))
+            }
+            Node::Binary(Op::And | Op::Or, a, b) if self.is_boolean(a) && self.is_boolean(b) => {
+                Some(self.indicator(term, side))
+            }
+            Node::Binary(op @ (Op::Div | Op::Rem | Op::DivSigned | Op::RemSigned), a, b) => {
+                self.division(op, a, b, side)
+            }
+            Node::Binary(op @ (Op::Shl | Op::Shr | Op::ShrSigned), a, b) => {
+                self.shift(op, a, b, side)
+            }
+            Node::Binary(op @ (Op::And | Op::Or | Op::Xor), a, b) => {
+                self.bitwise(op, term, a, b, side)
+            }
+            Node::Binary(op, a, b) => Some(self.extreme(op, a, b, side)),
+            Node::Select(test, yes, no) => Some(self.selection(test, yes, no, side)),
+            Node::Bits(function, a) if self.prover.trace.terms[term].input != Input::Lane => {
+                let (result, argument) = (self.leaf(term), self.ring(a, side));
+                if function == Bits::CountOnes {
+                    let argument = self.unsigned(a, side);
+                    self.add(Formula::at_most(&result, &argument));
+                }
+                self.apply(Application {
+                    name: Name::Bits(function),
+                    argument,
+                    result: result.clone(),
+                    why: self.why,
+                });
+                Some(result)
+            }
+            _ => None,
+        };
+        match poly {
+            Some(poly) if poly.terms.len() <= 24 => reduced(poly),
+            _ if self.prover.trace.terms[term].input == Input::Lane
+                && self.prover.trace.terms[term].depth > 0 =>
+            {
+                self.tabulated(term, side)
+            }
+            _ => self.leaf(term),
+        }
+    }
+
+    fn is_boolean(&self, term: Term) -> bool {
+        self.prover.trace.terms[term].max <= 1
+    }
+
+    /// A function of the lane too intricate to spell out, known by its range.
+    fn tabulated(&mut self, term: Term, side: Side) -> Poly {
+        let mut values = self.terms().table(term).to_vec();
+        values.sort_unstable();
+        let result = self.variable(values[0].into(), values[values.len() - 1].into(), Role::Plain);
+        let one_to_one = values.windows(2).all(|pair| pair[0] != pair[1]);
+        let lane = self.terms().local_index();
+        let argument = self.ring(lane, side);
+        self.apply(Application {
+            name: Name::Table(term, one_to_one),
+            argument,
+            result: result.clone(),
+            why: 0,
+        });
+        result
+    }
+
+    fn multiply(&mut self, a: Term, b: Term, side: Side) -> Option<Poly> {
+        if let Node::Const(_) = self.node(b) {
+            return Some(self.ring(a, side).scaled(self.ring(b, side).constant));
+        }
+        let [a, b] = [a, b].map(|factor| self.factor(factor, side));
+        a.times(&b)
+    }
+
+    /// A uniform sum such as `width + 2` becomes one variable, so that it can be a stride.
+    pub fn factor(&mut self, term: Term, side: Side) -> Poly {
+        let (ring, info) = (self.ring(term, side), self.prover.trace.terms[term]);
+        let is_sum = ring.terms.len() + usize::from(ring.constant != 0) > 1;
+        if !is_sum || info.scope != Scope::Dispatch || self.owner(term, Side::Second) != Side::First
+        {
+            return ring;
+        }
+        if let Some((_, stride)) = self.met.strides.iter().find(|known| known.0 == ring) {
+            return stride.clone();
+        }
+        let (low, high) = self.interval(&ring);
+        let stride = self.variable(low, high, Role::Plain);
+        self.add(Formula::equal(&stride, &ring));
+        self.met.strides.push((ring, stride.clone()));
+        stride
+    }
+
+    fn indicator(&mut self, term: Term, side: Side) -> Poly {
+        let (bit, holds) = (self.variable(0, 1, Role::Plain), self.formula(term, side, true));
+        let cases = [(holds.negated(), 0), (holds, 1)];
+        self.add(Formula::Any(
+            cases
+                .map(|(case, value)| Formula::All(vec![case, Formula::Zero(bit.offset(-value))]))
+                .into(),
+        ));
+        bit
+    }
+
+    fn selection(&mut self, test: Term, yes: Term, no: Term, side: Side) -> Poly {
+        let opposite = self.terms().not(test);
+        for (condition, arm) in [(test, yes), (opposite, no)] {
+            if self.residue(condition, side).is_empty() {
+                return self.ring(arm, side);
+            }
+        }
+        let (holds, yes, no) =
+            (self.formula(test, side, true), self.ring(yes, side), self.ring(no, side));
+        let (a, b) = (self.interval(&yes), self.interval(&no));
+        let result = self.variable(a.0.min(b.0), a.1.max(b.1), Role::Plain);
+        self.met.choices.push((result.clone(), [yes.clone(), no.clone()]));
+        let cases = [(holds.negated(), no), (holds, yes)];
+        self.add(Formula::Any(
+            cases.map(|(case, arm)| Formula::All(vec![case, Formula::equal(&result, &arm)])).into(),
+        ));
+        result
+    }
+
+    /// The conjuncts of a condition that are not already known for a thread.
+    pub fn residue(&mut self, condition: Term, side: Side) -> Vec<Term> {
+        let mut conjuncts = Vec::new();
+        self.terms().conjuncts(condition, &mut conjuncts);
+        conjuncts.retain(|term| !self.known[side as usize].contains(term));
+        conjuncts
+    }
+
+    fn extreme(&mut self, op: Op, a: Term, b: Term, side: Side) -> Poly {
+        let signed = matches!(op, Op::MinSigned | Op::MaxSigned);
+        let (a, b) = (self.value(a, side, signed), self.value(b, side, signed));
+        let (x, y) = (self.interval(&a), self.interval(&b));
+        let (low, high, sign) = match op {
+            Op::Min | Op::MinSigned => (x.0.min(y.0), x.1.min(y.1), 1),
+            _ => (x.0.max(y.0), x.1.max(y.1), -1),
+        };
+        // The range holds whatever was assumed only if it is the type's.
+        let floor = if signed { -WORD / 2 } else { 0 };
+        let result = self.variable(low.max(floor), high.min(floor + WORD - 1), Role::Plain);
+        for bound in [&a, &b] {
+            self.add(Formula::NonNegative(bound.minus(&result).scaled(sign)));
+        }
+        self.add(Formula::Any(vec![Formula::equal(&result, &a), Formula::equal(&result, &b)]));
+        if sign < 0 {
+            self.met.choices.push((result.clone(), [a, b]));
+        }
+        result
+    }
+
+    /// The quotient and remainder of rounding down. By zero they are the dividend and zero.
+    pub fn divide(&mut self, dividend: &Poly, divisor: &Poly) -> Option<[Poly; 2]> {
+        let key = [dividend.clone(), divisor.clone()];
+        if let Some((_, parts)) = self.quotients.iter().find(|known| known.0 == key) {
+            return Some(parts.clone());
+        }
+        let (low, high) = self.interval(dividend);
+        let (least, most) = self.interval(divisor);
+        let quotient = self.variable(
+            low.div_euclid(if low < 0 { least } else { most }.max(1)),
+            high.div_euclid(if high < 0 { most } else { least }.max(1)),
+            Role::Plain,
+        );
+        let remainder = self.variable(0, (most - 1).max(0), Role::Plain);
+        let exact = Formula::equal(dividend, &divisor.times(&quotient)?.plus(&remainder));
+        let proper = Formula::All(vec![exact, Formula::less(&remainder, divisor)]);
+        if self.at_least(divisor, 1) {
+            self.add(proper);
+        } else {
+            let by_zero = vec![
+                Formula::Zero(divisor.clone()),
+                Formula::equal(&quotient, dividend),
+                Formula::Zero(remainder.clone()),
+            ];
+            self.add(Formula::Any(vec![Formula::All(by_zero), proper]));
+        }
+        if least < most && low >= 0 {
+            self.add(Formula::at_most(&quotient, dividend));
+        }
+        let parts = [quotient, remainder];
+        self.quotients.push((key, parts.clone()));
+        Some(parts)
+    }
+
+    fn division(&mut self, op: Op, a: Term, b: Term, side: Side) -> Option<Poly> {
+        let signed = matches!(op, Op::DivSigned | Op::RemSigned);
+        if let (Op::Rem, Node::Const(by)) = (op, self.node(b))
+            && by.is_power_of_two()
+        {
+            return self.low_bits(a, by.trailing_zeros(), side);
+        }
+        let (dividend, mut divisor) = (self.value(a, side, signed), self.value(b, side, signed));
+        if signed && !(self.at_least(&dividend, 0) && self.at_least(&divisor, 0)) {
+            return None;
+        }
+        if divisor == self.ring(b, side) {
+            divisor = self.factor(b, side);
+        }
+        let [quotient, remainder] = self.divide(&dividend, &divisor)?;
+        Some(if matches!(op, Op::Div | Op::DivSigned) { quotient } else { remainder })
+    }
+
+    fn low_bits(&mut self, term: Term, count: u32, side: Side) -> Option<Poly> {
+        if count <= self.prover.trace.terms[term].zeros {
+            return Some(Poly::default());
+        }
+        if u64::from(self.prover.trace.terms[term].max) >> count == 0 {
+            return Some(self.unsigned(term, side));
+        }
+        let ring = self.ring(term, side);
+        self.divide(&ring, &(1 << count).into()).map(|[_, remainder]| remainder)
+    }
+
+    fn shift(&mut self, op: Op, a: Term, by: Term, side: Side) -> Option<Poly> {
+        let power = match (self.node(a), self.node(by)) {
+            (_, Node::Const(by)) => Poly::from(1 << (by & 31)),
+            (Node::Const(1), _) if op == Op::Shl => {
+                let most = self.prover.trace.terms[by].max.min(31);
+                let (result, amount) =
+                    (self.variable(1, 1 << most, Role::Plain), self.ring(by, side));
+                self.apply(Application {
+                    name: Name::Power,
+                    argument: amount,
+                    result: result.clone(),
+                    why: self.why,
+                });
+                return Some(result);
+            }
+            _ => {
+                let power = self.terms().binary(Op::Shl, Term::ONE, by);
+                self.ring(power, side)
+            }
+        };
+        if op == Op::Shl {
+            return self.ring(a, side).times(&power);
+        }
+        let dividend = self.value(a, side, op == Op::ShrSigned);
+        self.divide(&dividend, &power).map(|[quotient, _]| quotient)
+    }
+
+    /// `a | b` and `a ^ b` are `a + b` less `a & b`, once or twice.
+    fn bitwise(&mut self, op: Op, term: Term, a: Term, b: Term, side: Side) -> Option<Poly> {
+        let both = match op {
+            Op::And => return self.and(a, b, side),
+            _ if self.prover.trace.terms[term].input == Input::Lane && self.runs(b).is_none() => {
+                return None;
+            }
+            _ => self.terms().binary(Op::And, a, b),
+        };
+        let both = self.unsigned(both, side);
+        let sum = self.unsigned(a, side).plus(&self.unsigned(b, side));
+        let result = sum.combine(1, &both, if op == Op::Or { -1 } else { -2 });
+        self.add(Formula::NonNegative(result.clone()));
+        self.add(Formula::at_most(&result, &i128::from(self.prover.trace.terms[term].max).into()));
+        Some(result)
+    }
+
+    /// The runs of ones in a constant with few of them, as ranges of bits.
+    fn runs(&self, term: Term) -> Option<Vec<(u32, u32)>> {
+        let Node::Const(mask) = self.node(term) else { return None };
+        let (mut runs, mut rest) = (Vec::new(), u64::from(mask));
+        while rest != 0 {
+            let start = rest.trailing_zeros();
+            let end = start + (rest >> start).trailing_ones();
+            runs.push((start, end));
+            rest = rest >> end << end;
+        }
+        (runs.len() <= 2).then_some(runs)
+    }
+
+    /// The `p` of a mask `p - 1` or `!(p - 1)`, for `p` a power of two, and whether it is the first.
+    fn power_mask(&mut self, mask: Term, side: Side) -> Option<(Poly, bool)> {
+        let sum = self.terms().sum(mask);
+        let (power, low) = match (&sum.parts[..], sum.constant) {
+            (&[(power, scale)], u32::MAX) if scale.is_power_of_two() => ((power, scale), true),
+            (&[(power, scale)], 0) if scale.wrapping_neg().is_power_of_two() => {
+                ((power, scale.wrapping_neg()), false)
+            }
+            _ => return None,
+        };
+        if !self.is_power_of_two(power.0, side) {
+            return None;
+        }
+        let power = self.terms().add_up(&[power], 0);
+        let power = self.unsigned(power, side);
+        self.at_least(&power, 1).then_some((power, low))
+    }
+
+    /// Whether a term is zero or a power of two, by its form or by a test that the thread passed.
+    fn is_power_of_two(&mut self, term: Term, side: Side) -> bool {
+        let terms = self.terms();
+        let (ones, below) =
+            (terms.bits(Bits::CountOnes, term), terms.binary(Op::Sub, term, Term::ONE));
+        let overlap = terms.binary(Op::And, term, below);
+        let tests = [
+            terms.binary(Op::Equal, ones, Term::ONE),
+            terms.binary(Op::Equal, overlap, Term::ZERO),
+        ];
+        self.prover.trace.is_power_of_two(term)
+            || tests.iter().any(|test| self.known[side as usize].contains(test))
+    }
+
+    fn and(&mut self, a: Term, b: Term, side: Side) -> Option<Poly> {
+        if let Some(runs) = self.runs(b) {
+            let mut total = Poly::default();
+            for (start, end) in runs {
+                total = total
+                    .plus(&self.low_bits(a, end, side)?)
+                    .minus(&self.low_bits(a, start, side)?);
+            }
+            self.add(Formula::NonNegative(total.clone()));
+            return Some(total);
+        }
+        let terms = &self.prover.trace.terms;
+        if terms[a].input == Input::Lane && terms[b].input == Input::Lane {
+            return None;
+        }
+        let most = terms[a].max.min(terms[b].max);
+        // The mask is the operand that more threads agree on.
+        let (a, b) = if terms[a].scope < terms[b].scope { (b, a) } else { (a, b) };
+        for (value, mask) in [(a, b), (b, a)] {
+            if let Some((power, low)) = self.power_mask(mask, side) {
+                let value = self.unsigned(value, side);
+                let [_, remainder] = self.divide(&value, &power)?;
+                return Some(if low { remainder } else { value.minus(&remainder) });
+            }
+        }
+        let result = self.variable(0, most.into(), Role::Plain);
+        let (value, mask) = (self.unsigned(a, side), self.unsigned(b, side));
+        self.add(Formula::at_most(&result, &value));
+        self.add(Formula::at_most(&result, &mask));
+        if self.is_power_of_two(b, side) {
+            self.add(Formula::Any(vec![
+                Formula::Zero(result.clone()),
+                Formula::equal(&result, &mask),
+            ]));
+        }
+        self.mask(Mask { value, mask, result: result.clone(), why: self.why });
+        Some(result)
+    }
+
+    /// The formula for a boolean term being `sense`.
+    pub fn formula(&mut self, term: Term, side: Side, sense: bool) -> Formula {
+        let small =
+            self.prover.trace.terms[term].depth < 40 && self.prover.steps < self.prover.limit;
+        self.prover.steps += 4;
+        let positive = match self.node(term) {
+            Node::Not(inner) => return self.formula(inner, side, !sense),
+            Node::Binary(op @ (Op::And | Op::Or), a, b)
+                if self.is_boolean(a) && self.is_boolean(b) =>
+            {
+                if !small || self.depth > MAX_DEPTH {
+                    Formula::Zero(self.leaf(term).offset(-1))
+                } else {
+                    self.depth += 2;
+                    let parts = vec![self.formula(a, side, sense), self.formula(b, side, sense)];
+                    self.depth -= 2;
+                    return if (op == Op::And) == sense {
+                        Formula::All(parts)
+                    } else {
+                        Formula::Any(parts)
+                    };
+                }
+            }
+            Node::Binary(op @ (Op::Less | Op::LessSigned), a, b) => {
+                let signed = op == Op::LessSigned;
+                Formula::less(&self.value(a, side, signed), &self.value(b, side, signed))
+            }
+            Node::Binary(Op::Equal, a, Term::ZERO) if !self.is_signed(a, side) => {
+                Formula::less(&self.unsigned(a, side), &1.into())
+            }
+            Node::Binary(Op::Equal, a, b) => {
+                let signed = self.is_signed(a, side) || self.is_signed(b, side);
+                Formula::equal(&self.value(a, side, signed), &self.value(b, side, signed))
+            }
+            _ => Formula::NonNegative(self.unsigned(term, side).offset(-1)),
+        };
+        match (sense, positive) {
+            // An equation lets the solver substitute, which a bound does not.
+            (true, Formula::NonNegative(poly))
+                if matches!(self.node(term), Node::Binary(Op::Equal, ..)) =>
+            {
+                Formula::Zero(poly)
+            }
+            (true, positive) => positive,
+            (false, positive) => positive.negated(),
+        }
+    }
+
+    /// Whether a term's ring form fits a signed word better than an unsigned one.
+    fn is_signed(&mut self, term: Term, side: Side) -> bool {
+        let ring = self.ring(term, side);
+        let (low, high) = self.interval(&ring);
+        low < 0
+            && low >= -WORD / 2
+            && high < WORD / 2
+            && !ring.terms.is_empty()
+            && !self.prover.trace.inductions.contains_key(&term)
+    }
+
+    /// Adds what is known of a term that has just been given its polynomial.
+    fn note(&mut self, term: Term, side: Side, poly: &Poly) {
+        if self.prover.trace.inductions.contains_key(&term) {
+            self.induction(term, side, poly);
+        }
+        let (inner, lane) = match self.node(term) {
+            Node::AtLane(inner, lane) => (inner, Some(lane)),
+            _ => (term, None),
+        };
+        match self.node(inner) {
+            Node::Group(axis) => {
+                let groups = self.terms().intern(Node::Groups(axis));
+                self.state(|query| Formula::less(poly, &query.ring(groups, side)));
+            }
+            Node::Symbol(Symbol::Carried(id, position), _) if lane.is_none() => {
+                self.carried(id, position, side, poly)
+            }
+            Node::Symbol(Symbol::Found(id) | Symbol::Stored(id), _) => self.meet(id, side, lane),
+            Node::Memory(..) if lane.is_none() && side == Side::Second => self.met.reads.push(term),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,437 @@
+//! Loops: surveyed for how their variables change, then unrolled or run for any iteration.
+
+use std::rc::Rc;
+
+use naga::Statement;
+
+use super::effects::Effects;
+use super::machine::{Frame, Machine, OpenLoop, State, Value};
+use super::memory::{Place, Root};
+use super::{
+    Action, Carried, Global, Induction, Input, Loop, LoopId, Node, Op, Scope, Site, Sort, Symbol,
+    Term, Trace, Trend,
+};
+
+/// After this many steps in all, no more loops are unrolled.
+const MAX_STEPS: usize = 600_000;
+/// Enough iterations to shift a bit through a word.
+const WORD_OF_ITERATIONS: usize = 34;
+
+/// What a loop may change, in one call of its function.
+struct Changes {
+    variables: Vec<usize>,
+    globals: Vec<Global>,
+    barrier: bool,
+}
+
+/// How one variable changes.
+#[derive(Clone, Copy)]
+enum Motion {
+    Step(Term),
+    /// It has this value in odd iterations, and its first in even ones.
+    Alternates(Term),
+    Other {
+        scope: Scope,
+        input: Input,
+        trend: Trend,
+        power_of_two: bool,
+    },
+}
+
+/// Nothing is known, which is always safe to say.
+const UNKNOWN: Motion = Motion::Other {
+    scope: Scope::Thread,
+    input: Input::Data,
+    trend: Trend::Unknown,
+    power_of_two: false,
+};
+
+struct Survey {
+    motions: Vec<Motion>,
+    /// The threads that agree on the number of iterations.
+    scope: Scope,
+    /// Whether a variable follows from constants alone, but by no closed form.
+    wants_unrolling: bool,
+    /// Whether it loads, swaps or compare-exchanges, as the loops that lints study do.
+    polls: bool,
+}
+
+/// The lengths of everything that a pass over a loop appends to.
+struct Mark([usize; 5]);
+
+impl<'a> Machine<'a> {
+    pub fn repeat(
+        &mut self,
+        frame: &mut Frame<'a>,
+        statement: &'a Statement,
+        state: State,
+    ) -> Option<State> {
+        let changes = self.changes(frame, statement);
+        let outer = (std::mem::take(&mut frame.breaks), std::mem::take(&mut frame.continues));
+        let (before, returns, decided) = (state.guards, frame.returns.len(), self.decided_exit);
+        if self.surveying {
+            let motions = vec![UNKNOWN; changes.variables.len()];
+            self.any_iteration(frame, statement, &changes, (&motions, Scope::Thread), state);
+        } else {
+            let survey = self.survey(frame, statement, &changes, &state);
+            if !self.unroll(frame, statement, &changes, &survey, &state) {
+                self.any_iteration(
+                    frame,
+                    statement,
+                    &changes,
+                    (&survey.motions, survey.scope),
+                    state,
+                );
+            }
+        }
+        let exits = std::mem::take(&mut frame.breaks);
+        (frame.breaks, frame.continues) = outer;
+        self.decided_exit = decided;
+        let mut end = self.merge_all(exits)?;
+        if frame.returns.len() == returns {
+            self.demote(&mut end, before);
+        }
+        Some(end)
+    }
+
+    fn changes(&mut self, frame: &mut Frame<'a>, statement: &Statement) -> Changes {
+        let effects = self.effects.entry(Site::of(statement));
+        let effects = Rc::clone(
+            effects.or_insert_with(|| Rc::new(Effects::of(self.module, frame.function, statement))),
+        );
+        let mut roots: Vec<Root> =
+            effects.globals.iter().map(|&g| Place::global(self.module, g).root).collect();
+        for &pointer in &effects.pointers {
+            if let Value::Place(place) = self.value(frame, pointer) {
+                roots.push(place.root);
+            }
+        }
+        let mut changes =
+            Changes { variables: Vec::new(), globals: Vec::new(), barrier: effects.barrier };
+        for root in roots {
+            match root {
+                Root::Variable(position) => changes.variables.push(position),
+                Root::Mutable(global, _) => changes.globals.push(global),
+                Root::Constant(_) => {}
+            }
+        }
+        changes.variables.sort_unstable();
+        changes.variables.dedup();
+        changes
+    }
+
+    fn mark(&self, frame: &Frame<'a>) -> Mark {
+        let Trace { accesses, barriers, loops, claims, .. } = &self.trace;
+        Mark([accesses.len(), barriers.len(), loops.len(), claims.len(), frame.returns.len()])
+    }
+
+    fn rewind(
+        &mut self,
+        frame: &mut Frame<'a>,
+        Mark([accesses, barriers, loops, claims, returns]): Mark,
+    ) {
+        self.trace.accesses.truncate(accesses);
+        self.trace.barriers.truncate(barriers);
+        self.trace.loops.truncate(loops);
+        self.trace.claims.truncate(claims);
+        frame.returns.truncate(returns);
+        frame.breaks.clear();
+    }
+
+    /// Runs the body once, and returns the state in which the next iteration starts.
+    fn iterate(
+        &mut self,
+        frame: &mut Frame<'a>,
+        statement: &'a Statement,
+        state: State,
+    ) -> Option<State> {
+        let Statement::Loop { body, continuing, break_if } = statement else { return None };
+        let end = self.block(frame, body, state);
+        let mut ends = std::mem::take(&mut frame.continues);
+        ends.extend(end);
+        let state = self.merge_all(ends)?;
+        let state = self.block(frame, continuing, state)?;
+        let Some(condition) = *break_if else { return Some(state) };
+        let test = self.term(frame, condition);
+        self.decided_exit |= self.trace.terms[test].input == Input::Lane;
+        let [done, more] = self.fork(state, test);
+        frame.breaks.extend(done);
+        more
+    }
+
+    fn unroll(
+        &mut self,
+        frame: &mut Frame<'a>,
+        statement: &'a Statement,
+        changes: &Changes,
+        survey: &Survey,
+        state: &State,
+    ) -> bool {
+        let (iterations, fuel) = match (self.strategy.unroll, changes.barrier) {
+            (true, _) => (300, 40_000),
+            (false, true) => (WORD_OF_ITERATIONS, 40_000),
+            (false, false) if survey.wants_unrolling => (WORD_OF_ITERATIONS, 3_000),
+            (false, false) => return false,
+        };
+        if self.steps > MAX_STEPS || self.not_unrollable.contains(&Site::of(statement)) {
+            return false;
+        }
+        let (mark, limit) = (self.mark(frame), self.steps + fuel);
+        let mut state = state.clone();
+        for done in 0..iterations {
+            let before = state.guards;
+            self.decided_exit = false;
+            let Some(next) = self.iterate(frame, statement, state) else { return true };
+            let Trace { terms, paths, .. } = &self.trace;
+            let open_ended =
+                paths.beyond(next.guards, before).iter().any(|&t| terms[t].input != Input::Lane);
+            let may_end =
+                (self.decided_exit || survey.wants_unrolling) && done < WORD_OF_ITERATIONS;
+            if self.steps > limit || open_ended && (survey.polls || !may_end) {
+                break;
+            }
+            state = next;
+        }
+        self.rewind(frame, mark);
+        self.not_unrollable.insert(Site::of(statement));
+        false
+    }
+
+    /// Records the loop, and runs its body with each variable as `motions` describe it.
+    fn any_iteration(
+        &mut self,
+        frame: &mut Frame<'a>,
+        statement: &'a Statement,
+        changes: &Changes,
+        (motions, scope): (&[Motion], Scope),
+        mut state: State,
+    ) -> LoopId {
+        let (id, entry) = (self.trace.loops.len(), self.point(&state));
+        let terms = &mut self.trace.terms;
+        let iteration = terms.symbol(Symbol::Iteration(id), Sort::Unsigned, scope, Input::Launch);
+        let (mut carried, mut positions) = (Vec::new(), Vec::new());
+        for (&position, &motion) in changes.variables.iter().zip(motions) {
+            let first = Term(state.variables[position]);
+            let sort = Sort::of(&self.module.types[self.variable_types[position]].inner);
+            state.variables[position] = match motion {
+                Motion::Step(step) => {
+                    let travelled = terms.binary(Op::Mul, step, iteration);
+                    let value = terms.binary(Op::Add, first, travelled);
+                    if step != Term::ZERO {
+                        let signed = sort == Sort::Signed;
+                        self.trace
+                            .inductions
+                            .insert(value, Induction { of: id, first, step, signed });
+                    }
+                    value
+                }
+                Motion::Alternates(second) => {
+                    let odd = terms.binary(Op::And, iteration, Term::ONE);
+                    terms.select(odd, second, first)
+                }
+                Motion::Other { scope, input, trend, power_of_two } => {
+                    let symbol =
+                        terms.symbol(Symbol::Carried(id, carried.len()), sort, scope, input);
+                    if trend == Trend::Falls {
+                        terms.refine(symbol).max = terms[first].max;
+                    }
+                    carried.push(Carried { symbol, first, next: symbol, trend, power_of_two });
+                    positions.push(position);
+                    symbol
+                }
+            }
+            .0;
+        }
+        let (accesses, barriers) = (self.trace.accesses.len(), entry.segment);
+        self.trace.loops.push(Loop {
+            entry,
+            iteration,
+            carried,
+            back: None,
+            accesses: accesses..accesses,
+            barriers: barriers..barriers,
+        });
+        self.open.push(OpenLoop { id, globals: changes.globals.clone(), barrier: changes.barrier });
+        if let Some(back) = self.iterate(frame, statement, state) {
+            self.trace.loops[id].back = Some(self.point(&back));
+            for (index, position) in positions.into_iter().enumerate() {
+                let mut next = self.resolve(Term(back.variables[position]), &back);
+                let Trace { terms, paths, loops, .. } = &mut self.trace;
+                if terms[next].max <= 1
+                    && let Some(known) = paths.decides(terms, back.guards, next)
+                {
+                    next = Term(known.into());
+                }
+                loops[id].carried[index].next = next;
+            }
+        }
+        self.open.pop();
+        self.trace.loops[id].accesses.end = self.trace.accesses.len();
+        self.trace.loops[id].barriers.end = self.trace.barriers.len();
+        id
+    }
+
+    /// Runs the body with every variable unknown, and reads off how each one changes.
+    fn survey(
+        &mut self,
+        frame: &mut Frame<'a>,
+        statement: &'a Statement,
+        changes: &Changes,
+        state: &State,
+    ) -> Survey {
+        let mark = self.mark(frame);
+        let hopeful = Motion::Other {
+            scope: Scope::Dispatch,
+            input: Input::Launch,
+            trend: Trend::Unknown,
+            power_of_two: false,
+        };
+        let motions = vec![hopeful; changes.variables.len()];
+        self.surveying = true;
+        let id = self.any_iteration(
+            frame,
+            statement,
+            changes,
+            (&motions, Scope::Dispatch),
+            state.clone(),
+        );
+        self.surveying = false;
+        let polls =
+            self.trace.accesses[self.trace.loops[id].accesses.clone()].iter().any(|access| {
+                matches!(access.action, Action::Load | Action::Swap | Action::Exchange(_))
+            });
+        let survey = self.trace.classify(id, changes.barrier, polls);
+        self.rewind(frame, mark);
+        survey
+    }
+}
+
+impl Trace {
+    fn classify(&mut self, id: LoopId, barrier: bool, polls: bool) -> Survey {
+        let carried = self.loops[id].carried.clone();
+        let goes_on = self.goes_on(id);
+        let goes_on = self.terms.all(&goes_on);
+        let reads: Vec<Vec<usize>> = carried.iter().map(|c| self.carried_in(c.next, id)).collect();
+        let mut levels: Vec<(Scope, Input)> = carried
+            .iter()
+            .map(|c| {
+                let (first, next) = (&self.terms[c.first], &self.terms[c.next]);
+                (first.scope.max(next.scope), first.input.max(next.input).max(Input::Launch))
+            })
+            .collect();
+        let mut constant: Vec<bool> =
+            carried.iter().map(|c| self.terms[c.first].input == Input::Lane).collect();
+        let mut seconds = self.alternations(id, &carried);
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for (index, reads) in reads.iter().enumerate() {
+                let old = (levels[index], constant[index], seconds[index]);
+                for &read in reads {
+                    levels[index] =
+                        (levels[index].0.max(levels[read].0), levels[index].1.max(levels[read].1));
+                    constant[index] &= constant[read];
+                    seconds[index] = seconds[read].and(seconds[index]);
+                }
+                changed |= old != (levels[index], constant[index], seconds[index]);
+            }
+        }
+        let tested = self.carried_in(goes_on, id).into_iter().map(|read| levels[read].0);
+        let scope = tested.fold(self.terms[goes_on].scope, Scope::max);
+        let scope = if barrier { scope.min(Scope::Workgroup) } else { scope };
+        let mut wants_unrolling = false;
+        let mut motions = Vec::new();
+        for (index, variable) in carried.iter().enumerate() {
+            let (own_scope, input) = levels[index];
+            motions.push(if let Some(second) = seconds[index] {
+                Motion::Alternates(second)
+            } else if let Some(step) = self.step(id, variable) {
+                Motion::Step(step)
+            } else {
+                wants_unrolling |=
+                    constant[index] && input == Input::Launch && reads[index].contains(&index);
+                let (trend, power_of_two) = self.trend(variable);
+                Motion::Other { scope: own_scope.max(scope), input, trend, power_of_two }
+            });
+        }
+        Survey { motions, scope, wants_unrolling, polls }
+    }
+
+    /// The positions of the loop's variables that a term reads.
+    fn carried_in(&self, term: Term, id: LoopId) -> Vec<usize> {
+        let inside = self.terms.reach(&[term], |term| self.varies(term, id));
+        let position = |term: Term| match self.terms[term].node {
+            Node::Symbol(Symbol::Carried(of, position), _) if of == id => Some(position),
+            _ => None,
+        };
+        inside.into_iter().filter_map(position).collect()
+    }
+
+    /// For each variable that is back at its first value after two iterations, its second value.
+    fn alternations(&mut self, id: LoopId, carried: &[Carried]) -> Vec<Option<Term>> {
+        let simple = |trace: &Trace, c: &Carried| trace.terms[c.next].depth <= 4;
+        let firsts: Vec<_> = carried.iter().map(|c| (c.symbol, c.first)).collect();
+        let mut seconds = Vec::new();
+        for c in carried {
+            let second =
+                if simple(self, c) { self.terms.substitute(c.next, &firsts) } else { c.next };
+            seconds.push((c.symbol, second));
+        }
+        let alternates = |(c, &(_, second)): (&Carried, &(Term, Term))| {
+            let returns = simple(self, c)
+                && !self.varies(second, id)
+                && self.terms.substitute(c.next, &seconds) == c.first;
+            returns.then_some(second)
+        };
+        carried.iter().zip(&seconds).map(alternates).collect()
+    }
+
+    fn step(&mut self, id: LoopId, variable: &Carried) -> Option<Term> {
+        let mut sum = self.terms.sum(variable.next);
+        sum.parts.remove(sum.parts.iter().position(|&part| part == (variable.symbol, 1))?);
+        let fixed = sum.parts.iter().all(|part| !self.varies(part.0, id));
+        fixed.then(|| self.terms.add_up(&sum.parts, sum.constant))
+    }
+
+    fn trend(&self, variable: &Carried) -> (Trend, bool) {
+        if let Node::Binary(op @ (Op::Div | Op::Mul), operand, by) = self.terms[variable.next].node
+            && let Some(by) = self.terms.as_constant(by)
+            && operand == variable.symbol
+        {
+            let trend = if op == Op::Div { Trend::Falls } else { Trend::Unknown };
+            return (trend, by.is_power_of_two() && self.is_power_of_two(variable.first));
+        }
+        (self.gain(variable.next, variable.symbol, 6).map_or(Trend::Unknown, Trend::Gains), false)
+    }
+
+    /// The most by which `value` exceeds `base`, if it is `base` plus something small.
+    fn gain(&self, value: Term, base: Term, depth: u32) -> Option<u32> {
+        let gain = |term| self.gain(term, base, depth.checked_sub(1)?);
+        let most = match self.terms[value].node {
+            _ if value == base => 0,
+            Node::Select(_, a, b) => gain(a)?.max(gain(b)?),
+            Node::Binary(Op::Add, a, b) => match gain(a) {
+                Some(most) => most.checked_add(self.terms[b].max)?,
+                None => gain(b)?.checked_add(self.terms[a].max)?,
+            },
+            _ => return None,
+        };
+        (most < 1 << 16).then_some(most)
+    }
+
+    /// Whether a term is plainly zero or a power of two.
+    pub fn is_power_of_two(&self, term: Term) -> bool {
+        match self.terms[term].node {
+            Node::Const(value) => value.count_ones() <= 1,
+            Node::Binary(Op::Shl | Op::Shr, a, _) => self.is_power_of_two(a),
+            Node::Binary(Op::Mul | Op::Div, a, b) => {
+                self.terms.as_constant(b).is_some_and(u32::is_power_of_two)
+                    && self.is_power_of_two(a)
+            }
+            Node::Symbol(Symbol::Carried(id, position), _) => {
+                let variable = self.loops.get(id).and_then(|l| l.carried.get(position));
+                variable.is_some_and(|c| c.symbol == term && c.power_of_two)
+            }
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,123 @@
+// Wrong uses of atomics. `//~` names the lint expected on its line.
+
+@compute @workgroup_size(64)
+fn swap_of_load(t: Ids) {
+    out[atomicExchange(&counter, atomicLoad(&counter) + 1u)] = t.id.x; //~ lost_update
+}
+
+@compute @workgroup_size(64)
+fn store_of_load(t: Ids) {
+    let old = atomicLoad(&cells[t.id.x / 2u]);
+    atomicStore(&cells[t.id.x / 2u], max(old, input[t.id.x])); //~ lost_update
+}
+
+@compute @workgroup_size(64)
+fn add_in_the_argument() {
+    while !atomicCompareExchangeWeak(&cells[0], atomicLoad(&cells[0]), atomicAdd(&counter, 1u)).exchanged {} //~ atomic_in_cas
+}
+
+@compute @workgroup_size(64)
+fn swap_loop() {
+    var guess = atomicLoad(&counter);
+    loop {
+        let found = atomicExchange(&counter, guess * 3u); //~ swap_as_cas
+        if found == guess { break; }
+        guess = found;
+    }
+}
+
+@compute @workgroup_size(64)
+fn judged_by_the_old_value() {
+    var guess = atomicLoad(&counter);
+    loop {
+        let found = atomicCompareExchangeWeak(&counter, guess, guess * 3u).old_value; //~ weak_cas
+        if found == guess { break; }
+        guess = found;
+    }
+}
+
+@compute @workgroup_size(64)
+fn tried_once(t: Ids) {
+    if atomicCompareExchangeWeak(&counter, 0u, 1u).exchanged { out[0] = t.id.x; } //~ weak_cas
+}
+
+@compute @workgroup_size(64)
+fn probe_moves_on(t: Ids) {
+    for (var at = 0u; at < size.n; at++) {
+        if atomicCompareExchangeWeak(&cells[at], 0u, t.id.x + 1u).exchanged { break; } //~ weak_cas
+    }
+}
+
+@compute @workgroup_size(64)
+fn stale_guess() {
+    let guess = atomicLoad(&counter);
+    while !atomicCompareExchangeWeak(&counter, guess, guess + 1u).exchanged {} //~ weak_cas
+}
+
+@compute @workgroup_size(64)
+fn test_then_store(t: Ids) {
+    if input[t.id.x] > atomicLoad(&counter) { atomicStore(&counter, input[t.id.x]); } //~ check_then_act
+}
+
+@compute @workgroup_size(64)
+fn visit_twice(t: Ids) {
+    if atomicLoad(&cells[input[t.id.x]]) == 0u {
+        atomicStore(&cells[input[t.id.x]], 1u); //~ check_then_act
+        out[atomicAdd(&counter, 1u)] = input[t.id.x];
+    }
+}
+
+@compute @workgroup_size(64)
+fn load_after_add(t: Ids) {
+    atomicAdd(&counter, 1u);
+    out[atomicLoad(&counter) - 1u] = t.id.x; //~ reread_atomic
+}
+
+@compute @workgroup_size(64)
+fn reset(t: Ids) {
+    if t.id.x == 0u { atomicStore(&counter, 0u); } //~ unordered_atomic
+    storageBarrier();
+    atomicAdd(&counter, 1u);
+}
+
+@compute @workgroup_size(64)
+fn total_too_soon(t: Ids, @builtin(workgroup_id) group: vec3<u32>) {
+    atomicAdd(&tally, input[t.id.x]);
+    if t.lane == 0u { out[group.x] = atomicLoad(&tally); } //~ unordered_atomic
+}
+
+@compute @workgroup_size(64)
+fn lock(t: Ids) {
+    while atomicExchange(&counter, 1u) != 0u {} //~ spin_wait
+    out[0] += t.id.x;
+    atomicStore(&counter, 0u);
+}
+
+@compute @workgroup_size(64)
+fn wait_for_all() {
+    atomicAdd(&counter, 1u);
+    while atomicLoad(&counter) < size.n {} //~ spin_wait
+}
+
+@compute @workgroup_size(1)
+fn look_back_that_waits(@builtin(workgroup_id) group: vec3<u32>) {
+    var at = group.x;
+    while at > 0u {
+        let word = atomicLoad(&cells[at - 1u]); //~ spin_wait
+        if word >> 30u == 2u { break; }
+        if word >> 30u == 1u { at--; }
+    }
+    atomicStore(&cells[group.x], 0x80000000u);
+}
+
+@compute @workgroup_size(64)
+fn poll_then_give_up(t: Ids) {
+    var word = 0u;
+    for (var tries = 0u; tries < 100u && word == 0u; tries++) { word = atomicLoad(&counter); } //~ spin_wait
+    if word != 0u { out[t.id.x] = word; }
+}
+
+@compute @workgroup_size(64)
+fn raw_bits(t: Ids) {
+    atomicMin(&counter, bitcast<u32>(floats[t.id.x])); //~ float_bits_order
+}
