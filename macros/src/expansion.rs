@@ -74,6 +74,7 @@ pub fn module(arguments: &TokenStream, item: TokenStream) -> TokenStream {
     };
     let paths = external_imports(&items, &runtime.name, &linking::is_nameable);
     let unit = Unit { id: unique_id(&module.ident), items, links: Vec::new() };
+    let own_macro = linking::module_macro(&unit.id);
     let mut content = match (paths.first(), paths.last()) {
         (Some(first), Some(last)) => {
             // The items come first, so that an import that fails costs one error and not dozens.
@@ -101,7 +102,7 @@ pub fn module(arguments: &TokenStream, item: TokenStream) -> TokenStream {
         .content
         .iter_mut()
         .for_each(|(_, items)| items.push(syn::Item::Verbatim(content.clone())));
-    let (visibility, name, own_macro) = (&module.vis, &module.ident, linking::module_macro());
+    let (visibility, name) = (&module.vis, &module.ident);
     let alias = linking::is_nameable(&name.to_string()).then(|| {
         quote!(#[doc(hidden)] #[allow(unused_imports, unreachable_pub)] #visibility use #name::#own_macro as #name;)
     });

@@ -194,9 +194,9 @@ impl Request {
     }
 }
 
-/// The name by which a module's own macro is found inside it.
-pub fn module_macro() -> Ident {
-    Ident::new("__laneguard_module", Span::call_site())
+/// The name by which a module's own macro is found inside it. A glob brings in other modules' too.
+pub fn module_macro(id: &str) -> Ident {
+    format_ident!("__laneguard_module_{id}")
 }
 
 /// The macros through which other modules import this one.
@@ -220,7 +220,7 @@ pub fn exports(unit: &Unit, imported: &[Source]) -> TokenStream {
         .into_iter()
         .map(|name| (name.clone(), name_of(name)))
         .filter(|(_, item)| is_nameable(item));
-    let definitions = aliases.chain([(module_macro(), String::new())]).enumerate().map(|(index, (mut alias, item))| {
+    let definitions = aliases.chain([(module_macro(&unit.id), String::new())]).enumerate().map(|(index, (mut alias, item))| {
         let unique = format_ident!("__laneguard_{}_{index}", unit.id);
         alias.set_span(Span::call_site());
         quote! {

@@ -7,7 +7,7 @@ use super::traits::{Answer, Callee, TraitRef};
 use super::types::{Env, Omitted};
 use crate::diagnostic::Extent;
 use crate::source::{Container, Def, Function, Namespace, Receiver, ScopeId};
-use crate::ty::{Head, Ty};
+use crate::ty::{Head, Scalar, Ty};
 use std::rc::Rc;
 
 /// A function or a constant, and the trait or the inherent `impl` that declares it.
@@ -77,7 +77,7 @@ impl Solver<'_> {
             let inherent = container.is_inherent()
                 && !(self.table.is_generic(&ty)
                     && candidates.iter().any(|other| other.container.scope != ScopeId::LIBRARY));
-            let rank = (inherent, is_own && !container.is_inherent(), in_scope, answer);
+            let rank = (inherent, is_own && !container.is_inherent(), in_scope, !is_derivable(container), answer);
             if answer != Answer::No && best.as_ref().is_none_or(|best| rank > best.0) {
                 best = Some((rank, candidate, ty));
             }
@@ -102,7 +102,9 @@ impl Solver<'_> {
                     (shallow.head() == Head::Ref).then(|| shallow.argument(0))
                 }
             });
-        if let Some((candidate, ty)) = by_value {
+        if let Some((candidate, ty)) = by_value
+            && !(is_derivable(&candidate.container) && self.hides_method(candidates, &ty, scope))
+        {
             return Some((candidate, ty, false));
         }
         // Blanket implementations apply to a reference too, but rustc would look through it first.
@@ -117,6 +119,17 @@ impl Solver<'_> {
                 Receiver::Reference { .. } => Some(receiver.clone()),
             });
         borrowed.map(|(candidate, ty)| (candidate, ty, true))
+    }
+
+    /// Whether taking `Ord::max` or the like for a reference would hide the referent's own method,
+    /// such as `f32::max`. Every type has `Ord` here, but in Rust those types do not.
+    fn hides_method(&mut self, candidates: &[Candidate], ty: &Ty, scope: ScopeId) -> bool {
+        let referent = self.table.referent(ty);
+        self.table.shallow(ty).head() == Head::Ref
+            && !referent.scalar().is_some_and(Scalar::is_integer)
+            && self
+                .pick(candidates, scope, |_| Some(referent.clone()))
+                .is_some_and(|(own, _)| !is_derivable(&own.container))
     }
 
     /// The arguments of a candidate's trait or `impl`, for this `Self`.
@@ -205,4 +218,10 @@ fn is_opaque(ty: &syn::Type) -> bool {
         syn::Type::Tuple(tuple) => tuple.elems.iter().any(is_opaque),
         _ => false,
     }
+}
+
+/// Whether this is one of the comparison traits, which the library gives to every type.
+fn is_derivable(container: &Container) -> bool {
+    container.scope == ScopeId::LIBRARY
+        && matches!(container.trait_name(), Some("PartialEq" | "PartialOrd" | "Ord"))
 }
