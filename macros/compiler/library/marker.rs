@@ -97,6 +97,7 @@ impl<A, B: TryFrom<A>> TryInto<B> for A {
     fn try_into(self) -> Result<B, <B as TryFrom<A>>::Error> { <B as TryFrom<A>>::try_from(self) }
 }
 
+pub fn size_of<T>() -> usize { raw_bits::<T>() as usize / 8 }
 pub fn identity<T>(value: T) -> T { value }
 pub fn drop<T>(value: T) {}
 pub fn swap<T>(a: &mut T, b: &mut T) {

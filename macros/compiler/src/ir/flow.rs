@@ -284,6 +284,11 @@ impl Builder {
         self.push(Statement::Loop { body, continuing: Block::new(), break_if: None });
     }
 
+    /// Ends a loop, and leaves it out.
+    pub fn discard(&mut self, nest: Nest) {
+        self.close(nest);
+    }
+
     /// Begins a block that `Break` leaves.
     pub fn begin_block(&mut self) -> Nest {
         self.open()

@@ -11,6 +11,9 @@ use crate::ir::{Assigned, Id, Pointer};
 use crate::ty::Ty;
 use naga::{BinaryOperator as Op, Statement};
 
+/// How often a loop is lowered while the references in its variables settle.
+const LOOP_ATTEMPTS: usize = 6;
+
 /// An open loop or labelled block.
 pub struct Target {
     label: LabelId,
@@ -168,12 +171,26 @@ impl Lowerer<'_> {
             {
             }
         } else {
+            self.loop_body(body, at);
+        }
+        self.close_target(false)
+    }
+
+    /// Lowers the innermost target's body, again if it gave a variable a kind of reference that an
+    /// earlier part of the body reads on the next turn.
+    fn loop_body(&mut self, body: &Expr, at: Extent) {
+        let own = self.open_loops().last();
+        for _ in 0..LOOP_ATTEMPTS {
             let nest = self.builder.begin_loop(Assigned::Any);
             // Whether the body ends or jumps, the loop goes on.
             let _ = self.value(body);
-            self.builder.end_loop(nest);
+            if !own.is_some_and(|own| self.stale_loops.remove(&own)) {
+                return self.builder.end_loop(nest);
+            }
+            self.builder.discard(nest);
         }
-        self.close_target(false)
+        self.at(at);
+        self.refuse("this loop keeps giving a variable new references or closures, and a GPU has no pointers; keep an index or a flag in the loop, and choose with `if` where you use it");
     }
 
     fn find_target(&self, label: LabelId) -> Flow<usize> {

@@ -31,7 +31,7 @@ use crate::program::Program;
 use crate::site::{Enclosing, Event, Site, SiteTable};
 use crate::source::Origin;
 use crate::ty::Ty;
-use naga::FastHashMap;
+use naga::{FastHashMap, FastHashSet};
 use std::rc::Rc;
 use value::Place;
 
@@ -75,6 +75,8 @@ struct Lowerer<'p> {
     evaluation: Option<constant::Evaluation>,
     types: FastHashMap<(Ty, layout::Atomics), TypeId>,
     scratch: FastHashMap<(Rc<str>, TypeId), Global>,
+    /// The open loops that must be lowered again, as they read a [`slots::Cell`] that has since grown.
+    stale_loops: FastHashSet<usize>,
     steps: usize,
     rank: usize,
     has_subgroups: bool,
@@ -103,6 +105,7 @@ impl<'p> Lowerer<'p> {
             evaluation: None,
             types: FastHashMap::default(),
             scratch: FastHashMap::default(),
+            stale_loops: FastHashSet::default(),
             steps: 0,
             rank: 1,
             has_subgroups: false,

@@ -66,6 +66,16 @@ impl Lowerer<'_> {
     }
 
     pub fn store_cell(&mut self, cell: &Cell, mut value: Value, ty: &Ty) {
+        // Kept whole, choices would nest deeper with each turn of a loop.
+        if let Value::Ref(place) = &value
+            && let Some((selector, options)) = place.choices()
+        {
+            self.with_chosen(selector, &options, 0, &Ty::unit(), &|this, option| {
+                this.store_cell(cell, option.clone().borrow(), ty);
+                Value::UNIT
+            });
+            return;
+        }
         let (mut parts, blank) = (Vec::new(), self.builder.u32(0));
         value.visit_ids(&mut |id| parts.push(std::mem::replace(id, blank)));
         let mut state = cell.state.borrow_mut();
@@ -79,10 +89,9 @@ impl Lowerer<'_> {
             .position(|option| option.0 == value && holds(&option.1))
             .unwrap_or(state.options.len());
         if index == state.options.len() {
-            if state.read_in_loop.is_some_and(|reader| self.open_loops().any(|open| open == reader))
-            {
-                self.refuse("a reference or a closure that a loop reassigns must keep to one variable or buffer, as a GPU has no pointers; keep an index or a flag in the loop, and choose with `if` where you use it");
-            } else if ty.head() == Head::Function && index > 0 && self.evaluation.is_none() {
+            let reader = state.read_in_loop.filter(|&reader| self.open_loops().any(|open| open == reader));
+            self.stale_loops.extend(reader);
+            if ty.head() == Head::Function && index > 0 && self.evaluation.is_none() {
                 self.refuse("a kernel cannot choose a function at run time, as a GPU has no function pointers; call each one in its own branch of an `if` or a `match`");
             }
             state

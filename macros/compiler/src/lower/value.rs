@@ -131,6 +131,19 @@ impl Place {
         }
     }
 
+    /// The selector and the options, if this is one of several places.
+    pub fn choices(&self) -> Option<(Id, Vec<Self>)> {
+        match *self {
+            Self::Choice { selector, ref options } => Some((selector, options.clone())),
+            Self::Slice { ref array, start, length } => {
+                let (selector, arrays) = array.choices()?;
+                let slice = |array| Self::Slice { array: Box::new(array), start, length };
+                Some((selector, arrays.into_iter().map(slice).collect()))
+            }
+            _ => None,
+        }
+    }
+
     fn visit_ids(&mut self, visit: &mut dyn FnMut(&mut Id)) {
         match self {
             Self::Value(value) => value.visit_ids(visit),

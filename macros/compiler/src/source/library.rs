@@ -59,6 +59,8 @@ const PRELUDE: &[&str] = &[
 pub enum LibraryModule {
     Prelude,
     Glam,
+    /// `core::iter`, whose `from_fn` is not `core::array`'s.
+    Iter,
     /// Any other module of `core` or Laneguard.
     Any,
     /// The library as its own code sees it.
@@ -227,11 +229,12 @@ impl Program {
                 ScopeId::LIBRARY,
             );
         }
+        let name = if module == LibraryModule::Iter && name == "from_fn" { "iter_from_fn" } else { name };
         let entry = &INDEX.entries[*INDEX.named.get(name)?];
         let visible = match module {
             LibraryModule::Prelude => PRELUDE.contains(&name),
             LibraryModule::Glam => entry.public && entry.file.starts_with("glam"),
-            LibraryModule::Any => entry.public,
+            LibraryModule::Any | LibraryModule::Iter => entry.public,
             LibraryModule::Inside => true,
         };
         let def = self.library_item(Some(name).filter(|_| visible)?)?;
@@ -250,6 +253,7 @@ impl Program {
         self.library_def(module, name, namespace).or_else(|| match name {
             _ if namespace == Namespace::Value || name.starts_with(char::is_uppercase) => None,
             "prelude" => Some(Def::Library(LibraryModule::Prelude)),
+            "iter" => Some(Def::Library(LibraryModule::Iter)),
             "glam" => Some(Def::Library(LibraryModule::Glam)),
             _ => Some(Scalar::named(name).map_or(Def::Library(LibraryModule::Any), Def::Scalar)),
         })

@@ -1,0 +1,39 @@
+//! Writes a random, well-typed program for each seed. No program panics, and every loop is short.
+
+mod expressions;
+mod iterators;
+mod program;
+mod scope;
+mod statements;
+mod types;
+
+use std::fmt::Write;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::{env, fs};
+
+const QUICK_BATCH: Range<u64> = 0..24;
+
+fn seeds() -> Range<u64> {
+    let Ok(text) = env::var("LANEGUARD_SEEDS") else { return QUICK_BATCH };
+    let range = text.split_once("..").and_then(|(first, end)| Some(first.parse().ok()?..end.parse().ok()?));
+    range.expect("LANEGUARD_SEEDS should be a range, such as 100..200")
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-env-changed=LANEGUARD_SEEDS");
+    let folder = PathBuf::from(env::var("OUT_DIR")?);
+    let (mut modules, mut table) = (String::new(), String::new());
+    for seed in seeds() {
+        let path = folder.join(format!("seed_{seed}.rs"));
+        fs::write(&path, program::generate(seed))?;
+        writeln!(modules, "include!({path:?});")?;
+        writeln!(
+            table,
+            "crate::Program {{ seed: {seed}, on_host: seed_{seed}::evaluate, \
+             on_device: |gpu, inputs, out| seed_{seed}::run(gpu.threads(inputs.len()), inputs, out) }},"
+        )?;
+    }
+    let index = format!("{modules}pub const ALL: &[crate::Program] = &[\n{table}];\n");
+    Ok(fs::write(folder.join("programs.rs"), index)?)
+}

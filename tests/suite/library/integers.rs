@@ -1,0 +1,81 @@
+use super::harness::pairs;
+
+/// Small values, and those next to each end and the middle of the type.
+macro_rules! edges {
+    ($int:ty) => {{
+        let (min, max) = (<$int>::MIN, <$int>::MAX);
+        pairs(&[0, 1, 2, 3, 7, 10, 33, 64, 100, !0, !1, !99, min, min + 1, max / 3, max / 2 + 1, max - 1, max])
+    }};
+}
+
+macro_rules! integer {
+    ($name:ident, $int:ty, |$a:ident, $b:ident, $n:ident| [$($more:expr),* $(,)?]) => {
+        agree!($name, exact, edges!($int), |[$a, $b]: [$int; 2]| {
+            let $n = u32::from($b as u8);
+        } [
+            $a.count_ones(), $a.count_zeros(), $a.leading_zeros(), $a.trailing_zeros(),
+            $a.leading_ones(), $a.trailing_ones(), $a.reverse_bits(), $a.swap_bytes(), $a.to_be(),
+            $a.to_le_bytes(), $a.to_be_bytes(), $a.wrapping_neg(), $a.checked_neg(),
+            $a.overflowing_neg(), $a.checked_ilog2(), $a.checked_ilog10(), $a.min($b), $a.max($b),
+            $a.abs_diff($b), $a.midpoint($b), $a.checked_ilog($b), $a.wrapping_add($b),
+            $a.wrapping_sub($b), $a.wrapping_mul($b), $a.checked_add($b), $a.checked_sub($b),
+            $a.checked_mul($b), $a.overflowing_add($b), $a.overflowing_sub($b),
+            $a.overflowing_mul($b), $a.saturating_add($b), $a.saturating_sub($b),
+            $a.saturating_mul($b), $a.checked_div($b), $a.checked_rem($b),
+            $a.checked_div_euclid($b), $a.checked_rem_euclid($b), $a.wrapping_div($b | 1),
+            $a.wrapping_rem($b | 1), $a.overflowing_div($b | 1), $a.overflowing_rem($b | 1),
+            $a.saturating_div($b | 1), $a.wrapping_div_euclid($b | 1),
+            $a.wrapping_rem_euclid($b | 1), $a.rotate_left($n), $a.rotate_right($n),
+            $a.wrapping_shl($n), $a.wrapping_shr($n), $a.checked_shl($n), $a.checked_shr($n),
+            $a.overflowing_shl($n), $a.overflowing_shr($n), $a.unbounded_shl($n),
+            $a.unbounded_shr($n), $a.wrapping_pow($n), $a.checked_pow($n), $a.saturating_pow($n),
+            $a.cmp(&$b), $a.clamp(3, 100), $a.max(0).isqrt(), ($a % 5).pow(3),
+            <$int>::from_be_bytes($b.to_le_bytes()), <$int>::BITS, u8::try_from($a).ok(),
+            i32::try_from($a).ok(), u32::try_from($a).ok(), ($a as i8, $a as u16), ($a as f32),
+            $($more),*
+        ]);
+    };
+}
+
+macro_rules! signed {
+    ($name:ident, $int:ty) => {
+        integer!($name, $int, |a, b, n| [
+            a.wrapping_abs(), a.checked_abs(), a.saturating_abs(), a.saturating_neg(),
+            a.unsigned_abs(), a.signum(), a.is_positive(), a.is_negative(), a.checked_isqrt(),
+            a.cast_unsigned(), a.wrapping_add_unsigned(b.cast_unsigned()),
+            a.wrapping_sub_unsigned(b.cast_unsigned()), a.checked_add_unsigned(b.cast_unsigned()),
+            a.checked_sub_unsigned(b.cast_unsigned()),
+            a.saturating_add_unsigned(b.cast_unsigned()),
+            a.saturating_sub_unsigned(b.cast_unsigned()),
+        ]);
+    };
+}
+
+macro_rules! unsigned {
+    ($name:ident, $int:ty) => {
+        integer!($name, $int, |a, b, n| [
+            a.is_power_of_two(), a.checked_next_power_of_two(), a.cast_signed(),
+            a.is_multiple_of(b), a.checked_next_multiple_of(b),
+            a.wrapping_add_signed(b.cast_signed()), a.wrapping_sub_signed(b.cast_signed()),
+            a.checked_add_signed(b.cast_signed()), a.checked_sub_signed(b.cast_signed()),
+            a.saturating_add_signed(b.cast_signed()), a.saturating_sub_signed(b.cast_signed()),
+            a.div_ceil(b | 1), (a / 2).next_multiple_of(7), (a / 2).next_power_of_two(),
+            a.carrying_add(b, n > 3), a.borrowing_sub(b, n > 3), a.carrying_mul_add(b, !a, a ^ b),
+        ]);
+    };
+}
+
+signed!(of_i8, i8);
+signed!(of_i32, i32);
+signed!(of_i64, i64);
+unsigned!(of_u16, u16);
+unsigned!(of_u32, u32);
+unsigned!(of_u64, u64);
+
+agree!(ascii, exact, (0..=255).collect::<Vec<u8>>(), |a: u8| {} [
+    a.is_ascii_digit(), a.is_ascii_lowercase(), a.is_ascii_uppercase(), a.is_ascii_alphabetic(),
+    a.is_ascii_alphanumeric(), a.is_ascii_hexdigit(), a.is_ascii_graphic(),
+    a.is_ascii_punctuation(), a.is_ascii_control(), a.is_ascii_whitespace(), a.is_ascii(),
+    a.to_ascii_lowercase(), a.to_ascii_uppercase(), a.eq_ignore_ascii_case(&b'Q'), u32::from(a),
+    Into::<i16>::into(a),
+]);

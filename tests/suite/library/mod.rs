@@ -1,0 +1,13 @@
+//! The library that kernels call, against the same expressions on the host.
+
+#[macro_use]
+mod harness;
+
+mod device;
+mod floats;
+mod glam;
+mod integers;
+mod iterators;
+mod options;
+mod panics;
+mod slices;
