@@ -1,3 +1,4 @@
 //! Tests of Laneguard as its users see it. `LANEGUARD_BACKEND` chooses where the kernels run.
 
+mod library;
 mod support;

@@ -42,3 +42,38 @@ agree!(writing, exact, rows(|random| random.u32(0..9)), |all: [u32; 8]| {
     { let mut v = all; let [a, .., b] = &mut v; mem::swap(a, b); v },
     { let mut v = all; *v.select_nth_unstable(4).1 },
 ]);
+
+agree!(references_that_loops_change, exact, rows(|random| random.u32(0..9)), |all: [u32; 8]| {
+    let rows = [[all[0], all[1]], [all[2], all[3]], [all[4], all[5]]];
+} [
+    each(rows.iter().flatten()),
+    each(rows.iter().flat_map(|row| (0..row[0]).map(move |x| x + row[1]))),
+    each(all.chunks(3).flat_map(|chunk| chunk.iter().skip(1)).rev()),
+    {
+        let mut best: Option<&u32> = None;
+        for item in &all {
+            if best.is_none_or(|best| item % 4 > best % 4) {
+                best = Some(item);
+            }
+        }
+        best
+    },
+    {
+        let (mut a, mut b) = (all, [0; 8]);
+        let (mut from, mut to) = (&mut a, &mut b);
+        for _ in 0..all[0] {
+            *to = core::array::from_fn(|i| from[i] + from[(i + 1) % 8]);
+            core::mem::swap(&mut from, &mut to);
+        }
+        *from
+    },
+    {
+        let (mut rest, mut runs) = (all.iter().peekable(), 0u32);
+        while let Some(first) = rest.next() {
+            while rest.next_if(|next| *next >= first).is_some() {}
+            runs += 1;
+        }
+        runs
+    },
+    size_of::<[u16; 3]>(),
+]);
