@@ -33,7 +33,11 @@ fn inputs() -> Vec<Input> {
     (0..32).map(|_| std::array::from_fn(|_| word())).collect()
 }
 
-fn disagreement(program: &Program, gpu: &Gpu, inputs: &[Input]) -> Result<Option<String>, laneguard::Error> {
+fn disagreement(
+    program: &Program,
+    gpu: &Gpu,
+    inputs: &[Input],
+) -> Result<Option<String>, laneguard::Error> {
     let mut digests = gpu.zeroed(inputs.len())?;
     (program.on_device)(gpu, &gpu.upload(inputs)?, &mut digests)?;
     Ok(inputs.iter().zip(digests.read()?).find_map(|(&input, device)| {
@@ -48,8 +52,10 @@ fn the_device_agrees_with_the_host() {
     assert!(!programs::ALL.is_empty(), "LANEGUARD_SEEDS is an empty range");
     for (gpu, name) in [(Gpu::new().unwrap(), "adapter"), (Gpu::simulator(), "simulator")] {
         for program in programs::ALL {
-            let fault = disagreement(program, &gpu, &inputs).unwrap_or_else(|error| Some(error.to_string()));
-            faults.extend(fault.map(|fault| format!("seed {} on the {name}: {fault}", program.seed)));
+            let fault = disagreement(program, &gpu, &inputs)
+                .unwrap_or_else(|error| Some(error.to_string()));
+            faults
+                .extend(fault.map(|fault| format!("seed {} on the {name}: {fault}", program.seed)));
         }
     }
     assert!(faults.is_empty(), "{}\nThe sources are in {}", faults.join("\n"), env!("OUT_DIR"));

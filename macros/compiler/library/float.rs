@@ -151,7 +151,11 @@ impl<T: Float> T {
     pub fn ceil(self) -> T { raw_ceil(self) }
     pub fn trunc(self) -> T { raw_trunc(self) }
     pub fn fract(self) -> T { self - raw_trunc(self) }
-    pub fn round_ties_even(self) -> T { raw_round_ties_even(self) }
+    pub fn round_ties_even(self) -> T {
+        // lavapipe breaks some ties of `f64` the wrong way.
+        let tied = raw_bits::<T>() == 64 && raw_abs(self.fract()) == 0.5;
+        raw_select(tied, 2.0 * raw_round_ties_even(self * 0.5), raw_round_ties_even(self))
+    }
     pub fn round(self) -> T {
         let whole = raw_trunc(self);
         raw_select(raw_abs(self - whole) >= 0.5, whole + raw_select(self < 0.0, -1.0, 1.0), whole)

@@ -26,7 +26,11 @@ impl Generator {
                 format!("({} + {})", self.expression(ty, depth), self.expression(ty, depth))
             }
             Ty::Pair(side) if self.one_in(2) => {
-                format!("{}.map({})", self.expression(ty, depth), self.closure("", &[side], side, depth))
+                format!(
+                    "{}.map({})",
+                    self.expression(ty, depth),
+                    self.closure("", &[side], side, depth)
+                )
             }
             _ => self.construct(ty, depth),
         }
@@ -45,7 +49,10 @@ impl Generator {
             if let Some((place, _)) = self.place(false, depth, |found| found == ty) {
                 return place;
             }
-            if ty.is_scalar() && let Some((place, _)) = self.place(false, depth, |found| matches!(found, Ty::Int(_))) {
+            if ty.is_scalar()
+                && let Some((place, _)) =
+                    self.place(false, depth, |found| matches!(found, Ty::Int(_)))
+            {
                 return match ty {
                     Ty::Bool => format!("({place} & 2 == 0)"),
                     Ty::Float => format!("({place} as i8 as f32 * 0.25)"),
@@ -67,21 +74,32 @@ impl Generator {
             Ty::Bool => self.random.bool().to_string(),
             Ty::Option(inner) if self.one_in(4) => format!("None::<{inner}>"),
             Ty::Option(inner) => format!("Some({})", self.expression(inner, depth)),
-            Ty::Tuple(a, b) => format!("({}, {})", self.expression(a, depth), self.expression(b, depth)),
-            Ty::Array(item, length) if self.one_in(3) => format!("[{}; {length}]", self.expression(item, depth)),
+            Ty::Tuple(a, b) => {
+                format!("({}, {})", self.expression(a, depth), self.expression(b, depth))
+            }
+            Ty::Array(item, length) if self.one_in(3) => {
+                format!("[{}; {length}]", self.expression(item, depth))
+            }
             Ty::Array(item, length) => {
                 let first = self.expression(item, depth);
                 format!("[{first}, {}]", self.list(&vec![(**item).clone(); length - 1], 0))
             }
             Ty::Pair(side) => {
-                format!("(Pair {{ right: {}, left: {} }})", self.expression(side, depth), self.hinted(side, depth))
+                format!(
+                    "(Pair {{ right: {}, left: {} }})",
+                    self.expression(side, depth),
+                    self.hinted(side, depth)
+                )
             }
             Ty::Struct(index) => {
-                let mut fields: Vec<_> = self.structs[*index].clone().into_iter().enumerate().collect();
+                let mut fields: Vec<_> =
+                    self.structs[*index].clone().into_iter().enumerate().collect();
                 self.random.shuffle(&mut fields);
                 let updates = depth > 0 && self.one_in(3);
                 let written = fields.iter().skip(usize::from(updates));
-                let mut parts: Vec<_> = written.map(|(field, ty)| format!("f{field}: {}", self.hinted(ty, depth))).collect();
+                let mut parts: Vec<_> = written
+                    .map(|(field, ty)| format!("f{field}: {}", self.hinted(ty, depth)))
+                    .collect();
                 parts.extend(updates.then(|| format!("..{}", self.leaf(ty, 0))));
                 format!("({ty} {{ {} }})", parts.join(", "))
             }
@@ -94,7 +112,8 @@ impl Generator {
     }
 
     fn of_any_type(&mut self, ty: &Ty, depth: u32) -> String {
-        let callable: Vec<_> = self.functions.iter().filter(|function| function.result == *ty).cloned().collect();
+        let callable: Vec<_> =
+            self.functions.iter().filter(|function| function.result == *ty).cloned().collect();
         match self.random.u8(0..12) {
             0..4 if self.traced && !callable.is_empty() => {
                 let function = self.pick(&callable);
@@ -102,14 +121,24 @@ impl Generator {
             }
             0 | 4 => {
                 let condition = self.expression(&Ty::Bool, depth);
-                format!("(if {condition} {{ {} }} else {{ {} }})", self.expression(ty, depth), self.hinted(ty, depth))
+                format!(
+                    "(if {condition} {{ {} }} else {{ {} }})",
+                    self.expression(ty, depth),
+                    self.hinted(ty, depth)
+                )
             }
             1 | 5 => format!("({})", self.matching(depth, |this| this.expression(ty, depth))),
-            2 | 6 => self.scoped(|this| format!("({{\n{}{} }})", this.statement(depth), this.expression(ty, depth))),
+            2 | 6 => self.scoped(|this| {
+                format!("({{\n{}{} }})", this.statement(depth), this.expression(ty, depth))
+            }),
             7 if self.traced && matches!(self.exits.result, Some(Ty::Option(_))) => {
                 format!("{}?", self.expression(&ty.optional(), depth))
             }
-            7 => format!("{}.unwrap_or({})", self.expression(&ty.optional(), depth), self.hinted(ty, depth)),
+            7 => format!(
+                "{}.unwrap_or({})",
+                self.expression(&ty.optional(), depth),
+                self.hinted(ty, depth)
+            ),
             8 => {
                 let (times, start) = (self.random.u8(0..4), self.hinted(ty, depth));
                 format!("iterate::<{ty}, {times}>({start}, {})", self.closure("", &[ty], ty, depth))
@@ -135,7 +164,11 @@ impl Generator {
                 let source = self.scalar_type();
                 format!("({} as {ty})", self.expression(&source, depth))
             }
-            1 => format!("(({} * {}) as {ty})", self.expression(&Ty::Float, depth), self.word("0.5 256.0 16777216.0 1152921504606846976.0")),
+            1 => format!(
+                "(({} * {}) as {ty})",
+                self.expression(&Ty::Float, depth),
+                self.word("0.5 256.0 16777216.0 1152921504606846976.0")
+            ),
             2 => {
                 let source = self.int_type();
                 let method = self.word("count_ones leading_zeros trailing_zeros");
@@ -150,17 +183,34 @@ impl Generator {
                 let left = self.expression(ty, depth);
                 match choice {
                     5 => format!("({}{left})", if int.signed { self.word("- !") } else { "!" }),
-                    6 => format!("({left} {} ({} & 15 | 1))", self.word("/ %"), self.expression(ty, depth)),
+                    6 => format!(
+                        "({left} {} ({} & 15 | 1))",
+                        self.word("/ %"),
+                        self.expression(ty, depth)
+                    ),
                     7 => {
                         let count = self.int_type();
-                        format!("({left} {} {})", self.word("<< >>"), self.expression(&count, depth))
+                        format!(
+                            "({left} {} {})",
+                            self.word("<< >>"),
+                            self.expression(&count, depth)
+                        )
                     }
-                    8 => format!("{left}.{}({} % 70)", self.word("rotate_left rotate_right wrapping_pow"), self.expression(&U32, depth)),
+                    8 => format!(
+                        "{left}.{}({} % 70)",
+                        self.word("rotate_left rotate_right wrapping_pow"),
+                        self.expression(&U32, depth)
+                    ),
                     9 => {
-                        let method = self.word("min max midpoint saturating_add saturating_sub saturating_mul");
+                        let method = self
+                            .word("min max midpoint saturating_add saturating_sub saturating_mul");
                         format!("{left}.{method}({})", self.hinted(ty, depth))
                     }
-                    _ => format!("({left} {} {})", self.word("+ + - - * * & | ^"), self.hinted(ty, depth)),
+                    _ => format!(
+                        "({left} {} {})",
+                        self.word("+ + - - * * & | ^"),
+                        self.hinted(ty, depth)
+                    ),
                 }
             }
         }
@@ -169,10 +219,17 @@ impl Generator {
     fn float(&mut self, depth: u32) -> String {
         let left = self.expression(&Ty::Float, depth);
         match self.random.u8(0..6) {
-            0 => format!("{left}.{}()", self.word("abs floor ceil round trunc fract round_ties_even")),
+            0 => format!(
+                "{left}.{}()",
+                self.word("abs floor ceil round trunc fract round_ties_even")
+            ),
             1 => format!("{left}.{}({})", self.word("min max"), self.expression(&Ty::Float, depth)),
             2 => format!("(-{left} % ({}.abs() + 0.25))", self.expression(&Ty::Float, depth)),
-            _ => format!("tame({left} {} {})", self.word("+ - *"), self.expression(&Ty::Float, depth)),
+            _ => format!(
+                "tame({left} {} {})",
+                self.word("+ - *"),
+                self.expression(&Ty::Float, depth)
+            ),
         }
     }
 
@@ -181,12 +238,20 @@ impl Generator {
             0 => format!("(!{})", self.expression(&Ty::Bool, depth)),
             1 | 2 => {
                 let operator = self.word("&& && || || & | ^");
-                format!("({} {operator} {})", self.expression(&Ty::Bool, depth), self.expression(&Ty::Bool, depth))
+                format!(
+                    "({} {operator} {})",
+                    self.expression(&Ty::Bool, depth),
+                    self.expression(&Ty::Bool, depth)
+                )
             }
             3 => {
                 let item = self.scalar_type();
                 let items = self.iterator(&item, depth);
-                format!("{items}.{}({})", self.word("any all"), self.closure("", &[&item], &Ty::Bool, depth))
+                format!(
+                    "{items}.{}({})",
+                    self.word("any all"),
+                    self.closure("", &[&item], &Ty::Bool, depth)
+                )
             }
             _ => {
                 let ty = self.any_type();
@@ -205,16 +270,33 @@ impl Generator {
         let is_int = matches!(inner, Ty::Int(_));
         match self.random.u8(0..6) {
             0 | 1 if is_int => {
-                let method = self.word("checked_add checked_sub checked_mul checked_div checked_rem_euclid");
+                let method =
+                    self.word("checked_add checked_sub checked_mul checked_div checked_rem_euclid");
                 format!("{}.{method}({})", self.expression(inner, depth), self.hinted(inner, depth))
             }
-            2 if is_int => format!("{}.{}", self.iterator(inner, depth), self.word("min() max() last() nth(2)")),
-            3 => format!("{}.find({})", self.iterator(inner, depth), self.closure("&", &[inner], &Ty::Bool, depth)),
+            2 if is_int => format!(
+                "{}.{}",
+                self.iterator(inner, depth),
+                self.word("min() max() last() nth(2)")
+            ),
+            3 => format!(
+                "{}.find({})",
+                self.iterator(inner, depth),
+                self.closure("&", &[inner], &Ty::Bool, depth)
+            ),
             4 => {
                 let source = self.any_type();
-                format!("{}.map({})", self.expression(&source.optional(), depth), self.closure("", &[&source], inner, depth))
+                format!(
+                    "{}.map({})",
+                    self.expression(&source.optional(), depth),
+                    self.closure("", &[&source], inner, depth)
+                )
             }
-            _ => format!("{}.then_some({})", self.expression(&Ty::Bool, depth), self.expression(inner, depth)),
+            _ => format!(
+                "{}.then_some({})",
+                self.expression(&Ty::Bool, depth),
+                self.expression(inner, depth)
+            ),
         }
     }
 
@@ -226,7 +308,9 @@ impl Generator {
             text += &self.scoped(|this| {
                 let pattern = this.pattern(&ty, true);
                 let guarded = this.one_in(3);
-                let guard = guarded.then(|| this.frozen(|this| format!(" if {}", this.expression(&Ty::Bool, depth))));
+                let guard = guarded.then(|| {
+                    this.frozen(|this| format!(" if {}", this.expression(&Ty::Bool, depth)))
+                });
                 format!("{pattern}{} => {},\n", guard.unwrap_or_default(), body(this))
             });
         }
@@ -261,7 +345,8 @@ impl Generator {
             Ty::Enum(index) => {
                 let variant = self.random.usize(..self.enums[*index].len());
                 let fields = self.enums[*index][variant].clone();
-                let fields: Vec<_> = fields.iter().map(|field| self.pattern(field, false)).collect();
+                let fields: Vec<_> =
+                    fields.iter().map(|field| self.pattern(field, false)).collect();
                 format!("{ty}::V{variant}({})", fields.join(", "))
             }
             Ty::Bool | Ty::Float => self.random.bool().to_string(),

@@ -16,7 +16,8 @@ const QUICK_BATCH: Range<u64> = 0..24;
 
 fn seeds() -> Range<u64> {
     let Ok(text) = env::var("LANEGUARD_SEEDS") else { return QUICK_BATCH };
-    let range = text.split_once("..").and_then(|(first, end)| Some(first.parse().ok()?..end.parse().ok()?));
+    let range =
+        text.split_once("..").and_then(|(first, end)| Some(first.parse().ok()?..end.parse().ok()?));
     range.expect("LANEGUARD_SEEDS should be a range, such as 100..200")
 }
 

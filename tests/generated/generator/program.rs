@@ -53,8 +53,10 @@ impl Generator {
 
     fn structure(&mut self) -> String {
         let (ty, fields) = (Ty::Struct(self.structs.len()), self.field_types(1));
-        let declared: Vec<_> = fields.iter().enumerate().map(|(field, ty)| format!("f{field}: {ty}")).collect();
-        let (declared, names, digest) = (declared.join(", "), field_names(fields.len()), digest_of_fields(0, fields.len()));
+        let declared: Vec<_> =
+            fields.iter().enumerate().map(|(field, ty)| format!("f{field}: {ty}")).collect();
+        let (declared, names, digest) =
+            (declared.join(", "), field_names(fields.len()), digest_of_fields(0, fields.len()));
         self.structs.push(fields);
         format!(
             "{DERIVE}\nstruct {ty} {{ {declared} }}\n\
@@ -67,8 +69,15 @@ impl Generator {
         let variants: Vec<_> = (0..self.random.u8(1..5)).map(|_| self.field_types(0)).collect();
         let (mut declared, mut arms) = (String::new(), String::new());
         for (index, fields) in variants.iter().enumerate() {
-            declared += &format!("V{index}({}), ", fields.iter().map(Ty::to_string).collect::<Vec<_>>().join(", "));
-            arms += &format!("Self::V{index}({}) => {}, ", field_names(fields.len()), digest_of_fields(index, fields.len()));
+            declared += &format!(
+                "V{index}({}), ",
+                fields.iter().map(Ty::to_string).collect::<Vec<_>>().join(", ")
+            );
+            arms += &format!(
+                "Self::V{index}({}) => {}, ",
+                field_names(fields.len()),
+                digest_of_fields(index, fields.len())
+            );
         }
         self.enums.push(variants);
         format!(

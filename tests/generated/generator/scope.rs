@@ -77,7 +77,11 @@ impl Generator {
 
     pub fn declare_reference(&mut self, ty: &Ty) -> String {
         let name = self.name("r");
-        self.variables.push(Variable { place: format!("(*{name})"), ty: ty.clone(), writable: true });
+        self.variables.push(Variable {
+            place: format!("(*{name})"),
+            ty: ty.clone(),
+            writable: true,
+        });
         name
     }
 
@@ -102,13 +106,21 @@ impl Generator {
         self.frozen(|this| {
             this.variables.retain(|variable| !variable.place.starts_with('('));
             this.exits.result = Some(result.clone());
-            let names: Vec<_> = parameters.iter().map(|ty| format!("{prefix}{}", this.declare(ty, false))).collect();
+            let names: Vec<_> = parameters
+                .iter()
+                .map(|ty| format!("{prefix}{}", this.declare(ty, false)))
+                .collect();
             format!("move |{}| {}", names.join(", "), this.expression(result, depth))
         })
     }
 
     /// A variable or a part of one, for which `wanted` holds.
-    pub fn place(&mut self, writable: bool, depth: u32, wanted: impl Fn(&Ty) -> bool) -> Option<(String, Ty)> {
+    pub fn place(
+        &mut self,
+        writable: bool,
+        depth: u32,
+        wanted: impl Fn(&Ty) -> bool,
+    ) -> Option<(String, Ty)> {
         let mut found = Vec::new();
         for variable in self.variables.iter().filter(|variable| variable.writable || !writable) {
             self.parts(variable.place.clone(), &variable.ty, &mut found);
@@ -129,11 +141,16 @@ impl Generator {
     fn parts(&self, text: String, ty: &Ty, found: &mut Vec<(String, Ty)>) {
         let mut part = |suffix: &str, ty| self.parts(format!("{text}{suffix}"), ty, found);
         match ty {
-            Ty::Tuple(a, b) => [(".0", a), (".1", b)].into_iter().for_each(|(field, ty)| part(field, ty)),
+            Ty::Tuple(a, b) => {
+                [(".0", a), (".1", b)].into_iter().for_each(|(field, ty)| part(field, ty))
+            }
             Ty::Pair(side) => [".left", ".right"].into_iter().for_each(|field| part(field, side)),
             Ty::Array(item, length) => part(&format!("[# as usize % {length}]"), item),
             Ty::Struct(index) => {
-                self.structs[*index].iter().enumerate().for_each(|(field, ty)| part(&format!(".f{field}"), ty));
+                self.structs[*index]
+                    .iter()
+                    .enumerate()
+                    .for_each(|(field, ty)| part(&format!(".f{field}"), ty));
             }
             _ => {}
         }

@@ -23,14 +23,21 @@ impl Generator {
             }
             6 | 7 => self.exit(inner),
             _ if depth == 0 => None,
-            8 => Some(format!("if {} {} else {}", self.expression(&Ty::Bool, depth), self.block(inner), self.block(inner))),
+            8 => Some(format!(
+                "if {} {} else {}",
+                self.expression(&Ty::Bool, depth),
+                self.block(inner),
+                self.block(inner)
+            )),
             9 => Some(self.matching(inner, |this| this.block(inner))),
             10 => Some(self.scoped(|this| {
                 let ty = this.any_type();
                 let value = this.expression(&ty, inner);
                 format!("if let {} = {value} {}", this.pattern(&ty, true), this.block(inner))
             })),
-            11..14 if self.exits.loops.len() < 2 => Some(self.scoped(|this| this.repetition(inner))),
+            11..14 if self.exits.loops.len() < 2 => {
+                Some(self.scoped(|this| this.repetition(inner)))
+            }
             14 | 15 => self.scoped(|this| this.borrow(inner)),
             16 => Some(self.scoped(|this| this.stateful_closure(inner))),
             _ => None,
@@ -63,8 +70,12 @@ impl Generator {
         Some(match self.random.u8(0..4) {
             0 => {
                 let ty = self.scalar_type();
-                let (value, fallback) = (self.expression(&ty.optional(), depth), self.expression(&U32, 0));
-                let mostly = format!("{value}.or(({fallback} % 4 != 1).then_some({}))", self.expression(&ty, 0));
+                let (value, fallback) =
+                    (self.expression(&ty.optional(), depth), self.expression(&U32, 0));
+                let mostly = format!(
+                    "{value}.or(({fallback} % 4 != 1).then_some({}))",
+                    self.expression(&ty, 0)
+                );
                 format!("let Some({}) = {mostly} else {{ {jump} }};", self.declare(&ty, false))
             }
             _ => format!("if {} % 4 == 1 {{ {jump}; }}", self.expression(&U32, depth)),
@@ -81,7 +92,9 @@ impl Generator {
             }
             1 => {
                 let (turn, turns) = (self.declare(&U32, false), self.random.u8(1..4));
-                format!("let mut {turn} = 0u32; {label}: loop {{ {turn} += 1; if {turn} > {turns} {{ break; }}")
+                format!(
+                    "let mut {turn} = 0u32; {label}: loop {{ {turn} += 1; if {turn} > {turns} {{ break; }}"
+                )
             }
             _ => {
                 let item = self.new_type(1);
@@ -101,7 +114,8 @@ impl Generator {
         self.variables.retain(|variable| variable.place != root);
         let (header, name, referent) = match &ty {
             Ty::Array(item, _) => {
-                let (name, order) = (self.declare_reference(item), self.pick(&["", ".rev()", ".skip(1)"]));
+                let (name, order) =
+                    (self.declare_reference(item), self.pick(&["", ".rev()", ".skip(1)"]));
                 (format!("for {name} in {place}.iter_mut(){order} {{"), name, &**item)
             }
             Ty::Option(inner) => {
@@ -117,7 +131,11 @@ impl Generator {
                 (format!("{{ let {name} = &mut {place};"), name, &ty)
             }
         };
-        Some(format!("{header}\n{}*{name} = {}; }}", self.statement(depth), self.hinted(referent, depth)))
+        Some(format!(
+            "{header}\n{}*{name} = {}; }}",
+            self.statement(depth),
+            self.hinted(referent, depth)
+        ))
     }
 
     /// A closure that changes what it captures, called twice.
@@ -127,6 +145,8 @@ impl Generator {
         self.exits = Default::default();
         let parameter = self.declare(&ty, false);
         let body = self.block(depth);
-        format!("{{ let (a, b): ({ty}, {ty}) = ({arguments}); let mut f = |{parameter}: {ty}| {body}; f(a); f(b); }}")
+        format!(
+            "{{ let (a, b): ({ty}, {ty}) = ({arguments}); let mut f = |{parameter}: {ty}| {body}; f(a); f(b); }}"
+        )
     }
 }

@@ -11,7 +11,8 @@ fn coordinates(t: Thread, out: &mut [[u32; 6]]) {
     let (global, local, group) = (t.global_id(), t.local_id(), t.workgroup_id());
     let sizes = [t.workgroup_dims(), t.grid_dims()].map(pack);
     out[t.global_index()] =
-        [pack(global), pack(local), pack(group), sizes[0], sizes[1], t.thread_count()].map(|n| n as u32);
+        [pack(global), pack(local), pack(group), sizes[0], sizes[1], t.thread_count()]
+            .map(|n| n as u32);
 }
 
 #[test]
@@ -67,7 +68,12 @@ fn atomics_apply_every_update() {
 }
 
 #[kernel(workgroup_size = (4, 4))]
-fn shade(t: Thread, shift: usize, levels: &Texture<laneguard::texture::R32Uint>, image: &mut Texture<laneguard::texture::Rgba8Unorm>) {
+fn shade(
+    t: Thread,
+    shift: usize,
+    levels: &Texture<laneguard::texture::R32Uint>,
+    image: &mut Texture<laneguard::texture::Rgba8Unorm>,
+) {
     let Dim3 { x, y, .. } = t.global_id();
     if x < image.width() && y < image.height() {
         let level = levels.load(x + shift, y) as f32 / 255.0;

@@ -54,22 +54,66 @@ agree!(of_f16, exact, pairs(&[0.0f32, 1.0, -1.5, 0.25, 1000.0, 65504.0, f32::INF
 fn double_functions(t: Thread, inputs: &[f64], out: &mut [[f64; 22]]) {
     if let Some(&x) = inputs.get(t.global_index()) {
         out[t.global_index()] = [
-x.exp(), x.exp2(), x.exp_m1(), x.ln(), x.log2(), x.log10(), x.ln_1p(), x.sin(), x.cos(), x.tan(), x.asin(), x.acos(), x.atan(), x.sinh(), x.cosh(), x.tanh(), x.asinh(), x.acosh(), x.atanh(), x.cbrt(), x.atan2(-2.0), 1.7f64.powf(x.clamp(-40.0, 40.0))
+            x.exp(),
+            x.exp2(),
+            x.exp_m1(),
+            x.ln(),
+            x.log2(),
+            x.log10(),
+            x.ln_1p(),
+            x.sin(),
+            x.cos(),
+            x.tan(),
+            x.asin(),
+            x.acos(),
+            x.atan(),
+            x.sinh(),
+            x.cosh(),
+            x.tanh(),
+            x.asinh(),
+            x.acosh(),
+            x.atanh(),
+            x.cbrt(),
+            x.atan2(-2.0),
+            1.7f64.powf(x.clamp(-40.0, 40.0)),
         ];
     }
 }
 
 #[test]
 fn the_functions_of_f64_have_thirteen_digits() {
-    let sizes = [0.0, 1e-300, 1e-9, 0.01, 0.28, 0.41, 0.5, 0.9, 1.0, 1.5, 2.5, 10.0, 33.3, 700.0, 9e5];
+    let sizes =
+        [0.0, 1e-300, 1e-9, 0.01, 0.28, 0.41, 0.5, 0.9, 1.0, 1.5, 2.5, 10.0, 33.3, 700.0, 9e5];
     let limits = [f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
     let inputs: Vec<f64> = sizes.into_iter().flat_map(|x| [x, -x]).chain(limits).collect();
     for gpu in devices() {
         let mut out = gpu.zeroed(inputs.len()).unwrap();
-        double_functions(gpu.threads(inputs.len()), &gpu.upload(&inputs).unwrap(), &mut out).unwrap();
+        double_functions(gpu.threads(inputs.len()), &gpu.upload(&inputs).unwrap(), &mut out)
+            .unwrap();
         for (&x, row) in inputs.iter().zip(out.read().unwrap()) {
             let expected = [
-x.exp(), x.exp2(), x.exp_m1(), x.ln(), x.log2(), x.log10(), x.ln_1p(), x.sin(), x.cos(), x.tan(), x.asin(), x.acos(), x.atan(), x.sinh(), x.cosh(), x.tanh(), x.asinh(), x.acosh(), x.atanh(), x.cbrt(), x.atan2(-2.0), 1.7f64.powf(x.clamp(-40.0, 40.0))
+                x.exp(),
+                x.exp2(),
+                x.exp_m1(),
+                x.ln(),
+                x.log2(),
+                x.log10(),
+                x.ln_1p(),
+                x.sin(),
+                x.cos(),
+                x.tan(),
+                x.asin(),
+                x.acos(),
+                x.atan(),
+                x.sinh(),
+                x.cosh(),
+                x.tanh(),
+                x.asinh(),
+                x.acosh(),
+                x.atanh(),
+                x.cbrt(),
+                x.atan2(-2.0),
+                1.7f64.powf(x.clamp(-40.0, 40.0)),
             ];
             for (column, (host, device)) in expected.into_iter().zip(row).enumerate() {
                 let near = host.is_finite() && (host - device).abs() <= 1e-13 * host.abs();

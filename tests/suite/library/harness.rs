@@ -75,78 +75,188 @@ pub mod digest {
         }
     }
 
-    impl Exact for u32 { fn exact(self) -> u32 { self } }
+    impl Exact for u32 {
+        fn exact(self) -> u32 {
+            self
+        }
+    }
 
-    impl Exact for u64 { fn exact(self) -> u32 { mix((self >> 32) as u32, self as u32) } }
+    impl Exact for u64 {
+        fn exact(self) -> u32 {
+            mix((self >> 32) as u32, self as u32)
+        }
+    }
 
-    impl Exact for i64 { fn exact(self) -> u32 { (self as u64).exact() } }
+    impl Exact for i64 {
+        fn exact(self) -> u32 {
+            (self as u64).exact()
+        }
+    }
 
     impl Exact for f32 {
         fn exact(self) -> u32 {
-            if self.is_nan() { u32::MAX } else if self.to_bits() << 1 == 0 { 0 } else { self.to_bits() }
+            if self.is_nan() {
+                u32::MAX
+            } else if self.to_bits() << 1 == 0 {
+                0
+            } else {
+                self.to_bits()
+            }
         }
     }
 
     impl Exact for f64 {
         fn exact(self) -> u32 {
-            if self.is_nan() { u32::MAX } else if self.to_bits() << 1 == 0 { 0 } else { self.to_bits().exact() }
+            if self.is_nan() {
+                u32::MAX
+            } else if self.to_bits() << 1 == 0 {
+                0
+            } else {
+                self.to_bits().exact()
+            }
         }
     }
 
-    impl<T: Exact + Copy> Exact for &T { fn exact(self) -> u32 { (*self).exact() } }
+    impl<T: Exact + Copy> Exact for &T {
+        fn exact(self) -> u32 {
+            (*self).exact()
+        }
+    }
 
-    impl<T: Exact + Copy> Exact for &[T] { fn exact(self) -> u32 { each(self) } }
+    impl<T: Exact + Copy> Exact for &[T] {
+        fn exact(self) -> u32 {
+            each(self)
+        }
+    }
 
-    impl<T: Exact, const N: usize> Exact for [T; N] { fn exact(self) -> u32 { each(self) } }
+    impl<T: Exact, const N: usize> Exact for [T; N] {
+        fn exact(self) -> u32 {
+            each(self)
+        }
+    }
 
-    impl<A: Exact, B: Exact> Exact for (A, B) { fn exact(self) -> u32 { mix(self.0.exact(), self.1.exact()) } }
+    impl<A: Exact, B: Exact> Exact for (A, B) {
+        fn exact(self) -> u32 {
+            mix(self.0.exact(), self.1.exact())
+        }
+    }
 
     impl<T: Exact> Exact for Option<T> {
-        fn exact(self) -> u32 { match self { Some(value) => mix(1, value.exact()), None => 0 } }
+        fn exact(self) -> u32 {
+            match self {
+                Some(value) => mix(1, value.exact()),
+                None => 0,
+            }
+        }
     }
 
     impl<T: Exact, E: Exact> Exact for Result<T, E> {
-        fn exact(self) -> u32 { match self { Ok(value) => mix(1, value.exact()), Err(error) => mix(2, error.exact()) } }
+        fn exact(self) -> u32 {
+            match self {
+                Ok(value) => mix(1, value.exact()),
+                Err(error) => mix(2, error.exact()),
+            }
+        }
     }
 
-    impl Exact for IVec3 { fn exact(self) -> u32 { self.to_array().exact() } }
+    impl Exact for IVec3 {
+        fn exact(self) -> u32 {
+            self.to_array().exact()
+        }
+    }
 
-    impl Exact for UVec2 { fn exact(self) -> u32 { self.to_array().exact() } }
+    impl Exact for UVec2 {
+        fn exact(self) -> u32 {
+            self.to_array().exact()
+        }
+    }
 
     /// A float that is close for close values: a sum with a different weight for each part.
     pub trait Close: Sized {
         fn blend(self) -> f32;
 
-        fn close(self) -> u32 { self.blend().to_bits() }
+        fn close(self) -> u32 {
+            self.blend().to_bits()
+        }
     }
 
-    impl Close for f32 { fn blend(self) -> f32 { self } }
+    impl Close for f32 {
+        fn blend(self) -> f32 {
+            self
+        }
+    }
 
-    impl Close for bool { fn blend(self) -> f32 { f32::from(self) } }
+    impl Close for bool {
+        fn blend(self) -> f32 {
+            f32::from(self)
+        }
+    }
 
-    impl<A: Close, B: Close> Close for (A, B) { fn blend(self) -> f32 { self.0.blend() + 0.77 * self.1.blend() } }
+    impl<A: Close, B: Close> Close for (A, B) {
+        fn blend(self) -> f32 {
+            self.0.blend() + 0.77 * self.1.blend()
+        }
+    }
 
-    impl<T: Close> Close for Option<T> { fn blend(self) -> f32 { self.map_or(-99.0, T::blend) } }
+    impl<T: Close> Close for Option<T> {
+        fn blend(self) -> f32 {
+            self.map_or(-99.0, T::blend)
+        }
+    }
 
     impl<const N: usize> Close for [f32; N] {
-        fn blend(self) -> f32 { self.into_iter().fold(0.0, |total, part| 0.83 * total + part) }
+        fn blend(self) -> f32 {
+            self.into_iter().fold(0.0, |total, part| 0.83 * total + part)
+        }
     }
 
-    impl Close for Vec2 { fn blend(self) -> f32 { self.to_array().blend() } }
+    impl Close for Vec2 {
+        fn blend(self) -> f32 {
+            self.to_array().blend()
+        }
+    }
 
-    impl Close for Vec3 { fn blend(self) -> f32 { self.to_array().blend() } }
+    impl Close for Vec3 {
+        fn blend(self) -> f32 {
+            self.to_array().blend()
+        }
+    }
 
-    impl Close for Vec4 { fn blend(self) -> f32 { self.to_array().blend() } }
+    impl Close for Vec4 {
+        fn blend(self) -> f32 {
+            self.to_array().blend()
+        }
+    }
 
-    impl Close for Quat { fn blend(self) -> f32 { self.to_array().blend() } }
+    impl Close for Quat {
+        fn blend(self) -> f32 {
+            self.to_array().blend()
+        }
+    }
 
-    impl Close for Mat2 { fn blend(self) -> f32 { self.to_cols_array().blend() } }
+    impl Close for Mat2 {
+        fn blend(self) -> f32 {
+            self.to_cols_array().blend()
+        }
+    }
 
-    impl Close for Mat3 { fn blend(self) -> f32 { self.to_cols_array().blend() } }
+    impl Close for Mat3 {
+        fn blend(self) -> f32 {
+            self.to_cols_array().blend()
+        }
+    }
 
-    impl Close for Mat4 { fn blend(self) -> f32 { self.to_cols_array().blend() } }
+    impl Close for Mat4 {
+        fn blend(self) -> f32 {
+            self.to_cols_array().blend()
+        }
+    }
 
-    impl Close for DVec3 { fn blend(self) -> f32 { self.as_vec3().blend() } }
+    impl Close for DVec3 {
+        fn blend(self) -> f32 {
+            self.as_vec3().blend()
+        }
+    }
 }
 
 pub fn exact(host: u32, device: u32) -> bool {
@@ -172,7 +282,7 @@ pub fn rows<T, const N: usize>(mut make: impl FnMut(&mut fastrand::Rng) -> T) ->
 
 /// The best adapter, and the simulator.
 pub fn devices() -> [Gpu; 2] {
-    [Gpu::new().unwrap(), Gpu::simulator()]
+    [crate::support::gpu(), Gpu::simulator()]
 }
 
 pub fn compare<I: Pod + Debug, const N: usize>(
@@ -192,7 +302,9 @@ pub fn compare<I: Pod + Debug, const N: usize>(
             let both = |row: usize| (expected[row][column], digests[row][column]);
             if let Some(row) = (0..inputs.len()).find(|&row| !agree(both(row).0, both(row).1)) {
                 let (input, (host, device)) = (inputs[row], both(row));
-                faults.push(format!("`{expression}` of {input:?}: host {host:#x}, {name} {device:#x}"));
+                faults.push(format!(
+                    "`{expression}` of {input:?}: host {host:#x}, {name} {device:#x}"
+                ));
             }
         }
     }

@@ -4,7 +4,26 @@ use super::harness::pairs;
 macro_rules! edges {
     ($int:ty) => {{
         let (min, max) = (<$int>::MIN, <$int>::MAX);
-        pairs(&[0, 1, 2, 3, 7, 10, 33, 64, 100, !0, !1, !99, min, min + 1, max / 3, max / 2 + 1, max - 1, max])
+        pairs(&[
+            0,
+            1,
+            2,
+            3,
+            7,
+            10,
+            33,
+            64,
+            100,
+            !0,
+            !1,
+            !99,
+            min,
+            min + 1,
+            max / 3,
+            max / 2 + 1,
+            max - 1,
+            max,
+        ])
     }};
 }
 
@@ -40,10 +59,19 @@ macro_rules! integer {
 macro_rules! signed {
     ($name:ident, $int:ty) => {
         integer!($name, $int, |a, b, n| [
-            a.wrapping_abs(), a.checked_abs(), a.saturating_abs(), a.saturating_neg(),
-            a.unsigned_abs(), a.signum(), a.is_positive(), a.is_negative(), a.checked_isqrt(),
-            a.cast_unsigned(), a.wrapping_add_unsigned(b.cast_unsigned()),
-            a.wrapping_sub_unsigned(b.cast_unsigned()), a.checked_add_unsigned(b.cast_unsigned()),
+            a.wrapping_abs(),
+            a.checked_abs(),
+            a.saturating_abs(),
+            a.saturating_neg(),
+            a.unsigned_abs(),
+            a.signum(),
+            a.is_positive(),
+            a.is_negative(),
+            a.checked_isqrt(),
+            a.cast_unsigned(),
+            a.wrapping_add_unsigned(b.cast_unsigned()),
+            a.wrapping_sub_unsigned(b.cast_unsigned()),
+            a.checked_add_unsigned(b.cast_unsigned()),
             a.checked_sub_unsigned(b.cast_unsigned()),
             a.saturating_add_unsigned(b.cast_unsigned()),
             a.saturating_sub_unsigned(b.cast_unsigned()),
@@ -54,13 +82,23 @@ macro_rules! signed {
 macro_rules! unsigned {
     ($name:ident, $int:ty) => {
         integer!($name, $int, |a, b, n| [
-            a.is_power_of_two(), a.checked_next_power_of_two(), a.cast_signed(),
-            a.is_multiple_of(b), a.checked_next_multiple_of(b),
-            a.wrapping_add_signed(b.cast_signed()), a.wrapping_sub_signed(b.cast_signed()),
-            a.checked_add_signed(b.cast_signed()), a.checked_sub_signed(b.cast_signed()),
-            a.saturating_add_signed(b.cast_signed()), a.saturating_sub_signed(b.cast_signed()),
-            a.div_ceil(b | 1), (a / 2).next_multiple_of(7), (a / 2).next_power_of_two(),
-            a.carrying_add(b, n > 3), a.borrowing_sub(b, n > 3), a.carrying_mul_add(b, !a, a ^ b),
+            a.is_power_of_two(),
+            a.checked_next_power_of_two(),
+            a.cast_signed(),
+            a.is_multiple_of(b),
+            a.checked_next_multiple_of(b),
+            a.wrapping_add_signed(b.cast_signed()),
+            a.wrapping_sub_signed(b.cast_signed()),
+            a.checked_add_signed(b.cast_signed()),
+            a.checked_sub_signed(b.cast_signed()),
+            a.saturating_add_signed(b.cast_signed()),
+            a.saturating_sub_signed(b.cast_signed()),
+            a.div_ceil(b | 1),
+            (a / 2).next_multiple_of(7),
+            (a / 2).next_power_of_two(),
+            a.carrying_add(b, n > 3),
+            a.borrowing_sub(b, n > 3),
+            a.carrying_mul_add(b, !a, a ^ b),
         ]);
     };
 }

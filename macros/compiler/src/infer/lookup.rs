@@ -77,7 +77,13 @@ impl Solver<'_> {
             let inherent = container.is_inherent()
                 && !(self.table.is_generic(&ty)
                     && candidates.iter().any(|other| other.container.scope != ScopeId::LIBRARY));
-            let rank = (inherent, is_own && !container.is_inherent(), in_scope, !is_derivable(container), answer);
+            let rank = (
+                inherent,
+                is_own && !container.is_inherent(),
+                in_scope,
+                !is_derivable(container),
+                answer,
+            );
             if answer != Answer::No && best.as_ref().is_none_or(|best| rank > best.0) {
                 best = Some((rank, candidate, ty));
             }

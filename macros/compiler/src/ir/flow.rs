@@ -183,13 +183,22 @@ impl Builder {
             matches!(walk::root(&self.body.function, id), Some(super::Root::Global(global))
                 if self.module.global_variables[global].space == AddressSpace::Uniform)
         };
-        let mut cost = 0;
+        let (mut cost, mut stored) = (0, Vec::new());
         block.iter().all(|statement| match statement {
-            Statement::Store { pointer, .. } => is_scalar_local(*pointer),
+            Statement::Store { pointer, .. } => {
+                stored.push(self.expression(*pointer));
+                is_scalar_local(*pointer)
+            }
             Statement::Emit(range) => range.clone().all(|id| {
                 cost += 1;
                 cost <= SPECULATION_LIMIT
                     && match *self.expression(id) {
+                        // The stores move to after the block, where such a load would miss them.
+                        Expression::Load { pointer }
+                            if stored.contains(&self.expression(pointer)) =>
+                        {
+                            false
+                        }
                         Expression::Load { pointer } => {
                             is_scalar_local(pointer) || is_argument(pointer)
                         }
@@ -295,6 +304,11 @@ impl Builder {
     }
 
     pub fn end_block(&mut self, nest: Nest) {
+        // With one way through it, what the block stored is still known after it.
+        if exits_as_branches(&self.body.block) == Some(0) {
+            let side = self.close(nest);
+            return self.continue_with(Side { block: nest_exits(side.block), ..side });
+        }
         let body = self.close_breakable(nest);
         if exits_as_branches(&body).is_some_and(|exits| exits <= NESTED_EXIT_LIMIT) {
             return self.splice(nest_exits(body));

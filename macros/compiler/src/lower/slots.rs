@@ -89,7 +89,8 @@ impl Lowerer<'_> {
             .position(|option| option.0 == value && holds(&option.1))
             .unwrap_or(state.options.len());
         if index == state.options.len() {
-            let reader = state.read_in_loop.filter(|&reader| self.open_loops().any(|open| open == reader));
+            let reader =
+                state.read_in_loop.filter(|&reader| self.open_loops().any(|open| open == reader));
             self.stale_loops.extend(reader);
             if ty.head() == Head::Function && index > 0 && self.evaluation.is_none() {
                 self.refuse("a kernel cannot choose a function at run time, as a GPU has no function pointers; call each one in its own branch of an `if` or a `match`");

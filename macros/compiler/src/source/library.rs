@@ -229,7 +229,8 @@ impl Program {
                 ScopeId::LIBRARY,
             );
         }
-        let name = if module == LibraryModule::Iter && name == "from_fn" { "iter_from_fn" } else { name };
+        let name =
+            if module == LibraryModule::Iter && name == "from_fn" { "iter_from_fn" } else { name };
         let entry = &INDEX.entries[*INDEX.named.get(name)?];
         let visible = match module {
             LibraryModule::Prelude => PRELUDE.contains(&name),
