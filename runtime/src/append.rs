@@ -10,7 +10,7 @@ use crate::buffer::{Held, derefs_to_slice};
 use crate::layout::APPEND_HEADER_SIZE;
 use crate::memory::{Counter, Request, View};
 use crate::sync::Patience;
-use crate::{BufferSlice, BufferViewMut, Error, Gpu};
+use crate::{BufferSlice, Error, Gpu};
 
 /// A list on the device, which a kernel's `&Append<T>` parameter pushes to.
 ///
@@ -62,15 +62,9 @@ impl<T> AppendBuffer<T> {
         self.held.view.allocation.fill(0..4, &[0; 4])
     }
 
-    /// The count of pushes, as one word that a kernel may set.
-    #[doc(hidden)]
-    pub fn count_mut(&mut self) -> BufferViewMut<'_, u32> {
-        BufferViewMut::new(View::whole(self.held.view.allocation.clone(), Request::of::<u32>(1)))
-    }
-
-    /// All `capacity` slots, whatever the count.
-    #[doc(hidden)]
-    pub fn slots_mut(&mut self) -> BufferViewMut<'_, T> {
-        BufferViewMut::new(View { counter: None, ..self.held.view.clone() })
+    /// The same list, whose items must have 4 bytes, for a kernel that only moves them.
+    #[cfg(feature = "algo")]
+    pub(crate) fn as_words(&mut self) -> AppendBuffer<u32> {
+        AppendBuffer { element: PhantomData, held: Held::new(self.held.view.clone()) }
     }
 }

@@ -118,12 +118,6 @@ impl<T> Buffer<T> {
     }
 }
 
-impl<T> BufferViewMut<'_, T> {
-    pub(crate) fn new(view: View) -> Self {
-        Self { borrow: PhantomData, held: Held::new(view) }
-    }
-}
-
 impl<T> BufferSlice<T> {
     pub(crate) fn from_held(held: &Held<[()]>) -> &Self {
         // SAFETY: `Self` is a transparent wrapper of `Held<[()]>`, and the lifetime is kept.

@@ -21,6 +21,8 @@ mod simulator;
 mod status;
 mod sync;
 
+#[cfg(feature = "algo")]
+pub mod algo;
 pub mod device;
 pub mod layout;
 pub mod texture;
@@ -47,6 +49,7 @@ pub use {bytemuck, glam, half, wgpu};
 
 /// What a program with kernels needs in scope.
 pub mod prelude {
+    pub use crate::device::{AtomicMap, Offset, Offsets};
     pub use crate::{Append, AtomicF32, AtomicI32, AtomicI64, AtomicU32, AtomicU64, Dim3, Thread};
     pub use crate::{AppendBuffer, Buffer, BufferSlice, Gpu, Texture};
     pub use laneguard_macros::{gpu, kernel};

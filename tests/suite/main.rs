@@ -1,4 +1,5 @@
 //! Tests of Laneguard as its users see it. `LANEGUARD_BACKEND` chooses where the kernels run.
 
+mod algo;
 mod library;
 mod support;

@@ -5,12 +5,15 @@
 
 mod append;
 mod atomic;
+mod collective;
+mod container;
 mod subgroup;
 mod texture;
 mod thread;
 
 pub use append::Append;
 pub use atomic::{AtomicF32, AtomicI32, AtomicI64, AtomicU32, AtomicU64};
+pub use container::{AtomicMap, MapFull, Offset, Offsets, allocate_once, get_or_allocate};
 pub use subgroup::{SubgroupInt, SubgroupNumber};
 pub use thread::{Dim3, Thread};
 

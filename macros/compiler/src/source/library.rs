@@ -50,7 +50,7 @@ const PRELUDE: &[&str] = &[
     "AtomicF32",
     "AtomicU64",
     "AtomicI64",
-    "Append",
+    "Append", "AtomicMap", "Offset", "Offsets",
     "Texture",
 ];
 

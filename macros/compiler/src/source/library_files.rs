@@ -5,6 +5,8 @@ pub const FILES: &[(&str, &str)] = &[
     ("adaptor", include_str!("../../library/adaptor.rs")),
     ("bits", include_str!("../../library/bits.rs")),
     ("cmp", include_str!("../../library/cmp.rs")),
+    ("collective", include_str!("../../library/collective.rs")),
+    ("container", include_str!("../../library/container.rs")),
     ("device", include_str!("../../library/device.rs")),
     ("float", include_str!("../../library/float.rs")),
     ("glam_float", include_str!("../../library/glam_float.rs")),

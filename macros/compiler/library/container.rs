@@ -1,0 +1,166 @@
+// Lists, trees, maps and tables of offsets that many threads fill at once.
+
+impl<T: Copy> Append<T> {
+    pub fn push_each(&self, t: Thread, count: usize, mut item: impl FnMut(usize) -> T) {
+        let first = self.reserve(t, count as u32);
+        for k in 0..count {
+            self.set_slot(first + k as u32, item(k));
+        }
+    }
+
+    pub fn push_some<const N: usize>(&self, t: Thread, items: [Option<T>; N]) {
+        let mut count = 0u32;
+        for k in 0..N {
+            count += items[k].is_some() as u32;
+        }
+        let mut slot = self.reserve(t, count);
+        let whole_subgroups = collective_threads() % 32 == 0 && collective_uses_subgroups();
+        if whole_subgroups && raw_subgroup_size() <= 32 {
+            // A subgroup shares out its slots by turns, so that neighbours write side by side.
+            slot = raw_broadcast_first(slot);
+            let lower_lanes = (1u32 << raw_lane_index()) - 1;
+            for k in 0..N {
+                let voters = raw_ballot(items[k].is_some())[0];
+                if let Some(item) = items[k] {
+                    self.set_slot(slot + raw_count_ones(voters & lower_lanes), item);
+                }
+                slot += raw_count_ones(voters);
+            }
+        } else {
+            for k in 0..N {
+                if let Some(item) = items[k] {
+                    self.set_slot(slot, item);
+                    slot += 1;
+                }
+            }
+        }
+    }
+
+    // The first of `count` slots for this thread.
+    fn reserve(&self, t: Thread, count: u32) -> u32 {
+        let (offset, total) = t.exclusive_sum(count);
+        let mut first = 0u32;
+        if raw_local_index() == 0 && total != 0 {
+            first = raw_atomic_add(raw_append_count(self), total);
+        }
+        raw_broadcast(first) + offset
+    }
+
+    // An item past the capacity is only counted, which is how the host learns of it.
+    pub fn set_slot(&self, slot: u32, item: T) {
+        let items = raw_append_items(self);
+        if (slot as usize) < raw_len(items) {
+            *raw_element(items, slot as usize) = item;
+        }
+    }
+
+    pub fn set_count(&self, count: u32) {
+        raw_atomic_store(raw_append_count(self), count);
+    }
+}
+
+pub fn get_or_allocate(child: &Atomic<u32>, node_count: &Atomic<u32>) -> u32 {
+    let known = raw_atomic_load(child);
+    if known != 0 {
+        return known;
+    }
+    let fresh = raw_atomic_add(node_count, 1);
+    #[laneguard::allow(atomic_in_cas, reason = "a thread that loses adopts the winner's node")]
+    let (old, stored) = raw_exchange_strong(child, 0, fresh);
+    if stored { fresh } else { old }
+}
+
+pub fn allocate_once(child: &Atomic<u32>, node_count: &Atomic<u32>) -> Option<u32> {
+    if raw_atomic_load(child) != 0 || !raw_exchange_strong(child, 0, 0xffff_ffff).1 {
+        return None;
+    }
+    let fresh = raw_atomic_add(node_count, 1);
+    raw_atomic_store(child, fresh);
+    Some(fresh)
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Offset {
+    start: u32,
+}
+
+pub trait Offsets {
+    fn range(&self, item: usize) -> Range<usize>;
+}
+
+impl Offsets for [Offset] {
+    fn range(&self, item: usize) -> Range<usize> {
+        let (start, end) = (self[item].start as usize, self[item + 1].start as usize);
+        raw_disjoint_range(self, item, start, end);
+        start..end
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct MapFull;
+
+// A slot is a tag and a value. The tag is 0 until a key claims the slot, and then that key plus
+// one. Slot 0 is kept for `u32::MAX`.
+#[derive(Clone, Copy)]
+pub struct AtomicMap<'a> {
+    slots: &'a [[Atomic<u32>; 2]],
+}
+
+// Tries the slots where `key` may be until `verdict`, given a slot and the key's tag, has one.
+fn map_probe(slots: usize, key: u32, verdict: impl Fn(usize, u32) -> Option<bool>) -> Option<usize> {
+    let mut hash = (key ^ (key >> 16)) * 0x85eb_ca6b;
+    hash = (hash ^ (hash >> 13)) * 0xc2b2_ae35;
+    hash ^= hash >> 16;
+    let (mut slot, mut tag, mut tries) = (0usize, 1u32, raw_min(slots, 1));
+    if key != 0xffff_ffff {
+        tries = raw_max(slots, 1) - 1;
+        slot = 1 + raw_remainder(hash as usize, raw_max(tries, 1));
+        tag = key + 1;
+    }
+    for _ in 0..tries {
+        if let Some(found) = verdict(slot, tag) {
+            return if found { Some(slot) } else { None };
+        }
+        slot = if slot + 1 == slots { 1 } else { slot + 1 };
+    }
+    None
+}
+
+impl<'a> AtomicMap<'a> {
+    pub fn new(slots: &'a [[Atomic<u32>; 2]]) -> Self {
+        Self { slots }
+    }
+
+    fn claim(self, key: u32) -> Option<usize> {
+        map_probe(self.slots.len(), key, |slot, tag| {
+            let cell = &self.slots[slot][0];
+            let mut owner = raw_atomic_load(cell);
+            if owner == 0 {
+                let (old, stored) = raw_exchange_strong(cell, 0, tag);
+                owner = if stored { tag } else { old };
+            }
+            if owner == tag { Some(true) } else { None }
+        })
+    }
+
+    pub fn insert(self, key: u32, value: u32) -> Result<(), MapFull> {
+        let Some(slot) = self.claim(key) else { return Err(MapFull) };
+        #[laneguard::allow(unordered_atomic, reason = "of two inserts of one key, either may stay")]
+        raw_atomic_store(&self.slots[slot][1], value);
+        Ok(())
+    }
+
+    pub fn add(self, key: u32, amount: u32) -> Result<u32, MapFull> {
+        let Some(slot) = self.claim(key) else { return Err(MapFull) };
+        Ok(raw_atomic_add(&self.slots[slot][1], amount))
+    }
+
+    pub fn get(self, key: u32) -> Option<u32> {
+        let slot = map_probe(self.slots.len(), key, |slot, tag| {
+            let owner = raw_atomic_load(&self.slots[slot][0]);
+            if owner == tag || owner == 0 { Some(owner == tag) } else { None }
+        })?;
+        Some(raw_atomic_load(&self.slots[slot][1]))
+    }
+}

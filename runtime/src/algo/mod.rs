@@ -1,0 +1,45 @@
+//! Reductions, scans, compaction, histograms and sorting, called from the host.
+//!
+//! ```
+//! use laneguard::{Gpu, algo};
+//!
+//! let gpu = Gpu::new()?;
+//! let mut numbers = gpu.upload(&[3.5f32, -1.0, 8.0, 8.0])?;
+//! assert_eq!(algo::sum(&numbers)?, 18.5);
+//! assert_eq!(algo::argmax(&numbers)?, Some((2, 8.0)));
+//! algo::sort(&mut numbers)?;
+//! assert_eq!(numbers.read()?, [-1.0, 3.5, 8.0, 8.0]);
+//! # Ok::<(), laneguard::Error>(())
+//! ```
+//!
+//! A function that returns a value waits for it. The others, among them every `_into` form, only
+//! queue work. Scratch memory comes from a pool that the [`Gpu`](crate::Gpu) keeps, so a repeated
+//! call allocates nothing. An input may be a buffer, a view, or the items of an
+//! [`AppendBuffer`](crate::AppendBuffer), whose number is then not read back.
+
+mod compact;
+mod element;
+mod histogram;
+mod map;
+mod operator;
+mod reduce;
+mod scan;
+mod sort;
+
+#[doc(hidden)]
+pub mod support;
+
+#[doc(inline)]
+pub use crate::{__algo_filter as filter, __algo_operator as operator};
+pub use compact::compact;
+pub use element::Element;
+pub use histogram::{histogram, histogram_even};
+pub use map::map_entries;
+pub use reduce::{
+    argmax, argmax_into, argmin, argmin_into, max, max_into, min, min_into, sum, sum_into,
+};
+pub use scan::{
+    exclusive_scan, exclusive_scan_total, exclusive_scan_total_into, inclusive_scan, offsets,
+    offsets_into,
+};
+pub use sort::{sort, sort_pairs};

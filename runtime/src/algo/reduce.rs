@@ -1,0 +1,215 @@
+//! Sums and extremes: one launch leaves a result for each workgroup, and a second combines those.
+
+use super::Element;
+use super::support::{chain, read_one, stream};
+use crate::{BufferSlice, Error, gpu};
+
+/// Enough to fill a large GPU, and few enough for one workgroup to combine at once.
+const MOST_WORKGROUPS: usize = 2048;
+
+/// It depends on the length alone, which fixes the order of a float sum.
+fn workgroups_for(len: usize) -> usize {
+    len.div_ceil(stream::TILE).clamp(1, MOST_WORKGROUPS)
+}
+
+/// The sum of the elements, which is zero if there are none. Integers wrap.
+///
+/// Floats are added in a fixed tree, so one device gives the same bits on every run.
+pub fn sum<T: Element>(input: &BufferSlice<T>) -> Result<T, Error> {
+    read_one(input.gpu(), |result| sum_into(input, result))
+}
+
+/// [`sum`], left on the device in `result`, which has length 1.
+pub fn sum_into<T: Element>(
+    input: &BufferSlice<T>,
+    result: &mut BufferSlice<T>,
+) -> Result<(), Error> {
+    Error::check_length("the result of a sum", 1, result.len())?;
+    let gpu = input.gpu();
+    let launch = if T::FLOAT {
+        kernels::sum_parts::<{ chain::FLOAT }>
+    } else {
+        kernels::sum_parts::<{ chain::WRAPPING }>
+    };
+    let workgroups = workgroups_for(input.len());
+    if workgroups == 1 {
+        return launch(gpu.workgroups(1), input.cast(), result.cast_mut());
+    }
+    let mut parts = gpu.scratch(workgroups)?;
+    launch(gpu.workgroups(workgroups), input.cast(), &mut parts)?;
+    launch(gpu.workgroups(1), &parts, result.cast_mut())
+}
+
+/// The index and value of the greatest element, or `None` if there are no elements.
+///
+/// The first index wins a tie, and `-0.0` ties with `0.0`. A NaN wins only if all elements are NaN.
+pub fn argmax<T: Element>(input: &BufferSlice<T>) -> Result<Option<(usize, T)>, Error> {
+    read_extreme(input, End::Greatest)
+}
+
+/// The index and value of the least element, by the rules of [`argmax`].
+pub fn argmin<T: Element>(input: &BufferSlice<T>) -> Result<Option<(usize, T)>, Error> {
+    read_extreme(input, End::Least)
+}
+
+/// The value that [`argmax`] finds.
+pub fn max<T: Element>(input: &BufferSlice<T>) -> Result<Option<T>, Error> {
+    Ok(argmax(input)?.map(|(_, value)| value))
+}
+
+/// The value that [`argmin`] finds.
+pub fn min<T: Element>(input: &BufferSlice<T>) -> Result<Option<T>, Error> {
+    Ok(argmin(input)?.map(|(_, value)| value))
+}
+
+/// The index that [`argmax`] finds, left on the device in `index`, which has length 1. With no
+/// elements it is `u32::MAX`.
+pub fn argmax_into<T: Element>(
+    input: &BufferSlice<T>,
+    index: &mut BufferSlice<u32>,
+) -> Result<(), Error> {
+    extreme_into(input, End::Greatest, Wanted::Index, index)
+}
+
+/// [`argmax_into`], for the least element.
+pub fn argmin_into<T: Element>(
+    input: &BufferSlice<T>,
+    index: &mut BufferSlice<u32>,
+) -> Result<(), Error> {
+    extreme_into(input, End::Least, Wanted::Index, index)
+}
+
+/// [`max`], left on the device in `result`, which has length 1. With no elements it is unchanged.
+pub fn max_into<T: Element>(
+    input: &BufferSlice<T>,
+    result: &mut BufferSlice<T>,
+) -> Result<(), Error> {
+    extreme_into(input, End::Greatest, Wanted::Value, result.cast_mut())
+}
+
+/// [`max_into`], for the least element.
+pub fn min_into<T: Element>(
+    input: &BufferSlice<T>,
+    result: &mut BufferSlice<T>,
+) -> Result<(), Error> {
+    extreme_into(input, End::Least, Wanted::Value, result.cast_mut())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum End {
+    Least,
+    Greatest,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    Index,
+    Value,
+    Both,
+}
+
+fn read_extreme<T: Element>(input: &BufferSlice<T>, end: End) -> Result<Option<(usize, T)>, Error> {
+    let (mut result, mut words) = (input.gpu().scratch(2)?, [0; 2]);
+    extreme_into(input, end, Wanted::Both, &mut result)?;
+    result.read_into(&mut words)?;
+    let [index, bits] = words;
+    Ok((index != kernels::NOWHERE).then(|| (index as usize, bytemuck::cast(bits))))
+}
+
+fn extreme_into<T: Element>(
+    input: &BufferSlice<T>,
+    end: End,
+    wanted: Wanted,
+    result: &mut BufferSlice<u32>,
+) -> Result<(), Error> {
+    let words = if wanted == Wanted::Both { 2 } else { 1 };
+    Error::check_length("the result of a minimum or maximum", words, result.len())?;
+    let (gpu, workgroups) = (input.gpu(), workgroups_for(input.len()));
+    let flip = if end == End::Least { !T::SIGN } else { T::SIGN };
+    let launch = if T::FLOAT { kernels::best_parts::<true> } else { kernels::best_parts::<false> };
+    let mut parts = gpu.scratch(workgroups)?;
+    launch(gpu.workgroups(workgroups), input.cast(), flip, &mut parts)?;
+    let (index, value) = (wanted != Wanted::Value, wanted != Wanted::Index);
+    kernels::best_of_parts(gpu.workgroups(1), input.cast(), &parts, index, value, result)
+}
+
+#[gpu]
+mod kernels {
+    use laneguard::prelude::*;
+
+    use crate::algo::support::chain::add;
+    use crate::algo::support::stream::{THREADS, visit};
+
+    /// The index of a candidate that is no element. It loses every tie.
+    pub const NOWHERE: u32 = u32::MAX;
+
+    #[kernel(workgroup_size = THREADS, instances(KIND = [0, 2]))]
+    pub fn sum_parts<const KIND: u32>(t: Thread, input: &[u32], parts: &mut [u32]) {
+        let mut sum = 0;
+        visit(t, input, |_, word| sum = add(KIND, sum, word));
+        let sum = t.reduce(sum, |a, b| add(KIND, a, b));
+        if t.local_index() == 0 {
+            parts[t.workgroup_index()] = sum;
+        }
+    }
+
+    /// A number that is greater for a better element, and 0 for a NaN.
+    fn merit(float: bool, word: u32, flip: u32) -> u32 {
+        if !float {
+            return word ^ flip;
+        }
+        let size = word & 0x7fff_ffff;
+        let signed = if word == size { size } else { size.wrapping_neg() };
+        if size > 0x7f80_0000 { 0 } else { signed ^ flip }
+    }
+
+    /// Of two candidates, each a merit and an index.
+    fn better(a: [u32; 2], b: [u32; 2]) -> [u32; 2] {
+        if b[0] > a[0] || (b[0] == a[0] && b[1] < a[1]) { b } else { a }
+    }
+
+    #[kernel(workgroup_size = THREADS, instances(FLOAT = [false, true]))]
+    pub fn best_parts<const FLOAT: bool>(
+        t: Thread,
+        input: &[u32],
+        flip: u32,
+        parts: &mut [[u32; 2]],
+    ) {
+        // If no element has any merit, the first one wins.
+        let (mut most, mut index) = (0, 0);
+        visit(t, input, |i, word| {
+            let merit = merit(FLOAT, word, flip);
+            if merit > most {
+                (most, index) = (merit, i as u32);
+            }
+        });
+        let best = t.reduce([most, index], better);
+        if t.local_index() == 0 {
+            parts[t.workgroup_index()] = best;
+        }
+    }
+
+    #[kernel(workgroup_size = THREADS, workgroups = 1)]
+    pub fn best_of_parts(
+        t: Thread,
+        input: &[u32],
+        parts: &[[u32; 2]],
+        want_index: bool,
+        want_value: bool,
+        result: &mut [u32],
+    ) {
+        let mut best = [0, NOWHERE];
+        for i in (t.local_index()..parts.len()).step_by(THREADS) {
+            best = better(best, parts[i]);
+        }
+        let index = t.reduce(best, better)[1];
+        if t.local_index() == 0 {
+            if want_index {
+                result[0] = if input.is_empty() { NOWHERE } else { index };
+            }
+            if want_value && !input.is_empty() {
+                result[want_index as usize] = input[index as usize];
+            }
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Prefix sums, in one pass over the data.
+
+use super::Element;
+use super::support::{chain, chain_for, read_one, tile};
+use crate::device::Offset;
+use crate::{Buffer, BufferSlice, Error, gpu};
+
+/// Sets each element of `output`, which is as long as `input`, to the sum of the elements of
+/// `input` before it. Integers wrap, and the rounding of floats may differ between runs.
+pub fn exclusive_scan<T: Element>(
+    input: &BufferSlice<T>,
+    output: &mut BufferSlice<T>,
+) -> Result<(), Error> {
+    scan_elements(input, output, Reach::Exclusive, &mut *input.gpu().scratch(1)?)
+}
+
+/// [`exclusive_scan`], where each sum takes in its own element too.
+pub fn inclusive_scan<T: Element>(
+    input: &BufferSlice<T>,
+    output: &mut BufferSlice<T>,
+) -> Result<(), Error> {
+    scan_elements(input, output, Reach::Inclusive, &mut *input.gpu().scratch(1)?)
+}
+
+/// [`exclusive_scan`], which waits and returns the sum of all elements.
+pub fn exclusive_scan_total<T: Element>(
+    input: &BufferSlice<T>,
+    output: &mut BufferSlice<T>,
+) -> Result<T, Error> {
+    read_one(input.gpu(), |total| exclusive_scan_total_into(input, output, total))
+}
+
+/// [`exclusive_scan_total`], with the sum left on the device in `total`, which has length 1.
+pub fn exclusive_scan_total_into<T: Element>(
+    input: &BufferSlice<T>,
+    output: &mut BufferSlice<T>,
+    total: &mut BufferSlice<T>,
+) -> Result<(), Error> {
+    scan_elements(input, output, Reach::Exclusive, total)
+}
+
+/// Gives item `i` a range of `counts[i]` slots, and returns the table and the number of slots.
+///
+/// A kernel takes the table as `&[Offset]` and gets its slots from `offsets.range(i)`. The checker
+/// knows that those of different items do not overlap. Counts that add up to `u32::MAX` or more
+/// are an error.
+pub fn offsets(counts: &BufferSlice<u32>) -> Result<(Buffer<Offset>, usize), Error> {
+    let mut table = counts.gpu().scratch(counts.len() + 1)?;
+    let total = read_one(counts.gpu(), |total| offsets_into(counts, &mut table, total))?;
+    if total == u32::MAX {
+        return Err(Error::unsupported("the counts of `offsets` add up to 2^32 - 1 or more"));
+    }
+    Ok((table, total as usize))
+}
+
+/// [`offsets`], into a `table` one longer than `counts` and a `total` of length 1. The offsets and
+/// the total stop at `u32::MAX`, so ranges never overlap.
+pub fn offsets_into(
+    counts: &BufferSlice<u32>,
+    table: &mut BufferSlice<Offset>,
+    total: &mut BufferSlice<u32>,
+) -> Result<(), Error> {
+    Error::check_length("the table of offsets", counts.len() + 1, table.len())?;
+    scan_words(counts, table.cast_mut(), Addition::Saturating, Reach::Exclusive, total)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Exclusive,
+    Inclusive,
+}
+
+#[derive(Clone, Copy)]
+enum Addition {
+    Wrapping,
+    Saturating,
+    Float,
+}
+
+fn scan_elements<T: Element>(
+    input: &BufferSlice<T>,
+    output: &mut BufferSlice<T>,
+    reach: Reach,
+    total: &mut BufferSlice<T>,
+) -> Result<(), Error> {
+    Error::check_length("the output of a scan", input.len(), output.len())?;
+    let addition = if T::FLOAT { Addition::Float } else { Addition::Wrapping };
+    scan_words(input.cast(), output.cast_mut(), addition, reach, total.cast_mut())
+}
+
+fn scan_words(
+    input: &BufferSlice<u32>,
+    output: &mut BufferSlice<u32>,
+    addition: Addition,
+    reach: Reach,
+    total: &mut BufferSlice<u32>,
+) -> Result<(), Error> {
+    Error::check_length("the total of a scan", 1, total.len())?;
+    let (gpu, tiles) = (input.gpu(), output.len().div_ceil(tile::TILE).max(1));
+    let launch = match addition {
+        Addition::Wrapping => kernels::scan::<{ chain::WRAPPING }>,
+        Addition::Saturating => kernels::scan::<{ chain::SATURATING }>,
+        Addition::Float => kernels::scan::<{ chain::FLOAT }>,
+    };
+    let mut links = chain_for(gpu, tiles)?;
+    launch(gpu.workgroups(tiles), input, output, reach == Reach::Inclusive, &mut links, total)
+}
+
+#[gpu]
+mod kernels {
+    use laneguard::prelude::*;
+
+    use crate::algo::support::chain::Link;
+    use crate::algo::support::tile;
+
+    #[kernel(workgroup_size = tile::THREADS, instances(KIND = [0, 1, 2]))]
+    pub fn scan<const KIND: u32>(
+        t: Thread,
+        input: &[u32],
+        output: &mut [u32],
+        inclusive: bool,
+        links: &[Link],
+        total: &AtomicU32,
+    ) {
+        let (tile, sum) = tile::scan_tile(t, links, KIND, inclusive, input, output);
+        if t.local_index() == 0 && tile == t.workgroup_count() - 1 {
+            total.store(sum);
+        }
+    }
+}

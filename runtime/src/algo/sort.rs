@@ -1,0 +1,273 @@
+//! A stable radix sort, a byte a pass.
+//!
+//! Each workgroup owns a block of consecutive keys. A pass counts each block's digits, scans the
+//! counts, and moves the keys, so no workgroup ever waits for another.
+
+use bytemuck::Pod;
+
+use super::{Element, exclusive_scan};
+use crate::{BufferSlice, Error, gpu};
+
+/// Enough to keep a large GPU busy to the end, and few enough that the table of counts is small.
+const MOST_BLOCKS: usize = 4096;
+
+/// Sorts the elements into rising order. Floats go by [`f32::total_cmp`].
+///
+/// It takes scratch memory of the same size as `keys`.
+pub fn sort<T: Element>(keys: &mut BufferSlice<T>) -> Result<(), Error> {
+    let mut no_values = keys.gpu().scratch(0)?;
+    sort_words::<T>(keys.cast_mut(), &mut no_values)
+}
+
+/// [`sort`], which moves `values[i]` along with `keys[i]`. Equal keys keep their order.
+///
+/// A value is any type of 4 bytes. For larger ones, sort their indices.
+pub fn sort_pairs<K: Element, V: Pod>(
+    keys: &mut BufferSlice<K>,
+    values: &mut BufferSlice<V>,
+) -> Result<(), Error> {
+    Error::check_length("the values to sort", keys.len(), values.len())?;
+    keys.gpu().check_owns(&values.view().allocation, "the values to sort")?;
+    sort_words::<K>(keys.cast_mut(), values.cast_mut())
+}
+
+fn sort_words<T: Element>(
+    keys: &mut BufferSlice<u32>,
+    values: &mut BufferSlice<u32>,
+) -> Result<(), Error> {
+    if keys.len() < 2 {
+        return Ok(());
+    }
+    let gpu = keys.gpu().clone();
+    let tiles = keys.len().div_ceil(kernels::TILE);
+    let block_tiles = tiles.div_ceil(MOST_BLOCKS);
+    let blocks = tiles.div_ceil(block_tiles);
+    let grid = gpu.workgroups(blocks);
+
+    let mut counts = gpu.scratch(blocks * kernels::DIGITS)?;
+    let mut starts = gpu.scratch(counts.len())?;
+    let (mut spare_keys, mut spare_values) = (gpu.scratch(keys.len())?, gpu.scratch(values.len())?);
+    // If only the device knows how many keys there are, the spare keys need that length too.
+    let len = keys.device_len().map(|len| len.to_buffer()).transpose()?;
+    let mut spare_keys = match &len {
+        Some(len) => spare_keys.with_device_len_mut(len)?,
+        None => spare_keys.slice_mut(..)?,
+    };
+
+    let (mut from, mut to) = ((keys, values), (&mut *spare_keys, &mut *spare_values));
+    for shift in [0, 8, 16, 24] {
+        let pass = kernels::Pass {
+            shift,
+            flip: T::SIGN,
+            flip_if_negative: if T::FLOAT { u32::MAX } else { 0 },
+            block_tiles: block_tiles as u32,
+        };
+        kernels::count_digits(grid, pass, from.0, &mut counts)?;
+        exclusive_scan(&counts, &mut starts)?;
+        kernels::move_keys(grid, pass, &starts, from.0, from.1, to.0, to.1)?;
+        (from, to) = (to, from);
+    }
+    Ok(())
+}
+
+#[gpu]
+mod kernels {
+    use laneguard::prelude::*;
+
+    pub const DIGITS: usize = 256;
+    /// One for each digit.
+    const THREADS: usize = DIGITS;
+    const ITEMS: usize = 13;
+    pub const TILE: usize = THREADS * ITEMS;
+
+    /// The threads of a team rank consecutive keys together, with a bit each in a mask.
+    const TEAM: usize = 32;
+    const TEAMS: usize = THREADS / TEAM;
+    /// While keys are ranked, the stage holds a 16-bit tally for each team and digit, and from
+    /// here on a mask for each.
+    const MASKS: usize = TEAMS / 2 * DIGITS;
+
+    #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+    #[repr(C)]
+    pub struct Pass {
+        pub shift: u32,
+        pub flip: u32,
+        pub flip_if_negative: u32,
+        pub block_tiles: u32,
+    }
+
+    impl Pass {
+        /// A word whose unsigned order is the key's order.
+        fn encode(self, key: u32) -> u32 {
+            key ^ (((key as i32 >> 31) as u32 & self.flip_if_negative) | self.flip)
+        }
+
+        fn decode(self, code: u32) -> u32 {
+            code ^ ((!(code as i32 >> 31) as u32 & self.flip_if_negative) | self.flip)
+        }
+
+        fn digit(self, code: u32) -> usize {
+            ((code >> self.shift) & 0xff) as usize
+        }
+
+        /// The first tile of this workgroup's block, and the one after its last.
+        fn block(self, t: Thread, len: usize) -> (usize, usize) {
+            let first = t.workgroup_index() * self.block_tiles as usize;
+            (first, len.div_ceil(TILE).min(first + self.block_tiles as usize))
+        }
+    }
+
+    #[kernel(workgroup_size = THREADS)]
+    pub fn count_digits(t: Thread, pass: Pass, keys: &[u32], counts: &mut [u32]) {
+        #[shared]
+        let tallies: [AtomicU32; DIGITS];
+
+        let me = t.local_index();
+        let (first_tile, end_tile) = pass.block(t, keys.len());
+        for tile in first_tile..end_tile {
+            let first = tile * TILE + me;
+            let mut words = [0; ITEMS];
+            for k in 0..ITEMS {
+                if first + k * THREADS < keys.len() {
+                    words[k] = keys[first + k * THREADS];
+                }
+            }
+            for k in 0..ITEMS {
+                if first + k * THREADS < keys.len() {
+                    tallies[pass.digit(pass.encode(words[k]))].fetch_add(1);
+                }
+            }
+        }
+        t.barrier();
+        counts[me * t.workgroup_count() + t.workgroup_index()] = tallies[me].load();
+    }
+
+    /// The word of the stage that has this thread's team's tally of a digit, and its place there.
+    fn tally_of(t: Thread, digit: usize) -> (usize, u32) {
+        let team = t.local_index() / TEAM;
+        (team / 2 * DIGITS + digit, team as u32 % 2 * 16)
+    }
+
+    /// Tallies a digit for each thread. Returns how often its team has had that digit before.
+    fn rank(t: Thread, stage: &[AtomicU32; TILE], digit: usize) -> u32 {
+        let seat = t.local_index() % TEAM;
+        let (word, place) = tally_of(t, digit);
+        // Toggling clears a thread's bit without disturbing one that is a key ahead.
+        let mask = &stage[MASKS + t.local_index() / TEAM * DIGITS + digit];
+        mask.fetch_xor(1 << seat);
+        t.barrier();
+        let (peers, tallies) = (mask.load(), stage[word].load());
+        t.barrier();
+        mask.fetch_xor(1 << seat);
+        stage[word].fetch_add(1 << place);
+        ((tallies >> place) & 0xffff) + (peers & ((1 << seat) - 1)).count_ones()
+    }
+
+    /// Replaces each tally with the slot in the sorted tile of the first key that it counts.
+    /// Returns the first slot and the number of keys of this thread's digit.
+    fn tallies_to_slots(t: Thread, stage: &[AtomicU32; TILE]) -> (u32, u32) {
+        let digit = t.local_index();
+        let (mut words, mut count) = ([0; TEAMS / 2], 0);
+        for pair in 0..TEAMS / 2 {
+            let tallies = stage[pair * DIGITS + digit].load();
+            words[pair] = count * 0x1_0001 + (tallies << 16);
+            count += (tallies & 0xffff) + (tallies >> 16);
+        }
+        let (first, _) = t.exclusive_sum(count);
+        for pair in 0..TEAMS / 2 {
+            stage[pair * DIGITS + digit].store(words[pair] + first * 0x1_0001);
+        }
+        (first, count)
+    }
+
+    /// Sorts each tile by the digit in shared memory, so that its keys leave in runs.
+    #[kernel(workgroup_size = THREADS)]
+    #[laneguard::allow(
+        unproven_access,
+        reason = "`starts` is the scan of these very digits, so every key gets a place of its own"
+    )]
+    pub fn move_keys(
+        t: Thread,
+        pass: Pass,
+        starts: &[u32],
+        keys: &[u32],
+        values: &[u32],
+        moved_keys: &mut [u32],
+        moved_values: &mut [u32],
+    ) {
+        #[shared]
+        let stage: [AtomicU32; TILE];
+        // What to add to a slot of the sorted tile, by its key's digit, to get its place.
+        #[shared]
+        let mut moves: [u32; DIGITS];
+
+        let me = t.local_index();
+        let mut next_place = starts[me * t.workgroup_count() + t.workgroup_index()];
+        let (first_tile, end_tile) = pass.block(t, keys.len());
+        for tile in first_tile..end_tile {
+            let first = tile * TILE + me / TEAM * (TEAM * ITEMS) + me % TEAM;
+            let filled = keys.len() - tile * TILE;
+
+            let mut codes = [0; ITEMS];
+            for k in 0..ITEMS {
+                if first + k * TEAM < keys.len() {
+                    codes[k] = keys[first + k * TEAM];
+                }
+            }
+            for row in 0..TEAMS / 2 + TEAMS {
+                stage[row * DIGITS + me].store(0);
+            }
+            for k in 0..ITEMS {
+                // Padding sorts behind every key.
+                let code = pass.encode(codes[k]);
+                codes[k] = if first + k * TEAM < keys.len() { code } else { u32::MAX };
+            }
+            t.barrier();
+
+            let mut slots = codes.map(|code| rank(t, &stage, pass.digit(code)));
+            t.barrier();
+
+            let (first_slot, count) = tallies_to_slots(t, &stage);
+            moves[me] = next_place.wrapping_sub(first_slot);
+            next_place += count;
+            t.barrier();
+
+            for k in 0..ITEMS {
+                let (word, place) = tally_of(t, pass.digit(codes[k]));
+                slots[k] += (stage[word].load() >> place) & 0xffff;
+            }
+            t.barrier();
+
+            for k in 0..ITEMS {
+                stage[slots[k] as usize].store(codes[k]);
+            }
+            t.barrier();
+
+            let mut places = [0; ITEMS];
+            for k in 0..ITEMS {
+                let slot = k * THREADS + me;
+                let code = stage[slot].load();
+                places[k] = moves[pass.digit(code)].wrapping_add(slot as u32) as usize;
+                if slot < filled {
+                    moved_keys[places[k]] = pass.decode(code);
+                }
+            }
+            t.barrier();
+
+            if !values.is_empty() {
+                for k in 0..ITEMS {
+                    if first + k * TEAM < keys.len() {
+                        stage[slots[k] as usize].store(values[first + k * TEAM]);
+                    }
+                }
+                t.barrier();
+                for k in 0..ITEMS {
+                    if k * THREADS + me < filled {
+                        moved_values[places[k]] = stage[k * THREADS + me].load();
+                    }
+                }
+                t.barrier();
+            }
+        }
+    }
+}
