@@ -157,8 +157,13 @@ impl Gpu {
     }
 
     async fn wait_with(&self, patience: Patience) -> Result<(), Error> {
-        self.finish_work(patience).await?;
-        self.ledger().report_to_waiter()
+        match self.finish_work(patience).await {
+            // A program that only ever peeks must still hear of the failures so far.
+            finished @ (Ok(()) | Err(Error::Timeout { .. })) => {
+                self.ledger().report_to_waiter().and(finished)
+            }
+            failed => failed,
+        }
     }
 
     pub(crate) async fn finish_work(&self, patience: Patience) -> Result<(), Error> {

@@ -187,9 +187,10 @@ impl Hardware {
     pub(super) async fn settle(&self, ticket: &Ticket, patience: Patience) -> Result<(), Error> {
         let mut next = Some(ticket.clone());
         while let Some(Ticket { signal, submission, .. }) = next {
-            self.wait_for(&signal, &submission, patience).await?;
+            let waited = self.wait_for(&signal, &submission, patience).await;
             let mut state = lock(&self.state);
             self.retire(&mut state);
+            waited?;
             let oldest = state.in_flight.front().filter(|batch| batch.number <= ticket.number);
             next = oldest.and_then(|batch| batch.ticket.clone().ok());
         }
