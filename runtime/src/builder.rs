@@ -142,7 +142,9 @@ impl GpuBuilder {
         let (device, queue) = adapter.request_device(&descriptor).await.map_err(|error| {
             Error::backend(format_args!("a device on `{}`", adapter.get_info().name), error)
         })?;
-        Ok(Gpu::on_device(device, queue, features, self.memory_limit))
+        // wgpu may grant more than it was asked for.
+        let common = Common::new(features, self.narrow(device.limits()));
+        Ok(Gpu::on_device(device, queue, common, self.memory_limit))
     }
 
     pub(crate) fn chosen_seed(&self) -> Option<u64> {

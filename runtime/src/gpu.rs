@@ -78,8 +78,8 @@ impl Gpu {
 
     /// Shares an application's device, using only the features and limits that it has.
     pub fn from_wgpu(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        let features = device.features();
-        Self::on_device(device, queue, features, None)
+        let common = Common::new(device.features(), device.limits());
+        Self::on_device(device, queue, common, None)
     }
 
     /// Chooses the adapter, features or limits before opening.
@@ -90,11 +90,11 @@ impl Gpu {
     pub(crate) fn on_device(
         device: wgpu::Device,
         queue: wgpu::Queue,
-        features: wgpu::Features,
+        common: Arc<Common>,
         memory_limit: Option<u64>,
     ) -> Self {
         let info = device.adapter_info();
-        let common = Common::new(features, device.limits());
+
         let engine = Engine::Hardware(Box::new(Hardware::new(device, queue, common.clone())));
         Self::assemble(engine, common, format!("{} ({})", info.name, info.backend), memory_limit)
     }
