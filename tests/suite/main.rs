@@ -2,4 +2,5 @@
 
 mod algo;
 mod library;
+mod runtime;
 mod support;
