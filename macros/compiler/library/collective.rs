@@ -56,13 +56,13 @@ fn collective_scan_runs<T: Copy>(value: T, combine: &impl Fn(T, T) -> T) -> (T, 
             #[laneguard::allow(unproven_access, reason = "a subgroup has one last thread")]
             totals[(me >> raw_trailing_zeros(size as u32)) % collective_most_runs()] = through;
         }
-        raw_barrier();
+        raw_shared_barrier();
         (through, raw_shuffle_up(through, 1))
     } else {
         let values = raw_scratch::<T>("run_values", threads);
         let run = collective_portable_run();
         values[me] = value;
-        raw_barrier();
+        raw_shared_barrier();
         if me < collective_most_runs() {
             let mut total = values[me * run];
             for k in 1..run {
@@ -73,7 +73,7 @@ fn collective_scan_runs<T: Copy>(value: T, combine: &impl Fn(T, T) -> T) -> (T, 
             }
             totals[me] = total;
         }
-        raw_barrier();
+        raw_shared_barrier();
         (values[me], values[raw_max(me, 1) - 1])
     }
 }
@@ -92,7 +92,7 @@ fn collective_fold_runs<T: Copy>(combine: &impl Fn(T, T) -> T, visit: impl Fn(us
             total = combine(total, totals[run]);
         }
     }
-    raw_broadcast(total)
+    raw_shared_broadcast(total)
 }
 
 // The total of the runs before this thread's, if there are any, and the total of all.
@@ -112,15 +112,23 @@ fn collective_elect<K: Copy + PartialOrd, P: Copy>(t: Thread, key: K, payload: P
     if raw_local_index() == winner {
         prize[0] = payload;
     }
-    raw_barrier();
+    raw_shared_barrier();
     let mut won = raw_zeroed::<P>();
     if raw_local_index() == 0 {
         won = prize[0];
     }
-    (best, raw_broadcast(won))
+    (best, raw_shared_broadcast(won))
 }
 
 impl Thread {
+    pub fn shared_barrier(self) {
+        raw_shared_barrier()
+    }
+
+    pub fn shared_broadcast<T>(self, value: T) -> T {
+        raw_shared_broadcast(value)
+    }
+
     pub fn reduce<T: Copy>(self, value: T, combine: impl Fn(T, T) -> T) -> T {
         collective_scan_runs(value, &combine);
         collective_fold_runs(&combine, |_, _| {})

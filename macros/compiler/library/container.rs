@@ -43,7 +43,7 @@ impl<T: Copy> Append<T> {
         if raw_local_index() == 0 && total != 0 {
             first = raw_atomic_add(raw_append_count(self), total);
         }
-        raw_broadcast(first) + offset
+        raw_shared_broadcast(first) + offset
     }
 
     // An item past the capacity is only counted, which is how the host learns of it.

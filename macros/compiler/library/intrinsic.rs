@@ -77,6 +77,9 @@ fn raw_barrier() {}
 // a kernel get the same memory.
 fn raw_scratch<T>(name: &str, length: usize) -> &mut [T] {}
 fn raw_broadcast<T>(value: T) -> T {}
+// These order only shared memory, so they never need a fence for buffers.
+fn raw_shared_barrier() {}
+fn raw_shared_broadcast<T>(value: T) -> T {}
 
 // Atomics, of `u32`, `i32`, `f32`, `u64` or `i64`. A compare-exchange compares bits, and gives the
 // old value and whether it stored.

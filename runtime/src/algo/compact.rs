@@ -29,6 +29,7 @@ mod kernels {
 
     #[kernel(workgroup_size = tile::THREADS)]
     pub fn compact(t: Thread, input: &[u32], flags: &[u32], kept: &Append<u32>, links: &[Link]) {
-        tile::compact_tile(t, links, input, kept, |i, _| flags[i] != 0);
+        let flag = |i: usize| if i < flags.len() { flags[i] } else { 0 };
+        tile::compact_tile(t, links, input, kept, |i, _| flag(i) != 0);
     }
 }

@@ -138,7 +138,7 @@ mod kernels {
                 }
             }
         }
-        t.barrier();
+        t.shared_barrier();
         counts[me * t.workgroup_count() + t.workgroup_index()] = tallies[me].load();
     }
 
@@ -155,9 +155,9 @@ mod kernels {
         // Toggling clears a thread's bit without disturbing one that is a key ahead.
         let mask = &stage[MASKS + t.local_index() / TEAM * DIGITS + digit];
         mask.fetch_xor(1 << seat);
-        t.barrier();
+        t.shared_barrier();
         let (peers, tallies) = (mask.load(), stage[word].load());
-        t.barrier();
+        t.shared_barrier();
         mask.fetch_xor(1 << seat);
         stage[word].fetch_add(1 << place);
         ((tallies >> place) & 0xffff) + (peers & ((1 << seat) - 1)).count_ones()
@@ -202,7 +202,9 @@ mod kernels {
         let mut moves: [u32; DIGITS];
 
         let me = t.local_index();
-        let mut next_place = starts[me * t.workgroup_count() + t.workgroup_index()];
+        let entry = me * t.workgroup_count() + t.workgroup_index();
+        // No index here can be out of bounds. Guards say so, as a way to panic slows every store.
+        let mut next_place = if entry < starts.len() { starts[entry] } else { 0 };
         let (first_tile, end_tile) = pass.block(t, keys.len());
         for tile in first_tile..end_tile {
             let first = tile * TILE + me / TEAM * (TEAM * ITEMS) + me % TEAM;
@@ -222,51 +224,54 @@ mod kernels {
                 let code = pass.encode(codes[k]);
                 codes[k] = if first + k * TEAM < keys.len() { code } else { u32::MAX };
             }
-            t.barrier();
+            t.shared_barrier();
 
             let mut slots = codes.map(|code| rank(t, &stage, pass.digit(code)));
-            t.barrier();
+            t.shared_barrier();
 
             let (first_slot, count) = tallies_to_slots(t, &stage);
             moves[me] = next_place.wrapping_sub(first_slot);
             next_place += count;
-            t.barrier();
+            t.shared_barrier();
 
             for k in 0..ITEMS {
                 let (word, place) = tally_of(t, pass.digit(codes[k]));
                 slots[k] += (stage[word].load() >> place) & 0xffff;
             }
-            t.barrier();
+            t.shared_barrier();
 
             for k in 0..ITEMS {
-                stage[slots[k] as usize].store(codes[k]);
+                stage[(slots[k] as usize).min(TILE - 1)].store(codes[k]);
             }
-            t.barrier();
+            t.shared_barrier();
 
             let mut places = [0; ITEMS];
             for k in 0..ITEMS {
                 let slot = k * THREADS + me;
                 let code = stage[slot].load();
                 places[k] = moves[pass.digit(code)].wrapping_add(slot as u32) as usize;
-                if slot < filled {
+                if slot < filled && places[k] < moved_keys.len() {
                     moved_keys[places[k]] = pass.decode(code);
                 }
             }
-            t.barrier();
+            t.shared_barrier();
 
             if !values.is_empty() {
                 for k in 0..ITEMS {
-                    if first + k * TEAM < keys.len() {
-                        stage[slots[k] as usize].store(values[first + k * TEAM]);
+                    if first + k * TEAM < values.len() {
+                        codes[k] = values[first + k * TEAM];
                     }
                 }
-                t.barrier();
                 for k in 0..ITEMS {
-                    if k * THREADS + me < filled {
+                    stage[(slots[k] as usize).min(TILE - 1)].store(codes[k]);
+                }
+                t.shared_barrier();
+                for k in 0..ITEMS {
+                    if k * THREADS + me < filled && places[k] < moved_values.len() {
                         moved_values[places[k]] = stage[k * THREADS + me].load();
                     }
                 }
-                t.barrier();
+                t.shared_barrier();
             }
         }
     }

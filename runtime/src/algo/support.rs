@@ -103,7 +103,10 @@ pub mod stream {
             let first = tile * TILE + t.local_index();
             let mut words = [0; ITEMS];
             for k in 0..ITEMS {
-                words[k] = input[first + k * THREADS];
+                // The test cannot fail, but it is cheaper than a way to panic between the loads.
+                if first + k * THREADS < input.len() {
+                    words[k] = input[first + k * THREADS];
+                }
             }
             for k in 0..ITEMS {
                 visitor(first + k * THREADS, words[k]);
@@ -173,7 +176,7 @@ pub mod chain {
         if t.local_index() == 0 {
             ticket = links[0][0].fetch_add(1);
         }
-        t.broadcast(ticket) as usize
+        t.shared_broadcast(ticket) as usize
     }
 
     fn publish(t: Thread, links: &[Link], tile: usize, tag: u32, value: u32) {
@@ -220,7 +223,7 @@ pub mod chain {
             let stops = t.subgroup_ballot(run.0 & !HALF != TILE_SUM)[0];
             let last = (stops.trailing_zeros() as usize).min(end.min(window) - 1);
             let through = add(kind, sum_lower_lanes(t, kind, run.1), run.1);
-            t.broadcast(t.subgroup_shuffle((run.0 + last as u32, through), last))
+            t.shared_broadcast(t.subgroup_shuffle((run.0 + last as u32, through), last))
         } else {
             t.reduce(run, |near, far| {
                 let goes_on = near.0 & !HALF == TILE_SUM;
@@ -331,6 +334,7 @@ pub mod tile {
     }
 
     /// Writes this workgroup's part of the elements that `keep`, given an index and its element.
+    /// Past the end it is given the first element, and its answer is ignored.
     pub fn compact_tile<T: Copy>(
         t: Thread,
         links: &[Link],
@@ -348,12 +352,16 @@ pub mod tile {
         let tile = take_tile(t, links);
         let first = first_index(t, tile, team);
 
-        let items: [T; ROWS] =
-            core::array::from_fn(|row| input[(first + row * team).min(input.len() - 1)]);
+        let mut items = [input[0]; ROWS];
+        for row in 0..ROWS {
+            if first + row * team < input.len() {
+                items[row] = input[first + row * team];
+            }
+        }
         let mut marks = 0u32;
         for row in 0..ROWS {
             let i = first + row * team;
-            marks |= ((i < input.len() && keep(i, items[row])) as u32) << row;
+            marks |= (((i < input.len()) & keep(i, items[row])) as u32) << row;
         }
         let (mut slot, kept) = t.exclusive_sum(marks.count_ones());
         announce(t, links, tile, kept);

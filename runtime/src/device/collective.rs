@@ -8,10 +8,21 @@ pub(super) fn on_device<A, R>(_arguments: A) -> R {
     super::device_only("a collective operation")
 }
 
-/// Every thread of the workgroup must make the same call, and each call is a barrier. Threads are
-/// taken in the order of [`local_index`](Self::local_index). `combine` must be associative, and
-/// need not be commutative.
+/// Every thread of the workgroup must make the same call, and each call is a
+/// [`shared_barrier`](Self::shared_barrier). Threads are taken in the order of
+/// [`local_index`](Self::local_index). `combine` must be associative, and need not be commutative.
 impl Thread {
+    /// A [`barrier`](Self::barrier) that orders only `#[shared]` memory. In a kernel that writes a
+    /// buffer on both sides of it, this saves a costly fence. The checker knows the difference.
+    pub fn shared_barrier(self) {
+        on_device(())
+    }
+
+    /// A [`broadcast`](Self::broadcast) that orders only `#[shared]` memory.
+    pub fn shared_broadcast<T: Copy>(self, value: T) -> T {
+        on_device(value)
+    }
+
     /// All threads' values combined. It is uniform, so it may decide whether a barrier runs.
     pub fn reduce<T: Copy>(self, value: T, combine: impl Fn(T, T) -> T) -> T {
         on_device((value, combine))

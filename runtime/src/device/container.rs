@@ -13,7 +13,7 @@ use super::{Append, AtomicU32, Thread};
 impl<T: Copy> Append<T> {
     /// Adds `item(0)` to `item(count - 1)`, side by side, with one atomic operation a workgroup.
     ///
-    /// Every thread of the workgroup must make the call, each with its own `count`. It is a barrier.
+    /// Every thread of the workgroup must make the call, each with its own `count`.
     pub fn push_each(&self, t: Thread, count: usize, item: impl FnMut(usize) -> T) {
         on_device((t, count, item))
     }
@@ -21,7 +21,7 @@ impl<T: Copy> Append<T> {
     /// Adds the items that are `Some`, with one atomic operation a workgroup. This is the fastest
     /// form.
     ///
-    /// Every thread of the workgroup must make the call. It is a barrier.
+    /// Every thread of the workgroup must make the call.
     pub fn push_some<const N: usize>(&self, t: Thread, items: [Option<T>; N]) {
         on_device((t, items))
     }

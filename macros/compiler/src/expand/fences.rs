@@ -24,8 +24,9 @@ struct Survey<'a> {
     position: usize,
     /// Each access, with whether it writes and where it may happen.
     accesses: Vec<(Region, bool, Extent)>,
-    /// Each barrier, with whether the uniform load after it could stand in for it.
-    barriers: Vec<(At, usize, bool)>,
+    /// Each barrier, with what it promises to order, and whether the uniform load after it could
+    /// stand in for it.
+    barriers: Vec<(At, usize, Barrier, bool)>,
 }
 
 /// What each barrier must order. One that is left out is not needed at all.
@@ -38,7 +39,7 @@ pub fn needed(shader: &Shader) -> FastHashMap<At, Barrier> {
         *touched = touched.join(extent);
         *written = if writes { written.join(extent) } else { *written };
     }
-    let fences = |&(barrier, position, spare): &(At, usize, bool)| {
+    let fences = |&(barrier, position, promised, spare): &(At, usize, Barrier, bool)| {
         let mut flags = Barrier::WORK_GROUP;
         let across = |before: &Extent, after: &Extent| before.0 < position && position < after.1;
         for (&(global, _), (touched, written)) in &regions {
@@ -50,6 +51,7 @@ pub fn needed(shader: &Shader) -> FastHashMap<At, Barrier> {
                 };
             }
         }
+        flags &= promised;
         (!spare || flags != Barrier::WORK_GROUP).then_some((barrier, flags))
     };
     survey.barriers.iter().filter_map(fences).collect()
@@ -74,12 +76,12 @@ impl Survey<'_> {
                 Statement::Store { pointer: to, .. }
                 | Statement::Atomic { pointer: to, .. }
                 | Statement::ImageStore { image: to, .. } => self.access(to, true),
-                Statement::ControlBarrier(_) => {
+                Statement::ControlBarrier(promised) => {
                     let spare = matches!(
                         block.get(index + 1),
                         Some(Statement::WorkGroupUniformLoad { .. })
                     );
-                    self.barriers.push((At::of(statement), start, spare));
+                    self.barriers.push((At::of(statement), start, promised, spare));
                 }
                 _ => walk::blocks(statement).into_iter().flatten().for_each(|b| self.block(b)),
             }

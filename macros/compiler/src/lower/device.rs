@@ -52,6 +52,8 @@ fn collective(name: &str) -> Option<(SubgroupOperation, CollectiveOperation)> {
     Some((operation, CollectiveOperation::Reduce))
 }
 
+const ALL_MEMORY: Barrier = Barrier::WORK_GROUP.union(Barrier::STORAGE).union(Barrier::TEXTURE);
+
 impl Lowerer<'_> {
     pub fn device_intrinsic(&mut self, name: &str, call: &Call) -> Value {
         if let Some(id) = self.thread_intrinsic(name, call) {
@@ -63,12 +65,14 @@ impl Lowerer<'_> {
             return value;
         }
         match name {
-            "broadcast" => return self.broadcast(call),
+            "broadcast" => return self.broadcast(call, ALL_MEMORY),
+            "shared_broadcast" => return self.broadcast(call, Barrier::WORK_GROUP),
             "scratch" => return self.scratch(call),
             "atomic_new" => return call.argument(0),
             "append_count" => return call.referent(0).field(0).borrow(),
             "append_items" => return call.referent(0).field(1).borrow(),
-            "barrier" => self.barrier(),
+            "barrier" => self.barrier(ALL_MEMORY),
+            "shared_barrier" => self.barrier(Barrier::WORK_GROUP),
             "scan_slots" => {
                 let arguments = self.leaves(call);
                 self.builder.mark(Marker::ScanSlots, arguments);
@@ -130,10 +134,8 @@ impl Lowerer<'_> {
         })
     }
 
-    fn barrier(&mut self) {
-        self.builder.push(Statement::ControlBarrier(
-            Barrier::WORK_GROUP | Barrier::STORAGE | Barrier::TEXTURE,
-        ));
+    fn barrier(&mut self, orders: Barrier) {
+        self.builder.push(Statement::ControlBarrier(orders));
     }
 
     fn can_share(&self, ty: &Ty) -> bool {
@@ -150,7 +152,7 @@ impl Lowerer<'_> {
         false
     }
 
-    fn broadcast(&mut self, call: &Call) -> Value {
+    fn broadcast(&mut self, call: &Call, orders: Barrier) -> Value {
         let (ty, mut slots) = (call.first_type(), Vec::new());
         if !self.can_share(&ty) {
             return Value::Undefined;
@@ -169,7 +171,7 @@ impl Lowerer<'_> {
         let is_first = self.builder.binary_with(Op::Equal, index, 0);
         self.builder
             .when(is_first, |builder| slots.iter().for_each(|(slot, id)| builder.store(slot, *id)));
-        self.barrier();
+        self.barrier(orders);
         let mut slots = slots.iter();
         self.map_scalars(&value, &ty, &mut |this, id| {
             slots.next().map_or(id, |(slot, _)| this.builder.uniform_load(slot))
