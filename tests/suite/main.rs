@@ -4,3 +4,4 @@ mod algo;
 mod library;
 mod runtime;
 mod support;
+mod ui;

@@ -1,0 +1,55 @@
+// Mistakes in how a kernel is declared.
+use laneguard::prelude::*;
+
+const OUTER: u32 = 3;
+
+fn on_host(x: u32) -> u32 {
+    x
+}
+
+#[kernel(workgroup_size = 64)]
+fn uses_outer_items(t: Thread, out: &mut [u32]) {
+    let scale = OUTER; //~ `#[gpu] mod`
+    out[t.global_index()] = on_host(scale); //~ `#[gpu] mod`
+}
+
+#[kernel] //~ needs a `workgroup_size`
+fn no_size(_t: Thread) {}
+
+#[kernel(workgroup_size = (64, 64))] //~ too large
+fn too_many_threads(_t: Thread) {}
+
+#[kernel(workgroup_size = 0)] //~ at least 1
+fn no_threads(_t: Thread) {}
+
+#[kernel(workgroup_size = 64)]
+fn no_thread(_out: &mut [u32]) {} //~ first parameter
+
+#[kernel(workgroup_size = 64)]
+fn returns(_t: Thread) -> u32 { //~ cannot return
+    1
+}
+
+#[kernel(workgroup_size = 64)]
+fn host_sized(
+    _t: Thread,
+    _indices: &[usize], //~ 32 bits in a kernel
+    _flags: &[bool], //~ not `Pod`
+) {
+}
+
+#[kernel(workgroup_size = 64)]
+fn generic<T>(_t: Thread, _items: &[T]) {} //~ instances
+
+#[kernel(workgroup_size = 64)]
+fn nested_shared(t: Thread) {
+    if t.workgroup_index() == 0 {
+        #[shared] //~ top level
+        let _count: AtomicU32;
+    }
+}
+
+#[kernel(workgroup_size = 64)]
+#[laneguard::allow(data_rase, reason = "a typing slip")] //~ did you mean `data_race`
+#[laneguard::allow(unproven_access)] //~ needs a reason
+fn attributes(_t: Thread) {}

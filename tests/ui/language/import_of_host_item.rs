@@ -1,0 +1,18 @@
+use laneguard::prelude::*;
+
+mod host {
+    pub fn double(x: u32) -> u32 {
+        2 * x
+    }
+}
+
+#[gpu]
+mod kernels {
+    use super::host::double; //~ only from other `#[gpu]` modules
+    use laneguard::prelude::*;
+
+    #[kernel(workgroup_size = 64)]
+    pub fn doubled(t: Thread, out: &mut [u32]) {
+        out[t.global_index()] = double(1);
+    }
+}
