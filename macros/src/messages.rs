@@ -62,16 +62,19 @@ fn rich_error(diagnostic: &Diagnostic) -> TokenStream {
             let there = spanning(*extent, "this", "Correct");
             quote!(fn the_related_code<T: #there>() {} let _ = the_related_code::<#here>;)
         }
-        None => quote!(let _: <#here as this::Correct>::Proof;),
+        None => {
+            let proof = Ident::new("Proof", diagnostic.extent.end);
+            quote_spanned!(diagnostic.extent.start=> let _: <#here as this::Correct>::#proof;)
+        }
     };
     quote! {
         const _: () = {
             mod this {
-                pub struct Kernel;
+                pub type Kernel = ();
                 #[diagnostic::on_unimplemented(message = #message, label = #label #(, note = #notes)*)]
                 pub trait Correct { type Proof; }
                 #[diagnostic::do_not_recommend]
-                impl Correct for () { type Proof = (); }
+                impl Correct for u8 { type Proof = (); }
             }
             #requirement
         };
@@ -105,26 +108,4 @@ fn deferred_error(diagnostic: &Diagnostic) -> TokenStream {
             #name #call #finish
         };
     }
-}
-
-/// An error at an import, unless the module gets as far as [`imports_resolved`].
-pub fn unless_imports_resolve(extent: Extent) -> TokenStream {
-    let here = spanning(extent, "self", "__LaneguardImports");
-    quote! {
-        struct __LaneguardImports;
-        #[diagnostic::on_unimplemented(
-            message = "a `#[gpu] mod` can import only from other `#[gpu]` modules, and not in a cycle",
-            label = "an import here is of a host item, or of a module that imports this one",
-            note = "mark the other module `#[gpu]`; to break a cycle, move what both need into a third module",
-            note = "for an item that only host code uses, put the `use` inside the function that needs it"
-        )]
-        trait __LaneguardResolved { type Proof; }
-        #[diagnostic::do_not_recommend]
-        impl __LaneguardResolved for () { type Proof = (); }
-        const _: <#here as __LaneguardResolved>::Proof = ();
-    }
-}
-
-pub fn imports_resolved() -> TokenStream {
-    quote!(impl __LaneguardResolved for __LaneguardImports { type Proof = (); })
 }

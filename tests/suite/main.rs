@@ -5,3 +5,5 @@ mod library;
 mod runtime;
 mod support;
 mod ui;
+mod language;
+mod mutation;

@@ -6,7 +6,8 @@ use proc_macro2::{TokenStream, TokenTree};
 /// Brackets within brackets, in the source.
 pub const BRACKET_DEPTH: usize = 64;
 
-/// Tokens between two commas, semicolons or blocks, which bounds how deep the parser recurses.
+/// Tokens between two commas, semicolons or blocks, which bounds how deep the syntax tree is. Each
+/// link of a chain of `else if` counts as four.
 pub const TOKEN_RUN: usize = 1000;
 
 /// Prefix operators, closure bars and angle brackets that are open at once.
@@ -40,16 +41,22 @@ pub const PRINT_WORDS: usize = 128;
 pub fn check_nesting(tokens: TokenStream) -> Result<(), Diagnostic> {
     let mut pending = vec![(tokens, 0)];
     while let Some((tokens, depth)) = pending.pop() {
-        let (mut run, mut prefixes) = (0, 0);
+        let (mut run, mut prefixes, mut elses, mut after_block) = (0, 0, 0, false);
         for token in tokens {
-            (run, prefixes) = match &token {
+            if after_block && !matches!(&token, TokenTree::Ident(word) if word == "else") {
+    elses = 0;
+}
+after_block = matches!(&token, TokenTree::Group(group) if group.delimiter() == proc_macro2::Delimiter::Brace);
+(run, prefixes) = match &token {
                 TokenTree::Punct(punct) if matches!(punct.as_char(), ',' | ';') => (0, 0),
                 TokenTree::Punct(punct) if punct.as_char() == '#' => (0, 0),
                 TokenTree::Punct(_) => (run + 1, prefixes + 1),
-                TokenTree::Group(group) => {
-                    pending.push((group.stream(), depth + 1));
-                    let ends_item = group.delimiter() == proc_macro2::Delimiter::Brace;
-                    (if ends_item { 0 } else { run + 1 }, 0)
+                TokenTree::Ident(word) if word == "else" => {
+// The parser reads a chain of `else if` in a loop, but everything after it recurses.
+elses += 1;
+(run + 1, 0) }
+TokenTree::Group(group) => { pending.push((group.stream(), depth + 1));
+                    (if after_block { 0 } else { run + 1 }, 0)
                 }
                 TokenTree::Ident(_) | TokenTree::Literal(_) => (run + 1, 0),
             };
@@ -60,7 +67,7 @@ pub fn check_nesting(tokens: TokenStream) -> Result<(), Diagnostic> {
                 );
                 return Err(Diagnostic::error(token.span(), message));
             }
-            if run > TOKEN_RUN {
+            if run + 4 * elses > TOKEN_RUN {
                 let message = format!(
                     "this expression is too long for a kernel (the limit is {TOKEN_RUN} tokens); \
                      split it with `let`"

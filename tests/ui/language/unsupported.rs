@@ -49,13 +49,4 @@ mod refused {
         let count = counts[t.global_index()];
         count.fetch_add(1); //~ private copy
     }
-
-    #[kernel(workgroup_size = 64, workgroups = 1)]
-    fn swapped_references(t: Thread, a: &[u32], b: &[u32], out: &mut [u32]) {
-        let mut source = a;
-        for _ in 0..a.len() {
-            out[t.global_index()] += source[0];
-            source = b; //~ keep to one variable
-        }
-    }
 }

@@ -100,7 +100,7 @@ impl Inference<'_> {
             Some(candidate) => Some(candidate),
             None => {
                 self.known(ty);
-                let candidates = self.solver.candidates(name);
+                let candidates = self.solver.candidates(name, ty);
                 self.solver
                     .pick(&candidates, self.env.scope, |_| Some(ty.clone()))
                     .map(|picked| picked.0)
@@ -210,7 +210,8 @@ impl Inference<'_> {
     pub fn method_call(&mut self, call: &syn::ExprMethodCall, at: Extent) -> Expr {
         let mut receiver = self.infer(&call.receiver, None);
         let (name, written_ty) = (name_of(&call.method), receiver.ty.clone());
-        let candidates = self.solver.candidates(&name);
+        self.known(&self.solver.table.referent(&receiver.ty));
+let candidates = self.solver.candidates(&name, &receiver.ty);
         let (candidate, self_ty, borrows) = loop {
             let ty = self.known(&receiver.ty);
             let usable = ty.head() != Head::Error && !self.solver.table.is_unknown(&ty);

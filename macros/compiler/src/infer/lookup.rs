@@ -37,8 +37,8 @@ impl Callee {
 }
 
 impl Solver<'_> {
-    pub fn candidates(&self, name: &str) -> Vec<Candidate> {
-        let containers = self.program.containers_declaring(name).into_iter();
+    /// The members of this name that may be of `ty`, or of what it refers to.
+pub fn candidates(&self, name: &str, ty: &Ty) -> Vec<Candidate> { let containers = self.program.containers_declaring(name, &self.table.referent(ty)).into_iter();
         containers.filter_map(|container| self.candidate(container, name)).collect()
     }
 

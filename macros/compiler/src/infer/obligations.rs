@@ -193,7 +193,7 @@ impl Solver<'_> {
         }
         let of_trait = of_trait.or_else(|| {
             self.program
-                .containers_declaring(name)
+                .containers_declaring(name, &self.table.shallow(ty))
                 .into_iter()
                 .filter(|container| !container.is_inherent())
                 .find_map(|container| {

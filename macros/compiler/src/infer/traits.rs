@@ -285,8 +285,7 @@ impl Solver<'_> {
         answer
     }
 
-    fn impls_of(&self, of_trait: &Container) -> Vec<Rc<Container>> {
-        let mut impls = self.program.possible_impls(of_trait);
+    fn impls_of(&self, TraitRef { of_trait, arguments }: &TraitRef) -> Vec<Rc<Container>> { let mut impls = self.program.possible_impls(of_trait, &self.table.shallow(&arguments[0]));
         impls.retain(|container| self.program.header(container).of_trait == Some(of_trait.id));
         impls
     }
@@ -310,7 +309,7 @@ impl Solver<'_> {
             return Answer::Yes;
         }
         let mut best = Answer::No;
-        for container in self.impls_of(&wanted.of_trait) {
+        for container in self.impls_of(wanted) {
             if best < Answer::Yes && depth < BOUND_DEPTH {
                 best = best.max(self.probe_impl(&container, &wanted.arguments, depth));
             }
@@ -323,7 +322,7 @@ impl Solver<'_> {
         if self.table.is_unknown(&wanted.arguments[0]) {
             return Selection::Ambiguous;
         }
-        let mut impls = self.impls_of(&wanted.of_trait);
+        let mut impls = self.impls_of(wanted);
         impls.retain(|container| self.probe_impl(container, &wanted.arguments, 0) != Answer::No);
         let settled = wanted.arguments.iter().all(|ty| self.table.resolve(ty).is_settled());
         if settled && impls.iter().any(|container| !container.is_fallback()) {

@@ -6,7 +6,7 @@
 use super::library_files::FILES;
 use super::{Container, ContainerKind, Def, Namespace, ScopeId};
 use crate::program::Program;
-use crate::ty::Scalar;
+use crate::ty::{Head, Scalar, Ty};
 use naga::FastHashMap;
 use proc_macro2::Span;
 use std::cell::RefCell;
@@ -74,6 +74,9 @@ struct Entry {
     /// For a trait or an `impl`, only up to its opening brace.
     text: &'static str,
     is_container: bool,
+ is_adt: bool,
+/// The struct or enum that an `impl` is for, which saves parsing it for other types.
+only_for: Option<&'static str>,
     members: Vec<(&'static str, &'static str)>,
 }
 
@@ -89,42 +92,69 @@ struct Index {
 static INDEX: LazyLock<Index> = LazyLock::new(|| {
     let mut index = Index::default();
     for (file, source) in FILES {
-        for text in pieces(source, "") {
-            index.add(file, text);
-        }
-    }
-    index
+        for text in pieces(source, 0) {
+            index.add(file, text); } }
+for position in 0..index.entries.len() {
+    let entry = &index.entries[position];
+    let name = if entry.is_container && introduction(entry.text).1 == "impl" { subject(entry.text) } else { "" };
+    let is_adt = index.named.get(name).is_some_and(|&named| index.entries[named].is_adt);
+    index.entries[position].only_for = Some(name).filter(|_| is_adt);
+}
+index
 });
 
 /// The items that start at this indentation, each with its attributes.
-fn pieces(source: &'static str, indentation: &str) -> Vec<&'static str> {
-    let (mut starts, mut offset, mut attributed) = (Vec::new(), 0, false);
-    for line in source.split_inclusive('\n') {
-        let first =
-            line.as_bytes().get(indentation.len()).filter(|_| line.starts_with(indentation));
-        if matches!(first, Some(b'#' | b'a'..=b'v')) {
+fn pieces(source: &'static str, indentation: usize) -> Vec<&'static str> {
+    // Plain loops, here and below, as macros run unoptimised.
+    let (bytes, mut starts, mut line, mut attributed) = (source.as_bytes(), Vec::new(), 0, false);
+    while line + indentation < bytes.len() {
+        let first = bytes[line + indentation];
+        let is_indented = indentation == 0 || (bytes[line] == b' ' && bytes[line + indentation - 1] == b' ');
+        if is_indented && matches!(first, b'#' | b'a'..=b'v') {
             if !attributed {
-                starts.push(offset);
+                starts.push(line);
             }
-            attributed = first == Some(&b'#');
+            attributed = first == b'#';
         }
-        offset += line.len();
+        line = skip(bytes, line, |byte| byte != b'\n') + 1;
     }
     starts.push(source.len());
     starts.windows(2).map(|bounds| &source[bounds[0]..bounds[1]]).collect()
 }
 
-/// An item's visibility, keyword and name.
-fn introduction(mut text: &'static str) -> (bool, &'static str, &'static str) {
-    while text.trim_start().starts_with(['#', '/']) {
-        text = text.split_once('\n').map_or("", |(_, rest)| rest);
+#[inline(always)]
+fn skip(bytes: &[u8], mut at: usize, test: fn(u8) -> bool) -> usize {
+    while at < bytes.len() && test(bytes[at]) {
+        at += 1;
     }
-    let mut words =
-        text.split([' ', '<', '(', ':', ';', '\n']).filter(|word| !word.is_empty()).peekable();
-    let public = words.next_if_eq(&"pub").is_some();
-    let keyword = words.next().unwrap_or_default();
-    words.next_if_eq(&"fn");
-    (public, keyword, words.next().unwrap_or_default())
+    at
+}
+
+/// The word at the start of some text, after any attributes, and the text that follows it.
+fn word(text: &'static str) -> (&'static str, &'static str) {
+    let bytes = text.as_bytes();
+    let mut start = skip(bytes, 0, |byte| byte == b' ');
+    while start < bytes.len() && matches!(bytes[start], b'#' | b'/') {
+        start = skip(bytes, skip(bytes, start, |byte| byte != b'\n'), |byte| byte <= b' ');
+    }
+    let end = skip(bytes, start, |byte| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_'));
+    (&text[start..end], &text[end..])
+}
+
+/// An item's visibility, keyword and name.
+fn introduction(text: &'static str) -> (bool, &'static str, &'static str) {
+    let (first, rest) = word(text);
+    let (keyword, rest) = if first == "pub" { word(rest) } else { (first, rest) };
+    let (name, rest) = word(rest);
+    (first == "pub", keyword, if name == "fn" { word(rest).0 } else { name })
+}
+
+/// The first word of the type that an `impl` is for.
+fn subject(header: &'static str) -> &'static str {
+    match header.split_once(" for ") {
+        Some((_, rest)) => word(rest).0,
+        None => header.split_once("> ").filter(|_| header.starts_with("impl<")).map_or(word(word(header).1).0, |(_, rest)| word(rest).0),
+    }
 }
 
 /// The trait that the header of an `impl` names.
@@ -146,14 +176,15 @@ impl Index {
     fn add(&mut self, file: &'static str, text: &'static str) {
         let (public, keyword, name) = introduction(text);
         let position = self.entries.len();
-        let mut entry = Entry { file, public, text, ..Entry::default() };
+        let is_adt = matches!(keyword, "struct" | "enum");
+let mut entry = Entry { file, public, text, is_adt, ..Entry::default() };
         if keyword != "impl" {
             self.named.insert(name, position);
         }
         if let ("impl" | "trait", Some(open)) = (keyword, text.find('{')) {
             let inside = &text[open + 1..text.find("\n}").unwrap_or(open + 1).max(open + 1)];
             (entry.text, entry.is_container) = (&text[..=open], true);
-            entry.members = pieces(inside, "    ")
+            entry.members = pieces(inside, 4)
                 .into_iter()
                 .map(|text| (introduction(text).2, text))
                 .collect();
@@ -296,42 +327,36 @@ impl Program {
         Some(def)
     }
 
-    fn with_library(
-        &self,
-        own: impl Fn(&Container) -> bool,
-        positions: Option<&Vec<usize>>,
-    ) -> Vec<Rc<Container>> {
-        let mut found: Vec<_> =
-            self.containers.borrow().iter().filter(|container| own(container)).cloned().collect();
-        found.extend(
-            positions
-                .into_iter()
-                .flatten()
-                .filter_map(|&position| self.library_container(position)),
-        );
+    /// The user's containers that pass a test, and those of the library's that may be for `ty`.
+    fn with_library(&self, own: impl Fn(&Container) -> bool, positions: Option<&Vec<usize>>, ty: &Ty) -> Vec<Rc<Container>> {
+        let mut found: Vec<_> = self.containers.borrow().iter().filter(|container| own(container)).cloned().collect();
+        let name = self.adt_of(ty).map(|adt| adt.name.to_string());
+        let may_apply = |position: &&usize| {
+            let only_for = INDEX.entries[**position].only_for;
+            only_for.is_none() || only_for == name.as_deref() || ty.head() == Head::Error
+        };
+        found.extend(positions.into_iter().flatten().filter(may_apply).filter_map(|&position| self.library_container(position)));
         found
     }
 
     /// The traits and the inherent `impl` blocks with a member of this name.
-    pub fn containers_declaring(&self, name: &str) -> Vec<Rc<Container>> {
+    pub fn containers_declaring(&self, name: &str, ty: &Ty) -> Vec<Rc<Container>> {
         let declares = |container: &Container| {
             (container.is_inherent() || container.trait_name().is_some())
                 && container.members.borrow().contains_key(name)
         };
-        self.with_library(declares, INDEX.declaring.get(name))
+        self.with_library(declares, INDEX.declaring.get(name), ty)
     }
 
     /// The `impl` blocks that may be of this trait: the library's that are, and all of the user's.
-    pub fn possible_impls(&self, of_trait: &Container) -> Vec<Rc<Container>> {
+    pub fn possible_impls(&self, of_trait: &Container, ty: &Ty) -> Vec<Rc<Container>> {
         let name = of_trait.trait_name().filter(|_| of_trait.scope == ScopeId::LIBRARY);
         let of_some_trait = |container: &Container| {
             matches!(container.kind, ContainerKind::Impl { of_trait: Some(_), .. })
         };
-        self.with_library(of_some_trait, name.and_then(|name| INDEX.implementing.get(name)))
+        self.with_library(of_some_trait, name.and_then(|name| INDEX.implementing.get(name)), ty)
     }
-}
 
-impl Program {
     /// Whether a name that did not resolve is at most a slip of a finger from a member of the library.
     pub fn is_misspelt_member(&self, name: &str) -> bool {
         let is_near = |known: &&str| {
