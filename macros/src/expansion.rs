@@ -75,17 +75,25 @@ pub fn module(arguments: &TokenStream, item: TokenStream) -> TokenStream {
     let paths = external_imports(&items, &runtime.name, &linking::is_nameable);
     let unit = Unit { id: unique_id(&module.ident), items, links: Vec::new() };
     let own_macro = linking::module_macro(&unit.id);
-    let mut content = if paths.is_empty() {
-        build(unit, Some(&[]), &runtime, Reemit::Yes, started)
-    } else {
-        // The items come first, so that an import that fails costs one error and not dozens.
-        let items = &unit.items;
-        let plain = items.iter().map(|item| reemit::item(item.clone(), &runtime, &|_| false));
-        let source = Source { id: unit.id.clone(), links: Vec::new(), items: quote!(#(#items)*) };
-        let paths = paths.iter().map(|path| quote!(#(#path)::*)).collect();
-        let request = Request { source, paths, answers: Vec::new() };
-        let (probes, call) = (request.probes(&runtime), request.next_call(&runtime));
-        quote!(#(#plain)* #probes #call)
+    let mut content = match (paths.first(), paths.last()) {
+        (Some(first), Some(last)) => {
+            // The items come first, so that an import that fails costs one error and not dozens.
+            let watch = messages::unless_imports_resolve(
+                Extent::from(first[0].span()).to(last[last.len() - 1].span()),
+            );
+            let items = &unit.items;
+            let plain = items.iter().map(|item| reemit::item(item.clone(), &runtime, &|_| false));
+            let source =
+                Source { id: unit.id.clone(), links: Vec::new(), items: quote!(#(#items)*) };
+            let call = Request {
+                source,
+                paths: paths.iter().map(|path| quote!(#(#path)::*)).collect(),
+                answers: Vec::new(),
+            }
+            .next_call(&runtime);
+            quote!(#(#plain)* #watch #call)
+        }
+        _ => build(unit, Some(&[]), &runtime, Reemit::Yes, started),
     };
     if !arguments.is_empty() {
         content.extend(error(Extent::of(arguments), "`#[gpu]` takes no arguments"));
@@ -108,7 +116,11 @@ pub fn resume(input: TokenStream) -> TokenStream {
             return Ok(call);
         }
         let (source, imported) = request.conclude();
-        Ok(build(source.to_unit()?, Some(&imported), &runtime, Reemit::No, started))
+        let (built, resolved) = (
+            build(source.to_unit()?, Some(&imported), &runtime, Reemit::No, started),
+            messages::imports_resolved(),
+        );
+        Ok(quote!(#built #resolved))
     };
     syn::parse2(input).and_then(expand).unwrap_or_else(syn::Error::into_compile_error)
 }

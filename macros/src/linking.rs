@@ -160,34 +160,16 @@ impl Source {
     }
 }
 
-fn probe_name(index: usize) -> Ident {
-    format_ident!("__laneguard_import_{index}")
-}
-
 impl Request {
-    /// Names the macro at each path. A path to a host item has none, and then a glob supplies one
-    /// that answers with no source.
-    pub fn probes(&self, runtime: &RuntimeCrate) -> TokenStream {
-        let (paths, runtime) = (&self.paths, &runtime.path);
-        let names: Vec<Ident> = (0..paths.len()).map(probe_name).collect();
-        quote! {
-            #[allow(unused_imports, unreachable_pub)]
-            mod __laneguard_host_items { #(pub use #runtime::__host_item as #names;)* }
-            #[allow(unused_imports, clippy::wildcard_imports)]
-            use self::__laneguard_host_items::*;
-            #(#[allow(unused_imports)] use #paths as #names;)*
-        }
-    }
-
     /// The call that fetches the next import, if one is left.
     pub fn next_call(&self, runtime: &RuntimeCrate) -> Option<TokenStream> {
         let (Self { source, paths, answers }, runtime) = (self, &runtime.path);
-        let next = paths.get(answers.len()).map(|_| probe_name(answers.len()))?;
+        let next = paths.get(answers.len())?;
         let answers = answers.iter().map(|Answer { item, sources }| {
             let item = item.as_deref().unwrap_or_default();
             quote!(#item { #(#sources)* })
         });
-        Some(quote!(self::#next! { (#runtime::__resume) #source [#((#paths))*] #(#answers)* }))
+        Some(quote!(#next! { (#runtime::__resume) #source [#((#paths))*] #(#answers)* }))
     }
 
     /// The module with its links, and everything that it imports, once each.

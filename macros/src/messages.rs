@@ -109,3 +109,26 @@ fn deferred_error(diagnostic: &Diagnostic) -> TokenStream {
         };
     }
 }
+
+/// An error at the imports, unless the module gets as far as [`imports_resolved`].
+pub fn unless_imports_resolve(extent: Extent) -> TokenStream {
+    let proof = Ident::new("Proof", extent.end);
+    let demand = quote_spanned!(extent.start=> <() as __LaneguardImports>::#proof);
+    quote! {
+        #[diagnostic::on_unimplemented(
+            message = "a `#[gpu] mod` can import only from other `#[gpu]` modules, and not in a cycle",
+            label = "this imports a host item, or a module that imports this one",
+            note = "mark the other module `#[gpu]`; to break a cycle, move what both need into a third module",
+            note = "for an item that only host code uses, put the `use` inside the function that needs it"
+        )]
+        trait __LaneguardImports { type Proof; }
+        #[diagnostic::do_not_recommend]
+        impl __LaneguardImports for u8 { type Proof = (); }
+        #[allow(dead_code)]
+        struct __LaneguardImported(#demand);
+    }
+}
+
+pub fn imports_resolved() -> TokenStream {
+    quote!(impl __LaneguardImports for () { type Proof = (); })
+}

@@ -138,10 +138,3 @@ pub trait Appends {
 impl<T> Appends for crate::Append<T> {
     type Item = T;
 }
-
-/// Answers a `#[gpu] mod` that asks for the source of an import which is not from another one.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __host_item {
-    (($($resume:tt)*) $($request:tt)*) => { $($resume)*! { $($request)* "" {} } };
-}

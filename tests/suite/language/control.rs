@@ -28,7 +28,7 @@ same_on_device! {
                     break 'block 100;
                 }
                 if found == 5 {
-                    continue;
+                    continue 'outer;
                 }
                 1000
             };

@@ -50,7 +50,7 @@ fn panic_in_another_crate_names_its_file() -> Result<(), Error> {
 }
 
 #[gpu]
-mod left {
+pub mod left {
     const SECRET: u32 = 1;
 
     pub enum Side {
@@ -75,7 +75,7 @@ mod left {
 }
 
 #[gpu]
-mod right {
+pub mod right {
     pub use super::left::Side;
 
     const SECRET: u32 = 2;
@@ -99,9 +99,9 @@ mod facade {
 
 #[gpu]
 mod importer {
-    use super::facade::{host_only, other_name, renamed};
+    use super::facade::{other_name, renamed};
     use super::left::Side::Far;
-    use super::left::{self, inner::deep, line};
+    use super::left::{self, inner, line};
     use super::right::*;
     use laneguard::prelude::*;
     use laneguard_test_library::scramble;
@@ -113,14 +113,14 @@ mod importer {
 
     impl fmt::Display for Label {
         fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-            formatter.write_str(&host_only())
+            formatter.write_str(&super::facade::host_only())
         }
     }
 
     pub fn all(near: bool) -> [u32; 9] {
         let side = if near { Side::Near } else { Far };
         let distance = matches!(side, Side::Far) as u32;
-        [SECRET, value(), left::value(), renamed(), other_name::value(), deep(), line(), scramble(5), distance]
+        [SECRET, value(), left::value(), renamed(), other_name::value(), inner::deep(), line(), scramble(5), distance]
     }
 
     #[kernel(workgroup_size = WIDTH)]

@@ -4,7 +4,7 @@ use super::builder::Key;
 use super::facts::Content;
 use super::{Builder, Global, Id, Interval, Local, TypeId};
 use naga::{
-    AddressSpace, AtomicFunction, Expression, GlobalVariable, ImageClass, Literal, LocalVariable,
+    AddressSpace, AtomicFunction, Expression, GlobalVariable, ImageClass, LocalVariable,
     MemoryDecorations, PredeclaredType, ResourceBinding, Scalar, Statement, StorageAccess,
     TypeInner, VectorSize,
 };
@@ -82,14 +82,6 @@ impl Builder {
 
     pub fn local_type(&self, local: Local) -> TypeId {
         self.body.function.local_variables[local].ty
-    }
-
-    /// A literal that WGSL's constant evaluation cannot see, and so cannot refuse.
-    pub fn disguise(&mut self, literal: Literal) -> Id {
-        let init = self.literal(literal);
-        let local = self.add_local(Some("constant"), self.type_of(init));
-        self.body.function.local_variables[local].init = Some(init);
-        self.load(&Pointer::local(local))
     }
 
     /// A local that starts out holding `value`.

@@ -78,10 +78,6 @@ impl Builder {
         self.module.types.insert(Type { name: Some(name.into()), inner }, Span::UNDEFINED)
     }
 
-    pub fn size_of(&self, ty: TypeId) -> u32 {
-        layout(&self.module, ty).0
-    }
-
     /// How many members a struct has, or elements an array or a vector.
     pub fn part_count(&self, ty: TypeId) -> Option<u32> {
         match &self.module.types[ty].inner {
