@@ -96,7 +96,7 @@ fn warning(diagnostic: &Diagnostic) -> TokenStream {
 
 /// A late lint, which rustc runs only if the crate has no errors of its own.
 fn deferred_error(diagnostic: &Diagnostic) -> TokenStream {
-    let text = whole_text(diagnostic);
+    let text = format!("{} (rustc's hint below does not apply)", whole_text(diagnostic));
     let (Extent { start, end }, name) =
         (diagnostic.extent, Ident::new("kernels_cannot_compile_this", diagnostic.extent.start));
     let (call, finish) = (quote_spanned!(end=> ()), quote_spanned!(start=> ;));

@@ -4,6 +4,7 @@ use crate::manifest::RuntimeCrate;
 use laneguard_compiler::{find_attribute, is_lint_attribute};
 use proc_macro2::{Delimiter, Group, Punct, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
+use syn::punctuated::Punctuated;
 
 /// An item as rustc should see it. `is_loose` tells the functions whose bodies it would refuse for
 /// a mistake that a lint has explained already.
@@ -33,6 +34,16 @@ pub fn item(
     }
     match item {
         syn::Item::Fn(mut kernel) if find_attribute(&kernel.attrs, "kernel").is_some() => {
+            if let Some(sizes) = find_attribute(&kernel.attrs, "kernel").map(mention_sizes) {
+                // After the items at the top, as Clippy would have it.
+                let items = kernel
+                    .block
+                    .stmts
+                    .iter()
+                    .take_while(|statement| matches!(statement, syn::Stmt::Item(_)))
+                    .count();
+                kernel.block.stmts.splice(items..items, sizes);
+            }
             kernel.attrs.retain(|attribute| {
                 ["kernel", "doc"]
                     .iter()
@@ -50,6 +61,19 @@ pub fn item(
         }
         other => plain_rust(other.into_token_stream(), runtime),
     }
+}
+
+/// Statements that use the constants in `#[kernel(..)]`, which would otherwise count as unused.
+fn mention_sizes(attribute: &syn::Attribute) -> Vec<syn::Stmt> {
+    let parser = Punctuated::<syn::Meta, syn::Token![,]>::parse_terminated;
+    let options = attribute.parse_args_with(parser).into_iter().flatten();
+    let sizes = options.filter_map(|option| {
+        if let syn::Meta::NameValue(size) = option { Some(size.value) } else { None }
+    });
+    let named = sizes.filter(|size| !matches!(size, syn::Expr::Lit(_)));
+    named
+        .map(|size| syn::parse_quote!(#[allow(clippy::all, clippy::pedantic)] let _ = #size;))
+        .collect()
 }
 
 /// Removes our attributes. It works on tokens, so that it also serves code that does not parse.

@@ -1,9 +1,9 @@
 //! Tests of Laneguard as its users see it. `LANEGUARD_BACKEND` chooses where the kernels run.
 
 mod algo;
+mod language;
 mod library;
+mod mutation;
 mod runtime;
 mod support;
 mod ui;
-mod language;
-mod mutation;

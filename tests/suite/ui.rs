@@ -33,6 +33,8 @@ fn compile(file: &Path) -> String {
         (executable.parent().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")));
     let output = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()))
         .current_dir(root)
+        // The names of hidden macros depend on it.
+        .env_remove("CARGO_PKG_VERSION")
         .args([
             "--edition=2024",
             "--crate-type=lib",

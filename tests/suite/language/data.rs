@@ -54,7 +54,12 @@ mod records {
 
 #[test]
 fn structs_keep_the_layout_of_the_host() -> Result<(), Error> {
-    let make = |i: u8| records::Mixed { position: vec3(1.0, 2.0, i.into()), tint: [i, 200, 100], bias: -3, codes: [-300, i.into()] };
+    let make = |i: u8| records::Mixed {
+        position: vec3(1.0, 2.0, i.into()),
+        tint: [i, 200, 100],
+        bias: -3,
+        codes: [-300, i.into()],
+    };
     let (gpu, turn) = (gpu(), laneguard::glam::Mat3::from_cols(Vec3::Y, Vec3::Z, Vec3::X));
     let mut all = gpu.upload(&(0..11).map(make).collect::<Vec<_>>())?;
     records::blend_all(gpu.threads(11), 77, make(50), turn, &mut all)?;
@@ -69,7 +74,8 @@ fn structs_keep_the_layout_of_the_host() -> Result<(), Error> {
 #[test]
 fn structs_may_have_atomic_fields() -> Result<(), Error> {
     let gpu = gpu();
-    let mut cells = gpu.upload(&[8, 4].map(|limit| records::Cell { limit, hits: AtomicU32::new(10) }))?;
+    let mut cells =
+        gpu.upload(&[8, 4].map(|limit| records::Cell { limit, hits: AtomicU32::new(10) }))?;
     records::hit(gpu.threads(8), &mut cells)?;
     assert_eq!(cells.read()?.iter().map(|cell| cell.hits.load()).collect::<Vec<_>>(), [14, 12]);
     Ok(())
@@ -87,6 +93,9 @@ fn names_and_literals_that_wgsl_refuses_still_work() -> Result<(), Error> {
     let gpu = gpu();
     let mut out = gpu.zeroed(24)?;
     awkward_names(gpu.threads((2, 3, 4)), 0.5, vec3(1.0, 2.0, 6.0), &mut out)?;
-    assert_eq!(out.read()?, (0..24).map(|i| [i as f32, f32::NEG_INFINITY, f32::MAX, 0.5]).collect::<Vec<_>>());
+    assert_eq!(
+        out.read()?,
+        (0..24).map(|i| [i as f32, f32::NEG_INFINITY, f32::MAX, 0.5]).collect::<Vec<_>>()
+    );
     Ok(())
 }

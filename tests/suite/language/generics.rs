@@ -180,7 +180,11 @@ same_on_device! {
 }
 
 #[kernel(workgroup_size = 32, instances(T = [u32, f32], N = [2, 3]))]
-fn sum_runs<T: Copy + Default + core::ops::AddAssign, const N: usize>(t: Thread, input: &[[T; N]], sums: &mut [T]) {
+fn sum_runs<T: Copy + Default + core::ops::AddAssign, const N: usize>(
+    t: Thread,
+    input: &[[T; N]],
+    sums: &mut [T],
+) {
     let i = t.global_index();
     if i < sums.len() {
         let mut sum = T::default();

@@ -35,7 +35,10 @@ fn kernel_uses_a_library_from_another_crate() -> Result<(), Error> {
 
     dice::random::roll(gpu.threads(100), 6, &mut scores)?;
     dice::increment(gpu.threads(100), &mut scores)?;
-    assert_eq!(scores.read()?, (0..100).map(|i| 2 + dice::random::Stream(i).below(6)).collect::<Vec<_>>());
+    assert_eq!(
+        scores.read()?,
+        (0..100).map(|i| 2 + dice::random::Stream(i).below(6)).collect::<Vec<_>>()
+    );
     Ok(())
 }
 
@@ -120,7 +123,17 @@ mod importer {
     pub fn all(near: bool) -> [u32; 9] {
         let side = if near { Side::Near } else { Far };
         let distance = matches!(side, Side::Far) as u32;
-        [SECRET, value(), left::value(), renamed(), other_name::value(), inner::deep(), line(), scramble(5), distance]
+        [
+            SECRET,
+            value(),
+            left::value(),
+            renamed(),
+            other_name::value(),
+            inner::deep(),
+            line(),
+            scramble(5),
+            distance,
+        ]
     }
 
     #[kernel(workgroup_size = WIDTH)]

@@ -28,7 +28,7 @@ fn each_kind_of_panic_is_reported() {
         (1, "attempt to calculate the remainder with overflow"),
         (2, "it fits"),
         (3, "0x4 and (Some(4), [true]) and 4.0"),
-        (4, "out of range"),
+        (4, "out of bounds"),
         (6, "assertion `left == right` failed: with 5\n  left: 5\n right: 7"),
         (9, "internal error: entered unreachable code"),
     ];
@@ -39,7 +39,10 @@ fn each_kind_of_panic_is_reported() {
         let error = out.read().unwrap_err();
         let message = error.to_string();
         assert!(matches!(error, laneguard::Error::Panic { .. }), "{message}");
-        assert!(message.contains(text) && message.contains(&format!("panics.rs:{}", FIRST_LINE + line)), "{message}");
+        assert!(
+            message.contains(text) && message.contains(&format!("panics.rs:{}", FIRST_LINE + line)),
+            "{message}"
+        );
         assert_eq!(out.read().unwrap(), [-1]);
     }
 }

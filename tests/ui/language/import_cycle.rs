@@ -1,14 +1,14 @@
 use laneguard::prelude::*;
 
 #[gpu]
-mod even {
-    use super::odd::ONE; //~ cycle
+mod even { //~ unresolved import
+    use super::odd::ONE; //~ not in a cycle //~ cannot
     pub const TWO: u32 = 2 * ONE;
 }
 
 #[gpu]
-mod odd {
-    use super::even::TWO; //~ cycle
+mod odd { //~ unresolved import
+    use super::even::TWO; //~ not in a cycle //~ cannot
     pub const ONE: u32 = 1;
     pub const THREE: u32 = TWO + ONE;
 }

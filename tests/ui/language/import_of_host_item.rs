@@ -7,8 +7,8 @@ mod host {
 }
 
 #[gpu]
-mod kernels {
-    use super::host::double; //~ only from other `#[gpu]` modules
+mod kernels { //~ unresolved import
+    use super::host::double; //~ only from other `#[gpu]` modules //~ cannot find `double`
     use laneguard::prelude::*;
 
     #[kernel(workgroup_size = 64)]

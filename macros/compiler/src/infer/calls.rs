@@ -9,7 +9,7 @@ use crate::diagnostic::{Extent, Severity};
 use crate::source::{
     Container, Def, Function, Namespace, Origin, Receiver, ScopeId, find_attribute, name_of,
 };
-use crate::ty::{Head, Ty};
+use crate::ty::{Head, Scalar, Ty};
 use std::rc::Rc;
 
 impl Inference<'_> {
@@ -131,6 +131,8 @@ impl Inference<'_> {
             self.solver.cannot_infer(at);
         } else if is_users {
             self.program.defer(at, format!("kernels see no `{name}` for `{described}`; its `impl` must be in a `#[gpu] mod`"));
+        } else if ty.scalar() == Some(Scalar::F64) && !self.solver.candidates(name).is_empty() {
+            self.program.error(at, format!("GPUs have no `{name}` for `f64`; use `f32` (a float literal is an `f64` unless something says otherwise)"));
         } else if matches!(
             name,
             "collect" | "to_vec" | "to_string" | "to_owned" | "into_vec" | "concat"

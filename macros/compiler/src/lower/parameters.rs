@@ -52,7 +52,7 @@ pub fn lower_kernel(program: &Program, request: &Request) -> Option<Lowered> {
     );
     (lowerer.rank, lowerer.has_subgroups) = (request.rank, request.has_subgroups);
     let types: Vec<Ty> = body.parameters.iter().map(|(_, ty)| body.resolve(ty)).collect();
-    let interface = lowerer.plan(request, &types)?;
+    let interface = lowerer.plan(request, &types).filter(|_| !body.broken)?;
     let arguments = interface
         .parameters
         .iter()
@@ -72,7 +72,7 @@ pub fn lower_kernel(program: &Program, request: &Request) -> Option<Lowered> {
     });
     // A kernel may well end in a `return` or a panic.
     let _ = bound.and_then(|()| lowerer.value(&body.value));
-    if program.failures() > failures || body.broken {
+    if program.failures() > failures {
         return None;
     }
     let shader = lowerer.builder.finish();
