@@ -3,7 +3,6 @@
 mod algo;
 mod language;
 mod library;
-mod mutation;
 mod runtime;
 mod support;
 mod ui;

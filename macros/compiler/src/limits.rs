@@ -44,18 +44,20 @@ pub fn check_nesting(tokens: TokenStream) -> Result<(), Diagnostic> {
         let (mut run, mut prefixes, mut elses, mut after_block) = (0, 0, 0, false);
         for token in tokens {
             if after_block && !matches!(&token, TokenTree::Ident(word) if word == "else") {
-    elses = 0;
-}
-after_block = matches!(&token, TokenTree::Group(group) if group.delimiter() == proc_macro2::Delimiter::Brace);
-(run, prefixes) = match &token {
+                elses = 0;
+            }
+            after_block = matches!(&token, TokenTree::Group(group) if group.delimiter() == proc_macro2::Delimiter::Brace);
+            (run, prefixes) = match &token {
                 TokenTree::Punct(punct) if matches!(punct.as_char(), ',' | ';') => (0, 0),
                 TokenTree::Punct(punct) if punct.as_char() == '#' => (0, 0),
                 TokenTree::Punct(_) => (run + 1, prefixes + 1),
                 TokenTree::Ident(word) if word == "else" => {
-// The parser reads a chain of `else if` in a loop, but everything after it recurses.
-elses += 1;
-(run + 1, 0) }
-TokenTree::Group(group) => { pending.push((group.stream(), depth + 1));
+                    // The parser reads a chain of `else if` in a loop, but everything after it recurses.
+                    elses += 1;
+                    (run + 1, 0)
+                }
+                TokenTree::Group(group) => {
+                    pending.push((group.stream(), depth + 1));
                     (if after_block { 0 } else { run + 1 }, 0)
                 }
                 TokenTree::Ident(_) | TokenTree::Literal(_) => (run + 1, 0),

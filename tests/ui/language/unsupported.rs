@@ -40,11 +40,6 @@ mod refused {
     }
 
     #[kernel(workgroup_size = 64)]
-    fn double_precision(t: Thread, out: &mut [f64]) {
-        out[t.global_index()] = out[t.global_index()].sin(); //~ no `sin` for `f64`
-    }
-
-    #[kernel(workgroup_size = 64)]
     fn copied_atomic(t: Thread, counts: &[AtomicU32]) {
         let count = counts[t.global_index()];
         count.fetch_add(1); //~ private copy

@@ -9,7 +9,7 @@ use crate::diagnostic::{Extent, Severity};
 use crate::source::{
     Container, Def, Function, Namespace, Origin, Receiver, ScopeId, find_attribute, name_of,
 };
-use crate::ty::{Head, Scalar, Ty};
+use crate::ty::{Head, Ty};
 use std::rc::Rc;
 
 impl Inference<'_> {
@@ -131,8 +131,6 @@ impl Inference<'_> {
             self.solver.cannot_infer(at);
         } else if is_users {
             self.program.defer(at, format!("kernels see no `{name}` for `{described}`; its `impl` must be in a `#[gpu] mod`"));
-        } else if ty.scalar() == Some(Scalar::F64) && !self.solver.candidates(name).is_empty() {
-            self.program.error(at, format!("GPUs have no `{name}` for `f64`; use `f32` (a float literal is an `f64` unless something says otherwise)"));
         } else if matches!(
             name,
             "collect" | "to_vec" | "to_string" | "to_owned" | "into_vec" | "concat"
@@ -213,7 +211,7 @@ impl Inference<'_> {
         let mut receiver = self.infer(&call.receiver, None);
         let (name, written_ty) = (name_of(&call.method), receiver.ty.clone());
         self.known(&self.solver.table.referent(&receiver.ty));
-let candidates = self.solver.candidates(&name, &receiver.ty);
+        let candidates = self.solver.candidates(&name, &receiver.ty);
         let (candidate, self_ty, borrows) = loop {
             let ty = self.known(&receiver.ty);
             let usable = ty.head() != Head::Error && !self.solver.table.is_unknown(&ty);

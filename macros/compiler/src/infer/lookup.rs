@@ -38,7 +38,9 @@ impl Callee {
 
 impl Solver<'_> {
     /// The members of this name that may be of `ty`, or of what it refers to.
-pub fn candidates(&self, name: &str, ty: &Ty) -> Vec<Candidate> { let containers = self.program.containers_declaring(name, &self.table.referent(ty)).into_iter();
+    pub fn candidates(&self, name: &str, ty: &Ty) -> Vec<Candidate> {
+        let containers =
+            self.program.containers_declaring(name, &self.table.referent(ty)).into_iter();
         containers.filter_map(|container| self.candidate(container, name)).collect()
     }
 

@@ -285,7 +285,8 @@ impl Solver<'_> {
         answer
     }
 
-    fn impls_of(&self, TraitRef { of_trait, arguments }: &TraitRef) -> Vec<Rc<Container>> { let mut impls = self.program.possible_impls(of_trait, &self.table.shallow(&arguments[0]));
+    fn impls_of(&self, TraitRef { of_trait, arguments }: &TraitRef) -> Vec<Rc<Container>> {
+        let mut impls = self.program.possible_impls(of_trait, &self.table.shallow(&arguments[0]));
         impls.retain(|container| self.program.header(container).of_trait == Some(of_trait.id));
         impls
     }

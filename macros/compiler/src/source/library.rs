@@ -50,7 +50,10 @@ const PRELUDE: &[&str] = &[
     "AtomicF32",
     "AtomicU64",
     "AtomicI64",
-    "Append", "AtomicMap", "Offset", "Offsets",
+    "Append",
+    "AtomicMap",
+    "Offset",
+    "Offsets",
     "Texture",
 ];
 
@@ -74,9 +77,9 @@ struct Entry {
     /// For a trait or an `impl`, only up to its opening brace.
     text: &'static str,
     is_container: bool,
- is_adt: bool,
-/// The struct or enum that an `impl` is for, which saves parsing it for other types.
-only_for: Option<&'static str>,
+    is_adt: bool,
+    /// The struct or enum that an `impl` is for, which saves parsing it for other types.
+    only_for: Option<&'static str>,
     members: Vec<(&'static str, &'static str)>,
 }
 
@@ -93,14 +96,20 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
     let mut index = Index::default();
     for (file, source) in FILES {
         for text in pieces(source, 0) {
-            index.add(file, text); } }
-for position in 0..index.entries.len() {
-    let entry = &index.entries[position];
-    let name = if entry.is_container && introduction(entry.text).1 == "impl" { subject(entry.text) } else { "" };
-    let is_adt = index.named.get(name).is_some_and(|&named| index.entries[named].is_adt);
-    index.entries[position].only_for = Some(name).filter(|_| is_adt);
-}
-index
+            index.add(file, text);
+        }
+    }
+    for position in 0..index.entries.len() {
+        let entry = &index.entries[position];
+        let name = if entry.is_container && introduction(entry.text).1 == "impl" {
+            subject(entry.text)
+        } else {
+            ""
+        };
+        let is_adt = index.named.get(name).is_some_and(|&named| index.entries[named].is_adt);
+        index.entries[position].only_for = Some(name).filter(|_| is_adt);
+    }
+    index
 });
 
 /// The items that start at this indentation, each with its attributes.
@@ -109,7 +118,8 @@ fn pieces(source: &'static str, indentation: usize) -> Vec<&'static str> {
     let (bytes, mut starts, mut line, mut attributed) = (source.as_bytes(), Vec::new(), 0, false);
     while line + indentation < bytes.len() {
         let first = bytes[line + indentation];
-        let is_indented = indentation == 0 || (bytes[line] == b' ' && bytes[line + indentation - 1] == b' ');
+        let is_indented =
+            indentation == 0 || (bytes[line] == b' ' && bytes[line + indentation - 1] == b' ');
         if is_indented && matches!(first, b'#' | b'a'..=b'v') {
             if !attributed {
                 starts.push(line);
@@ -137,7 +147,8 @@ fn word(text: &'static str) -> (&'static str, &'static str) {
     while start < bytes.len() && matches!(bytes[start], b'#' | b'/') {
         start = skip(bytes, skip(bytes, start, |byte| byte != b'\n'), |byte| byte <= b' ');
     }
-    let end = skip(bytes, start, |byte| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_'));
+    let end =
+        skip(bytes, start, |byte| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_'));
     (&text[start..end], &text[end..])
 }
 
@@ -153,7 +164,10 @@ fn introduction(text: &'static str) -> (bool, &'static str, &'static str) {
 fn subject(header: &'static str) -> &'static str {
     match header.split_once(" for ") {
         Some((_, rest)) => word(rest).0,
-        None => header.split_once("> ").filter(|_| header.starts_with("impl<")).map_or(word(word(header).1).0, |(_, rest)| word(rest).0),
+        None => header
+            .split_once("> ")
+            .filter(|_| header.starts_with("impl<"))
+            .map_or(word(word(header).1).0, |(_, rest)| word(rest).0),
     }
 }
 
@@ -177,17 +191,15 @@ impl Index {
         let (public, keyword, name) = introduction(text);
         let position = self.entries.len();
         let is_adt = matches!(keyword, "struct" | "enum");
-let mut entry = Entry { file, public, text, is_adt, ..Entry::default() };
+        let mut entry = Entry { file, public, text, is_adt, ..Entry::default() };
         if keyword != "impl" {
             self.named.insert(name, position);
         }
         if let ("impl" | "trait", Some(open)) = (keyword, text.find('{')) {
             let inside = &text[open + 1..text.find("\n}").unwrap_or(open + 1).max(open + 1)];
             (entry.text, entry.is_container) = (&text[..=open], true);
-            entry.members = pieces(inside, 4)
-                .into_iter()
-                .map(|text| (introduction(text).2, text))
-                .collect();
+            entry.members =
+                pieces(inside, 4).into_iter().map(|text| (introduction(text).2, text)).collect();
             match implemented(entry.text) {
                 Some(name) => self.implementing.entry(name).or_default().push(position),
                 None => entry
@@ -328,14 +340,26 @@ impl Program {
     }
 
     /// The user's containers that pass a test, and those of the library's that may be for `ty`.
-    fn with_library(&self, own: impl Fn(&Container) -> bool, positions: Option<&Vec<usize>>, ty: &Ty) -> Vec<Rc<Container>> {
-        let mut found: Vec<_> = self.containers.borrow().iter().filter(|container| own(container)).cloned().collect();
+    fn with_library(
+        &self,
+        own: impl Fn(&Container) -> bool,
+        positions: Option<&Vec<usize>>,
+        ty: &Ty,
+    ) -> Vec<Rc<Container>> {
+        let mut found: Vec<_> =
+            self.containers.borrow().iter().filter(|container| own(container)).cloned().collect();
         let name = self.adt_of(ty).map(|adt| adt.name.to_string());
         let may_apply = |position: &&usize| {
             let only_for = INDEX.entries[**position].only_for;
             only_for.is_none() || only_for == name.as_deref() || ty.head() == Head::Error
         };
-        found.extend(positions.into_iter().flatten().filter(may_apply).filter_map(|&position| self.library_container(position)));
+        found.extend(
+            positions
+                .into_iter()
+                .flatten()
+                .filter(may_apply)
+                .filter_map(|&position| self.library_container(position)),
+        );
         found
     }
 

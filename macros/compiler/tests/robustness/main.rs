@@ -6,7 +6,7 @@ use laneguard_compiler::{Input, Unit, compile, limits};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use proc_macro2::{Group, TokenStream, TokenTree};
 
-const SEEDS: &str = include_str!("mutation_seeds.rs");
+const SEEDS: &str = include_str!("seeds.rs");
 
 /// Tokens that the seeds may lack.
 const EXTRAS: &str = "0 1 31 32 4294967295 2147483648 0.0 1e38 1e-45 true u8 i8 i16 u32 i32 u64 i64 f32 f64 f16 bool \
@@ -32,7 +32,12 @@ fn every_token(tokens: TokenStream, all: &mut Vec<TokenTree>) {
 }
 
 /// Changes the token that `countdown` reaches: mostly for one of its kind, which often still parses.
-fn mutate(tokens: TokenStream, countdown: &mut isize, pool: &[TokenTree], random: &mut Random) -> TokenStream {
+fn mutate(
+    tokens: TokenStream,
+    countdown: &mut isize,
+    pool: &[TokenTree],
+    random: &mut Random,
+) -> TokenStream {
     let kind = |token: &TokenTree| match token {
         TokenTree::Group(group) => group.delimiter() as usize,
         TokenTree::Ident(_) => 10,
@@ -43,7 +48,8 @@ fn mutate(tokens: TokenStream, countdown: &mut isize, pool: &[TokenTree], random
         *countdown -= 1;
         match token {
             _ if *countdown == -1 => {
-                let alike: Vec<_> = pool.iter().filter(|other| kind(other) == kind(&token)).collect();
+                let alike: Vec<_> =
+                    pool.iter().filter(|other| kind(other) == kind(&token)).collect();
                 match random.below(10) {
                     0 => Vec::new(),
                     1 => vec![pool[random.below(pool.len())].clone(), token],
@@ -52,7 +58,10 @@ fn mutate(tokens: TokenStream, countdown: &mut isize, pool: &[TokenTree], random
                 }
             }
             TokenTree::Group(group) if *countdown >= 0 => {
-                vec![Group::new(group.delimiter(), mutate(group.stream(), countdown, pool, random)).into()]
+                vec![
+                    Group::new(group.delimiter(), mutate(group.stream(), countdown, pool, random))
+                        .into(),
+                ]
             }
             other => vec![other],
         }
@@ -63,18 +72,32 @@ fn mutate(tokens: TokenStream, countdown: &mut isize, pool: &[TokenTree], random
 /// How many shaders the source gave, or `None` if it does not parse.
 fn survives(source: &TokenStream) -> Option<usize> {
     limits::check_nesting(source.clone()).ok()?;
-    let unit = Unit { id: String::new(), items: syn::parse2::<syn::File>(source.clone()).ok()?.items, links: Vec::new() };
-    let output = compile(Input { crate_name: "laneguard".into(), unit, is_lone_kernel: false, imported: Vec::new(), dump: false });
+    let unit = Unit {
+        id: String::new(),
+        items: syn::parse2::<syn::File>(source.clone()).ok()?.items,
+        links: Vec::new(),
+    };
+    let output = compile(Input {
+        crate_name: "laneguard".into(),
+        unit,
+        is_lone_kernel: false,
+        imported: Vec::new(),
+        dump: false,
+    });
     let mut count = 0;
     for instance in output.kernels.iter().flat_map(|kernel| &kernel.instances) {
         let Some(compiled) = &instance.compiled else {
             assert!(!output.diagnostics.is_empty(), "refused without a message");
             continue;
         };
-        for wgsl in compiled.variants.iter().map(|variant| &variant.wgsl).chain([&compiled.portable]) {
+        for wgsl in
+            compiled.variants.iter().map(|variant| &variant.wgsl).chain([&compiled.portable])
+        {
             let wgsl = wgsl.replace("enable subgroups;", "");
-            let module = naga::front::wgsl::parse_str(&wgsl).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&wgsl)));
-            let validated = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
+            let module = naga::front::wgsl::parse_str(&wgsl)
+                .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&wgsl)));
+            let validated =
+                Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
             validated.unwrap_or_else(|error| panic!("{}", error.emit_to_string(&wgsl)));
             count += 1;
         }
@@ -92,12 +115,15 @@ fn mutated_kernels_never_break_the_compiler() {
     let run = || {
         let mut seeds = Vec::new();
         for token in SEEDS.parse::<TokenStream>().unwrap() {
-            if let TokenTree::Group(body) = token && body.delimiter() == proc_macro2::Delimiter::Brace {
+            if let TokenTree::Group(body) = token
+                && body.delimiter() == proc_macro2::Delimiter::Brace
+            {
                 assert!(survives(&body.stream()) >= Some(2), "this seed does not compile: {body}");
                 seeds.push(body.stream());
             }
         }
-        let (first, wanted) = (setting("LANEGUARD_FIRST_MUTANT", 0), setting("LANEGUARD_MUTANTS", 300));
+        let (first, wanted) =
+            (setting("LANEGUARD_FIRST_MUTANT", 0), setting("LANEGUARD_MUTANTS", 300));
         let (mut parsed, mut compiled, mut failures) = (0, 0, Vec::new());
         for number in first..first + wanted {
             let mut random = Random(number);
@@ -109,11 +135,19 @@ fn mutated_kernels_never_break_the_compiler() {
                 source = mutate(source, &mut (random.below(size) as isize), &pool, &mut random);
             }
             match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| survives(&source))) {
-                Ok(shaders) => (parsed, compiled) = (parsed + u64::from(shaders.is_some()), compiled + u64::from(shaders > Some(0))),
+                Ok(shaders) => {
+                    (parsed, compiled) = (
+                        parsed + u64::from(shaders.is_some()),
+                        compiled + u64::from(shaders > Some(0)),
+                    )
+                }
                 Err(_) => failures.push(format!("mutant {number}: {source}")),
             }
         }
-        println!("{wanted} mutants: {parsed} parsed, {compiled} compiled, {} broke the compiler", failures.len());
+        println!(
+            "{wanted} mutants: {parsed} parsed, {compiled} compiled, {} broke the compiler",
+            failures.len()
+        );
         assert!(failures.is_empty(), "{}", failures.join("\n\n"));
         assert!(wanted < 100 || compiled > 0, "no mutant reached the back end");
     };
@@ -122,10 +156,19 @@ fn mutated_kernels_never_break_the_compiler() {
 
 #[test]
 fn input_past_the_limits_gets_an_error() {
-    let kernel = |body: String| format!("#[kernel(workgroup_size = 1, workgroups = 1)] fn k(t: Thread, x: &mut u32) {{ {body} }}");
+    let kernel = |body: String| {
+        format!(
+            "#[kernel(workgroup_size = 1, workgroups = 1)] fn k(t: Thread, x: &mut u32) {{ {body} }}"
+        )
+    };
     let calls = |each: &str, count: usize| {
-        let functions = (0..count).map(|i| format!("fn f{i}(x: u32) -> u32 {{ {} }}", each.replace("next", &format!("f{}", i + 1))));
-        kernel(format!("{} fn f{count}(x: u32) -> u32 {{ x }} *x = f0(*x);", functions.collect::<String>()))
+        let functions = (0..count).map(|i| {
+            format!("fn f{i}(x: u32) -> u32 {{ {} }}", each.replace("next", &format!("f{}", i + 1)))
+        });
+        kernel(format!(
+            "{} fn f{count}(x: u32) -> u32 {{ x }} *x = f0(*x);",
+            functions.collect::<String>()
+        ))
     };
     let cases = [
         (kernel(format!("*x = {}1{};", "(".repeat(500), ")".repeat(500))), "nested too deeply"),
@@ -136,16 +179,32 @@ fn input_past_the_limits_gets_an_error() {
         (calls("next(x) + 1", 400), "nested more than"),
         (calls("next(x) ^ next(x + 1)", 30), "too large to compile"),
         (kernel("const N: u32 = loop {}; *x = N;".into()), "too large to compile"),
-        (kernel("let big = [0u32; 1 << 20]; *x = big[*x as usize];".into()), "too large for one thread"),
+        (
+            kernel("let big = [0u32; 1 << 20]; *x = big[*x as usize];".into()),
+            "too large for one thread",
+        ),
     ];
     let run = move || {
         for (source, expected) in cases {
             let tokens: TokenStream = source.parse().unwrap();
-            let message = limits::check_nesting(tokens.clone()).err().map(|error| error.message).unwrap_or_else(|| {
-                let unit = Unit { id: String::new(), items: vec![syn::parse2(tokens).unwrap()], links: Vec::new() };
-                let output = compile(Input { crate_name: String::new(), unit, is_lone_kernel: true, imported: Vec::new(), dump: false });
-                output.diagnostics.into_iter().map(|diagnostic| diagnostic.message).collect()
-            });
+            let message = limits::check_nesting(tokens.clone())
+                .err()
+                .map(|error| error.message)
+                .unwrap_or_else(|| {
+                    let unit = Unit {
+                        id: String::new(),
+                        items: vec![syn::parse2(tokens).unwrap()],
+                        links: Vec::new(),
+                    };
+                    let output = compile(Input {
+                        crate_name: String::new(),
+                        unit,
+                        is_lone_kernel: true,
+                        imported: Vec::new(),
+                        dump: false,
+                    });
+                    output.diagnostics.into_iter().map(|diagnostic| diagnostic.message).collect()
+                });
             assert!(message.contains(expected), "wanted `{expected}`, got `{message}`");
         }
     };

@@ -1,4 +1,4 @@
-// The modules that `mutation.rs` mutates. It reads this file as text.
+// The modules that `main.rs` mutates. It reads this file as text.
 
 mod reduce {
     const SIZE: usize = 8 * 2;
