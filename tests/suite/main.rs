@@ -2,6 +2,7 @@
 
 mod algo;
 mod language;
+mod book;
 mod library;
 mod runtime;
 mod support;

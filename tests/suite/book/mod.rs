@@ -1,0 +1,34 @@
+//! The book's listings. It includes the parts between `ANCHOR` comments, and the files in `output`.
+
+mod atomics;
+mod best;
+mod collect;
+mod fast;
+mod first;
+mod float_sum;
+mod memory;
+mod recurrence;
+mod refused;
+mod sharing;
+mod testing;
+mod threads;
+mod tree;
+
+use laneguard::{Error, Gpu};
+use std::path::Path;
+
+/// Runs a test on the suite's device, and then under several of the simulator's schedules.
+fn everywhere(test: impl Fn(&Gpu) -> Result<(), Error>) {
+    test(&crate::support::gpu()).unwrap();
+    Gpu::explore(6, test).unwrap();
+}
+
+/// Compares what a program prints with a file in `output`, which `LANEGUARD_BLESS=1` rewrites.
+fn assert_prints(name: &str, printed: impl ToString) {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("suite/book/output/{name}.txt"));
+    let printed = format!("{}\n", printed.to_string().trim_end().replace('\\', "/"));
+    if std::env::var_os("LANEGUARD_BLESS").is_some() {
+        std::fs::write(&file, &printed).unwrap();
+    }
+    assert_eq!(printed, std::fs::read_to_string(file).unwrap().replace('\r', ""));
+}
