@@ -3,6 +3,7 @@
 use crate::Diagnostic;
 use proc_macro2::{TokenStream, TokenTree};
 
+// ANCHOR: limits
 /// Brackets within brackets, in the source.
 pub const BRACKET_DEPTH: usize = 64;
 
@@ -36,6 +37,7 @@ pub const PANIC_WORDS: usize = 12;
 
 /// Words recorded by one `println!`.
 pub const PRINT_WORDS: usize = 128;
+// ANCHOR_END: limits
 
 /// Refuses tokens that would overflow the parser's stack.
 pub fn check_nesting(tokens: TokenStream) -> Result<(), Diagnostic> {
