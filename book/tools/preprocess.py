@@ -4,6 +4,7 @@ import json
 import re
 import sys
 import textwrap
+from html import escape
 
 sys.dont_write_bytecode = True
 
@@ -11,6 +12,13 @@ import figures
 
 FENCE = re.compile(r"^```(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 EXPECTED_MESSAGE = re.compile(r" *//~.*")
+# What rustc adds because a macro's error has to pose as an unmet trait bound.
+WRAPPING = re.compile(
+    r"^help: the trait .*\n(?:(?! *= note).*\n)*"
+    r"|^note: required by a bound .*\n(?:(?! *= note).*\n)*"
+    r"|^ *= note: this error originates .*\n",
+    re.MULTILINE,
+)
 
 
 def chapters(items):
@@ -20,6 +28,13 @@ def chapters(items):
             yield from chapters(item["Chapter"]["sub_items"])
 
 
+def message(printed):
+    """A compiler's whole message, with its first line in bold and rustc's wrapping faint."""
+    first, rest = escape(printed.rstrip() + "\n", quote=False).split("\n", 1)
+    rest = WRAPPING.sub(lambda lines: f'<span class="faint">{lines[0]}</span>', rest)
+    return f'<pre class="message"><samp><b>{first}</b>\n{rest}</samp></pre>'
+
+
 def render(fence, pages):
     language, body = fence.groups()
     if language == "interleaving":
@@ -27,6 +42,8 @@ def render(fence, pages):
     if language == "chart":
         page, _, rows = body.strip().partition("\n")
         return figures.chart(pages[page], rows)
+    if language == "text" and body.startswith(("error", "warning")):
+        return message(body)
     if language == "rust":
         body = textwrap.dedent(EXPECTED_MESSAGE.sub("", body))
     return f"```{language}\n{body.rstrip()}\n```"

@@ -4,7 +4,7 @@ use laneguard::prelude::*;
 use laneguard::{Backend, Error};
 
 #[kernel(workgroup_size = 64)]
-#[laneguard::allow(lost_update, reason = "to show it go wrong")]
+#[laneguard::allow(lost_update, unproven_access, reason = "to show it go wrong")]
 fn keep_loud(t: Thread, samples: &[u32], loud: &mut [u32], count: &AtomicU32) {
     let i = t.global_index();
     if i < samples.len() && samples[i] > 100 {
@@ -90,7 +90,7 @@ fn fibonacci(_t: Thread, terms: &mut [u32]) {
     let tickets: AtomicU32;
 
     let n = tickets.fetch_add(1) as usize;
-    terms[n] = if n < 2 { n as u32 } else { terms[n - 1] + terms[n - 2] };
+    terms[n] = if n < 2 { n as u32 } else { terms[n - 2..n].iter().sum() };
 }
 
 #[test]
@@ -145,10 +145,11 @@ fn two_bidders_write_one_sale() {
 fn a_swap_loop_gives_a_wrong_sum() {
     let mut outcomes = outcomes(|gpu| {
         let mut total = gpu.zeroed(1)?;
-        weigh_by_swap(gpu.threads(2), &gpu.upload(&[1.0, 2.0])?, &mut total)?;
+        // Small masses would run away for millions of rounds before the sum stopped growing.
+        weigh_by_swap(gpu.threads(2), &gpu.upload(&[1e38, 2e38])?, &mut total)?;
         Ok(f32::from_bits(total.read()?[0]))
     });
-    assert!(outcomes.any(|sum| matches!(sum, Err(Error::Hang { .. })) || sum.unwrap() != 3.0));
+    assert!(outcomes.any(|sum| sum.unwrap() == f32::INFINITY));
 }
 
 #[test]

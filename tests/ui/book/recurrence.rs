@@ -7,6 +7,6 @@ fn fibonacci(_t: Thread, terms: &mut [u32]) {
     let tickets: AtomicU32;
 
     let n = tickets.fetch_add(1) as usize;
-    terms[n] = if n < 2 { n as u32 } else { terms[n - 1] + terms[n - 2] }; //~ [ticket_order]
+    terms[n] = if n < 2 { n as u32 } else { terms[n - 2..n].iter().sum() }; //~ [ticket_order]
 }
 // ANCHOR_END: kernel
