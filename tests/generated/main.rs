@@ -5,6 +5,7 @@
 
 use laneguard::prelude::*;
 
+#[allow(dead_code, reason = "a batch of programs need not call everything")]
 mod support;
 
 type Input = [u32; 4];
