@@ -3,6 +3,16 @@
 #[laneguard::gpu]
 pub mod common {
     use core::ops::Add;
+    use laneguard::bytemuck::{Pod, Zeroable};
+
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+    #[bytemuck(crate = "laneguard::bytemuck")]
+    #[repr(C)]
+    pub struct Outcome {
+        pub digest: u32,
+        pub bytes: [u8; 4],
+        pub halves: [i16; 2],
+    }
 
     pub fn mix(a: u32, b: u32) -> u32 {
         (a.rotate_left(5) ^ b) * 0x9e37_79b1 + 1

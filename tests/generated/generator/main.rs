@@ -1,4 +1,4 @@
-//! Writes a random, well-typed program for each seed. No program panics, and every loop is short.
+//! Writes a random, well-typed program for each seed. Every loop is short, and a panic is rare.
 
 mod expressions;
 mod iterators;

@@ -1,7 +1,7 @@
 //! A whole `#[gpu] mod`: types, helper functions and the kernel.
 
 use crate::scope::{Function, Generator};
-use crate::types::{Ty, U32};
+use crate::types::{Int, Ty, U32};
 
 const DERIVE: &str = "#[derive(Clone, Copy, PartialEq, PartialOrd)]";
 
@@ -12,29 +12,37 @@ pub fn generate(seed: u64) -> String {
         let parameters = vec![generator.int_type(), generator.new_type(1)];
         let result = if generator.one_in(2) { U32 } else { generator.new_type(1) };
         let function = Function { name: generator.name("helper"), parameters, result };
-        items += &generator.function(&function, 1);
+        items += &generator.function(&function, &[], 1);
         generator.functions.push(function);
     }
     let body = Function { name: "body".into(), parameters: vec![U32; 4], result: U32 };
-    items += &generator.function(&body, 4);
+    items += &generator.function(&body, &memory_types(), 4);
     format!(
         "#[laneguard::gpu]
 pub mod seed_{seed} {{
 use crate::support::common::*;
 use laneguard::prelude::*;
 {items}
-pub fn evaluate([a, b, c, d]: [u32; 4]) -> u32 {{
+pub fn evaluate([a, b, c, d]: [u32; 4], words: &mut [u32; 3], out: &mut Outcome) {{
 let mut trace = 0;
-let result = body(a, b, c, d, &mut trace);
-mix(trace, result)
+let result = body(a, b, c, d, words, &mut out.bytes, &mut out.halves, &mut trace);
+out.digest = mix(trace, result);
 }}
 #[kernel(workgroup_size = 16)]
-pub fn run(t: Thread, inputs: &[[u32; 4]], out: &mut [u32]) {{
-out[t.global_index()] = evaluate(inputs[t.global_index()]);
+pub fn run(t: Thread, inputs: &[[u32; 4]], out: &mut [Outcome]) {{
+#[shared] let mut words: [[u32; 3]; 16];
+let i = t.global_index();
+if i < inputs.len() {{ evaluate(inputs[i], &mut words[t.local_index()], &mut out[i]); }}
 }}
 }}
 "
     )
+}
+
+/// What the kernel lends the body: words in shared memory, and narrow integers in a buffer.
+fn memory_types() -> [Ty; 3] {
+    [(false, 32, 3), (false, 8, 4), (true, 16, 2)]
+        .map(|(signed, bits, length)| Ty::Array(Box::new(Ty::Int(Int { signed, bits })), length))
 }
 
 /// The digest of the variables `f0`, `f1` and so on, mixed into `start`.
@@ -86,11 +94,12 @@ impl Generator {
         )
     }
 
-    fn function(&mut self, function: &Function, statements: u32) -> String {
+    fn function(&mut self, function: &Function, borrowed: &[Ty], statements: u32) -> String {
         let Function { name, parameters, result } = function;
         self.scoped(|this| {
             this.exits.result = Some(result.clone());
-            let parameters: String = parameters.iter().map(|ty| format!("mut {}: {ty}, ", this.declare(ty, true))).collect();
+            let mut parameters: String = parameters.iter().map(|ty| format!("mut {}: {ty}, ", this.declare(ty, true))).collect();
+            parameters.extend(borrowed.iter().map(|ty| format!("{}: &mut {ty}, ", this.declare_reference(ty))));
             let (body, value) = (this.statements(statements, 2), this.expression(result, 3));
             let notes: String = this.variables.iter().map(|variable| format!("{}.note(trace); ", variable.place)).collect();
             format!("fn {name}({parameters}trace: &mut u32) -> {result} {{\n{body}let result = {value};\n{notes}\nresult\n}}\n")

@@ -15,7 +15,7 @@ impl Generator {
 
     pub fn statement(&mut self, depth: u32) -> String {
         let inner = depth.saturating_sub(1);
-        let statement = match self.random.u8(0..18) {
+        let statement = match self.random.u8(0..21) {
             0..4 => self.assignment(depth),
             4 | 5 if self.traced => {
                 let ty = self.any_type();
@@ -40,6 +40,8 @@ impl Generator {
             }
             14 | 15 => self.scoped(|this| this.borrow(inner)),
             16 => Some(self.scoped(|this| this.stateful_closure(inner))),
+            17 | 18 => self.bounded(inner),
+            19 if self.one_in(2) => Some(self.hazard(inner)),
             _ => None,
         };
         statement.unwrap_or_else(|| self.binding(depth)) + "\n"
@@ -80,6 +82,30 @@ impl Generator {
             }
             _ => format!("if {} % 4 == 1 {{ {jump}; }}", self.expression(&U32, depth)),
         })
+    }
+
+    /// Code behind a test of a variable's range, from which the compiler draws conclusions.
+    fn bounded(&mut self, depth: u32) -> Option<String> {
+        let (place, ty) = self.place(false, 0, |ty| matches!(ty, Ty::Int(_)))?;
+        let tests = [(); 2]
+            .map(|()| format!("{place} {} {}", self.word("< <= > >= == !="), self.hinted(&ty, 0)));
+        Some(self.scoped(|this| {
+            this.variables.retain(|variable| variable.ty == ty || !variable.ty.is_scalar());
+            let (accept, reject) = (this.block(depth), this.block(depth));
+            format!("if {} {} {} {accept} else {reject}", tests[0], this.word("&& ||"), tests[1])
+        }))
+    }
+
+    /// Something that panics for a few inputs.
+    fn hazard(&mut self, depth: u32) -> String {
+        let value = self.expression(&U32, depth);
+        match self.random.u8(0..5) {
+            0 => format!("assert!({value} % 8 != 3);"),
+            1 => format!("let _quotient = 100 / ({value} % 8 ^ 3);"),
+            2 => format!("let _item = [0u32; 7][{value} as usize % 8];"),
+            3 => format!("({value} % 8 ^ 5).checked_sub(1).unwrap();"),
+            _ => format!("if {value} % 8 == 6 {{ unreachable!() }}"),
+        }
     }
 
     fn repetition(&mut self, depth: u32) -> String {

@@ -6,6 +6,7 @@ mod harness;
 mod device;
 mod floats;
 mod glam;
+mod idioms;
 mod integers;
 mod iterators;
 mod options;
