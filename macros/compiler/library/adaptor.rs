@@ -105,6 +105,10 @@ impl<I: Iterator> Iterator for Enumerate<I> {
         self.iter.advance_by(n);
         self.count += n;
     }
+    fn advance_wrapping(&mut self, n: usize) -> bool {
+        self.count += n;
+        self.iter.advance_wrapping(n)
+    }
     fn items_left(&self) -> usize { self.iter.items_left() }
     fn is_inert(&self) -> bool { self.iter.is_inert() }
 }
@@ -133,6 +137,7 @@ impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
             }
         }
     }
+    fn advance_wrapping(&mut self, n: usize) -> bool { self.a.advance_wrapping(n) | self.b.advance_wrapping(n) }
     fn items_left(&self) -> usize { raw_min(self.a.items_left(), self.b.items_left()) }
     fn is_inert(&self) -> bool { self.a.is_inert() && self.b.is_inert() }
 }
@@ -267,6 +272,7 @@ impl<I: Iterator> Iterator for Skip<I> {
         self.catch_up();
         self.iter.advance_by(n);
     }
+    fn advance_wrapping(&mut self, n: usize) -> bool { self.iter.advance_wrapping(n) }
     fn items_left(&self) -> usize { self.iter.items_left().saturating_sub(self.pending) }
     fn is_inert(&self) -> bool { self.iter.is_inert() }
 }
@@ -284,26 +290,31 @@ pub struct StepBy<I> {
     step: usize,
     // Items to skip before the next. An inert iterator has skipped them already.
     pending: usize,
+    ended: bool,
 }
 impl<I: Iterator> Iterator for StepBy<I> {
     type Item = <I as Iterator>::Item;
     fn next_or(&mut self, done: impl Fn() -> !) -> Self::Item {
         if !self.is_inert() {
             self.iter.advance_by(replace(&mut self.pending, self.step - 1));
+        } else if self.ended {
+            done()
         }
         let item = self.iter.next_or(done);
         if self.is_inert() {
-            self.iter.advance_by(self.step - 1);
+            self.ended = self.iter.advance_wrapping(self.step - 1);
         }
         item
     }
-    fn items_left(&self) -> usize { self.iter.items_left().saturating_sub(self.pending).div_ceil(self.step) }
+    fn items_left(&self) -> usize {
+        raw_select(self.ended, 0, self.iter.items_left().saturating_sub(self.pending).div_ceil(self.step))
+    }
     fn is_inert(&self) -> bool { self.iter.is_inert() }
 }
 impl<I: Iterator> DoubleEndedIterator for StepBy<I> {
     fn next_back_or(&mut self, done: impl Fn() -> !) -> Self::Item {
         let left = self.iter.items_left();
-        if left <= self.pending {
+        if self.ended | (left <= self.pending) {
             done()
         }
         self.iter.advance_back_by(raw_remainder(left - self.pending - 1, self.step));

@@ -28,6 +28,12 @@ pub trait Iterator {
             self.next_or(|| break 'skip);
         }
     }
+    // For an inert iterator: the same, but an index may wrap, which this reports. So it stays a sum
+    // that the checker can follow.
+    fn advance_wrapping(&mut self, n: usize) -> bool {
+        self.advance_by(n);
+        false
+    }
     // The consumers that take every item go through this, which adaptors turn into flat loops.
     fn for_each(mut self, f: impl FnMut(Self::Item)) {
         'each: loop {
@@ -60,7 +66,7 @@ pub trait Iterator {
     }
     fn step_by(self, step: usize) -> StepBy<Self> {
         assert!(step != 0, "`step_by` needs a step other than 0");
-        StepBy { iter: self, step, pending: 0 }
+        StepBy { iter: self, step, pending: 0, ended: false }
     }
     fn take_while<F: FnMut(&Self::Item) -> bool>(self, keep: F) -> TakeWhile<Self, F> {
         TakeWhile { iter: self, keep, ended: false }

@@ -52,6 +52,11 @@ impl<T> Iterator for Range<T> {
     fn advance_by(&mut self, n: usize) {
         self.start = raw_select(step_overflows(self.start, n), T::MAX, self.start + n as T);
     }
+    fn advance_wrapping(&mut self, n: usize) -> bool {
+        let wraps = step_overflows(self.start, n);
+        self.start = self.start + n as T;
+        wraps
+    }
     fn items_left(&self) -> usize { distance(self.start, raw_max(self.start, self.end)) }
     fn is_inert(&self) -> bool { true }
 }

@@ -282,6 +282,7 @@ impl<T> Iterator for Iter<T> {
         raw_element(self.slice, index)
     }
     fn advance_by(&mut self, n: usize) { self.indices.advance_by(n) }
+    fn advance_wrapping(&mut self, n: usize) -> bool { self.indices.advance_wrapping(n) }
     fn items_left(&self) -> usize { self.indices.items_left() }
     fn is_inert(&self) -> bool { true }
 }
@@ -309,6 +310,7 @@ impl<T, const N: usize> Iterator for IntoIter<T, N> {
         *raw_element(self.items.as_slice(), index)
     }
     fn advance_by(&mut self, n: usize) { self.indices.advance_by(n) }
+    fn advance_wrapping(&mut self, n: usize) -> bool { self.indices.advance_wrapping(n) }
     fn items_left(&self) -> usize { self.indices.items_left() }
     fn is_inert(&self) -> bool { true }
 }
@@ -348,6 +350,7 @@ impl<T> Iterator for Chunks<T> {
         self.chunk(index)
     }
     fn advance_by(&mut self, n: usize) { self.indices.advance_by(n) }
+    fn advance_wrapping(&mut self, n: usize) -> bool { self.indices.advance_wrapping(n) }
     fn items_left(&self) -> usize { self.indices.items_left() }
     fn is_inert(&self) -> bool { true }
 }
