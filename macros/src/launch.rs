@@ -59,9 +59,13 @@ pub fn items(function: &syn::ItemFn, kernel: &Kernel, runtime: &RuntimeCrate) ->
             #launch.submit()
         },
         // Where Cargo silences the lint that carries a deferred error, this still stops the build.
-        None => quote!(
-            const { ::core::panic!("this kernel has errors; build its crate on its own to see them") }
-        ),
+        // It is generic so that rustc evaluates it after that lint, which it would otherwise hide.
+        None => quote! {
+            fn refuse<T>() -> T {
+                const { ::core::panic!("this kernel has errors; build its crate on its own to see them") }
+            }
+            refuse()
+        },
     };
     let declarations = arguments.iter().map(|Argument { name, ty, .. }| quote!(#name: #ty));
     let documentation = function.attrs.iter().filter(|attribute| {
