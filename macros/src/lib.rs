@@ -11,25 +11,25 @@ mod tracing;
 
 use proc_macro::TokenStream;
 
-/// Compiles a function to a GPU kernel, and replaces it with a function that launches it.
+/// Use this through the `laneguard` crate.
 #[proc_macro_attribute]
 pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expansion::lone_kernel(arguments.into(), item.into()).into()
 }
 
-/// Marks a module of kernels and of the items that they use.
+/// Use this through the `laneguard` crate.
 #[proc_macro_attribute]
 pub fn gpu(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expansion::module(&arguments.into(), item.into()).into()
 }
 
-/// Opts out of lints for a statement or a function, for a stated `reason`.
+/// Use this through the `laneguard` crate.
 #[proc_macro_attribute]
 pub fn allow(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expansion::stray_lint_attribute("allow", &arguments.into(), item.into()).into()
 }
 
-/// Turns warnings into errors for a statement or a function.
+/// Use this through the `laneguard` crate.
 #[proc_macro_attribute]
 pub fn deny(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expansion::stray_lint_attribute("deny", &arguments.into(), item.into()).into()

@@ -58,9 +58,15 @@ fn rich_error(diagnostic: &Diagnostic) -> TokenStream {
     let notes = notes(diagnostic).iter().map(escape).collect::<Vec<_>>();
     let here = spanning(diagnostic.extent, "this", "Kernel");
     let requirement = match diagnostic.related.first() {
-        Some((extent, _)) => {
+        Some((extent, text)) => {
             let there = spanning(*extent, "this", "Correct");
-            quote!(fn the_related_code<T: #there>() {} let _ = the_related_code::<#here>;)
+            // rustc labels the snippet with the function's name, so that says what happens there.
+            let words: Vec<&str> = text
+                .split(|c: char| !c.is_ascii_alphanumeric())
+                .filter(|word| !word.is_empty())
+                .collect();
+            let name = Ident::new(&format!("_{}", words.join("_").to_lowercase()), extent.start);
+            quote_spanned!(extent.start=> fn #name<T: #there>() {} let _ = #name::<#here>;)
         }
         None => {
             let proof = Ident::new("Proof", diagnostic.extent.end);
@@ -83,13 +89,16 @@ fn rich_error(diagnostic: &Diagnostic) -> TokenStream {
 
 fn warning(diagnostic: &Diagnostic) -> TokenStream {
     let text = format!("\n{}", whole_text(diagnostic));
-    let Extent { start, end } = diagnostic.extent;
-    let (path, arguments) = (Ident::new("laneguard", start), quote_spanned!(end=> !{}));
+    let here = spanning(diagnostic.extent, "laneguard", "warning");
     quote! {
         const _: () = {
-            #[deprecated(note = #text)]
-            macro_rules! laneguard { () => {} }
-            #path #arguments
+            #[allow(deprecated)]
+            mod laneguard {
+                #[deprecated(note = #text)]
+                macro_rules! warning { () => {} }
+                pub(crate) use warning;
+            }
+            #here! {}
         };
     }
 }

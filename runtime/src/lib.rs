@@ -1,4 +1,25 @@
 //! GPU compute kernels in plain Rust, checked for races at compile time.
+//!
+//! Mark a function [`#[kernel]`](macro@kernel), and call it with a [`Grid`] and [`Buffer`]s from a
+//! [`Gpu`]. Kernels that share helpers and types go in a [`#[gpu]`](macro@gpu) module.
+//!
+//! ```
+//! use laneguard::prelude::*;
+//!
+//! #[kernel(workgroup_size = 64)]
+//! fn scale(t: Thread, factor: f32, values: &mut [f32]) {
+//!     let i = t.global_index();
+//!     if i < values.len() {
+//!         values[i] *= factor;
+//!     }
+//! }
+//!
+//! let gpu = Gpu::new()?;
+//! let mut values = gpu.upload(&[1.0, 2.0, 3.0])?;
+//! scale(gpu.threads(values.len()), 10.0, &mut values)?;
+//! assert_eq!(values.read()?, [10.0, 20.0, 30.0]);
+//! # Ok::<(), laneguard::Error>(())
+//! ```
 
 extern crate self as laneguard;
 
@@ -41,11 +62,105 @@ pub use error::{AccessKind, Error, Limit, Location, RacingAccess};
 pub use feature::Feature;
 pub use gpu::Gpu;
 pub use grid::{Grid, GridSize};
-pub use laneguard_macros::{allow, deny, gpu, kernel};
+
 pub use profile::{KernelTime, Profile, Profiler};
 pub use simulator::{CostReport, LineCost};
 pub use texture::Texture;
 pub use {bytemuck, glam, half, wgpu};
+
+/// Compiles a function to a GPU kernel, and puts in its place a function that launches it.
+///
+/// The first parameter is a [`Thread`], and the host passes a [`Grid`] there. A slice or a
+/// reference takes a [`Buffer`], mutably if the kernel can change it; anything else goes by value.
+/// A module of the same name holds the shader as `WGSL`, and how to bind it as `LAYOUT`.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `workgroup_size = 256`, `(16, 16)` or `(8, 8, 4)` | Threads in a workgroup, and so the grid's rank. Required. |
+/// | `workgroups = 1` | The most workgroups in a launch. The checker uses a limit of one. |
+/// | `instances(T = [u32, f32], N = [4, 8])` | What to compile a generic kernel for. |
+///
+/// ```
+/// use laneguard::prelude::*;
+///
+/// #[kernel(workgroup_size = 4, workgroups = 1)]
+/// fn reverse(t: Thread, values: &mut [u32]) {
+///     #[shared]
+///     let mut tile: [u32; 4];
+///     let lane = t.local_index();
+///     tile[lane] = values[lane];
+///     t.barrier();
+///     values[lane] = tile[3 - lane];
+/// }
+///
+/// let gpu = Gpu::new()?;
+/// let mut values = gpu.upload(&[1, 2, 3, 4])?;
+/// reverse(gpu.workgroups(1), &mut values)?;
+/// assert_eq!(values.read()?, [4, 3, 2, 1]);
+/// assert!(reverse::WGSL.contains("workgroupBarrier"));
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+pub use laneguard_macros::kernel;
+
+/// Marks a module of kernels and of the functions, constants and types that they use.
+///
+/// It may `use` other such modules, from other crates too. Its functions stay callable on the host.
+///
+/// ```
+/// use laneguard::prelude::*;
+///
+/// #[gpu]
+/// mod collatz {
+///     use laneguard::prelude::*;
+///
+///     pub fn next(n: u32) -> u32 {
+///         if n % 2 == 0 { n / 2 } else { 3 * n + 1 }
+///     }
+///
+///     #[kernel(workgroup_size = 64)]
+///     pub fn step(t: Thread, values: &mut [u32]) {
+///         if let Some(value) = values.get_mut(t.global_index()) {
+///             *value = next(*value);
+///         }
+///     }
+/// }
+///
+/// let gpu = Gpu::new()?;
+/// let mut values = gpu.upload(&[6, 7])?;
+/// collatz::step(gpu.threads(2), &mut values)?;
+/// assert_eq!(values.read()?, [6, 7].map(collatz::next));
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+pub use laneguard_macros::gpu;
+
+/// Opts a statement or a function out of some lints. The `reason` is required.
+///
+/// ```
+/// use laneguard::prelude::*;
+///
+/// #[kernel(workgroup_size = 64)]
+/// fn invert(t: Thread, order: &[u32], ranks: &mut [u32]) {
+///     let i = t.global_index();
+///     #[laneguard::allow(unproven_access, reason = "`order` is a permutation")]
+///     if i < order.len() {
+///         ranks[order[i] as usize] = i as u32;
+///     }
+/// }
+/// ```
+pub use laneguard_macros::allow;
+
+/// Turns some warnings into errors for a statement or a function.
+///
+/// ```
+/// use laneguard::prelude::*;
+///
+/// #[kernel(workgroup_size = 64)]
+/// #[laneguard::deny(unproven_access)]
+/// fn clear(t: Thread, values: &mut [u32]) {
+///     values[t.global_index()] = 0;
+/// }
+/// ```
+pub use laneguard_macros::deny;
 
 /// What a program with kernels needs in scope.
 pub mod prelude {
