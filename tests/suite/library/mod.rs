@@ -4,6 +4,7 @@
 mod harness;
 
 mod device;
+mod extending;
 mod floats;
 mod glam;
 mod idioms;
