@@ -107,6 +107,22 @@ pub mod own {
         }
     }
 
+    pub struct Boxed<T>(pub T);
+
+    impl<T> Deref for Boxed<T> {
+        type Target = T;
+
+        fn deref(&self) -> &T {
+            &self.0
+        }
+    }
+
+    impl<T> DerefMut for Boxed<T> {
+        fn deref_mut(&mut self) -> &mut T {
+            &mut self.0
+        }
+    }
+
     impl<'a> IntoIterator for &'a Table {
         type Item = &'a u32;
         type IntoIter = core::slice::Iter<'a, u32>;
@@ -142,8 +158,7 @@ pub mod own {
     }
 }
 
-agree!(own_impls, exact, rows(|random| random.u32(0..100)), |all: [u32; 8]| {
-    use crate::library::extending::own::*;
+agree!(own_impls using super::own, exact, rows(|random| random.u32(0..100)), |all: [u32; 8]| {
     use laneguard::glam::Vec3;
     let (digits, n) = (all.map(Digits), all[0] as usize % 8);
 } [
@@ -163,6 +178,7 @@ agree!(own_impls, exact, rows(|random| random.u32(0..100)), |all: [u32; 8]| {
     { let mut table = Table(all); table[(n / 4, n % 4)] += 5; (table[(0, 1)], each(&table)) },
     { let mut prefix = Prefix(all, n); prefix.reverse(); (prefix.len(), each(prefix.iter())) },
     { let mut prefix = Prefix(all, n + 1); prefix[n] += 1; total(&prefix) },
+    { let mut inner = Boxed(Entry(digits[0], 1)); inner.1 += 2; inner.0.1 += 3; (*inner).0.0 + inner.1 },
     each(multiples(&all, 3)),
     widened(all[0] as u8),
 ]);

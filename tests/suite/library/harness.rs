@@ -314,19 +314,20 @@ pub fn compare<I: Pod + Debug, const N: usize>(
 /// A test that each expression is `exact` or `close` to the host's, for each of `$inputs`.
 macro_rules! agree {
     (
-        $name:ident, $digest:ident, $inputs:expr,
+        $name:ident $(using $($module:ident)::+)?, $digest:ident, $inputs:expr,
         |$pattern:tt: $input:ty| { $($setup:tt)* } [$($expression:expr),* $(,)?]
     ) => {
-        agree!(@counted $name, $digest, $inputs, $pattern, $input, { $($setup)* } $($expression, 1;)*);
+        agree!(@counted $name $($($module)::+)?, $digest, $inputs, $pattern, $input, { $($setup)* } $($expression, 1;)*);
     };
     (
-        @counted $name:ident, $digest:ident, $inputs:expr, $pattern:tt, $input:ty,
+        @counted $name:ident $($($module:ident)::+)?, $digest:ident, $inputs:expr, $pattern:tt, $input:ty,
         { $($setup:tt)* } $($expression:expr, $one:tt;)*
     ) => {
         #[laneguard::gpu]
         mod $name {
             use crate::library::harness::digest::*;
             use laneguard::prelude::*;
+            $(use $($module)::+::*;)?
 
             const COUNT: usize = 0 $(+ $one)*;
 

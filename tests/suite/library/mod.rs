@@ -10,6 +10,7 @@ mod glam;
 mod idioms;
 mod integers;
 mod iterators;
+mod listing;
 mod options;
 mod panics;
 mod slices;

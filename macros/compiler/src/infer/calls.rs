@@ -211,7 +211,7 @@ impl Inference<'_> {
         let mut receiver = self.infer(&call.receiver, None);
         let (name, written_ty) = (name_of(&call.method), receiver.ty.clone());
         self.known(&self.solver.table.referent(&receiver.ty));
-        let candidates = self.solver.candidates(&name, &receiver.ty);
+        let mut candidates = self.solver.candidates(&name, &receiver.ty);
         let (candidate, self_ty, borrows) = loop {
             let ty = self.known(&receiver.ty);
             let usable = ty.head() != Head::Error && !self.solver.table.is_unknown(&ty);
@@ -224,6 +224,10 @@ impl Inference<'_> {
             receiver = match ty.head() {
                 Head::Ref => self.dereference(receiver),
                 Head::Array => receiver.wrap(Kind::Unsize, ty.argument(0).slice()),
+                _ if let Some(target) = self.deref_target(&receiver) => {
+                    candidates = self.solver.candidates(&name, &target);
+                    receiver.wrap(Kind::Deref, target)
+                }
                 _ => {
                     let missing = self.no_member(&written_ty, &name, call.method.span().into());
                     return self.apply(missing, Vec::new(), call.args.iter(), at);

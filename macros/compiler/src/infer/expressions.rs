@@ -109,6 +109,7 @@ impl Inference<'_> {
                         value = self.dereference(value);
                     }
                 }
+                value = self.coerce_through_deref(value, &to.argument(0));
                 let array =
                     self.solver.table.shallow(&self.solver.table.shallow(&value.ty).argument(0));
                 if array.head() == Head::Array
@@ -335,15 +336,25 @@ impl Inference<'_> {
 
     fn field(&mut self, field: &syn::ExprField, at: Extent) -> Expr {
         let base = self.infer(&field.base, None);
-        let base = self.dereference_all(base);
+        let name = member_name(&field.member);
+        let base = self.dereference_until(base, |this, ty| {
+            this.solver.fields(ty, 0).iter().any(|field| field.0 == name)
+        });
         let fields = self.solver.fields(&base.ty, 0);
-        let (index, ty) = self.find_field(&base.ty, &fields, &member_name(&field.member), at);
+        let (index, ty) = self.find_field(&base.ty, &fields, &name, at);
         Expr::new(Kind::Field(Box::new(base), index), ty, at)
     }
 
     fn index(&mut self, indexing: &syn::ExprIndex, at: Extent) -> Expr {
         let base = self.infer(&indexing.expr, None);
-        let (base, index) = (self.dereference_all(base), self.infer(&indexing.index, None));
+        let base = self.dereference_until(base, |this, ty| {
+            let wanted = this
+                .program
+                .library_trait("Index")
+                .map(|index| this.solver.open_trait_ref(index, ty));
+            wanted.is_some_and(|wanted| this.solver.holds(&wanted, 0) != super::traits::Answer::No)
+        });
+        let index = self.infer(&indexing.index, None);
         let result = self.fresh();
         self.solver.require(
             Obligation::Index {

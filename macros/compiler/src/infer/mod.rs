@@ -7,6 +7,7 @@
 mod attributes;
 mod calls;
 mod control;
+mod deref;
 mod expressions;
 mod extent;
 mod format;

@@ -70,6 +70,9 @@ impl Inference<'_> {
         let (kind, of_trait): (fn(_) -> _, _) = match unary.op {
             syn::UnOp::Neg(_) => (Kind::Negate, "Neg"),
             syn::UnOp::Not(_) => (Kind::Not, "Not"),
+            _ if let Some(target) = self.deref_target(&operand) => {
+                return Expr::new(Kind::Deref(Box::new(operand)), target, at);
+            }
             _ => {
                 let (referent, pointer) = (self.fresh(), self.known(&operand.ty));
                 self.solver.equate(&referent.reference(), &pointer, at);

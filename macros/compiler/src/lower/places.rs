@@ -18,6 +18,17 @@ impl Lowerer<'_> {
                 self.variables.get(variable).cloned().unwrap_or(Place::Value(Value::Undefined))
             }
             Kind::Field(base, index) => self.place(base, mutable)?.field(*index),
+            Kind::Deref(wrapper)
+                if let ty = self.resolve(&wrapper.ty)
+                    && matches!(ty.head(), Head::Adt(_)) =>
+            {
+                let mutable = mutable && self.program.implements("DerefMut", vec![ty.clone()]);
+                let (of_trait, method) =
+                    if mutable { ("DerefMut", "deref_mut") } else { ("Deref", "deref") };
+                let wrapper = self.place(wrapper, mutable)?.borrow();
+                self.at(expression.extent);
+                self.call_trait(of_trait, method, vec![ty], vec![wrapper])?.referent()
+            }
             Kind::Deref(reference) => self.value(reference)?.referent(),
             Kind::Unsize(array) => {
                 let place = self.place(array, mutable)?;
