@@ -4,7 +4,8 @@ use crate::support::gpu;
 use laneguard::prelude::*;
 
 same_on_device! {
-    operators, trait_over_inherent, closures, returned_closures, own_iterator, const_generics, indexing =>
+    operators, trait_over_inherent, closures, returned_closures, own_iterator, const_generics, indexing,
+    names_that_the_library_also_uses =>
 
     use core::ops::{Add, AddAssign, Index, IndexMut, Mul, Neg};
 
@@ -170,6 +171,39 @@ same_on_device! {
 
     pub fn const_generics(x: u32) -> u32 {
         last(&Ring::<3>::new(x)) + last::<{ 2 + 3 }>(&Ring::new(x))
+    }
+
+    trait Lanes {
+        fn with(self, lane: usize, value: u32) -> u32;
+        fn next_or(&self) -> u32 {
+            0
+        }
+    }
+
+    impl Lanes for laneguard::glam::UVec2 {
+        fn with(self, lane: usize, value: u32) -> u32 {
+            self[lane] + value
+        }
+    }
+
+    #[derive(PartialEq, Eq, PartialOrd, Ord)]
+    struct Rank(u32);
+
+    impl Rank {
+        fn cmp(&self, other: &Self) -> core::cmp::Ordering {
+            other.0.cmp(&self.0)
+        }
+    }
+
+    fn is_below<T: Ord>(a: T, b: T) -> bool {
+        a.cmp(&b).is_lt()
+    }
+
+    pub fn names_that_the_library_also_uses(x: u32) -> u32 {
+        let pair = laneguard::glam::uvec2(1, 2);
+        let greatest = (0..3).map(|i| Rank(x % 7 * i % 5)).max().map_or(0, |rank| rank.0);
+        let orders = is_below(Rank(x), Rank(9)) as u32 + 2 * Rank(x).cmp(&Rank(9)).is_lt() as u32;
+        pair.with(1, x % 3) + pair.next_or() + 10 * greatest + 100 * orders
     }
 
     pub fn indexing(x: u32) -> u32 {

@@ -7,3 +7,22 @@ const offset: u32 = 3; //~ upper case
 fn lowercase_outer_constant(t: Thread, out: &mut [u32]) {
     out[t.global_index()] = offset; //~ `#[gpu] mod`
 }
+
+#[gpu]
+mod angles {
+    use laneguard::prelude::*;
+
+    pub struct Degrees(pub u32);
+
+    #[kernel(workgroup_size = 64)]
+    pub fn is_level(t: Thread, out: &mut [u32]) {
+        let angle = Degrees(out[t.global_index()]);
+        out[t.global_index()] = (angle == Degrees(0)) as u32; //~ unless it is derived
+    }
+}
+
+impl PartialEq for angles::Degrees {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 % 360 == other.0 % 360
+    }
+}

@@ -6,7 +6,7 @@ use super::table::Table;
 use super::traits::{Answer, Callee, TraitRef};
 use super::types::{Env, Omitted};
 use crate::diagnostic::Extent;
-use crate::source::{Container, Def, Function, Namespace, Receiver, ScopeId};
+use crate::source::{Container, Def, Function, Namespace, Origin, Receiver, ScopeId};
 use crate::ty::{Head, Scalar, Ty};
 use std::rc::Rc;
 
@@ -63,6 +63,9 @@ impl Solver<'_> {
         for candidate in candidates {
             let Some(ty) = self_ty(candidate) else { continue };
             let container = &candidate.container;
+            if !self.can_see(candidate, &ty, scope) {
+                continue;
+            }
             let answer = match container.trait_name() {
                 None => self.probe_impl(container, std::slice::from_ref(&ty), 0),
                 Some(_) => {
@@ -91,6 +94,19 @@ impl Solver<'_> {
             }
         }
         best.map(|(_, candidate, ty)| (candidate.clone(), ty))
+    }
+
+    /// Whether rustc would consider a candidate here. We see more than it does: the library's
+    /// private helpers from the user's code, and a type's own methods through a type parameter.
+    fn can_see(&self, candidate: &Candidate, ty: &Ty, scope: ScopeId) -> bool {
+        let container = &candidate.container;
+        match (self.program.origin(scope) == Origin::Library, container.scope == ScopeId::LIBRARY) {
+            (true, is_librarys) => is_librarys,
+            (false, true) => {
+                !container.is_inherent() || container.is_public(&candidate.function.name)
+            }
+            (false, false) => !(container.is_inherent() && self.table.is_generic(ty)),
+        }
     }
 
     /// The method that takes a receiver of exactly this type, or else a borrow of it.

@@ -3,7 +3,7 @@
 use super::value::{Place, Value};
 use super::{Flow, Lowerer};
 use crate::ir::Id;
-use crate::source::find_attribute;
+use crate::source::{ScopeId, attribute_name, find_attribute};
 use crate::ty::{Head, Scalar, Ty};
 use naga::BinaryOperator as Op;
 
@@ -20,7 +20,25 @@ impl Lowerer<'_> {
         self.unpack(zero, ty)
     }
 
+    /// Refuses a type whose implementation of a trait must be somewhere that we cannot see.
+    fn require_derive(&self, ty: &Ty, of_trait: &str) {
+        let Some(adt) = self.program.adt_of(ty).filter(|adt| adt.scope != ScopeId::LIBRARY) else {
+            return;
+        };
+        let lists = adt.attributes.iter().filter(|attribute| attribute_name(attribute) == "derive");
+        let mut names = lists
+            .filter_map(|list| list.meta.require_list().ok())
+            .flat_map(|list| list.tokens.clone());
+        if !names.any(|name| name.to_string() == of_trait) {
+            self.ill_formed(&format!(
+                "`{of_trait}` for `{}`, unless it is derived or its `impl` is in a `#[gpu] mod`,",
+                adt.name
+            ));
+        }
+    }
+
     pub fn derived_default(&mut self, ty: &Ty) -> Flow<Value> {
+        self.require_derive(ty, "Default");
         if self.program.scalar_in(ty).is_some() {
             return Ok(self.zeroed(ty));
         }
@@ -79,6 +97,7 @@ impl Lowerer<'_> {
             return self.compare(Op::Equal, (a.clone(), ty.clone()), (b.clone(), ty.clone()));
         }
         self.require_parts(ty);
+        self.require_derive(ty, "PartialEq");
         let mut equal = self.builder.bool(true);
         for Pair { present, places: [a, b], ty } in self.pairs(a, b, ty) {
             let absent = self.builder.not(present);
@@ -124,6 +143,7 @@ impl Lowerer<'_> {
             return Ok(order);
         }
         self.require_parts(ty);
+        self.require_derive(ty, "PartialOrd");
         let [.., mut order] = outcomes;
         for Pair { present, places, ty } in self.pairs(a, b, ty) {
             let so_far = Place::Value(order.clone());

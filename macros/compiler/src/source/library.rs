@@ -212,6 +212,14 @@ impl Index {
     }
 }
 
+impl Container {
+    /// Whether a member of one of the library's `impl` blocks is marked `pub`.
+    pub fn is_public(&self, member: &syn::Ident) -> bool {
+        let name = super::name_of(member);
+        self.unparsed.iter().any(|(own, text)| *own == name && introduction(text).0)
+    }
+}
+
 /// What has been parsed so far, by its position in the index.
 #[derive(Default)]
 pub struct Library {
