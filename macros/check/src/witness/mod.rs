@@ -16,6 +16,8 @@ use replay::{FREE, Launch, Replay, Value, may_hold};
 const MAX_WORK: usize = 6_000_000;
 /// How many collisions that rest on memory contents the solver may reject before giving up.
 const MAX_DOUBTS: u32 = 4;
+/// A binding holds under 2 GiB.
+const MAX_ELEMENTS: u64 = 1 << 29;
 
 enum Outcome {
     Race(Witness),
@@ -54,19 +56,31 @@ pub(crate) fn find(
     let mut accesses = conflict.accesses.map(|id| prover.trace.accesses[id].clone());
     cancel_shared_data(prover, &mut accesses, scenario)?;
     let (large, small) = launches(prover);
-    let mut attempt = |launch| {
-        let replay = Replay::new(prover, launch, work);
-        let (visits, reached) = Default::default();
-        Hunt {
-            replay,
-            ids: conflict.accesses,
-            accesses: &accesses,
-            scenario,
-            visits,
-            reached,
-            doubts: 0,
+    // With no `fixed` arguments, a test of a mode goes either way, and the modes met are returned.
+    let mut hunt = |launch, fixed: Option<Vec<(Term, u32)>>| {
+        let mut replay = Replay::new(prover, launch, work);
+        match fixed {
+            Some(fixed) => replay.sizes = fixed,
+            None => replay.modes = Some(Vec::new()),
         }
-        .run()
+        let (visits, reached) = Default::default();
+        let ids = conflict.accesses;
+        let mut hunt =
+            Hunt { replay, ids, accesses: &accesses, scenario, visits, reached, doubts: 0 };
+        (hunt.run(), hunt.replay.modes.unwrap_or_default())
+    };
+    // A witness must name the modes that it needs: none, one, or all that were tested for.
+    let mut attempt = |launch| match hunt(launch, None) {
+        (Outcome::Race(_), modes) if !modes.is_empty() => {
+            let mut all = modes.clone();
+            all.sort_by_key(|mode| mode.0.0);
+            all.dedup_by_key(|mode| mode.0);
+            let each = modes.iter().map(|mode| vec![*mode]);
+            let choices = [Vec::new()].into_iter().chain(each).chain([all]);
+            let mut outcomes = choices.map(|fixed| hunt(launch, Some(fixed)).0);
+            outcomes.find(|outcome| matches!(outcome, Outcome::Race(_))).unwrap_or(Outcome::NoRace)
+        }
+        (outcome, _) => outcome,
     };
     let mut found = None;
     for launch in large {
@@ -256,7 +270,7 @@ impl Hunt<'_, '_, '_> {
         let index: Vec<Value> =
             access.index[..shared].iter().map(|&index| replay.value(index)).collect();
         let limit = |step: &Step| {
-            if let Step::Element(Some(length)) = *step { length.into() } else { FREE / 2 }
+            if let Step::Element(Some(length)) = *step { length.into() } else { MAX_ELEMENTS }
         };
         for lane in 0..replay.prover.trace.terms.lanes() as usize {
             if !may_hold(guards.at(lane))

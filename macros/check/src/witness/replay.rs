@@ -56,6 +56,8 @@ pub(super) struct Replay<'r, 'a> {
     pub group: [u32; 3],
     /// The sizes met so far.
     pub sizes: Vec<(Term, u32)>,
+    /// While tests of modes may go either way, each such argument and the value it was tested for.
+    pub modes: Option<Vec<(Term, u32)>>,
     /// The values of terms, as far as they hold for this workgroup and these iterations.
     known: FastHashMap<Term, Value>,
     pub work: &'r mut usize,
@@ -69,6 +71,7 @@ impl<'r, 'a> Replay<'r, 'a> {
             launch,
             group: [0; 3],
             sizes: Vec::new(),
+            modes: None,
             known: FastHashMap::default(),
             work,
             depth: 0,
@@ -198,11 +201,19 @@ impl<'r, 'a> Replay<'r, 'a> {
         // thread. A size compared with a small constant is a mode, which the host may pick.
         let own_id = |id: Term| terms[id].scope == Scope::Thread && terms[id].input < Input::Data;
         let elects = own_id(a) || own_id(b) || terms[a].input.max(terms[b].input) == Input::Update;
-        let unknown = if op == Op::Equal && elects { MURKY } else { FREE };
+        let tests_bit =
+            op == Op::And && terms[a].input == Input::Update && terms[b].max <= 1 && !boolean;
+        let unknown = if op == Op::Equal && elects || tests_bit { MURKY } else { FREE };
         let is_mode = matches!(terms[a].node, Node::Memory(..))
             && terms[a].max == u32::MAX
             && terms[a].input == Input::Launch;
-        if op == Op::Equal && is_mode && matches!(terms.as_constant(b), Some(1..=8)) {
+        if op == Op::Equal
+            && is_mode
+            && let (Some(mode @ 1..=8), Some(modes)) = (terms.as_constant(b), &mut self.modes)
+        {
+            if !modes.contains(&(a, mode)) {
+                modes.push((a, mode));
+            }
             return Value::Same(FREE);
         }
         let function = op.function();
