@@ -62,7 +62,8 @@ impl Program {
         run::run(&self.code, bindings, workgroups, config, None)
     }
 
-    /// [`run`](Self::run), reporting only the suspected race and no other that comes before it.
+    /// Runs only the suspected threads' workgroups, as a GPU may before it starts any other, and
+    /// reports only the suspected race.
     #[doc(hidden)]
     pub fn confirm(
         &self,

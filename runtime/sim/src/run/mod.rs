@@ -42,6 +42,8 @@ struct Launch<'a> {
     lockstep: bool,
     detects_races: bool,
     suspect: Option<&'a Suspect>,
+    /// The indices of the suspect's workgroups, which alone are run.
+    chosen: Vec<u32>,
     measures_cost: bool,
     memories: Box<[Bound<'a>]>,
     shadows: Box<[DeviceShadow]>,
@@ -70,6 +72,14 @@ pub(crate) fn run(
 ) -> Result<Report, Error> {
     let workgroups: u128 = grid.into_iter().map(u128::from).product();
     let workgroups = u32::try_from(workgroups).map_err(|_| Error::GridTooLarge(grid))?;
+    let mut chosen = Vec::new();
+    for (id, _) in suspect.iter().flat_map(|suspect| suspect.threads) {
+        if (0..3).all(|axis| id[axis] < grid[axis]) {
+            chosen.push((id[2] * grid[1] + id[1]) * grid[0] + id[0]);
+        }
+    }
+    chosen.dedup();
+    let workgroups = if suspect.is_some() { chosen.len() as u32 } else { workgroups };
     let explorer = match config.mode {
         Mode::Explore { seed } => Some(Explorer::new(seed, workgroups)),
         Mode::Fast | Mode::DetectRaces => None,
@@ -93,6 +103,7 @@ pub(crate) fn run(
             || code.ops.iter().any(|op| matches!(op, Op::Subgroup { .. })),
         detects_races,
         suspect,
+        chosen,
         measures_cost: config.measure_cost,
         shadows: memories.iter().map(shadow).collect(),
         memories,

@@ -97,7 +97,8 @@ impl<'a> Worker<'a> {
         let Some(n) = self.queue.take() else { return false };
         let mut workgroup = self.spare.pop().unwrap_or_else(|| Workgroup::new(self.launch));
         let workgroups = self.queue.workgroups;
-        workgroup.start(self.explorer.as_ref().map_or(n, |e| e.nth_workgroup(n, workgroups)));
+        let n = self.explorer.as_ref().map_or(n, |e| e.nth_workgroup(n, workgroups));
+        workgroup.start(self.launch.chosen.get(n as usize).copied().unwrap_or(n));
         self.resident.push(workgroup);
         true
     }

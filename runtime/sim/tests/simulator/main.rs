@@ -4,6 +4,7 @@ mod cost;
 mod errors;
 mod exploration;
 mod hangs;
+mod prover;
 mod races;
 mod values;
 
