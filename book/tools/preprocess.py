@@ -13,12 +13,7 @@ import figures
 FENCE = re.compile(r"^```(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 EXPECTED_MESSAGE = re.compile(r" *//~.*")
 # What rustc adds because a macro's error has to pose as an unmet trait bound.
-WRAPPING = re.compile(
-    r"^help: the trait .*\n(?:(?! *= note).*\n)*"
-    r"|^note: required by a bound .*\n(?:(?! *= note).*\n)*"
-    r"|^ *= note: this error originates .*\n",
-    re.MULTILINE,
-)
+WRAPPING = re.compile(r"^ *= help: the trait .*|(?:note: )?required by (?:a|this) bound .*", re.M)
 
 
 def chapters(items):
