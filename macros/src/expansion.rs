@@ -49,7 +49,7 @@ pub fn lone_kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
     }
     function.attrs.push(syn::parse_quote!(#[kernel(#arguments)]));
     let unit = Unit { id: String::new(), items: vec![syn::Item::Fn(function)], links: Vec::new() };
-    build(unit, None, &runtime, Reemit::Yes, started)
+    build(unit, None, &runtime, Reemit::All, started)
 }
 
 pub fn module(arguments: &TokenStream, item: TokenStream) -> TokenStream {
@@ -82,7 +82,8 @@ pub fn module(arguments: &TokenStream, item: TokenStream) -> TokenStream {
                 Extent::from(first[0].span()).to(last[last.len() - 1].span()),
             );
             let items = &unit.items;
-            let plain = items.iter().map(|item| reemit::item(item.clone(), &runtime, &|_| false));
+            let early = items.iter().filter(|item| !reemit::awaits_lints(item));
+            let plain = early.map(|item| reemit::item(item.clone(), &runtime, &|_| false));
             let source =
                 Source { id: unit.id.clone(), links: Vec::new(), items: quote!(#(#items)*) };
             let call = Request {
@@ -93,7 +94,7 @@ pub fn module(arguments: &TokenStream, item: TokenStream) -> TokenStream {
             .next_call(&runtime);
             quote!(#(#plain)* #watch #call)
         }
-        _ => build(unit, Some(&[]), &runtime, Reemit::Yes, started),
+        _ => build(unit, Some(&[]), &runtime, Reemit::All, started),
     };
     if !arguments.is_empty() {
         content.extend(error(Extent::of(arguments), "`#[gpu]` takes no arguments"));
@@ -117,7 +118,7 @@ pub fn resume(input: TokenStream) -> TokenStream {
         }
         let (source, imported) = request.conclude();
         let (built, resolved) = (
-            build(source.to_unit()?, Some(&imported), &runtime, Reemit::No, started),
+            build(source.to_unit()?, Some(&imported), &runtime, Reemit::Rest, started),
             messages::imports_resolved(),
         );
         Ok(quote!(#built #resolved))
@@ -161,8 +162,9 @@ fn unique_id(name: &Ident) -> String {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Reemit {
-    Yes,
-    No,
+    All,
+    /// Only what was held back while the imports were fetched.
+    Rest,
 }
 
 /// Compiles a unit. `imported` is `None` for a lone kernel.
@@ -189,18 +191,13 @@ fn build(
     tokens.extend(confirm_glam(output.presumed, runtime));
     let names: Vec<String> =
         kernels.iter().map(|function| function.sig.ident.to_string()).collect();
-    if reemit == Reemit::Yes {
-        let has_lint = output.diagnostics.iter().any(|diagnostic| {
-            diagnostic.severity == Severity::Error && diagnostic.message.starts_with('[')
-        });
-        let is_loose =
-            |name: &Ident| has_lint && output.loose_readers.iter().any(|reader| name == reader);
-        tokens = items
-            .into_iter()
-            .map(|item| reemit::item(item, runtime, &is_loose))
-            .chain([tokens])
-            .collect();
-    }
+    let has_lint = output.diagnostics.iter().any(|diagnostic| {
+        diagnostic.severity == Severity::Error && diagnostic.message.starts_with('[')
+    });
+    let is_loose =
+        |name: &Ident| has_lint && output.loose_readers.iter().any(|reader| name == reader);
+    let due = items.into_iter().filter(|item| reemit == Reemit::All || reemit::awaits_lints(item));
+    tokens = due.map(|item| reemit::item(item, runtime, &is_loose)).chain([tokens]).collect();
     tracing::report_time(
         started,
         &names,

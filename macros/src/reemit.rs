@@ -63,6 +63,13 @@ pub fn item(
     }
 }
 
+/// Whether an item is a function that takes atomics, whose body [`item`] may yet have to blank.
+pub fn awaits_lints(item: &syn::Item) -> bool {
+    let syn::Item::Fn(function) = item else { return false };
+    find_attribute(&function.attrs, "kernel").is_some()
+        || function.sig.inputs.to_token_stream().to_string().contains("Atomic")
+}
+
 /// Statements that use the constants in `#[kernel(..)]`, which would otherwise count as unused.
 fn mention_sizes(attribute: &syn::Attribute) -> Vec<syn::Stmt> {
     let parser = Punctuated::<syn::Meta, syn::Token![,]>::parse_terminated;

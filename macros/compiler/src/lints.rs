@@ -56,6 +56,19 @@ fn explain(finding: Finding, lowered: &Lowered, kernel: Extent) -> Diagnostic {
     diagnostic
         .notes
         .extend(Some(format!("help: {}", finding.help)).filter(|_| !finding.help.is_empty()));
+    // The checker sees a `&T` parameter as an array of one.
+    for parameter in &lowered.interface.parameters {
+        if matches!(&parameter.kind, ParameterKind::Buffer(buffer) if buffer.shape == Shape::Single)
+        {
+            let (element, whole) =
+                (format!("`{}[0]", parameter.name), format!("`{}", parameter.name));
+            let related = diagnostic.related.iter_mut().map(|(_, text)| text);
+            let texts = related.chain(&mut diagnostic.notes).chain(&mut diagnostic.label);
+            texts
+                .chain([&mut diagnostic.message])
+                .for_each(|text| *text = text.replace(&element, &whole));
+        }
+    }
     diagnostic
 }
 

@@ -129,6 +129,10 @@ impl Inference<'_> {
             self.program.fail();
         } else if self.solver.table.class(&ty).is_some() {
             self.solver.cannot_infer(at);
+        } else if described == "Ordering"
+            && matches!(name, "Relaxed" | "Acquire" | "Release" | "AcqRel" | "SeqCst")
+        {
+            self.program.error(at, "a kernel's atomics take no `Ordering`, as a GPU's are all relaxed; remove it, and order memory with `t.barrier()` or another launch");
         } else if is_users {
             self.program.defer(at, format!("kernels see no `{name}` for `{described}`; its `impl` must be in a `#[gpu] mod`"));
         } else if matches!(
