@@ -8,7 +8,7 @@ mod host {
 
 #[gpu]
 mod kernels { //~ unresolved import
-    use super::host::double; //~ only from other `#[gpu]` modules //~ cannot find `double`
+    use super::host::double; //~ only from other `#[gpu]` modules //~ cannot find `double` //~ unused import
     use laneguard::prelude::*;
 
     #[kernel(workgroup_size = 64)]
