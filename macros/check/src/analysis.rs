@@ -153,23 +153,28 @@ fn sizes(context: &Context<'_>, prover: &mut Prover<'_>) -> Vec<(naga::Span, Siz
     prover.conditions.drain(..).filter_map(convert).collect()
 }
 
+/// The tighter of two inequalities that differ only in their constants, which come last.
+fn tighter(a: &Inequality, b: &Inequality) -> Option<Inequality> {
+    let (x, y) = (a.split_last()?, b.split_last()?);
+    (x.1 == y.1).then(|| if x.0 <= y.0 { a } else { b }.clone())
+}
+
 fn preconditions(context: &Context<'_>, conditions: Vec<(naga::Span, Sizes)>) -> Vec<Precondition> {
-    let mut preconditions: Vec<Precondition> = Vec::new();
-    for (span, mut alternatives) in conditions {
-        let terms = alternatives.remove(0);
-        if !preconditions
-            .iter()
-            .any(|known| known.terms == terms && known.alternatives == alternatives)
-        {
-            preconditions.push(Precondition {
-                span,
-                description: describe(context, &terms),
-                terms,
-                alternatives,
-            });
+    let mut merged: Vec<(naga::Span, Sizes)> = Vec::new();
+    for (span, sizes) in conditions {
+        match merged.iter_mut().find(|known| tighter(&known.1[0], &sizes[0]).is_some()) {
+            Some((_, known)) => {
+                *known =
+                    known.iter().filter_map(|a| sizes.iter().find_map(|b| tighter(a, b))).collect()
+            }
+            None => merged.push((span, sizes)),
         }
     }
-    preconditions
+    let precondition = |(span, mut alternatives): (naga::Span, Sizes)| {
+        let terms = alternatives.remove(0);
+        Precondition { span, description: describe(context, &terms), terms, alternatives }
+    };
+    merged.into_iter().map(precondition).collect()
 }
 
 fn describe(context: &Context<'_>, terms: &Inequality) -> String {

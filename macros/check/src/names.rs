@@ -1,6 +1,6 @@
 //! The source's names for memory, sizes and threads.
 
-use naga::{AddressSpace, Module, TypeInner};
+use naga::{AddressSpace, Expression, Module, TypeInner};
 
 use crate::trace::{Access, Global, Node, Sort, Space, Step, Term, Terms};
 use crate::{Context, Dialect, Invocation, Quantity};
@@ -92,22 +92,18 @@ impl Context<'_> {
         name
     }
 
-    /// Whether a buffer is a kernel's `&T`, which is an array of one element with no length.
+    /// Whether a buffer is a kernel's `&T`: an array of one element, whose length is never asked.
     fn is_single(&self, access: &Access) -> bool {
         let length = format!("{}_len", self.global_name(access.global));
-        let has_length = |(_, global): (Global, &naga::GlobalVariable)| match &self.module.types
-            [global.ty]
-            .inner
-        {
-            TypeInner::Struct { members, .. } => {
-                members.iter().any(|m| m.name.as_ref() == Some(&length))
-            }
-            _ => false,
+        let expressions = &self.entry.function.expressions;
+        let reads_length = |(_, expression): (_, &Expression)| {
+            let Expression::AccessIndex { base, index } = *expression else { return false };
+            matches!(expressions[base], Expression::GlobalVariable(global) if member_name(self.module, (global, index)) == Some(&length))
         };
         self.options.dialect == Dialect::Rust
             && access.space == Space::Buffer
             && access.index.first() == Some(&Term::ZERO)
-            && !self.module.global_variables.iter().any(has_length)
+            && !expressions.iter().any(reads_length)
     }
 
     pub fn thread_name(&self, terms: &Terms, thread: Invocation, with_workgroup: bool) -> String {

@@ -1,7 +1,7 @@
 #![doc = include_str!("../../lints/atomic_in_cas.md")]
 
 use super::{Fault, Kernel};
-use crate::trace::{AccessId, Action};
+use crate::trace::{Access, AccessId, Action};
 use crate::{Finding, Lint};
 
 pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> {
@@ -15,7 +15,12 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> 
         |&later: &AccessId| later > id && kernel.same_cell(later, id) && kernel.flow.is_used(later);
     let ignored = !kernel.flow.is_used(id) && !kernel.atomics.iter().any(reloads);
     let (cell, counter) = (kernel.cell(id), kernel.cell(update));
-    let (message, note) = if exchange.nests_atomic {
+    let elsewhere = |(other, access): (AccessId, &Access)| {
+        other != id && access.operands().any(|operand| kernel.flow.data(operand).contains(&update))
+    };
+    let (message, note) = if exchange.nests_atomic
+        && !kernel.trace().accesses.iter().enumerate().any(elsewhere)
+    {
         (
             format!("the update of `{counter}` runs whether or not this compare-exchange succeeds"),
             "arguments are evaluated first, as a step of their own, so every thread takes a value and all but one are thrown away",

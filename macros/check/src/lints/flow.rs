@@ -25,6 +25,8 @@ pub(super) struct Test {
     pub operands: [Term; 2],
     pub equality: bool,
     pub float: bool,
+    /// Whether it picks one bit out of a word.
+    pub bit: bool,
 }
 
 pub(super) struct Flow {
@@ -48,7 +50,14 @@ fn union(a: &Sources, b: &Sources) -> Sources {
 pub(super) fn as_test(trace: &Trace, term: Term) -> Option<Test> {
     match trace.terms[term].node {
         Node::Binary(op @ (Op::Equal | Op::Less | Op::LessSigned), a, b) => {
-            Some(Test { operands: [a, b], equality: op == Op::Equal, float: false })
+            Some(Test { operands: [a, b], equality: op == Op::Equal, float: false, bit: false })
+        }
+        Node::Binary(Op::And | Op::Div, a, b)
+            if trace.terms[term].max <= 1
+                && trace.terms[a].max > 1
+                && trace.terms.as_constant(b).is_some() =>
+        {
+            Some(Test { operands: [a, b], equality: true, float: false, bit: true })
         }
         Node::Opaque(function @ (Function::Float(op) | Function::Wide(op)), list, _)
             if trace.terms[term].max <= 1 =>
@@ -58,6 +67,7 @@ pub(super) fn as_test(trace: &Trace, term: Term) -> Option<Test> {
                 operands,
                 equality: matches!(op, B::Equal | B::NotEqual),
                 float: function == Function::Float(op),
+                bit: false,
             })
         }
         _ => None,

@@ -1,7 +1,7 @@
 #![doc = include_str!("../../lints/relaxed_publish.md")]
 
 use super::Kernel;
-use crate::trace::{AccessId, Action};
+use crate::trace::{AccessId, Action, Update};
 use crate::{Finding, Lint};
 
 pub(super) fn check(kernel: &Kernel<'_, '_>, user: AccessId, write: AccessId) -> Option<Finding> {
@@ -20,11 +20,11 @@ pub(super) fn check(kernel: &Kernel<'_, '_>, user: AccessId, write: AccessId) ->
             let claims = !updates
                 && claimed.contains(&id)
                 && matches!(signal.action, Action::Exchange(_) | Action::Swap | Action::Update(_));
-            let indexes =
-                receiver.index.iter().any(|&index| kernel.flow.data(index).contains(&look));
+            let counts =
+                matches!(kernel.access(look).action, Action::Update(Update::Add | Update::Sub));
             let unlocks = !updates
-                || !indexes && signal.action != kernel.access(look).action
-                || kernel.overwrites(id);
+                || !counts
+                    && (signal.action != kernel.access(look).action || kernel.overwrites(id));
             signal.action.writes()
                 && !trace.apart(signal, kernel.access(look))
                 && (follows && unlocks || claims)

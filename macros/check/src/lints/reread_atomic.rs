@@ -13,7 +13,9 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, load: AccessId) -> Option<Fault
     });
     let as_index =
         uses(&|id| trace.accesses[id].index.iter().any(|&index| flow.data(index).contains(&load)));
-    let as_value = uses(&|id| flow.data(trace.accesses[id].value).contains(&load));
+    let as_value = uses(&|id| {
+        !trace.accesses[id].forwarded && flow.data(trace.accesses[id].value).contains(&load)
+    });
     let stands_in = |&update: &AccessId| {
         let access = kernel.access(update);
         let Action::Update(kind) = access.action else { return false };

@@ -94,7 +94,9 @@ fn early_read(kernel: &Kernel<'_, '_>, load: AccessId) -> Option<AccessId> {
                 access.action,
                 Action::Update(Update::Or | Update::And | Update::Min | Update::Max)
             );
-        as_data |= !echoes && access.operands().any(|operand| flow.data(operand).contains(&load));
+        as_data |= !echoes
+            && !access.forwarded
+            && access.operands().any(|operand| flow.data(operand).contains(&load));
     }
     let tests: Vec<(Test, bool)> = flow
         .tests_of(load)
@@ -109,7 +111,7 @@ fn early_read(kernel: &Kernel<'_, '_>, load: AccessId) -> Option<AccessId> {
     let masks = |test: &Test| {
         let inner = trace.terms.reach(&test.operands, |term| flow.data(term).contains(&load));
         let high = |term| trace.terms.as_constant(term) >= Some(1 << 16);
-        test.operands.into_iter().any(high) && !test.equality
+        test.bit || test.operands.into_iter().any(high) && !test.equality
             || inner.iter().any(|&term| matches!(trace.terms[term].node, Node::Binary(Op::And | Op::Div, _, by) if trace.terms.as_constant(by).is_some()))
     };
     kernel.rivals(load).find(|&write| {

@@ -81,7 +81,13 @@ impl Prover<'_> {
             let equal = self.trace.terms.binary(Op::Equal, value, empty);
             let mut query = Query::single(self, at);
             let goal = query.formula(equal, Side::First, true);
-            let verdict = query.refute(goal).then(|| query.conditions());
+            // Counting up to the largest number is as remote as wrapping, and is ruled out likewise.
+            let below_largest = |query: &mut Query<'_, '_>| {
+                let excess = query.unsigned(value, Side::First).offset(2 - WORD);
+                query.node(empty) == Node::Const(u32::MAX) && query.not_positive(&excess, 2)
+            };
+            let verdict =
+                (query.refute(goal) || below_largest(&mut query)).then(|| query.conditions());
             self.never_written.insert((id, empty), verdict);
         }
         self.never_written[&(id, empty)].clone()
@@ -290,18 +296,23 @@ impl Query<'_, '_> {
                 }
                 cases
             }
+            _ if replaces
+                && let Some(empty) =
+                    self.empty_value(a).filter(|&empty| self.stays_away(&writes, empty)) =>
+            {
+                [a, b].map(|by| Formula::differ(&self.found(by), &self.operand(empty, by))).into()
+            }
             _ if replaces && one_value && self.is_fixed(value) => {
                 [a, b].map(|by| Formula::equal(&self.found(by), &self.operand(value, by))).into()
             }
-            _ if replaces => {
-                let empty = self.empty_value(a)?;
-                for id in writes {
-                    let conditions = self.prover.never_writes(id, empty)?;
-                    self.adopt(&conditions).then_some(())?;
-                }
-                [a, b].map(|by| Formula::differ(&self.found(by), &self.operand(empty, by))).into()
-            }
             _ => return None,
+        })
+    }
+
+    /// Whether none of the writes can put a value back.
+    fn stays_away(&mut self, writes: &[AccessId], empty: Term) -> bool {
+        writes.iter().all(|&id| {
+            self.prover.never_writes(id, empty).is_some_and(|conditions| self.adopt(&conditions))
         })
     }
 

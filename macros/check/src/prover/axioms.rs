@@ -24,6 +24,16 @@ pub(super) struct Met {
     masks: Vec<Mask>,
 }
 
+impl Met {
+    /// The variables that are powers of two.
+    pub fn powers(&self) -> impl Iterator<Item = Poly> {
+        self.applications
+            .iter()
+            .filter(|known| known.name == Name::Power)
+            .map(|known| known.result.clone())
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Name {
     Bits(Bits),

@@ -5,6 +5,7 @@
 
 mod atomics;
 mod axioms;
+mod ceiling;
 mod footprint;
 mod query;
 mod schedule;
@@ -27,7 +28,7 @@ pub(crate) use schedule::Scenario;
 pub(crate) use wrap::Condition;
 use wrap::Progress;
 
-/// The steps that a prover may take: this many, and more for each access.
+/// The steps that may be spent on one variable: this many, and more for each access.
 const BASE_STEPS: usize = 500_000;
 const STEPS_PER_ACCESS: usize = 1_000;
 /// How many repetitions of a pair of sites are kept, to look for a witness in.
@@ -147,12 +148,11 @@ impl<'a> Prover<'a> {
             || read && self.context.options.dialect == Dialect::Wgsl && info.input == Input::Launch
     }
 
-    fn renew_budget(&mut self) {
-        self.limit = self.steps + BASE_STEPS + STEPS_PER_ACCESS * self.trace.accesses.len();
+    fn renew_budget(&mut self, accesses: usize) {
+        self.limit = self.steps + BASE_STEPS + STEPS_PER_ACCESS * accesses;
     }
 
     pub fn conflicts(&mut self, kind: Kind, only: Option<&BTreeSet<SitePair>>) -> Vec<Conflict> {
-        self.renew_budget();
         let wanted: Option<BTreeSet<Site>> =
             only.map(|pairs| pairs.iter().flat_map(|&(a, b)| [a, b]).collect());
         let mut by_global = BTreeMap::<_, Vec<AccessId>>::new();
@@ -166,6 +166,7 @@ impl<'a> Prover<'a> {
         }
         let mut search = Search { only, conflicts: Vec::new(), counts: BTreeMap::new() };
         for ids in by_global.values() {
+            self.renew_budget(ids.len());
             let space = self.trace.accesses[ids[0]].space;
             if self.trace.terms.lanes() > 1 {
                 self.search_workgroup(ids, space, &mut search);
@@ -359,7 +360,7 @@ impl<'a> Prover<'a> {
                 facts.push(terms.binary(Op::Equal, local, id));
             }
         }
-        self.renew_budget();
+        self.renew_budget(0);
         let subjects = accesses.map(|id| Subject {
             at: self.trace.accesses[id].at,
             index: self.trace.accesses[id].index.clone(),

@@ -13,7 +13,9 @@ pub(super) const WORD: i128 = 1 << 32;
 /// The most facts taken from one thread's path.
 const MAX_FACTS: usize = 40;
 /// The steps that one call of the solver may take.
-const SOLVER_STEPS: usize = 60_000;
+const SOLVER_STEPS: usize = 25_000;
+/// The steps that a query may take in all.
+const QUERY_STEPS: usize = 50_000;
 
 /// One of the two threads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -70,6 +72,8 @@ pub(super) struct Query<'q, 'a> {
     pub facts: Vec<(Formula, Why)>,
     /// The conjuncts known to hold for each thread.
     pub known: [Vec<Term>; 2],
+    /// Those too that are yet to be translated.
+    pub upcoming: [Vec<Term>; 2],
     /// The assumptions used by the translation in progress.
     pub why: Why,
     pub rings: FastHashMap<(Term, Side), (Poly, Why)>,
@@ -79,17 +83,21 @@ pub(super) struct Query<'q, 'a> {
     /// What each bit of a [`Why`] stands for.
     pub premises: Vec<Premise>,
     pub depth: u32,
+    /// The count of steps at which it gives up.
+    pub limit: usize,
 }
 
 impl<'q, 'a> Query<'q, 'a> {
     pub fn new(prover: &'q mut Prover<'a>, sharing: Sharing, effort: Effort) -> Self {
         Query {
+            limit: prover.limit.min(prover.steps + QUERY_STEPS),
             prover,
             sharing,
             effort,
             variables: Vec::new(),
             facts: Vec::new(),
             known: Default::default(),
+            upcoming: Default::default(),
             why: 0,
             rings: FastHashMap::default(),
             values: FastHashMap::default(),
@@ -219,7 +227,10 @@ impl<'q, 'a> Query<'q, 'a> {
         checks.truncate(6);
         // Simple facts go first, as they show that the others do not wrap.
         conjuncts.extend(facts.into_iter().rev());
-        conjuncts.sort_by_key(|&term| self.multiplies(term, 4));
+        conjuncts.sort_by_key(|&term| {
+            (self.multiplies(term, 4), self.prover.trace.terms[term].scope != Scope::Dispatch)
+        });
+        self.upcoming[side as usize].extend(&conjuncts);
         for term in conjuncts.into_iter().chain(checks) {
             self.assume(term, side);
         }
@@ -243,7 +254,7 @@ impl<'q, 'a> Query<'q, 'a> {
 
     /// Whether the facts rule out `goal`. If so, the assumptions used are added to `self.why`.
     pub fn refute(&mut self, goal: Formula) -> bool {
-        let limit = self.prover.limit.min(self.prover.steps + SOLVER_STEPS);
+        let limit = self.limit.min(self.prover.steps + SOLVER_STEPS);
         if self.variables.len() >= Var::LIMIT || self.prover.steps > limit {
             return false;
         }

@@ -6,7 +6,7 @@
 use super::axioms::{Application, Mask, Name};
 use super::query::{Query, Role, Side, WORD};
 use crate::solver::Formula;
-use crate::solver::poly::Poly;
+use crate::solver::poly::{Poly, Var};
 use crate::trace::{Bits, ClaimKind, Input, Node, Op, Scope, Sort, Symbol, Term};
 
 /// Deeper parts of a term are taken to be any number.
@@ -95,8 +95,22 @@ impl Query<'_, '_> {
             })
     }
 
+    /// A choice between long computations on what a thread read may give any number.
+    fn mixes_data(&self, term: Term) -> bool {
+        let terms = &self.prover.trace.terms;
+        let Node::Select(_, yes, no) = terms[term].node else { return false };
+        [yes, no].iter().all(|&arm| {
+            terms[arm].input == Input::Data
+                && terms[arm].scope == Scope::Thread
+                && terms[arm].depth > 4
+        })
+    }
+
     fn expand(&mut self, term: Term, side: Side) -> Poly {
-        if self.depth > MAX_DEPTH || self.prover.steps > self.prover.limit || self.is_claimed(term)
+        if self.depth > MAX_DEPTH
+            || self.prover.steps > self.limit
+            || self.is_claimed(term)
+            || self.mixes_data(term)
         {
             return self.leaf(term);
         }
@@ -270,7 +284,10 @@ impl Query<'_, '_> {
         let remainder = self.variable(0, (most - 1).max(0), Role::Plain);
         let exact = Formula::equal(dividend, &divisor.times(&quotient)?.plus(&remainder));
         let proper = Formula::All(vec![exact, Formula::less(&remainder, divisor)]);
-        if self.at_least(divisor, 1) {
+        if least >= 1
+            || least == 0 && self.refute(Formula::Zero(divisor.clone()))
+            || least < 0 && self.at_least(divisor, 1)
+        {
             self.add(proper);
         } else {
             let by_zero = vec![
@@ -321,6 +338,9 @@ impl Query<'_, '_> {
         let power = match (self.node(a), self.node(by)) {
             (_, Node::Const(by)) => Poly::from(1 << (by & 31)),
             (Node::Const(1), _) if op == Op::Shl => {
+                if let Some(power) = self.scaled_power(by, side) {
+                    return Some(power);
+                }
                 let most = self.prover.trace.terms[by].max.min(31);
                 let (result, amount) =
                     (self.variable(1, 1 << most, Role::Plain), self.ring(by, side));
@@ -342,6 +362,26 @@ impl Query<'_, '_> {
         }
         let dividend = self.value(a, side, op == Op::ShrSigned);
         self.divide(&dividend, &power).map(|[quotient, _]| quotient)
+    }
+
+    /// `1 << (s + c)` as a multiple of `1 << s`.
+    fn scaled_power(&mut self, by: Term, side: Side) -> Option<Poly> {
+        let sum = self.terms().sum(by);
+        let (base, amount) = match sum.constant as i32 {
+            1..8 => (self.terms().add_up(&sum.parts, 0), self.ring(by, side)),
+            _ => return None,
+        };
+        let base_amount = self.ring(base, side);
+        (self.interval(&base_amount).0 >= 0 && self.shift_in_range(&amount)).then_some(())?;
+        let power = self.terms().binary(Op::Shl, Term::ONE, base);
+        Some(self.ring(power, side).scaled(1 << sum.constant))
+    }
+
+    /// Whether `high` is a multiple of a power of two that `low` is below.
+    fn bits_apart(&mut self, high: &Poly, low: &Poly) -> bool {
+        let divides = |power: &Poly| high.divide(Var(power.terms[0].0 as u16)).1 == Poly::default();
+        let powers: Vec<Poly> = self.met.powers().filter(divides).collect();
+        powers.iter().any(|power| self.at_least(&power.minus(low), 1))
     }
 
     /// `a | b` and `a ^ b` are `a + b` less `a & b`, once or twice.
@@ -403,7 +443,7 @@ impl Query<'_, '_> {
             terms.binary(Op::Equal, overlap, Term::ZERO),
         ];
         self.prover.trace.is_power_of_two(term)
-            || tests.iter().any(|test| self.known[side as usize].contains(test))
+            || tests.iter().any(|test| self.upcoming[side as usize].contains(test))
     }
 
     fn and(&mut self, a: Term, b: Term, side: Side) -> Option<Poly> {
@@ -431,8 +471,11 @@ impl Query<'_, '_> {
                 return Some(if low { remainder } else { value.minus(&remainder) });
             }
         }
-        let result = self.variable(0, most.into(), Role::Plain);
         let (value, mask) = (self.unsigned(a, side), self.unsigned(b, side));
+        if self.bits_apart(&value, &mask) || self.bits_apart(&mask, &value) {
+            return Some(Poly::default());
+        }
+        let result = self.variable(0, most.into(), Role::Plain);
         self.add(Formula::at_most(&result, &value));
         self.add(Formula::at_most(&result, &mask));
         if self.is_power_of_two(b, side) {
@@ -447,8 +490,7 @@ impl Query<'_, '_> {
 
     /// The formula for a boolean term being `sense`.
     pub fn formula(&mut self, term: Term, side: Side, sense: bool) -> Formula {
-        let small =
-            self.prover.trace.terms[term].depth < 40 && self.prover.steps < self.prover.limit;
+        let small = self.prover.trace.terms[term].depth < 40 && self.prover.steps < self.limit;
         self.prover.steps += 4;
         let positive = match self.node(term) {
             Node::Not(inner) => return self.formula(inner, side, !sense),

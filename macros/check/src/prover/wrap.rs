@@ -1,12 +1,10 @@
 //! Shows that arithmetic does not wrap, if need be by a condition on the launch's sizes.
 
+use super::ceiling::{ROOMY, Using};
 use super::query::{Query, Role, Side, WORD};
-use crate::solver::poly::{Monomial, Poly, Var, factors, gcd, without};
+use crate::solver::poly::{Poly, Var};
 use crate::solver::{Formula, Why};
 use crate::trace::{Induction, LoopId, Node, Op, Term};
-
-/// The ticket that stands for "not near wrapping".
-const LARGE_TICKET: i128 = 1 << 16;
 
 /// A sum of products of sizes, that must be at least zero.
 pub(crate) type Bound = Vec<(i128, Vec<Term>)>;
@@ -16,10 +14,10 @@ pub(crate) type Condition = Vec<Bound>;
 /// Something assumed of the launch.
 #[derive(Clone)]
 pub(super) enum Premise {
-    /// `excess` is not positive, which `bound` ensures.
+    /// `excess` is not positive, which follows from `ceiling` not being.
     Fits {
         excess: Poly,
-        bound: Bound,
+        ceiling: Poly,
     },
     Adopted(Condition),
 }
@@ -30,22 +28,6 @@ pub(super) enum Progress {
     Examining,
     Wraps,
     Stays(Vec<Condition>),
-}
-
-/// The sizes whose guards a bound may use.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Using {
-    Anything,
-    Lengths,
-    Grid,
-}
-
-/// The search for a polynomial in sizes that is at least a given one.
-struct Ceiling {
-    rows: Vec<(Poly, Why)>,
-    natural: Vec<Var>,
-    used: Vec<usize>,
-    fuel: u32,
 }
 
 impl Query<'_, '_> {
@@ -121,12 +103,12 @@ impl Query<'_, '_> {
     }
 
     /// Whether `excess` is at most zero, perhaps by a premise.
-    fn not_positive(&mut self, excess: &Poly, choices: u32) -> bool {
+    pub fn not_positive(&mut self, excess: &Poly, choices: u32) -> bool {
         let (low, high) = self.interval(excess);
         if high <= 0 || low > 0 || !excess.is_tame() {
             return high <= 0;
         }
-        let found = self.ceiling(excess, Using::Anything);
+        let found = self.ceiling(excess, Using::Anything, Why::MAX);
         if let Some((ceiling, why)) = &found
             && self.interval(ceiling).1 <= 0
         {
@@ -141,8 +123,7 @@ impl Query<'_, '_> {
         }
         if let Some((ceiling, why)) = found {
             self.why |= why;
-            return self
-                .premise(Premise::Fits { excess: excess.clone(), bound: self.bound(&ceiling) });
+            return self.premise(Premise::Fits { excess: excess.clone(), ceiling });
         }
         let chosen = self.met.choices.iter().map(|(var, arms)| (Var(var.terms[0].0 as u16), arms));
         let Some((var, arms)) = chosen.rev().find(|(var, _)| choices > 0 && excess.mentions(*var))
@@ -175,199 +156,48 @@ impl Query<'_, '_> {
             match premise {
                 _ if used >> bit & 1 == 0 => {}
                 Premise::Adopted(condition) => conditions.push(condition),
-                Premise::Fits { excess, bound } => {
-                    let mut condition = vec![bound];
-                    let others =
-                        [Using::Lengths, Using::Grid].map(|using| self.ceiling(&excess, using));
-                    // A launch that fails a guard on its sizes never makes the access.
-                    let unreached = self
-                        .rows()
-                        .into_iter()
-                        .filter(|row| row.1 == 0 && self.open_terms(&row.0, 0) == 0);
-                    let ceilings = others
-                        .into_iter()
-                        .flatten()
-                        .chain(unreached.map(|row| (row.0.offset(1), 0)));
-                    for (ceiling, why) in ceilings.collect::<Vec<_>>() {
-                        let bound = self.bound(&ceiling);
-                        if why == 0 && ceiling.terms.len() < 8 && !condition.contains(&bound) {
-                            condition.push(bound);
-                        }
-                    }
-                    conditions.push(condition);
+                Premise::Fits { excess, ceiling } => {
+                    conditions.extend(self.condition(&excess, ceiling, used & ((1 << bit) - 1)))
                 }
             }
         }
         conditions
     }
 
-    fn size(&self, var: Var) -> Option<Term> {
-        if let Role::Size(term) = self.describe(var).role { Some(term) } else { None }
-    }
-
-    /// The bound that says `ceiling <= 0`.
-    fn bound(&self, ceiling: &Poly) -> Bound {
-        let mut room = ceiling.scaled(-1);
-        room.shrink(room.content());
-        let sizes = |monomial| {
-            let mut sizes: Vec<Term> = factors(monomial).filter_map(|var| self.size(var)).collect();
-            sizes.sort_unstable();
-            sizes
-        };
-        let mut bound: Bound =
-            room.terms.iter().map(|&(monomial, scale)| (scale, sizes(monomial))).collect();
-        bound.sort_by(|a, b| a.1.cmp(&b.1));
-        bound.push((room.constant, Vec::new()));
-        bound
-    }
-
-    fn is_open(&self, monomial: Monomial) -> bool {
-        factors(monomial).any(|var| self.size(var).is_none())
-    }
-
-    /// How many terms are not sizes alone: those of one sign, or for 0 of either.
-    fn open_terms(&self, poly: &Poly, sign: i128) -> usize {
-        poly.terms.iter().filter(|term| term.1 * sign >= 0 && self.is_open(term.0)).count()
-    }
-
-    fn rows(&self) -> Vec<(Poly, Why)> {
-        let mut rows = Vec::new();
-        for (fact, why) in &self.facts {
-            match fact {
-                Formula::NonNegative(poly) if poly.is_tame() => rows.push((poly.clone(), *why)),
-                Formula::Zero(poly) if poly.is_tame() => {
-                    rows.extend([(poly.clone(), *why), (poly.scaled(-1), *why)])
-                }
-                _ => {}
-            }
-        }
-        rows
-    }
-
-    /// A polynomial in sizes alone that, where it is at most zero, shows `excess` to be.
-    fn ceiling(&mut self, excess: &Poly, using: Using) -> Option<(Poly, Why)> {
-        let mut rows = self.rows();
-        let terms = &self.prover.trace.terms;
-        let usable = |size: Term| match terms[size].node {
-            Node::Groups(_) => true,
-            _ => using == Using::Lengths && terms[size].max < u32::MAX,
-        };
-        let vars =
-            |poly: &Poly| poly.terms.iter().flat_map(|term| factors(term.0)).collect::<Vec<Var>>();
-        if using != Using::Anything {
-            rows.retain(|row| {
-                row.1 == 0 && vars(&row.0).into_iter().filter_map(|var| self.size(var)).all(usable)
-            });
-        }
-        let mut signed = if excess.is_linear() { Vec::new() } else { vars(excess) };
-        signed.sort_unstable();
-        signed.dedup();
-        let (natural, why) = self.tracking(|query| {
-            signed.retain(|&var| query.describe(var).low < 0 && query.at_least(&var.into(), 0));
-            signed
-        });
-        let mut search = Ceiling { rows, natural, used: Vec::new(), fuel: 40 };
-        let found = self.raise(excess, &mut search);
-        self.prover.steps += (40 - search.fuel as usize) * (8 + search.rows.len());
-        found.map(|(ceiling, used)| (ceiling, used | why))
-    }
-
-    /// Replaces variables by their upper bounds, depth first, the most promising step first.
-    fn raise(&self, poly: &Poly, search: &mut Ceiling) -> Option<(Poly, Why)> {
-        search.fuel = search.fuel.checked_sub(1)?;
-        let natural = |monomial| {
-            factors(monomial)
-                .all(|var| self.describe(var).low >= 0 || search.natural.contains(&var))
-        };
-        let open = self.open_terms(poly, 1);
-        if open == 0 {
-            let mut ceiling = poly.clone();
-            for &(monomial, scale) in poly.terms.iter().filter(|term| self.is_open(term.0)) {
-                let term = Poly::monomial(monomial, scale);
-                let most = if natural(monomial) { 0 } else { self.interval(&term).1 };
-                ceiling = ceiling.minus(&term).offset(most);
-            }
-            return (ceiling.is_tame() && self.admits_small_launches(&ceiling))
-                .then_some((ceiling, 0));
-        }
-        let mut steps = Vec::new();
-        for &(monomial, scale) in
-            poly.terms.iter().filter(|term| term.1 > 0 && self.is_open(term.0))
+    /// Every bound found that keeps `excess` from being positive, given the earlier premises, the
+    /// loosest first. There is no condition if one of them always holds.
+    fn condition(&mut self, excess: &Poly, ceiling: Poly, granted: Why) -> Option<Condition> {
+        let strained = self.strain(&ceiling) > ROOMY;
+        let mut ceilings = vec![ceiling];
+        for (using, wanted) in
+            [(Using::Sizes, strained), (Using::Lengths, true), (Using::Grid, true)]
         {
-            for var in factors(monomial).filter(|&var| self.size(var).is_none()) {
-                let variable = self.describe(var);
-                let high = if variable.role == Role::Ticket { LARGE_TICKET } else { variable.high };
-                let Some(rest) =
-                    without(monomial, var).filter(|&rest| natural(rest) && high < WORD)
-                else {
-                    continue;
-                };
-                let raised = poly.minus(&Poly::monomial(monomial, scale)).combine(
-                    1,
-                    &Poly::monomial(rest, 1),
-                    scale * high,
-                );
-                steps.push((
-                    if high <= LARGE_TICKET { 4 * open - 3 } else { 4 * open + 12 },
-                    None,
-                    raised,
-                ));
-            }
-            for (at, (row, _)) in search.rows.iter().enumerate() {
-                for &(divisor, weight) in &row.terms {
-                    if weight > 0
-                        || !self.is_open(divisor)
-                        || search.used.iter().filter(|&&used| used == at).count() > 1
-                    {
-                        continue;
-                    }
-                    let Some(rest) =
-                        factors(divisor).try_fold(monomial, without).filter(|&rest| natural(rest))
-                    else {
-                        continue;
-                    };
-                    let Some(multiple) = row.times(&Poly::monomial(rest, 1)) else { continue };
-                    let common = gcd(scale, weight);
-                    let raised = poly.combine(-weight / common, &multiple, scale / common);
-                    let by_grid = row.terms.iter().flat_map(|term| factors(term.0)).any(|var| {
-                        self.size(var)
-                            .is_some_and(|size| matches!(self.node(size), Node::Groups(_)))
-                    });
-                    if !steps.iter().any(|step| step.2 == raised) {
-                        steps.push((
-                            4 * self.open_terms(&raised, 1) + 2 * usize::from(by_grid),
-                            Some(at),
-                            raised,
-                        ));
-                    }
-                }
+            let found = if wanted { self.ceiling(excess, using, granted) } else { None };
+            ceilings.extend(found.filter(|found| found.1 & !granted == 0).map(|found| found.0));
+        }
+        ceilings.iter().all(|ceiling| self.interval(ceiling).1 > 0).then_some(())?;
+        ceilings.sort_by(|a, b| self.strain(a).total_cmp(&self.strain(b)));
+        // A launch that fails a guard on its sizes never makes the access.
+        let unreached =
+            self.rows().into_iter().filter(|row| row.1 == 0 && self.open_terms(&row.0, 0) == 0);
+        ceilings.extend(unreached.map(|row| row.0.offset(1)));
+        let mut condition = Vec::new();
+        for bound in ceilings.iter().map(|ceiling| self.bound(ceiling)) {
+            if !condition.contains(&bound) {
+                condition.push(bound);
             }
         }
-        steps.retain(|step| step.2.is_tame());
-        steps.sort_by_key(|step| step.0);
-        for (_, row, raised) in steps.into_iter().take(3) {
-            let depth = search.used.len();
-            search.used.extend(row);
-            let found = self.raise(&raised, search);
-            search.used.truncate(depth);
-            if let Some((ceiling, why)) = found {
-                return Some((ceiling, why | row.map_or(0, |at| search.rows[at].1)));
-            }
-        }
-        None
+        Some(condition)
     }
 
-    /// A bound that even a small launch breaks is about a hash, which is meant to wrap.
-    fn admits_small_launches(&self, ceiling: &Poly) -> bool {
-        let sample = |var: Var| match self.size(var).map(|size| self.prover.trace.terms[size]) {
-            Some(info) if matches!(info.node, Node::Groups(_)) => 8,
-            Some(info) if info.max < u32::MAX => 2048,
-            _ => 32,
-        };
-        let value = |&(monomial, scale): &(Monomial, i128)| {
-            scale * factors(monomial).map(sample).product::<i128>()
-        };
-        ceiling.constant + ceiling.terms.iter().map(value).sum::<i128>() <= 0
+    /// Assumes that a shift by an argument is by less than a word, as Rust's debug builds do.
+    pub fn shift_in_range(&mut self, amount: &Poly) -> bool {
+        let excess = amount.offset(-31);
+        let (low, high) = self.interval(&excess);
+        low >= -31
+            && (high <= 0
+                || self.open_terms(&excess, 0) == 0
+                    && self.premise(Premise::Adopted(vec![self.bound(&excess)])))
     }
 
     /// States that a variable with a fixed step has not wrapped, if that can be shown.

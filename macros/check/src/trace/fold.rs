@@ -23,6 +23,13 @@ impl Terms {
         {
             return self.binary(unsigned, a, b);
         }
+        // Shifts ignore all but five bits anyway.
+        if let (Op::Shl | Op::Shr | Op::ShrSigned, Node::Binary(Op::And, amount, mask)) =
+            (op, self[b].node)
+            && self.as_constant(mask) == Some(31)
+        {
+            return self.binary(op, a, amount);
+        }
         let simpler = match right {
             Some(constant) => self.with_constant(op, a, b, constant),
             None => self.with_unknowns(op, a, b),

@@ -71,7 +71,17 @@ impl<'a> Machine<'a> {
         let (before, returns, decided) = (state.guards, frame.returns.len(), self.decided_exit);
         if self.surveying {
             let motions = vec![UNKNOWN; changes.variables.len()];
-            self.any_iteration(frame, statement, &changes, (&motions, Scope::Thread), state);
+            let blind =
+                Survey { motions, scope: Scope::Thread, wants_unrolling: false, polls: true };
+            if !(self.strategy.unroll && self.unroll(frame, statement, &changes, &blind, &state)) {
+                self.any_iteration(
+                    frame,
+                    statement,
+                    &changes,
+                    (&blind.motions, blind.scope),
+                    state,
+                );
+            }
         } else {
             let survey = self.survey(frame, statement, &changes, &state);
             if !self.unroll(frame, statement, &changes, &survey, &state) {
@@ -173,7 +183,9 @@ impl<'a> Machine<'a> {
             (false, false) if survey.wants_unrolling => (WORD_OF_ITERATIONS, 3_000),
             (false, false) => return false,
         };
-        if self.steps > MAX_STEPS || self.not_unrollable.contains(&Site::of(statement)) {
+        if self.steps > MAX_STEPS
+            || self.not_unrollable.contains(&(Site::of(statement), self.surveying))
+        {
             return false;
         }
         let (mark, limit) = (self.mark(frame), self.steps + fuel);
@@ -193,7 +205,7 @@ impl<'a> Machine<'a> {
             state = next;
         }
         self.rewind(frame, mark);
-        self.not_unrollable.insert(Site::of(statement));
+        self.not_unrollable.insert((Site::of(statement), self.surveying));
         false
     }
 

@@ -69,7 +69,8 @@ pub(super) struct Machine<'a> {
     /// For each global, a number that changes whenever its contents may.
     pub versions: Vec<u32>,
     pub effects: FastHashMap<Site, Rc<Effects>>,
-    pub not_unrollable: FastHashSet<Site>,
+    /// Loops that failed to unroll, and whether that was during a survey.
+    pub not_unrollable: FastHashSet<(Site, bool)>,
     types: FastHashMap<Site, Rc<Typifier>>,
 }
 

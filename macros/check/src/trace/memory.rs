@@ -275,7 +275,7 @@ impl<'a> Machine<'a> {
         let apart = |(&a, &b): (&Term, &Term)| {
             a != b && terms.as_constant(a).and(terms.as_constant(b)).is_some()
         };
-        let write = accesses.iter().rev().take(LOOKBACK).find(|access| {
+        let write = accesses.iter_mut().rev().take(LOOKBACK).find(|access| {
             access.global == global
                 && access.action.writes()
                 && !access.index.iter().zip(&place.index).any(apart)
@@ -297,6 +297,7 @@ impl<'a> Machine<'a> {
         }
         let written = terms.all(&paths.beyond(write.at.guards, barrier.at.guards));
         let (written, value) = (terms.at_lane(written, lane), terms.at_lane(write.value, lane));
+        write.forwarded = write.space == Space::Shared;
         let merged = terms.select(written, value, otherwise);
         Some(self.resolve(merged, state))
     }
@@ -326,6 +327,7 @@ impl<'a> Machine<'a> {
             sort,
             value,
             found,
+            forwarded: false,
         });
     }
 

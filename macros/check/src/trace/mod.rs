@@ -21,7 +21,7 @@ use naga::{FastHashMap, GlobalVariable, Handle, Span};
 
 pub(crate) use machine::run;
 pub(crate) use path::{Path, Paths};
-pub(crate) use term::{Bits, Function, Input, Node, Op, Scope, Sort, Symbol, Term, Terms};
+pub(crate) use term::{Bits, Function, Info, Input, Node, Op, Scope, Sort, Symbol, Term, Terms};
 
 /// A position in [`Trace::accesses`].
 pub(crate) type AccessId = usize;
@@ -92,6 +92,8 @@ pub(crate) struct Access {
     pub value: Term,
     /// The result of a read.
     pub found: Term,
+    /// Whether later reads were given this write's value, so that it is only passed along.
+    pub forwarded: bool,
 }
 
 /// What one part of an address selects.

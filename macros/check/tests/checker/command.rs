@@ -1,0 +1,108 @@
+//! The command, as a user runs it.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+const RACY: &str = "var<workgroup> tile: array<u32, 65>;
+@compute @workgroup_size(64)
+fn main(@builtin(local_invocation_index) lane: u32) {
+    tile[lane] = 1u;
+    //ABOVE
+    if lane > 0u { let next = tile[lane + 1u]; } //BESIDE
+}
+";
+
+/// The exit status, and everything printed.
+fn run(name: &str, source: &str, flags: &[&str]) -> (i32, String) {
+    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.wgsl"));
+    std::fs::write(&path, source).unwrap();
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_laneguard-check")).args(flags).arg(path).output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+    )
+}
+
+fn expect((status, text): (i32, String), expected: i32, words: &str) {
+    assert!(status == expected && text.contains(words), "exit {status}:\n{text}");
+}
+
+#[test]
+fn a_race_shows_both_accesses() {
+    let windows = format!("\u{feff}enable subgroups;\n{RACY}").replace('\n', "\r\n");
+    let (status, text) = run("race", &windows, &[]);
+    assert_eq!(status, 1);
+    for part in [
+        "error: [data_race] thread 1 may read `tile[2]` here while thread 2 writes it",
+        "race.wgsl:7:",
+        "tile[lane] = 1u;",
+        "workgroupBarrier()",
+    ] {
+        assert!(text.contains(part), "no {part} in:\n{text}");
+    }
+}
+
+#[test]
+fn json_has_the_lint_the_place_and_the_witness() {
+    let (status, text) = run("json", RACY, &["--format", "json"]);
+    let report: Value = serde_json::from_str(&text).unwrap();
+    let finding = &report["files"][0]["entry_points"][0]["findings"][0];
+    assert_eq!(
+        (status, &finding["lint"], &finding["location"]["line"]),
+        (1, &"data_race".into(), &6.into())
+    );
+    assert_eq!(finding["witness"]["index"][0], 2);
+}
+
+#[test]
+fn a_comment_opts_out() {
+    let with = |place, text: &str| {
+        run("comment", &RACY.replace(place, &format!("// laneguard: {text}")), &[])
+    };
+    expect(with("//ABOVE", "allow(data_race, reason = \"a test\")"), 0, "1 proved");
+    expect(with("//BESIDE", "allow(data_race, reason = \"a test\")"), 0, "1 proved");
+    expect(with("//ABOVE", "allow(spin_wait, reason = \"a test\")"), 1, "[data_race]");
+    expect(with("//ABOVE", "allow(data_race)"), 2, "needs a reason");
+    expect(with("//ABOVE", "allow(data_rase, reason = \"a test\")"), 2, "did you mean `data_race`");
+}
+
+#[test]
+fn unread_axes_have_one_workgroup() {
+    let source = "@group(0) @binding(0) var<storage, read_write> out: array<u32>;
+        @compute @workgroup_size(64) fn a(@builtin(global_invocation_id) id: vec3<u32>) { out[id.x] = 1u; }
+        @compute @workgroup_size(64) fn b(@builtin(global_invocation_id) id: vec3<u32>) { out[out[id.x]] = 1u; }";
+    expect(run("axes", source, &[]), 0, "1 proved, 1 unproven, 0 rejected");
+    expect(
+        run("axes", source, &["--deny", "unproven_access"]),
+        1,
+        "1 proved, 0 unproven, 1 rejected",
+    );
+    expect(run("axes", source, &["--single-workgroup", "none"]), 1, "of workgroup (0, 1, 0)");
+}
+
+#[test]
+fn overrides_take_their_defaults_or_the_flag() {
+    let source = "override width: u32; override stride = 64u; var<workgroup> tile: array<u32, 256>;
+        @compute @workgroup_size(width) fn main(@builtin(local_invocation_index) lane: u32) { tile[lane] = tile[lane + stride]; }";
+    expect(run("overrides", source, &[]), 0, "taken to be 64");
+    expect(run("overrides", source, &["--override", "width=128"]), 1, "[data_race]");
+    expect(run("overrides", source, &["--override", "stride=32"]), 1, "[data_race]");
+}
+
+#[test]
+fn bad_input_exits_with_two() {
+    expect(run("syntax", "fn main( {", &[]), 2, "syntax.wgsl:1:");
+    expect(run("other", RACY, &["missing.wgsl"]), 2, "cannot read missing.wgsl");
+    expect(run("flag", RACY, &["--format", "xml"]), 2, "expected `human` or `json`");
+    let deep = format!("const x = {}1{};", "(".repeat(100_000), ")".repeat(100_000));
+    expect(run("deep", &deep, &[]), 2, "error");
+}
+
+#[test]
+fn every_lint_is_explained() {
+    for lint in laneguard_check::Lint::ALL {
+        expect(run("explain", "", &["--explain", lint.name()]), 0, "## When to opt out");
+    }
+}
