@@ -26,8 +26,9 @@ pub(crate) fn analyse(context: &Context<'_>) -> Result<Report, Excess> {
     }
     let mut conditions = Vec::new();
     let mut first = prover(context, &Strategy::default())?;
-    let contended = contention(context, &mut first, &mut conditions)?;
-    let blamed = lints::atomics(&mut first, &mut findings);
+    let overlaps = first.conflicts(Kind::Atomic, None);
+    let contended = contention(context, &mut first, &overlaps, &mut conditions)?;
+    let blamed = lints::atomics(&mut first, &overlaps, &mut findings);
     let mut attempt = prove(context, first, &contended, &mut conditions)?;
     let preconditions = preconditions(context, conditions);
     lints::conflicts(&mut attempt, &blamed, &mut findings);
@@ -63,17 +64,17 @@ fn rests_on_loop(prover: &Prover<'_>, conflict: &Conflict) -> bool {
 fn contention<'a>(
     context: &'a Context<'a>,
     first: &mut Prover<'a>,
+    conflicts: &[Conflict],
     conditions: &mut Vec<(naga::Span, Sizes)>,
 ) -> Result<BTreeSet<SitePair>, Excess> {
-    let conflicts = first.conflicts(Kind::Atomic, None);
-    let mut contended = pairs(first, &conflicts);
+    let mut contended = pairs(first, conflicts);
     let hopeful = |conflict: &Conflict| {
         let trace = &first.trace;
         let mut indices = conflict.accesses.iter().flat_map(|&id| &trace.accesses[id].index);
         rests_on_loop(first, conflict)
             && indices.any(|&index| trace.terms[index].input == Input::Launch)
     };
-    if !is_complete(&conflicts) {
+    if !is_complete(conflicts) {
         // With the budget spent, no load counts as settled and no counter as left alone.
         let atomics: BTreeSet<_> =
             first.trace.accesses.iter().filter(|a| a.action.is_atomic()).map(|a| a.site).collect();

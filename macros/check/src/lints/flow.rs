@@ -41,10 +41,18 @@ fn union(a: &Sources, b: &Sources) -> Sources {
     if Rc::ptr_eq(x, y) {
         return a.clone();
     }
-    let mut all = [&x[..], &y[..]].concat();
-    all.sort_unstable();
-    all.dedup();
-    Some(all[all.len().saturating_sub(MAX_SOURCES)..].into())
+    let (x, y) = (&x[..], &y[..]);
+    let (mut all, mut i, mut j) = (Vec::with_capacity(x.len() + y.len()), 0, 0);
+    while i < x.len() && j < y.len() {
+        all.push(if x[i] < y[j] { x[i] } else { y[j] });
+        (i, j) = (i + (x[i] <= y[j]) as usize, j + (y[j] <= x[i]) as usize);
+    }
+    all.extend_from_slice(if i < x.len() { &x[i..] } else { &y[j..] });
+    match all.len() {
+        length if length == x.len() => a.clone(),
+        length if length == y.len() => b.clone(),
+        length => Some(all[length.saturating_sub(MAX_SOURCES)..].into()),
+    }
 }
 
 pub(super) fn as_test(trace: &Trace, term: Term) -> Option<Test> {

@@ -23,7 +23,7 @@ mod weak_cas;
 use std::collections::BTreeSet;
 
 use crate::analysis::Attempt;
-use crate::prover::{Prover, sites};
+use crate::prover::{Conflict, Prover, SitePair, sites};
 use crate::trace::{Access, AccessId, Action, Site, Term, Trace};
 use crate::{Context, Finding, witness};
 pub(crate) use findings::Findings;
@@ -36,6 +36,8 @@ struct Kernel<'k, 'a> {
     flow: Flow,
     /// The atomic accesses that are checked.
     atomics: Vec<AccessId>,
+    /// The pairs of atomic sites with a conditional barrier between, that no launch was seen to skip.
+    doubtful: BTreeSet<SitePair>,
 }
 
 /// A finding, with the accesses that it accounts for.
@@ -52,7 +54,26 @@ impl<'k, 'a> Kernel<'k, 'a> {
                 && !context.options.trusted.contains(&accesses[id].global)
         };
         let atomics = (0..accesses.len()).filter(checked).collect();
-        Kernel { context, flow: Flow::of(&prover.trace), prover, atomics }
+        Kernel {
+            context,
+            flow: Flow::of(&prover.trace),
+            prover,
+            atomics,
+            doubtful: BTreeSet::new(),
+        }
+    }
+
+    fn doubt(&mut self, overlaps: &[Conflict]) {
+        let (mut shown, mut work) = (BTreeSet::new(), 0);
+        for overlap in overlaps {
+            let pair = sites(self.access(overlap.accesses[0]), self.access(overlap.accesses[1]));
+            if shown.contains(&pair) || witness::can_coincide(self.prover, overlap, &mut work) {
+                shown.insert(pair);
+                self.doubtful.remove(&pair);
+            } else {
+                self.doubtful.insert(pair);
+            }
+        }
     }
 
     fn trace(&self) -> &Trace {
@@ -90,6 +111,7 @@ impl<'k, 'a> Kernel<'k, 'a> {
                 && b.action.writes()
                 && self.prover.contended.is_some()
                 && self.prover.may_overlap(a, b)
+                && !self.doubtful.contains(&sites(a, b))
         })
     }
 
@@ -113,7 +135,11 @@ impl<'k, 'a> Kernel<'k, 'a> {
 }
 
 /// Runs the lints on atomics, and returns the accesses whose results were found unusable.
-pub(crate) fn atomics(prover: &mut Prover<'_>, findings: &mut Findings<'_>) -> BTreeSet<Site> {
+pub(crate) fn atomics(
+    prover: &mut Prover<'_>,
+    overlaps: &[Conflict],
+    findings: &mut Findings<'_>,
+) -> BTreeSet<Site> {
     let lints: [fn(&mut Kernel<'_, '_>, AccessId) -> Option<Fault>; 9] = [
         swap_as_cas::check,
         spin_wait::check,
@@ -130,6 +156,7 @@ pub(crate) fn atomics(prover: &mut Prover<'_>, findings: &mut Findings<'_>) -> B
         return blamed;
     }
     let mut kernel = Kernel::new(prover);
+    kernel.doubt(overlaps);
     for lint in lints {
         for id in kernel.atomics.clone() {
             if covered.contains(&kernel.access(id).site) {
@@ -204,7 +231,12 @@ pub(crate) fn conflicts(
             None => unproven.push((conflict, sites(&a, &b))),
         }
     }
+    let mut abandoned = BTreeSet::new();
     for (conflict, (a, b)) in unproven {
+        let global = kernel.access(conflict.accesses[0]).global;
+        if conflict.scenario.is_none() && abandoned.contains(&global) {
+            continue;
+        }
         let spans = conflict.accesses.map(|id| kernel.access(id).span);
         let vouched = findings.allows(crate::Lint::DataRace, &spans);
         if !vouched
@@ -213,6 +245,7 @@ pub(crate) fn conflicts(
             && findings.report(unproven_access::finding(&kernel, conflict))
         {
             covered.extend([a, b]);
+            abandoned.insert(global);
         }
     }
 }

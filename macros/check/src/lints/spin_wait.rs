@@ -145,7 +145,8 @@ fn stalls(
 ) -> Option<Term> {
     let again = Some(kernel.prover.trace.terms.substitute(retry.again, outcome))
         .filter(|&again| again != Term::FALSE)?;
-    let stays = kernel.index_after(retry, outcome) == kernel.access(id).index;
+    let stays = kernel.index_after(retry, outcome) == kernel.access(id).index
+        && may_run(kernel, id, outcome);
     (stays
         && !inside
             .iter()

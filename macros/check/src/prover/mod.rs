@@ -31,6 +31,8 @@ use wrap::Progress;
 /// The steps that may be spent on one variable: this many, and more for each access.
 const BASE_STEPS: usize = 500_000;
 const STEPS_PER_ACCESS: usize = 1_000;
+/// The steps for a question about an index that is computed at length from memory.
+const LONG_SHOT_STEPS: usize = 6_000;
 /// How many repetitions of a pair of sites are kept, to look for a witness in.
 const MAX_INSTANCES: usize = 4;
 
@@ -83,6 +85,17 @@ struct Search<'s> {
     only: Option<&'s BTreeSet<SitePair>>,
     conflicts: Vec<Conflict>,
     counts: BTreeMap<SitePair, usize>,
+    /// Plain writes through an index from memory that conflict with themselves. Each is reported or
+    /// allowed for that, so its other pairs would add nothing.
+    scattered: BTreeSet<Site>,
+}
+
+impl Search<'_> {
+    /// Whether an earlier attempt proved a pair. It passed over those of a scattered write.
+    fn is_settled(&self, (a, b): SitePair) -> bool {
+        self.only
+            .is_some_and(|only| [(a, b), (a, a), (b, b)].iter().all(|pair| !only.contains(pair)))
+    }
 }
 
 /// What the accesses in a set have in common.
@@ -153,18 +166,27 @@ impl<'a> Prover<'a> {
     }
 
     pub fn conflicts(&mut self, kind: Kind, only: Option<&BTreeSet<SitePair>>) -> Vec<Conflict> {
-        let wanted: Option<BTreeSet<Site>> =
+        let open: Option<BTreeSet<Site>> =
             only.map(|pairs| pairs.iter().flat_map(|&(a, b)| [a, b]).collect());
+        let is_open =
+            |access: &&Access| open.as_ref().is_none_or(|open| open.contains(&access.site));
+        let wanted: BTreeSet<_> =
+            self.trace.accesses.iter().filter(is_open).map(|access| access.global).collect();
         let mut by_global = BTreeMap::<_, Vec<AccessId>>::new();
         for (id, access) in self.trace.accesses.iter().enumerate() {
             if access.action.is_atomic() == (kind == Kind::Atomic)
                 && !self.context.options.trusted.contains(&access.global)
-                && wanted.as_ref().is_none_or(|wanted| wanted.contains(&access.site))
+                && wanted.contains(&access.global)
             {
                 by_global.entry(access.global).or_default().push(id);
             }
         }
-        let mut search = Search { only, conflicts: Vec::new(), counts: BTreeMap::new() };
+        let mut search = Search {
+            only,
+            conflicts: Vec::new(),
+            counts: BTreeMap::new(),
+            scattered: BTreeSet::new(),
+        };
         for ids in by_global.values() {
             self.renew_budget(ids.len());
             let space = self.trace.accesses[ids[0]].space;
@@ -236,10 +258,10 @@ impl<'a> Prover<'a> {
             (sets[0].len() == 1 && sets[1].len() == 1, sites(a, b), a.space);
         let enough = search.counts.get(&pair).is_some_and(|&count| count >= MAX_INSTANCES);
         if !Role::of(a.action).clashes(Role::of(b.action))
-            || single
-                && (enough
-                    || self.trace.apart(a, b)
-                    || search.only.is_some_and(|only| !only.contains(&pair)))
+            || single && (enough || self.trace.apart(a, b) || search.is_settled(pair))
+            || sets.iter().any(|set| {
+                set.iter().all(|&id| search.scattered.contains(&self.trace.accesses[id].site))
+            }) && !self.follows_atomic(sets)
         {
             return;
         }
@@ -263,6 +285,9 @@ impl<'a> Prover<'a> {
             }
         } else if single {
             *search.counts.entry(pair).or_default() += 1;
+            if sets[0] == sets[1] && self.is_scatter(sets[0][0]) {
+                search.scattered.insert(pair.0);
+            }
             search
                 .conflicts
                 .push(Conflict { accesses: sets.map(|set| set[0]), scenario: Some(scenario) });
@@ -280,6 +305,24 @@ impl<'a> Prover<'a> {
                 .iter()
                 .for_each(|part| self.examine([sets[0], part], scope, search));
         }
+    }
+
+    fn is_scatter(&self, id: AccessId) -> bool {
+        let access = &self.trace.accesses[id];
+        let scatters = |&index: &Term| {
+            self.trace.terms[index].input >= Input::Data
+                && self.trace.terms[index].scope == Scope::Thread
+        };
+        access.action == Action::Write && access.index.iter().any(scatters)
+    }
+
+    /// Whether a read in the sets comes after an atomic, so that a more specific lint may apply.
+    fn follows_atomic(&self, sets: [&[AccessId]; 2]) -> bool {
+        let first = self.trace.accesses.iter().position(|access| access.action.is_atomic());
+        sets.iter().any(|set| {
+            !self.trace.accesses[set[0]].action.writes()
+                && first.is_some_and(|first| first < set[set.len() - 1])
+        })
     }
 
     /// Parts of a set: by what depends on the lane, or else in halves.
@@ -370,12 +413,20 @@ impl<'a> Prover<'a> {
 
     fn solve(&mut self, subjects: &[Subject; 2], scenario: &Scenario) -> Option<Vec<Condition>> {
         let mut indices = subjects.iter().flat_map(|subject| &subject.index);
+        let terms = &self.trace.terms;
+        let long_shot = self.trace.claims.is_empty()
+            && indices
+                .clone()
+                .any(|&index| terms[index].input == Input::Data && terms[index].depth > 8);
         let arithmetic = indices.all(|&index| self.trace.terms[index].input < Input::Update);
         [Effort::Arithmetic, Effort::Everything]
             .into_iter()
             .skip(usize::from(!arithmetic))
             .find_map(|effort| {
                 let mut query = Query::new(self, scenario.sharing, effort);
+                if long_shot {
+                    query.limit = query.limit.min(query.prover.steps + LONG_SHOT_STEPS);
+                }
                 for (side, subject) in SIDES.into_iter().zip(subjects) {
                     query.reach(subject.at, side);
                     scenario.facts[side as usize].iter().for_each(|&fact| query.assume(fact, side));

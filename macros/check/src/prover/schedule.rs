@@ -16,6 +16,8 @@ pub(crate) struct Scenario {
     pub lag: Option<Lag>,
     /// Whether `facts` covers every barrier between them.
     pub complete: bool,
+    /// Whether there is a barrier between them that runs only sometimes.
+    pub skips: bool,
 }
 
 /// One thread has gone on to a later iteration of the next loop.
@@ -43,6 +45,7 @@ impl Trace {
             in_step,
             lag: None,
             complete: true,
+            skips: false,
         }
     }
 
@@ -167,6 +170,7 @@ impl Trace {
         if !barrier.orders(space) {
             return Some(());
         }
+        scenario.skips = true;
         let mut runs = Some(self.terms.all(&self.paths.beyond(barrier.at.guards, at.guards)));
         let nest = self.nest(at.within);
         for id in self.nest(barrier.at.within).into_iter().rev().filter(|id| !nest.contains(id)) {

@@ -55,6 +55,27 @@ pub(crate) fn find(
     let scenario = conflict.scenario.as_ref().filter(|scenario| scenario.complete)?;
     let mut accesses = conflict.accesses.map(|id| prover.trace.accesses[id].clone());
     cancel_shared_data(prover, &mut accesses, scenario)?;
+    search(prover, conflict, &accesses, scenario, work)
+}
+
+/// Whether two threads can be at a conflict's accesses at once, on whatever locations.
+pub(crate) fn can_coincide(prover: &mut Prover<'_>, conflict: &Conflict, work: &mut usize) -> bool {
+    let accesses = conflict
+        .accesses
+        .map(|id| Access { index: Vec::new(), ..prover.trace.accesses[id].clone() });
+    conflict.scenario.as_ref().is_some_and(|scenario| {
+        !scenario.skips
+            || scenario.complete && search(prover, conflict, &accesses, scenario, work).is_some()
+    })
+}
+
+fn search(
+    prover: &mut Prover<'_>,
+    conflict: &Conflict,
+    accesses: &[Access; 2],
+    scenario: &Scenario,
+    work: &mut usize,
+) -> Option<Witness> {
     let (large, small) = launches(prover);
     // With no `fixed` arguments, a test of a mode goes either way, and the modes met are returned.
     let mut hunt = |launch, fixed: Option<Vec<(Term, u32)>>| {
@@ -66,7 +87,7 @@ pub(crate) fn find(
         let (visits, reached) = Default::default();
         let ids = conflict.accesses;
         let mut hunt =
-            Hunt { replay, ids, accesses: &accesses, scenario, visits, reached, doubts: 0 };
+            Hunt { replay, ids, accesses, scenario, visits, reached, doubts: 0 };
         (hunt.run(), hunt.replay.modes.unwrap_or_default())
     };
     // A witness must name the modes that it needs: none, one, or all that were tested for.

@@ -7,7 +7,9 @@ use crate::mutation::mutants;
 use crate::{RIGHT, check, parse, with_prelude};
 
 macro_rules! vello {
-    ($($name:ident)*) => { [$((stringify!($name), vello_shaders::SHADERS.$name.wgsl.code.into_owned())),*] };
+    ($($name:ident)*) => {
+        [$((stringify!($name), vello_shaders::SHADERS.$name.wgsl.code.into_owned())),*]
+    };
 }
 
 fn vello() -> [(&'static str, String); 23] {
@@ -22,31 +24,70 @@ fn findings(module: &Module) -> Vec<Finding> {
 }
 
 #[test]
-fn dump() {
+fn vello_draws_only_its_real_errors() {
+    let (mut proved, mut errors) = (0, Vec::new());
     for (name, source) in vello() {
-        std::fs::write(format!("/tmp/check-scratch/{name}.wgsl"), source).unwrap();
+        let findings = findings(&parse(&source));
+        proved += usize::from(findings.is_empty());
+        let denied = findings.iter().filter(|finding| finding.level == Level::Deny);
+        errors.extend(denied.map(|finding| (name, finding.lint.name())));
+    }
+    errors.dedup();
+    assert_eq!(errors, [("fine_msaa16", "unordered_atomic"), ("fine_msaa8", "unordered_atomic")]);
+    assert_eq!(proved, 10);
+}
+
+/// The mutants by the worst finding that the original does not have.
+#[derive(Default, Debug)]
+struct Tally {
+    errors: usize,
+    warnings: Vec<String>,
+    silent: Vec<String>,
+}
+
+impl Tally {
+    fn add(&mut self, name: &str, source: &str, module: &Module) {
+        let original = findings(module);
+        let is_new = |new: &Finding| {
+            !original
+                .iter()
+                .any(|old| (old.lint, old.span, &old.related) == (new.lint, new.span, &new.related))
+        };
+        for (mutation, span, mutant) in mutants(module) {
+            let label = format!("{name}:{} {mutation:?}", span.location(source).line_number);
+            match findings(&mutant).into_iter().filter(is_new).map(|finding| finding.level).max() {
+                Some(Level::Deny) => self.errors += 1,
+                Some(_) => self.warnings.push(label),
+                None => self.silent.push(label),
+            }
+        }
     }
 }
 
 #[test]
-fn own_mutants() {
+fn every_mutant_of_the_right_kernels_is_an_error() {
+    let mut tally = Tally::default();
     for source in RIGHT.map(with_prelude) {
         let all = parse(&source);
         for entry in &all.entry_points {
-            let module = Module { entry_points: vec![entry.clone()], ..all.clone() };
-            for (mutation, span, mutant) in mutants(&module) {
-                let f = findings(&mutant);
-                if !f.iter().any(|f| f.level == Level::Deny) {
-                    println!(
-                        "{} {mutation:?} {} {}",
-                        entry.name,
-                        span.location(&source).line_number,
-                        f.len()
-                    );
-                } else {
-                    println!("caught");
-                }
-            }
+            tally.add(
+                &entry.name,
+                &source,
+                &Module { entry_points: vec![entry.clone()], ..all.clone() },
+            );
         }
     }
+    println!("{tally:#?}");
+    assert!(tally.errors > 40 && tally.warnings.is_empty() && tally.silent.is_empty());
+}
+
+#[test]
+#[ignore = "takes minutes unoptimised"]
+fn mutants_of_vello() {
+    let mut tally = Tally::default();
+    for (name, source) in vello() {
+        tally.add(name, &source, &parse(&source));
+    }
+    println!("{tally:#?}");
+    assert!(tally.errors > tally.warnings.len() + tally.silent.len());
 }

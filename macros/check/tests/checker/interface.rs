@@ -195,8 +195,8 @@ fn nested(depth: usize) -> Module {
 fn input_past_the_limits_is_an_error() {
     assert_eq!(lints(&report(&nested(98))), [Lint::DataRace]);
     let calls =
-        (1..40).map(|n| format!("fn f{n}() {{ f{0}(); f{0}(); }}\n", n - 1)).collect::<String>();
-    let exponential = parse(&(source("64", "f39();") + "fn f0() { slot = 1u; }\n" + &calls));
+        (1..40).map(|n| format!("fn g{n}() {{ g{0}(); g{0}(); }}\n", n - 1)).collect::<String>();
+    let exponential = parse(&(source("64", "g39();") + "fn g0() { slot = 1u; }\n" + &calls));
     for (module, cause) in [
         (nested(120), "nest more than"),
         (exponential, "operations"),

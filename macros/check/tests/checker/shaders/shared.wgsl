@@ -61,9 +61,7 @@ fn blelloch(t: Ids) {
             let left = tile[a];
             tile[a] = tile[a + offset];
             tile[a + offset] += left;
-        }
-    }
-    workgroupBarrier();
+        }}
     out[2u * t.id.x] = tile[2u * t.lane];
     out[2u * t.id.x + 1u] = tile[2u * t.lane + 1u];
 }
@@ -226,7 +224,7 @@ fn work_queue(t: Ids) {
         if t.lane == 0u { slot = atomicAdd(&counter, 1u); }
         let job = workgroupUniformLoad(&slot);
         if job >= size.n { break; }
-        out[job * 64u + t.lane] = job;
+        out[job * 64u + t.lane] = t.id.x;
     }
 }
 
