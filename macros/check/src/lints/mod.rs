@@ -184,7 +184,7 @@ pub(crate) fn conflicts(
     if last.conflicts.is_empty() {
         return;
     }
-    let kernel = Kernel::new(&mut last.prover);
+    let mut kernel = Kernel::new(&mut last.prover);
     let (mut covered, mut work) = (BTreeSet::new(), 0);
     let mut general = Vec::new();
     for conflict in &last.conflicts {
@@ -199,9 +199,14 @@ pub(crate) fn conflicts(
         if explained(a) || explained(b) {
             continue;
         }
-        let specific = [torn_payload::check, ticket_order::check, relaxed_publish::check];
+        let specific = [torn_payload::check, ticket_order::check];
         let found =
             specific.iter().find_map(|lint| lint(&kernel, a, b).or_else(|| lint(&kernel, b, a)));
+        let found = found.or_else(|| {
+            [(a, b), (b, a)]
+                .into_iter()
+                .find_map(|(a, b)| relaxed_publish::check(&mut kernel, a, b))
+        });
         match found.filter(|_| conflict.scenario.is_some()) {
             Some(finding) => {
                 let sites = [a, b].map(|id| kernel.access(id).site);

@@ -1,10 +1,33 @@
 #![doc = include_str!("../../lints/relaxed_publish.md")]
 
 use super::Kernel;
-use crate::trace::{AccessId, Action, Update};
+use crate::trace::{Access, AccessId, Action, Term, Trace, Update};
 use crate::{Finding, Lint};
 
-pub(super) fn check(kernel: &Kernel<'_, '_>, user: AccessId, write: AccessId) -> Option<Finding> {
+/// Whether an access may run while a flag that a load looked at is still clear.
+fn runs_when_clear(kernel: &mut Kernel<'_, '_>, id: AccessId, look: AccessId) -> bool {
+    let (at, Access { action, found, .. }) = (kernel.access(id).at, kernel.access(look).clone());
+    let trace = &mut kernel.prover.trace;
+    let mut conditions: Vec<Term> =
+        trace.paths.iter(at.guards).chain(trace.paths.iter(at.facts)).collect();
+    conditions.retain(|&condition| kernel.flow.all(condition).contains(&look));
+    let direct = |trace: &Trace, condition| {
+        trace.terms.reach(&[condition], |term| term >= found).contains(&found)
+    };
+    action == Action::Load
+        && conditions.into_iter().all(|condition| {
+            direct(trace, condition)
+                && trace.terms.substitute(condition, &[(found, Term::ZERO)]) != Term::FALSE
+        })
+}
+
+pub(super) fn check(
+    kernel: &mut Kernel<'_, '_>,
+    user: AccessId,
+    write: AccessId,
+) -> Option<Finding> {
+    let mut early_outs = kernel.flow.reliance(kernel.trace(), user);
+    early_outs.retain(|&look| runs_when_clear(kernel, user, look));
     let (receiver, sender, trace) = (kernel.access(user), kernel.access(write), kernel.trace());
     sender.action.writes().then_some(())?;
     // Two threads that only update one place are not handing anything over, unless under a lock.
@@ -25,7 +48,10 @@ pub(super) fn check(kernel: &Kernel<'_, '_>, user: AccessId, write: AccessId) ->
             let unlocks = !updates
                 || !counts
                     && (signal.action != kernel.access(look).action || kernel.overwrites(id));
+            let raises = signal.action == Action::Update(Update::Or)
+                || kernel.overwrites(id) && trace.terms.as_constant(signal.value) > Some(0);
             signal.action.writes()
+                && !(raises && early_outs.contains(&look))
                 && !trace.apart(signal, kernel.access(look))
                 && (follows && unlocks || claims)
         };

@@ -102,7 +102,7 @@ impl Query<'_, '_> {
         let thorough = using == Using::Sizes;
         let fuel = match using {
             Using::Anything => 40,
-            Using::Sizes => 200,
+            Using::Sizes => 120,
             Using::Lengths | Using::Grid => 14,
         };
         let mut search = Ceiling { rows, natural, used: Vec::new(), fuel, thorough };

@@ -108,7 +108,10 @@ impl Query<'_, '_> {
         if high <= 0 || low > 0 || !excess.is_tame() {
             return high <= 0;
         }
-        let found = self.ceiling(excess, Using::Anything, Why::MAX);
+        let mut found = self.ceiling(excess, Using::Anything, Why::MAX);
+        if found.as_ref().is_some_and(|found| self.strain(&found.0) > ROOMY) {
+            found = self.ceiling(excess, Using::Sizes, Why::MAX).or(found);
+        }
         if let Some((ceiling, why)) = &found
             && self.interval(ceiling).1 <= 0
         {
@@ -167,12 +170,9 @@ impl Query<'_, '_> {
     /// Every bound found that keeps `excess` from being positive, given the earlier premises, the
     /// loosest first. There is no condition if one of them always holds.
     fn condition(&mut self, excess: &Poly, ceiling: Poly, granted: Why) -> Option<Condition> {
-        let strained = self.strain(&ceiling) > ROOMY;
         let mut ceilings = vec![ceiling];
-        for (using, wanted) in
-            [(Using::Sizes, strained), (Using::Lengths, true), (Using::Grid, true)]
-        {
-            let found = if wanted { self.ceiling(excess, using, granted) } else { None };
+        for using in [Using::Lengths, Using::Grid] {
+            let found = self.ceiling(excess, using, granted);
             ceilings.extend(found.filter(|found| found.1 & !granted == 0).map(|found| found.0));
         }
         ceilings.iter().all(|ceiling| self.interval(ceiling).1 > 0).then_some(())?;

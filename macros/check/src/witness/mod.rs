@@ -86,8 +86,7 @@ fn search(
         }
         let (visits, reached) = Default::default();
         let ids = conflict.accesses;
-        let mut hunt =
-            Hunt { replay, ids, accesses, scenario, visits, reached, doubts: 0 };
+        let mut hunt = Hunt { replay, ids, accesses, scenario, visits, reached, doubts: 0 };
         (hunt.run(), hunt.replay.modes.unwrap_or_default())
     };
     // A witness must name the modes that it needs: none, one, or all that were tested for.

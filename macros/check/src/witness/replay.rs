@@ -200,7 +200,8 @@ impl<'r, 'a> Replay<'r, 'a> {
         // A test that a read equals the thread's own id, or that picks one ticket, may elect one
         // thread. A size compared with a small constant is a mode, which the host may pick.
         let own_id = |id: Term| terms[id].scope == Scope::Thread && terms[id].input < Input::Data;
-        let elects = !boolean && (own_id(a) || own_id(b)) || terms[a].input.max(terms[b].input) == Input::Update;
+        let elects = !boolean && (own_id(a) || own_id(b))
+            || terms[a].input.max(terms[b].input) == Input::Update;
         let tests_bit =
             op == Op::And && terms[a].input == Input::Update && terms[b].max <= 1 && !boolean;
         let unknown = if op == Op::Equal && elects || tests_bit { MURKY } else { FREE };
