@@ -57,7 +57,7 @@ agree!(consumers, exact, rows(|random| random.u32(0..9)), |all: [u32; 8]| {
     items.iter().copied().rfold(7, mix), items.iter().copied().reduce(mix),
     items.iter().try_fold(20u32, |left, x| left.checked_sub(*x)),
     items.iter().try_for_each(|&x| if x == 3 { Err(x) } else { Ok(()) }).err(),
-    items.iter().filter(|x| **x < 5).last(), items.iter().nth_back(n),
+    items.iter().take_while(|x| **x < 5).last(), items.iter().nth_back(n),
     items.iter().filter(|x| **x > 2).nth(m), items.iter().skip(n).len(),
     items.iter().any(|x| x % 4 == 3), items.iter().all(|x| *x > 0),
     items.iter().find(|x| **x > 5), items.iter().rfind(|x| **x > 5),

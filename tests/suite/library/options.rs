@@ -23,7 +23,7 @@ agree!(of_result, exact, pairs(&[0u32, 1, 2, 3, 6]), |[x, y]: [u32; 2]| {
     a.is_ok_and(|v| v > y), a.is_err_and(|e| e > 1), a.map(|v| v + 1), a.map_err(|e| e + 1),
     a.map_or(9, |v| v + y), a.map_or_else(|e| e + 1, |v| v * 2), a.unwrap_or(7),
     a.unwrap_or_else(|e| e * 2), a.and_then(|v| b.map(|w| v + w)),
-    a.or_else(|e| b.map(|w| e + w)), a.map(|_| b).flatten(),
+    a.or_else(|e| b.map(|w| e + w)), (x > 0).then_some(b).ok_or(y).flatten(),
     a.map(|v| v.checked_sub(1)).transpose(), (a == b, a <= b), each(a),
 ]);
 
