@@ -20,7 +20,7 @@ fn error(extent: impl Into<Extent>, message: &str) -> TokenStream {
 
 /// The item, or else what to expand to.
 fn parse_item(tokens: TokenStream, runtime: &RuntimeCrate) -> Result<syn::Item, TokenStream> {
-    limits::check_nesting(tokens.clone()).map_err(|diagnostic| messages::emit(&diagnostic))?;
+    limits::check_nesting(tokens.clone()).map_err(syn::Error::into_compile_error)?;
     syn::parse2(tokens.clone()).map_err(|error| {
         let (plain, message) = (
             reemit::plain_rust(tokens, runtime),
@@ -44,8 +44,8 @@ pub fn lone_kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
         }
         Err(expansion) => return expansion,
     };
-    if let Err(diagnostic) = limits::check_nesting(arguments.clone()) {
-        return messages::emit(&diagnostic);
+    if let Err(error) = limits::check_nesting(arguments.clone()) {
+        return error.into_compile_error();
     }
     function.attrs.push(syn::parse_quote!(#[kernel(#arguments)]));
     let unit = Unit { id: String::new(), items: vec![syn::Item::Fn(function)], links: Vec::new() };

@@ -33,8 +33,8 @@ fn compile(file: &Path) -> String {
         (executable.parent().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")));
     let output = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()))
         .current_dir(root)
-        // The names of hidden macros depend on it.
-        .env_remove("CARGO_PKG_VERSION")
+        // The names of hidden macros depend on these.
+        .envs(["CARGO_PKG_NAME", "CARGO_PKG_VERSION", "CARGO_CRATE_NAME"].map(|name| (name, "ui")))
         .args([
             "--edition=2024",
             "--crate-type=lib",

@@ -67,6 +67,7 @@ impl Diagnostic {
 
 impl From<syn::Error> for Diagnostic {
     fn from(error: syn::Error) -> Self {
-        Self::error(error.span(), error.to_string())
+        // Only its tokens tell where the error ends.
+        Self::error(Extent::of(&error.to_compile_error()), error.to_string())
     }
 }

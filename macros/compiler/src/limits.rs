@@ -1,6 +1,5 @@
 //! Bounds on the input, which turn a stack overflow or an endless build into an error.
 
-use crate::Diagnostic;
 use proc_macro2::{TokenStream, TokenTree};
 
 // ANCHOR: limits
@@ -40,7 +39,7 @@ pub const PRINT_WORDS: usize = 128;
 // ANCHOR_END: limits
 
 /// Refuses tokens that would overflow the parser's stack.
-pub fn check_nesting(tokens: TokenStream) -> Result<(), Diagnostic> {
+pub fn check_nesting(tokens: TokenStream) -> syn::Result<()> {
     let mut pending = vec![(tokens, 0)];
     while let Some((tokens, depth)) = pending.pop() {
         let (mut run, mut prefixes, mut elses, mut after_block) = (0, 0, 0, false);
@@ -69,14 +68,14 @@ pub fn check_nesting(tokens: TokenStream) -> Result<(), Diagnostic> {
                     "this is nested too deeply for a kernel (the limit is {BRACKET_DEPTH} \
                      brackets); move the inner part into a function or a `let`"
                 );
-                return Err(Diagnostic::error(token.span(), message));
+                return Err(syn::Error::new(token.span(), message));
             }
             if run + 4 * elses > TOKEN_RUN {
                 let message = format!(
                     "this expression is too long for a kernel (the limit is {TOKEN_RUN} tokens); \
                      split it with `let`"
                 );
-                return Err(Diagnostic::error(token.span(), message));
+                return Err(syn::Error::new(token.span(), message));
             }
         }
     }

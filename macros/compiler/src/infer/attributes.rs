@@ -2,7 +2,7 @@
 
 use super::instance::Inference;
 use super::tree::{Expr, Kind, Levels};
-use crate::diagnostic::{Diagnostic, Extent};
+
 use laneguard_check::{Level, Lint};
 
 /// The level that an attribute with this path sets. Rust's own `allow` has one segment.
@@ -21,7 +21,7 @@ pub fn is_lint_attribute(path: &[String], crate_name: &str) -> bool {
     level_set_by(path, crate_name).is_some()
 }
 
-fn parse(attribute: &syn::Attribute, level: Level) -> Result<Vec<Lint>, Diagnostic> {
+fn parse(attribute: &syn::Attribute, level: Level) -> syn::Result<Vec<Lint>> {
     let (mut lints, mut reason) = (Vec::new(), None);
     attribute.parse_nested_meta(|entry| {
         let name =
@@ -56,7 +56,7 @@ fn parse(attribute: &syn::Attribute, level: Level) -> Result<Vec<Lint>, Diagnost
         }
         Some(_) => return Ok(lints),
     };
-    Err(Diagnostic::error(Extent::of(attribute), message))
+    Err(syn::Error::new_spanned(attribute, message))
 }
 
 impl Inference<'_> {
@@ -68,7 +68,7 @@ impl Inference<'_> {
             if let Some(level) = level_set_by(&path, &self.program.crate_name) {
                 match parse(attribute, level) {
                     Ok(lints) => levels.extend(lints.into_iter().map(|lint| (lint, level))),
-                    Err(diagnostic) => self.program.report(diagnostic),
+                    Err(error) => self.program.report(error.into()),
                 }
             }
         }

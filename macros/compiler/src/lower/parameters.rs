@@ -374,7 +374,7 @@ impl Lowerer<'_> {
         };
         let start = std::mem::replace(offset, *offset + size);
         let bits = match size {
-            4 if start % 4 == 0 => self.word_at(start),
+            4 if start.is_multiple_of(4) => self.word_at(start),
             8 => {
                 let [low, high] = [0, 4].map(|half| {
                     let word = self.bytes_at(start + half, 4);

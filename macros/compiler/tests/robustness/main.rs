@@ -189,7 +189,7 @@ fn input_past_the_limits_gets_an_error() {
             let tokens: TokenStream = source.parse().unwrap();
             let message = limits::check_nesting(tokens.clone())
                 .err()
-                .map(|error| error.message)
+                .map(|error| error.to_string())
                 .unwrap_or_else(|| {
                     let unit = Unit {
                         id: String::new(),
