@@ -9,7 +9,7 @@ mod host {
 #[gpu]
 mod kernels { //~ unresolved import
     use super::host::double; //~ only from other `#[gpu]` modules //~ cannot find `double` //~ unused import
-    use laneguard::prelude::*;
+    use laneguard::prelude::*; //~ unused import
 
     #[kernel(workgroup_size = 64)]
     pub fn doubled(t: Thread, out: &mut [u32]) {
