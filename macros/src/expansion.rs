@@ -3,6 +3,7 @@
 use crate::linking::{self, Request, Source};
 use crate::manifest::{RuntimeCrate, runtime_crate};
 use crate::{launch, messages, reemit, tracing};
+use laneguard_compiler::interface::TextureFormat;
 use laneguard_compiler::output::Output;
 use laneguard_compiler::{
     Diagnostic, Extent, Input, Severity, Unit, external_imports, find_attribute, is_for_tests,
@@ -188,7 +189,7 @@ fn build(
         tokens.extend(launch::items(function, kernel, runtime));
     }
     tokens.extend(messages::emit_all(&output.diagnostics));
-    tokens.extend(confirm_glam(output.presumed, runtime));
+    tokens.extend(confirm_presumed(output.presumed, runtime));
     let names: Vec<String> =
         kernels.iter().map(|function| function.sig.ident.to_string()).collect();
     let has_lint = output.diagnostics.iter().any(|diagnostic| {
@@ -240,12 +241,15 @@ fn compile(unit: Unit, imported: Option<&[Source]>, runtime: &RuntimeCrate) -> O
     })
 }
 
-/// Has rustc confirm that these names, imported where we cannot see, are glam's.
-fn confirm_glam(mut names: Vec<Ident>, runtime: &RuntimeCrate) -> TokenStream {
+/// Has rustc confirm that these names, imported where we cannot see, are glam's or texture formats.
+fn confirm_presumed(mut names: Vec<Ident>, runtime: &RuntimeCrate) -> TokenStream {
     names.sort();
     names.dedup();
     let runtime = &runtime.path;
     let confirm = |name: &Ident| match name.to_string().starts_with(char::is_uppercase) {
+        true if TextureFormat::named(&name.to_string()).is_some() => {
+            quote!(const _: fn(#name) -> #runtime::texture::#name = ::core::convert::identity;)
+        }
         true => quote!(const _: fn(#name) -> #runtime::glam::#name = ::core::convert::identity;),
         false => {
             quote!(const _: () = { const fn same<T>(_: &T, _: &T) {} same(&#name, &#runtime::glam::#name) };)

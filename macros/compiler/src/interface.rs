@@ -86,6 +86,20 @@ pub enum TextureFormat {
     R32Sint,
 }
 
+impl TextureFormat {
+    pub fn named(name: &str) -> Option<Self> {
+        let all = [
+            Self::Rgba8Unorm,
+            Self::Rgba16Float,
+            Self::Rgba32Float,
+            Self::R32Float,
+            Self::R32Uint,
+            Self::R32Sint,
+        ];
+        all.into_iter().find(|format| format!("{format:?}") == name)
+    }
+}
+
 /// Where the host keeps each scalar of a `Pod` type. It has the shape of the type's naga type, and
 /// no padding.
 #[derive(Clone, Debug, PartialEq)]

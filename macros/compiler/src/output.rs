@@ -12,7 +12,7 @@ pub struct Output {
     pub diagnostics: Vec<Diagnostic>,
     /// The functions that use an atomic as if it were a number, which rustc would refuse.
     pub loose_readers: Vec<String>,
-    /// Names taken to be glam's without a `use` to say so, for rustc to confirm.
+    /// Names taken to be the library's without a `use` to say so, for rustc to confirm.
     pub presumed: Vec<syn::Ident>,
 }
 

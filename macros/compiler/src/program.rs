@@ -25,7 +25,7 @@ pub struct Program {
     pub shapes: RefCell<FastHashMap<Ty, Rc<Shape>>>,
     /// The functions that read an atomic as if it were a number, which rustc would refuse.
     pub loose_readers: RefCell<Vec<String>>,
-    /// Names taken to be glam's without a `use` to say so.
+    /// Names taken to be the library's without a `use` to say so.
     pub presumed: RefCell<Vec<syn::Ident>>,
     diagnostics: RefCell<Vec<Diagnostic>>,
     failures: Cell<usize>,

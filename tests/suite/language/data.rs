@@ -4,6 +4,7 @@ use crate::support::gpu;
 use laneguard::Error;
 use laneguard::glam::{Vec3, vec3};
 use laneguard::prelude::*;
+use laneguard::texture::R32Uint;
 
 #[gpu]
 mod records {
@@ -97,5 +98,38 @@ fn names_and_literals_that_wgsl_refuses_still_work() -> Result<(), Error> {
         out.read()?,
         (0..24).map(|i| [i as f32, f32::NEG_INFINITY, f32::MAX, 0.5]).collect::<Vec<_>>()
     );
+    Ok(())
+}
+
+#[kernel(workgroup_size = 4)]
+fn mark(t: Thread, targets: &[u32], marks: &mut [u8]) {
+    #[laneguard::allow(unproven_access, reason = "the test is of the simulator")]
+    marks[targets[t.global_index()] as usize] = 1;
+}
+
+#[test]
+fn bytes_of_one_word_race_only_with_themselves() -> Result<(), Error> {
+    let gpu = Gpu::simulator();
+    let mut marks = gpu.zeroed(6)?;
+    mark(gpu.threads(4), &gpu.upload(&[0, 1, 3, 5])?, &mut marks)?;
+    assert_eq!(marks.read()?, [1, 1, 0, 1, 0, 1]);
+    mark(gpu.threads(4), &gpu.upload(&[0, 5, 3, 5])?, &mut marks)?;
+    let message = marks.read().unwrap_err().to_string();
+    assert!(message.contains("marks[5]"), "{message}");
+    Ok(())
+}
+
+#[kernel(workgroup_size = (2, 2))]
+fn number_texels(t: Thread, image: &mut Texture<R32Uint>) {
+    let Dim3 { x, y, .. } = t.global_id();
+    image.store(x, y, (10 * y + x) as u32);
+}
+
+#[test]
+fn lone_kernel_can_name_a_texture_format() -> Result<(), Error> {
+    let gpu = gpu();
+    let mut image = gpu.texture::<R32Uint>(2, 2)?;
+    number_texels(gpu.threads((2, 2)), &mut image)?;
+    assert_eq!(image.read()?, [0, 1, 10, 11]);
     Ok(())
 }

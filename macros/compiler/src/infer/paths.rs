@@ -4,6 +4,7 @@ use super::Solver;
 use super::traits::TraitRef;
 use super::types::{Env, Omitted};
 use crate::diagnostic::Extent;
+use crate::interface::TextureFormat;
 use crate::source::{Container, Def, LibraryModule, Namespace, Origin, name_of};
 use crate::ty::{Head, Ty};
 use std::rc::Rc;
@@ -110,8 +111,12 @@ impl Solver<'_> {
         }
         // A lone kernel cannot see the `use` above it. The generated code has rustc confirm this.
         let outside = matches!(self.program.origin(env.scope), Origin::LoneKernel | Origin::Module);
-        let def =
-            self.program.library_def(LibraryModule::Glam, &name, namespace).filter(|_| outside)?;
+        let module = if TextureFormat::named(&name).is_some() {
+            LibraryModule::Any
+        } else {
+            LibraryModule::Glam
+        };
+        let def = self.program.library_def(module, &name, namespace).filter(|_| outside)?;
         self.program.presumed.borrow_mut().push(segment.ident.clone());
         Some(Target::Def(def, segment))
     }

@@ -280,18 +280,15 @@ impl Lowerer<'_> {
         size_offset: u32,
     ) -> Result<ParameterKind, String> {
         // Only textures of one 32-bit channel can be read and written at once on every GPU.
-        let (format, storage, writing) = match self.program.describe(marker).as_str() {
-            "Rgba8Unorm" => (TextureFormat::Rgba8Unorm, StorageFormat::Rgba8Unorm, Access::Write),
-            "Rgba16Float" => {
-                (TextureFormat::Rgba16Float, StorageFormat::Rgba16Float, Access::Write)
-            }
-            "Rgba32Float" => {
-                (TextureFormat::Rgba32Float, StorageFormat::Rgba32Float, Access::Write)
-            }
-            "R32Float" => (TextureFormat::R32Float, StorageFormat::R32Float, Access::ReadWrite),
-            "R32Uint" => (TextureFormat::R32Uint, StorageFormat::R32Uint, Access::ReadWrite),
-            "R32Sint" => (TextureFormat::R32Sint, StorageFormat::R32Sint, Access::ReadWrite),
-            _ => return Err("the format must be one of those in `laneguard::texture`".into()),
+        let format = TextureFormat::named(&self.program.describe(marker))
+            .ok_or("the format must be one of those in `laneguard::texture`")?;
+        let (storage, writing) = match format {
+            TextureFormat::Rgba8Unorm => (StorageFormat::Rgba8Unorm, Access::Write),
+            TextureFormat::Rgba16Float => (StorageFormat::Rgba16Float, Access::Write),
+            TextureFormat::Rgba32Float => (StorageFormat::Rgba32Float, Access::Write),
+            TextureFormat::R32Float => (StorageFormat::R32Float, Access::ReadWrite),
+            TextureFormat::R32Uint => (StorageFormat::R32Uint, Access::ReadWrite),
+            TextureFormat::R32Sint => (StorageFormat::R32Sint, Access::ReadWrite),
         };
         let access = if mutable { writing } else { Access::Read };
         let class = match access {
