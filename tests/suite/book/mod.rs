@@ -1,5 +1,6 @@
 //! The book's listings. It includes the parts between `ANCHOR` comments, and the files in `output`.
 
+mod application;
 mod atomics;
 mod best;
 mod collect;

@@ -53,3 +53,9 @@ fn nested_shared(t: Thread) {
 #[laneguard::allow(data_rase, reason = "a typing slip")] //~ did you mean `data_race`
 #[laneguard::allow(unproven_access)] //~ needs a reason
 fn attributes(_t: Thread) {}
+
+#[kernel(workgroup_size = (8, 8))]
+fn dim_in_place(t: Thread, image: &mut Texture<laneguard::texture::Rgba8Unorm>) {
+    let Dim3 { x, y, .. } = t.global_id();
+    image.store(x, y, image.load(x, y) * 0.5); //~ second texture
+}

@@ -174,7 +174,7 @@ impl Solver<'_> {
                 "cannot find `{whole}` in this kernel: a lone `#[kernel]` sees only the prelude and the items nested in its body; move it there, or put both in a `#[gpu] mod`"
             ),
             _ => format!(
-                "cannot find `{whole}` in this `#[gpu] mod`; kernels cannot use host items, so define it here, or `use` it from another `#[gpu] mod`"
+                "cannot find `{whole}` in this `#[gpu] mod`; kernels cannot use host items, so define it here, or `use` it from another `#[gpu] mod` at the top of this one"
             ),
         };
         let misspelt_variable =

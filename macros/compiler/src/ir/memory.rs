@@ -235,6 +235,11 @@ impl Builder {
         result
     }
 
+    pub fn is_write_only(&self, image: Id) -> bool {
+        matches!(self.module.types[self.type_of(image)].inner,
+        TypeInner::Image { class: ImageClass::Storage { access, .. }, .. } if !access.contains(StorageAccess::LOAD))
+    }
+
     pub fn image_load(&mut self, image: Id, coordinate: Id) -> Id {
         let (scalar, level) = match self.module.types[self.type_of(image)].inner {
             TypeInner::Image { class: ImageClass::Storage { format, .. }, .. } => {

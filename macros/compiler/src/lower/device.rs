@@ -256,6 +256,9 @@ impl Lowerer<'_> {
         let position = vec![self.leaf(call, 1), self.leaf(call, 2)];
         let coordinate = self.builder.compose(pair, position);
         if operation == "load" {
+            if self.builder.is_write_only(image) {
+                self.refuse("not every GPU can load from a four-channel texture that the kernel may also store to; take the input as a second texture, by `&`");
+            }
             let texel = self.builder.image_load(image, coordinate);
             return Some(self.unpack(texel, &call.result()));
         }
