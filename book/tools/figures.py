@@ -55,38 +55,35 @@ def interleaving(source):
     return figure(height, ". ".join(told), shapes)
 
 
-def tables(page):
-    """Each Markdown table, as its headings and its rows."""
-    for table in re.findall(r"(?:^\|.*\n?)+", page, re.MULTILINE):
-        headings, _, *rows = (cells(row.replace("`", "")) for row in table.splitlines())
-        yield headings, rows
+def table_under(heading, page):
+    """The headings and the rows of the first table after a line of a Markdown page."""
+    table = re.search(r"(?:^\|.*\n?)+", page.partition(heading)[2], re.MULTILINE)
+    if not table:
+        raise SystemExit(f"no table to chart under {heading}")
+    headings, _, *rows = (cells(row.replace("`", "")) for row in table[0].splitlines())
+    return [name.split(",")[0] for name in headings], rows
 
 
-def chart(page, wanted):
-    """Bars for the times in a benchmark page's rows that contain `wanted`, as multiples of CUB's."""
+def chart(page, heading):
+    """Bars for the times in one table of a benchmark page, as multiples of CUB's."""
     series = (("Laneguard", "good"), ("CubeCL", "peer"))
+    headings, rows = table_under(heading, page)
     groups = []
-    for headings, rows in tables(page):
-        columns = {name.split(",")[0]: index for index, name in enumerate(headings)}
-        for row in rows:
-            if "CUB" in columns and wanted in row and row[columns["CUB"]]:
-                times = [(name, style, row[columns[name]]) for name, style in series]
-                cub = float(row[columns["CUB"]])
-                groups.append((row[0], [(n, s, float(time) / cub) for n, s, time in times if time]))
-    if not groups:
-        raise SystemExit(f"no row of a table with CUB's times has `{wanted}`")
+    for row in rows:
+        time = {name: cell.replace(",", "") for name, cell in zip(headings, row)}
+        cub = float(time["CUB"])
+        bars = [(name, style, float(time[name]) / cub) for name, style in series if time[name]]
+        groups.append((row[0].split(",")[0], bars))
 
     left, y, shapes, told = 170, 30, [], []
-    # A bar past this is cut, so that the ratios near 1 can still be told apart.
-    longest = min(3, max(1, *(ratio for _, bars in groups for *_, ratio in bars)))
+    longest = max(1, *(ratio for _, bars in groups for *_, ratio in bars))
     scale = (WIDTH - left - 130) / longest
     for operation, bars in groups:
         shapes.append(text(left - 10, y + 8 * len(bars), operation, "code end"))
         for name, style, ratio in bars:
-            length, label = scale * min(ratio, longest), f"{ratio:.2f}"
-            label += " (cut)" * (ratio > longest)
+            length, label = scale * ratio, f"{ratio:.2f}"
             shapes.append(box(left, y + 1, length, 14, f"bar {style}"))
-            shapes.append(text(left + max(length, scale) + 6, y + 8, label, f"code start {style}"))
+            shapes.append(text(left + scale * longest + 12, y + 8, label, f"code start {style}"))
             told.append(f"{operation}, {name}: {ratio:.2f}")
             y += 16
         y += 8

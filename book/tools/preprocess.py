@@ -35,8 +35,8 @@ def render(fence, pages):
     if language == "interleaving":
         return figures.interleaving(body)
     if language == "chart":
-        page, _, rows = body.strip().partition("\n")
-        return figures.chart(pages[page], rows)
+        page, _, heading = body.strip().partition("\n")
+        return figures.chart(pages[page], heading)
     if language == "text" and body.startswith(("error", "warning")):
         return message(body)
     if language == "rust":
