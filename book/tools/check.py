@@ -54,7 +54,7 @@ def built_faults():
         yield "the book is not built"
     for file, page in pages.items():
         name = file.relative_to(BUILT)
-        for leftover in ("{{#", "//~", "ANCHOR:"):
+        for leftover in ("{{#", "//~", "// ANCHOR"):
             if leftover in page.html:
                 yield f"{name}: shows `{leftover}`"
         for link in page.links:
