@@ -5,7 +5,9 @@ use super::query::{Query, SIDES, Side, WORD};
 use super::wrap::Condition;
 use crate::solver::Formula;
 use crate::solver::poly::Poly;
-use crate::trace::{Access, AccessId, Action, Node, Op, Scope, Sort, Symbol, Term, Trace, Update};
+use crate::trace::{
+    Access, AccessId, Action, Node, Op, Scope, Sort, Space, Symbol, Term, Trace, Update,
+};
 
 /// The most executions of atomics that one query relates.
 const MAX_EXECUTIONS: usize = 10;
@@ -73,13 +75,42 @@ impl Prover<'_> {
         }
     }
 
+    /// Whether every access stays within a range that its own thread took from one growing counter.
+    /// This spares the solver a question for each pair of appends.
+    pub(super) fn all_ticketed(&mut self, ids: &[AccessId]) -> bool {
+        let ticket = |prover: &mut Self, id: AccessId| {
+            let shape = *prover.shapes[id].first()?;
+            let Node::Symbol(Symbol::Found(ticket), _) = prover.trace.terms[shape.rest].node else {
+                return None;
+            };
+            let amount = prover.trace.count(ticket).filter(|count| count.up)?.amount;
+            let (access, taken) = (&prover.trace.accesses[id], &prover.trace.accesses[ticket]);
+            let fits = shape.lane == Term::ZERO
+                && Some(shape.constant) < prover.trace.terms.as_constant(amount);
+            let fixed =
+                taken.index.iter().all(|&index| prover.trace.terms.as_constant(index).is_some());
+            let unique = matches!(taken.action, Action::Update(_))
+                && (taken.space != Space::Shared || access.space == Space::Shared);
+            (fits && fixed && unique).then(|| taken.clone())
+        };
+        let Some(first) = ticket(self, ids[0]) else { return false };
+        ids.iter()
+            .all(|&id| ticket(self, id).is_some_and(|other| !self.trace.apart(&first, &other)))
+            && (0..self.trace.accesses.len()).all(|id| {
+                let access = &self.trace.accesses[id];
+                !access.action.writes()
+                    || self.trace.apart(access, &first)
+                    || self.trace.count(id).is_some_and(|count| count.up)
+            })
+    }
+
     /// The conditions under which an access never writes a value, if there are any.
     fn never_writes(&mut self, id: AccessId, empty: Term) -> Option<Vec<Condition>> {
         if !self.never_written.contains_key(&(id, empty)) {
             self.never_written.insert((id, empty), None);
             let Access { at, value, .. } = self.trace.accesses[id];
             let equal = self.trace.terms.binary(Op::Equal, value, empty);
-            let mut query = Query::single(self, at);
+            let mut query = Query::single(self, at, value);
             let goal = query.formula(equal, Side::First, true);
             // Counting up to the largest number is as remote as wrapping, and is ruled out likewise.
             let below_largest = |query: &mut Query<'_, '_>| {
@@ -225,8 +256,7 @@ impl Query<'_, '_> {
         let (x, y) = (trace.accesses[a.id].clone(), trace.accesses[b.id].clone());
         let one_group = self.sharing.scope == Scope::Workgroup || a.side == b.side;
         let one_thread = a.side == b.side && a.lane.is_none() && b.lane.is_none();
-        if one_thread || trace.apart(&x, &y) || x.space == crate::trace::Space::Shared && !one_group
-        {
+        if one_thread || trace.apart(&x, &y) || x.space == Space::Shared && !one_group {
             return None;
         }
         let mut cases = Vec::new();

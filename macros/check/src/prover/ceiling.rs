@@ -182,7 +182,9 @@ impl Query<'_, '_> {
                 }
             }
         }
-        steps.retain(|step| step.2.is_tame());
+        // A step that uses up the whole word leaves no room for the terms that remain.
+        let has_room = |poly: &Poly| poly.constant < -1 || poly.terms.iter().all(|term| term.1 < 0);
+        steps.retain(|step| step.2.is_tame() && has_room(&step.2));
         steps.sort_by_key(|step| step.0);
         let mut best: Option<(Poly, Why)> = None;
         for (_, row, raised) in steps.into_iter().take(if search.used.len() < 8 { 3 } else { 0 }) {

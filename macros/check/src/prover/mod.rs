@@ -188,6 +188,10 @@ impl<'a> Prover<'a> {
             scattered: BTreeSet::new(),
         };
         for ids in by_global.values() {
+            let role = |&id: &AccessId| Role::of(self.trace.accesses[id].action);
+            if !ids.iter().any(|id| role(id).clashes(role(&ids[0]))) || self.all_ticketed(ids) {
+                continue;
+            }
             self.renew_budget(ids.len());
             let space = self.trace.accesses[ids[0]].space;
             if self.trace.terms.lanes() > 1 {
@@ -227,10 +231,16 @@ impl<'a> Prover<'a> {
     /// Groups accesses whose indices differ only by what depends on the lane, in program order.
     fn sets(&self, ids: &[AccessId], by_segment: bool) -> Vec<Vec<AccessId>> {
         let mut sets = BTreeMap::<_, Vec<AccessId>>::new();
+        let (mut passed, mut epoch) = (0, 0);
         for &id in ids {
-            let Access { at, action, .. } = self.trace.accesses[id];
+            let Access { at, action, space, .. } = self.trace.accesses[id];
+            epoch += self.trace.barriers[passed..at.segment]
+                .iter()
+                .filter(|barrier| barrier.orders(space))
+                .count();
+            passed = at.segment;
             let rests: Vec<Term> = self.shapes[id].iter().map(|shape| shape.rest).collect();
-            sets.entry((by_segment.then_some(at.segment), at.within, Role::of(action), rests))
+            sets.entry((by_segment.then_some(epoch), at.within, Role::of(action), rests))
                 .or_default()
                 .push(id);
         }
@@ -428,7 +438,11 @@ impl<'a> Prover<'a> {
                     query.limit = query.limit.min(query.prover.steps + LONG_SHOT_STEPS);
                 }
                 for (side, subject) in SIDES.into_iter().zip(subjects) {
-                    query.reach(subject.at, side);
+                    query.reach(
+                        subject.at,
+                        side,
+                        &[&subject.index[..], &scenario.facts[side as usize]].concat(),
+                    );
                     scenario.facts[side as usize].iter().for_each(|&fact| query.assume(fact, side));
                 }
                 let pairs = subjects[0].index.iter().zip(&subjects[1].index);

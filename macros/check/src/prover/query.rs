@@ -109,10 +109,10 @@ impl<'q, 'a> Query<'q, 'a> {
     }
 
     /// A question about one thread, at a point.
-    pub fn single(prover: &'q mut Prover<'a>, at: Point) -> Self {
+    pub fn single(prover: &'q mut Prover<'a>, at: Point, about: Term) -> Self {
         let mut query =
             Query::new(prover, Sharing { scope: Scope::Dispatch, before: 1 }, Effort::Everything);
-        query.reach(at, Side::First);
+        query.reach(at, Side::First, &[about]);
         query
     }
 
@@ -208,9 +208,22 @@ impl<'q, 'a> Query<'q, 'a> {
         }
     }
 
-    /// Assumes what holds when a thread is at a point.
-    pub fn reach(&mut self, at: Point, side: Side) {
+    /// Assumes what holds when a thread is at a point, as far as it may bear on some terms.
+    pub fn reach(&mut self, at: Point, side: Side, about: &[Term]) {
         let trace = &self.prover.trace;
+        let roots: Vec<Term> =
+            trace.paths.iter(at.guards).take(MAX_FACTS).chain(about.iter().copied()).collect();
+        let oldest = trace
+            .terms
+            .reach(&roots, |term| trace.terms[term].newest > 0)
+            .into_iter()
+            .map(|term| trace.terms[term].newest)
+            .min();
+        // How earlier loops ended, and what earlier atomics found, is beside the point.
+        let bears = |term: &Term| {
+            trace.terms[*term].newest == 0
+                || oldest.is_some_and(|oldest| trace.terms[*term].newest >= oldest)
+        };
         let wanted = |term: &Term| {
             let info = &trace.terms[*term];
             self.effort == Effort::Everything
@@ -221,8 +234,12 @@ impl<'q, 'a> Query<'q, 'a> {
             conjuncts.drain(MAX_FACTS / 2..conjuncts.len() - MAX_FACTS / 2);
         }
         conjuncts.reverse();
-        let (mut checks, mut facts): (Vec<Term>, Vec<Term>) =
-            trace.paths.iter(at.facts).filter(wanted).partition(|term| trace.checks.contains(term));
+        let (mut checks, mut facts): (Vec<Term>, Vec<Term>) = trace
+            .paths
+            .iter(at.facts)
+            .filter(bears)
+            .filter(wanted)
+            .partition(|term| trace.checks.contains(term));
         facts.drain(..facts.len().saturating_sub(MAX_FACTS / 2));
         checks.truncate(6);
         // Simple facts go first, as they show that the others do not wrap.

@@ -54,7 +54,7 @@ impl Trace {
         self.scenario(Scope::Dispatch, &at.map(|at| self.nest(at.within)), 0)
     }
 
-    /// The first point is not after the second in the trace.
+    /// No barrier for this space comes after the second point and before the first in the trace.
     pub fn within_workgroup(&mut self, at: [Point; 2], space: Space) -> Vec<Scenario> {
         let nests = at.map(|at| self.nest(at.within));
         let common = nests[0]
@@ -95,7 +95,7 @@ impl Trace {
         in_step: usize,
         space: Space,
     ) -> Option<Scenario> {
-        let between = at[0].segment..at[1].segment;
+        let between = at[0].segment.min(at[1].segment)..at[1].segment;
         if at.iter().any(|&at| self.runs_one(between.clone(), at, space)) {
             return None;
         }

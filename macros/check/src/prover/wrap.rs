@@ -275,7 +275,7 @@ impl Query<'_, '_> {
             }
             self.prover.progress.insert(term, Progress::Examining);
             self.prover.examining.push(term);
-            let mut query = Query::single(self.prover, back);
+            let mut query = Query::single(self.prover, back, term);
             let progress = if next_fits(&mut query) {
                 Progress::Stays(query.conditions())
             } else {

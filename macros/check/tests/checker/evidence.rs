@@ -34,7 +34,7 @@ fn vello_draws_only_its_real_errors() {
     }
     errors.dedup();
     assert_eq!(errors, [("fine_msaa16", "unordered_atomic"), ("fine_msaa8", "unordered_atomic")]);
-    assert_eq!(proved, 10);
+    assert_eq!(proved, 11);
 }
 
 /// The mutants by the worst finding that the original does not have.
