@@ -175,9 +175,9 @@ fn pairs_around_a_barrier_for_other_memory(t: Ids) {
     if t.lane < size.n { out[2u * t.id.x] = 1u; }
     tile[t.lane] = 1u;
     workgroupBarrier();
-    if t.lane >= size.n { out[group_base(t) + 2u * t.lane] = tile[63u - t.lane]; }
+    if t.lane >= size.n { out[group_base(t) + 2u * t.lane] = 1u; }
     if t.lane == 0u { out[group_base(t) + 1u] = 1u; }
-    out[2u * t.id.x] = 2u;
+    out[2u * t.id.x] = tile[63u - t.lane];
 }
 
 fn group_base(t: Ids) -> u32 {
