@@ -28,6 +28,10 @@ fn collective_run() -> usize {
     if collective_uses_subgroups() { raw_subgroup_size() } else { collective_portable_run() }
 }
 
+fn collective_runs() -> usize {
+    raw_divide(collective_threads() + collective_run() - 1, collective_run())
+}
+
 // A constant.
 fn collective_most_runs() -> usize {
     let shortest = if collective_uses_subgroups() { 4 } else { collective_portable_run() };
@@ -84,10 +88,7 @@ fn collective_fold_runs<T: Copy>(combine: &impl Fn(T, T) -> T, visit: impl Fn(us
     let mut total = raw_zeroed::<T>();
     if raw_local_index() == 0 {
         total = totals[0];
-        for run in 1..collective_most_runs() {
-            if run * collective_run() >= collective_threads() {
-                break;
-            }
+        for run in 1..raw_min(collective_runs(), collective_most_runs()) {
             visit(run, total);
             total = combine(total, totals[run]);
         }

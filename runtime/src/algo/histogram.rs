@@ -5,7 +5,7 @@ use super::support::stream;
 use crate::{BufferSlice, Error, gpu};
 
 /// Each workgroup adds its own bins to the result, so there should not be many.
-const MOST_WORKGROUPS: usize = 1024;
+const MOST_WORKGROUPS: usize = 768;
 
 /// Sets `bins[v]` to the number of elements that are `v`. Larger elements are not counted.
 pub fn histogram(input: &BufferSlice<u32>, bins: &mut BufferSlice<u32>) -> Result<(), Error> {

@@ -1,7 +1,7 @@
 //! A stable radix sort, a byte a pass.
 //!
-//! Each workgroup owns a block of consecutive keys. A pass counts each block's digits, scans the
-//! counts, and moves the keys, so no workgroup ever waits for another.
+//! A pass counts the digits of each block of tiles, scans the counts, and moves each tile's keys.
+//! No workgroup ever waits for another.
 
 use bytemuck::Pod;
 
@@ -9,11 +9,11 @@ use super::{Element, exclusive_scan};
 use crate::{BufferSlice, Error, gpu};
 
 /// Enough to keep a large GPU busy to the end, and few enough that the table of counts is small.
-const MOST_BLOCKS: usize = 4096;
+const MOST_BLOCKS: usize = 2048;
 
 /// Sorts the elements into rising order. Floats go by [`f32::total_cmp`].
 ///
-/// It takes scratch memory of the same size as `keys`.
+/// It takes a little more scratch memory than the size of `keys`.
 pub fn sort<T: Element>(keys: &mut BufferSlice<T>) -> Result<(), Error> {
     let mut no_values = keys.gpu().scratch(0)?;
     sort_words::<T>(keys.cast_mut(), &mut no_values)
@@ -42,9 +42,9 @@ fn sort_words<T: Element>(
     let tiles = keys.len().div_ceil(kernels::TILE);
     let block_tiles = tiles.div_ceil(MOST_BLOCKS);
     let blocks = tiles.div_ceil(block_tiles);
-    let grid = gpu.workgroups(blocks);
 
     let mut counts = gpu.scratch(blocks * kernels::DIGITS)?;
+    let mut earlier = gpu.scratch(tiles * kernels::DIGITS)?;
     let mut starts = gpu.scratch(counts.len())?;
     let (mut spare_keys, mut spare_values) = (gpu.scratch(keys.len())?, gpu.scratch(values.len())?);
     // If only the device knows how many keys there are, the spare keys need that length too.
@@ -61,10 +61,12 @@ fn sort_words<T: Element>(
             flip: T::SIGN,
             flip_if_negative: if T::FLOAT { u32::MAX } else { 0 },
             block_tiles: block_tiles as u32,
+            blocks: blocks as u32,
         };
-        kernels::count_digits(grid, pass, from.0, &mut counts)?;
+        kernels::count_digits(gpu.workgroups(blocks), pass, from.0, &mut earlier, &mut counts)?;
         exclusive_scan(&counts, &mut starts)?;
-        kernels::move_keys(grid, pass, &starts, from.0, from.1, to.0, to.1)?;
+        let grid = gpu.workgroups(tiles);
+        kernels::move_keys(grid, pass, &starts, &earlier, from.0, from.1, to.0, to.1)?;
         (from, to) = (to, from);
     }
     Ok(())
@@ -72,6 +74,8 @@ fn sort_words<T: Element>(
 
 #[gpu]
 mod kernels {
+    use core::array::from_fn;
+
     use laneguard::prelude::*;
 
     pub const DIGITS: usize = 256;
@@ -94,6 +98,7 @@ mod kernels {
         pub flip: u32,
         pub flip_if_negative: u32,
         pub block_tiles: u32,
+        pub blocks: u32,
     }
 
     impl Pass {
@@ -109,36 +114,41 @@ mod kernels {
         fn digit(self, code: u32) -> usize {
             ((code >> self.shift) & 0xff) as usize
         }
-
-        /// The first tile of this workgroup's block, and the one after its last.
-        fn block(self, t: Thread, len: usize) -> (usize, usize) {
-            let first = t.workgroup_index() * self.block_tiles as usize;
-            (first, len.div_ceil(TILE).min(first + self.block_tiles as usize))
-        }
     }
 
+    /// Zero past the end. Unlike indexing it has no way to panic, which would slow every store.
+    fn load(words: &[u32], index: usize) -> u32 {
+        if index < words.len() { words[index] } else { 0 }
+    }
+
+    /// Writes how often each digit is in this workgroup's block, and in its tiles before each one.
     #[kernel(workgroup_size = THREADS)]
-    pub fn count_digits(t: Thread, pass: Pass, keys: &[u32], counts: &mut [u32]) {
+    pub fn count_digits(
+        t: Thread,
+        pass: Pass,
+        keys: &[u32],
+        earlier: &mut [u32],
+        counts: &mut [u32],
+    ) {
         #[shared]
         let tallies: [AtomicU32; DIGITS];
 
-        let me = t.local_index();
-        let (first_tile, end_tile) = pass.block(t, keys.len());
-        for tile in first_tile..end_tile {
+        let (me, block_tiles) = (t.local_index(), pass.block_tiles as usize);
+        for step in 0..block_tiles {
+            let tile = t.workgroup_index() * block_tiles + step;
             let first = tile * TILE + me;
-            let mut words = [0; ITEMS];
-            for k in 0..ITEMS {
-                if first + k * THREADS < keys.len() {
-                    words[k] = keys[first + k * THREADS];
-                }
+            let words: [u32; ITEMS] = from_fn(|k| load(keys, first + k * THREADS));
+            if tile * DIGITS + me < earlier.len() {
+                earlier[tile * DIGITS + me] = tallies[me].load();
             }
+            t.shared_barrier();
             for k in 0..ITEMS {
                 if first + k * THREADS < keys.len() {
                     tallies[pass.digit(pass.encode(words[k]))].fetch_add(1);
                 }
             }
+            t.shared_barrier();
         }
-        t.shared_barrier();
         counts[me * t.workgroup_count() + t.workgroup_index()] = tallies[me].load();
     }
 
@@ -164,8 +174,8 @@ mod kernels {
     }
 
     /// Replaces each tally with the slot in the sorted tile of the first key that it counts.
-    /// Returns the first slot and the number of keys of this thread's digit.
-    fn tallies_to_slots(t: Thread, stage: &[AtomicU32; TILE]) -> (u32, u32) {
+    /// Returns the first slot of this thread's digit.
+    fn tallies_to_slots(t: Thread, stage: &[AtomicU32; TILE]) -> u32 {
         let digit = t.local_index();
         let (mut words, mut count) = ([0; TEAMS / 2], 0);
         for pair in 0..TEAMS / 2 {
@@ -177,19 +187,26 @@ mod kernels {
         for pair in 0..TEAMS / 2 {
             stage[pair * DIGITS + digit].store(words[pair] + first * 0x1_0001);
         }
-        (first, count)
+        first
     }
 
-    /// Sorts each tile by the digit in shared memory, so that its keys leave in runs.
+    /// A loop over a thread's items that is unrolled, as drivers leave a long one and then keep its
+    /// arrays out of registers.
+    fn each_item(step: impl FnMut(usize)) {
+        let _: [(); ITEMS] = from_fn(step);
+    }
+
+    /// Sorts a tile by the digit in shared memory, so that its keys leave in runs.
     #[kernel(workgroup_size = THREADS)]
     #[laneguard::allow(
         unproven_access,
-        reason = "`starts` is the scan of these very digits, so every key gets a place of its own"
+        reason = "`starts` and `earlier` count these very digits, so each key has its own place"
     )]
     pub fn move_keys(
         t: Thread,
         pass: Pass,
         starts: &[u32],
+        earlier: &[u32],
         keys: &[u32],
         values: &[u32],
         moved_keys: &mut [u32],
@@ -201,78 +218,52 @@ mod kernels {
         #[shared]
         let mut moves: [u32; DIGITS];
 
-        let me = t.local_index();
-        let entry = me * t.workgroup_count() + t.workgroup_index();
-        // No index here can be out of bounds. Guards say so, as a way to panic slows every store.
-        let mut next_place = if entry < starts.len() { starts[entry] } else { 0 };
-        let (first_tile, end_tile) = pass.block(t, keys.len());
-        for tile in first_tile..end_tile {
-            let first = tile * TILE + me / TEAM * (TEAM * ITEMS) + me % TEAM;
-            let filled = keys.len() - tile * TILE;
+        let (me, tile) = (t.local_index(), t.workgroup_index());
+        let first = tile * TILE + me / TEAM * (TEAM * ITEMS) + me % TEAM;
+        let filled = keys.len().saturating_sub(tile * TILE);
+        let block = tile / pass.block_tiles.max(1) as usize;
+        let block_start = load(starts, me * pass.blocks as usize + block);
+        let in_earlier_tiles = load(earlier, t.global_index());
+        let words: [u32; ITEMS] = from_fn(|k| load(keys, first + k * TEAM));
+        // Padding sorts behind every key.
+        let codes: [u32; ITEMS] =
+            from_fn(
+                |k| if first + k * TEAM < keys.len() { pass.encode(words[k]) } else { u32::MAX },
+            );
 
-            let mut codes = [0; ITEMS];
-            for k in 0..ITEMS {
-                if first + k * TEAM < keys.len() {
-                    codes[k] = keys[first + k * TEAM];
+        let ranks = codes.map(|code| rank(t, &stage, pass.digit(code)));
+        t.shared_barrier();
+        moves[me] = (block_start + in_earlier_tiles).wrapping_sub(tallies_to_slots(t, &stage));
+        t.shared_barrier();
+
+        let slots: [usize; ITEMS] = from_fn(|k| {
+            let (word, place) = tally_of(t, pass.digit(codes[k]));
+            ((ranks[k] + ((stage[word].load() >> place) & 0xffff)) as usize).min(TILE - 1)
+        });
+        t.shared_barrier();
+        each_item(|k| stage[slots[k]].store(codes[k]));
+        t.shared_barrier();
+
+        let places: [usize; ITEMS] = from_fn(|k| {
+            let slot = k * THREADS + me;
+            let code = stage[slot].load();
+            let place = moves[pass.digit(code)].wrapping_add(slot as u32) as usize;
+            if (slot < filled) & (place < moved_keys.len()) {
+                moved_keys[place] = pass.decode(code);
+            }
+            place
+        });
+
+        if !values.is_empty() {
+            let words: [u32; ITEMS] = from_fn(|k| load(values, first + k * TEAM));
+            t.shared_barrier();
+            each_item(|k| stage[slots[k]].store(words[k]));
+            t.shared_barrier();
+            each_item(|k| {
+                if (k * THREADS + me < filled) & (places[k] < moved_values.len()) {
+                    moved_values[places[k]] = stage[k * THREADS + me].load();
                 }
-            }
-            for row in 0..TEAMS / 2 + TEAMS {
-                stage[row * DIGITS + me].store(0);
-            }
-            for k in 0..ITEMS {
-                // Padding sorts behind every key.
-                let code = pass.encode(codes[k]);
-                codes[k] = if first + k * TEAM < keys.len() { code } else { u32::MAX };
-            }
-            t.shared_barrier();
-
-            let mut slots = codes.map(|code| rank(t, &stage, pass.digit(code)));
-            t.shared_barrier();
-
-            let (first_slot, count) = tallies_to_slots(t, &stage);
-            moves[me] = next_place.wrapping_sub(first_slot);
-            next_place += count;
-            t.shared_barrier();
-
-            for k in 0..ITEMS {
-                let (word, place) = tally_of(t, pass.digit(codes[k]));
-                slots[k] += (stage[word].load() >> place) & 0xffff;
-            }
-            t.shared_barrier();
-
-            for k in 0..ITEMS {
-                stage[(slots[k] as usize).min(TILE - 1)].store(codes[k]);
-            }
-            t.shared_barrier();
-
-            let mut places = [0; ITEMS];
-            for k in 0..ITEMS {
-                let slot = k * THREADS + me;
-                let code = stage[slot].load();
-                places[k] = moves[pass.digit(code)].wrapping_add(slot as u32) as usize;
-                if slot < filled && places[k] < moved_keys.len() {
-                    moved_keys[places[k]] = pass.decode(code);
-                }
-            }
-            t.shared_barrier();
-
-            if !values.is_empty() {
-                for k in 0..ITEMS {
-                    if first + k * TEAM < values.len() {
-                        codes[k] = values[first + k * TEAM];
-                    }
-                }
-                for k in 0..ITEMS {
-                    stage[(slots[k] as usize).min(TILE - 1)].store(codes[k]);
-                }
-                t.shared_barrier();
-                for k in 0..ITEMS {
-                    if k * THREADS + me < filled && places[k] < moved_values.len() {
-                        moved_values[places[k]] = stage[k * THREADS + me].load();
-                    }
-                }
-                t.shared_barrier();
-            }
+            });
         }
     }
 }

@@ -38,12 +38,12 @@ fn simulators(count: u64) -> impl Iterator<Item = Gpu> {
 /// tiles on the simulators.
 fn at_all_lengths(test: impl Fn(&Gpu, usize) -> Outcome) -> Outcome {
     for gpu in devices() {
-        let large = if gpu.is_simulator() { 9_001 } else { 300_007 };
-        for len in [0, 1, 2, 255, 257, 2_048, 3_328, 3_329, 6_144, 6_145, large] {
+        let large = if gpu.is_simulator() { 17_001 } else { 300_007 };
+        for len in [0, 1, 2, 255, 257, 2_048, 3_328, 3_329, 8_192, 8_193, large] {
             test(gpu, len)?;
         }
     }
-    simulators(5).try_for_each(|gpu| test(&gpu, 8_003))
+    simulators(5).try_for_each(|gpu| test(&gpu, 17_003))
 }
 
 fn everywhere(test: impl Fn(&Gpu) -> Outcome) -> Outcome {

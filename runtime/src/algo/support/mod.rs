@@ -1,0 +1,26 @@
+//! What the algorithms share with the code that their macros put in other crates.
+
+mod any_operator;
+mod look_back;
+mod single_pass;
+mod streaming;
+
+use bytemuck::Pod;
+
+pub use any_operator::{Operator, ordered};
+pub use look_back::{chain, chain_for};
+pub use single_pass::tile;
+pub use streaming::stream;
+
+use crate::{BufferSlice, Error, Gpu};
+
+/// Reads the one element that `compute` writes.
+pub fn read_one<T: Pod>(
+    gpu: &Gpu,
+    compute: impl FnOnce(&mut BufferSlice<T>) -> Result<(), Error>,
+) -> Result<T, Error> {
+    let (mut result, mut value) = (gpu.scratch(1)?, [T::zeroed()]);
+    compute(&mut result)?;
+    result.read_into(&mut value)?;
+    Ok(value[0])
+}

@@ -1,0 +1,170 @@
+//! A workgroup's part of a scan or a compaction.
+
+use crate::gpu;
+
+/// Tiles that stay in registers. A team of neighbouring threads takes consecutive elements, a row
+/// at a time, so that its loads and stores are side by side. Without subgroups a team is one thread.
+#[gpu]
+pub mod tile {
+    use core::array::from_fn;
+
+    use laneguard::prelude::*;
+
+    use crate::algo::support::chain::{Link, WRAPPING, add, announce, look_back, take_tile};
+
+    pub const THREADS: usize = 256;
+    const ROWS: usize = 32;
+    pub const TILE: usize = THREADS * ROWS;
+    /// A scan's team, at most. A smaller one needs fewer shuffles, but reads shorter runs.
+    const SCAN_TEAM: usize = 16;
+    /// Rows that are scanned together, so that their shuffles overlap.
+    const BATCH: usize = 4;
+
+    /// The index of this thread's element in the first row.
+    fn first_index(t: Thread, tile: usize, team: usize) -> usize {
+        let seat = t.local_index() & (team - 1);
+        tile * TILE + (t.local_index() - seat) * ROWS + seat
+    }
+
+    /// For each row, the sum over the team's threads before this one, and over all of them.
+    fn scan_rows(
+        t: Thread,
+        kind: u32,
+        team: usize,
+        words: [u32; BATCH],
+    ) -> ([u32; BATCH], [u32; BATCH]) {
+        let (mut lower, mut totals) = ([0; BATCH], words);
+        if t.has_subgroups() {
+            for step in 0..SCAN_TEAM.ilog2() {
+                if 1 << step < team {
+                    let others = t.subgroup_shuffle_xor(totals, 1 << step);
+                    let is_upper = t.local_index() & (1 << step) != 0;
+                    lower =
+                        from_fn(
+                            |k| if is_upper { add(kind, others[k], lower[k]) } else { lower[k] },
+                        );
+                    totals = from_fn(|k| add(kind, totals[k], others[k]));
+                }
+            }
+        }
+        (lower, totals)
+    }
+
+    /// Writes this workgroup's part of a scan. Returns its tile, and the sum up to the tile's end.
+    pub fn scan_tile(
+        t: Thread,
+        links: &[Link],
+        kind: u32,
+        inclusive: bool,
+        input: &[u32],
+        output: &mut [u32],
+    ) -> (usize, u32) {
+        let team = if t.has_subgroups() { t.subgroup_size().min(SCAN_TEAM) } else { 1 };
+        let load = |i: usize| if i < input.len() { input[i] } else { 0 };
+        let tile = take_tile(t, links);
+        let first = first_index(t, tile, team);
+
+        let (mut words, mut sum) = ([0; ROWS], 0);
+        for row in 0..ROWS {
+            words[row] = load(first + row * team);
+        }
+        for row in 0..ROWS {
+            sum = add(kind, sum, words[row]);
+        }
+        let (mut running, tile_sum) = t.exclusive_scan(sum, 0, |a, b| add(kind, a, b));
+        announce(t, links, tile, tile_sum);
+
+        // This comes before the look-back to give earlier tiles time.
+        if t.has_subgroups() {
+            running = t.subgroup_shuffle(running, t.lane_index() & !(team - 1));
+        }
+        let sums: [[u32; BATCH]; ROWS / BATCH] = from_fn(|batch| {
+            let words: [u32; BATCH] = from_fn(|k| words[batch * BATCH + k]);
+            let (lower, totals) = scan_rows(t, kind, team, words);
+            from_fn(|k| {
+                let before = add(kind, running, lower[k]);
+                running = add(kind, running, totals[k]);
+                if inclusive { add(kind, before, words[k]) } else { before }
+            })
+        });
+
+        let before = look_back(t, links, tile, tile_sum, kind, |other| {
+            let indices = (other * TILE + t.local_index()..(other + 1) * TILE).step_by(THREADS);
+            indices.fold(0, |sum, i| add(kind, sum, load(i)))
+        });
+        #[laneguard::allow(
+            unproven_access,
+            reason = "whatever the subgroup size, teams split the tile and seats split a row"
+        )]
+        for row in 0..ROWS {
+            if first + row * team < output.len() {
+                output[first + row * team] = add(kind, before, sums[row / BATCH][row % BATCH]);
+            }
+        }
+        (tile, add(kind, before, tile_sum))
+    }
+
+    /// Writes this workgroup's part of the elements that `keep`, given an index and its element.
+    /// Past the end it is given the first element, and its answer is ignored.
+    pub fn compact_tile<T: Copy>(
+        t: Thread,
+        links: &[Link],
+        input: &[T],
+        output: &Append<T>,
+        keep: impl Fn(usize, T) -> bool,
+    ) {
+        if input.is_empty() {
+            output.set_count(0);
+            return;
+        }
+        // A team's votes must fit in a word.
+        let team = if t.has_subgroups() { t.subgroup_size().min(32) } else { 1 };
+        let seat = t.local_index() & (team - 1);
+        let tile = take_tile(t, links);
+        let first = first_index(t, tile, team);
+
+        let mut items = [input[0]; ROWS];
+        for row in 0..ROWS {
+            if first + row * team < input.len() {
+                items[row] = input[first + row * team];
+            }
+        }
+        let mut marks = 0u32;
+        for row in 0..ROWS {
+            let i = first + row * team;
+            marks |= (((i < input.len()) & keep(i, items[row])) as u32) << row;
+        }
+        let (mut slot, kept) = t.exclusive_sum(marks.count_ones());
+        announce(t, links, tile, kept);
+        if t.has_subgroups() {
+            slot = t.subgroup_shuffle(slot, t.lane_index() - seat);
+        }
+        let before = look_back(t, links, tile, kept, WRAPPING, |other| {
+            let end = input.len().min((other + 1) * TILE);
+            let indices = (other * TILE + t.local_index()..end).step_by(THREADS);
+            indices.fold(0, |count, i| count + keep(i, input[i]) as u32)
+        });
+
+        // `before` counts what all earlier tiles keep, so no two threads get one slot.
+        slot += before;
+        for row in 0..ROWS {
+            let marked = marks & (1 << row) != 0;
+            let mut votes = marked as u32;
+            if t.has_subgroups() {
+                let ballot = t.subgroup_ballot(marked);
+                votes = if t.subgroup_size() <= 32 {
+                    ballot[0]
+                } else {
+                    ballot[t.lane_index() / 32 % 4]
+                };
+            }
+            if marked {
+                output.set_slot(slot + (votes & ((1 << seat) - 1)).count_ones(), items[row]);
+            }
+            slot += votes.count_ones();
+        }
+        if t.local_index() == 0 && tile == t.workgroup_count() - 1 {
+            output.set_count(before + kept);
+        }
+    }
+}
