@@ -9,31 +9,28 @@ impl<T: Copy> Append<T> {
     }
 
     pub fn push_some<const N: usize>(&self, t: Thread, items: [Option<T>; N]) {
+        // Unrolled, so that the items stay in registers.
         let mut count = 0u32;
-        for k in 0..N {
-            count += items[k].is_some() as u32;
-        }
+        raw_unroll(N, |k| count += items[k].is_some() as u32);
         let mut slot = self.reserve(t, count);
-        let whole_subgroups = collective_threads() % 32 == 0 && collective_uses_subgroups();
-        if whole_subgroups && raw_subgroup_size() <= 32 {
-            // A subgroup shares out its slots by turns, so that neighbours write side by side.
-            slot = raw_broadcast_first(slot);
-            let lower_lanes = (1u32 << raw_lane_index()) - 1;
-            for k in 0..N {
-                let voters = raw_ballot(items[k].is_some())[0];
-                if let Some(item) = items[k] {
-                    self.set_slot(slot + raw_count_ones(voters & lower_lanes), item);
-                }
-                slot += raw_count_ones(voters);
-            }
-        } else {
-            for k in 0..N {
-                if let Some(item) = items[k] {
-                    self.set_slot(slot, item);
-                    slot += 1;
-                }
-            }
+        // A subgroup shares out its slots by turns, so that neighbours write side by side.
+        let has_ballots = collective_threads() % 32 == 0 && collective_uses_subgroups();
+        let by_turns = has_ballots && raw_subgroup_size() <= 32;
+        let mut lower_lanes = 0u32;
+        if has_ballots {
+            slot = raw_select(by_turns, raw_broadcast_first(slot), slot);
+            lower_lanes = raw_select(by_turns, (1u32 << raw_lane_index()) - 1, 0);
         }
+        raw_unroll(N, |k| {
+            let mut voters = items[k].is_some() as u32;
+            if has_ballots {
+                voters = raw_select(by_turns, raw_ballot(items[k].is_some())[0], voters);
+            }
+            if let Some(item) = items[k] {
+                self.set_slot(slot + raw_count_ones(voters & lower_lanes), item);
+            }
+            slot += raw_count_ones(voters);
+        });
     }
 
     // The first of `count` slots for this thread.

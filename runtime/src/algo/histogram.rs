@@ -1,7 +1,7 @@
 //! Counting elements by value.
 
 use super::Element;
-use super::support::stream;
+use super::support::{stream, zero};
 use crate::{BufferSlice, Error, gpu};
 
 /// Each workgroup adds its own bins to the result, so there should not be many.
@@ -34,7 +34,7 @@ pub fn histogram_even<T: Element>(
         (false, true) => (kernels::count::<{ kernels::SHIFT }> as Launch, width_bits.ilog2()),
         (false, false) => (kernels::count::<{ kernels::DIVIDE }> as Launch, width_bits),
     };
-    bins.fill(0)?;
+    zero::clear_words(input.gpu().threads(bins.len()), bins)?;
     let workgroups = input.len().div_ceil(stream::TILE).clamp(1, MOST_WORKGROUPS);
     launch(input.gpu().workgroups(workgroups), input.cast(), T::SIGN, start, width, bins)
 }

@@ -162,15 +162,18 @@ mod kernels {
     fn rank(t: Thread, stage: &[AtomicU32; TILE], digit: usize) -> u32 {
         let seat = t.local_index() % TEAM;
         let (word, place) = tally_of(t, digit);
-        // Toggling clears a thread's bit without disturbing one that is a key ahead.
         let mask = &stage[MASKS + t.local_index() / TEAM * DIGITS + digit];
         mask.fetch_xor(1 << seat);
         t.shared_barrier();
         let (peers, tallies) = (mask.load(), stage[word].load());
         t.shared_barrier();
-        mask.fetch_xor(1 << seat);
-        stage[word].fetch_add(1 << place);
-        ((tallies >> place) & 0xffff) + (peers & ((1 << seat) - 1)).count_ones()
+        let earlier_peers = (peers & ((1 << seat) - 1)).count_ones();
+        if earlier_peers == 0 {
+            // Toggling clears these bits without disturbing those of threads that are a key ahead.
+            mask.fetch_xor(peers);
+            stage[word].fetch_add(peers.count_ones() << place);
+        }
+        ((tallies >> place) & 0xffff) + earlier_peers
     }
 
     /// Replaces each tally with the slot in the sorted tile of the first key that it counts.

@@ -1,11 +1,12 @@
 //! How a tile learns the sum of all tiles before it.
 
+use super::zero::clear_links;
 use crate::{Buffer, Error, Gpu, gpu};
 
 /// The links through which `tiles` workgroups pass on their sums, with the ticket counter first.
 pub fn chain_for(gpu: &Gpu, tiles: usize) -> Result<Buffer<[u32; 32]>, Error> {
     let mut links = gpu.scratch(tiles + 1)?;
-    links.fill([0; 32])?;
+    clear_links(gpu.threads(links.len()), &mut links)?;
     Ok(links)
 }
 

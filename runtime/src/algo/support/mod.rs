@@ -1,6 +1,7 @@
 //! What the algorithms share with the code that their macros put in other crates.
 
 mod any_operator;
+mod clearing;
 mod look_back;
 mod single_pass;
 mod streaming;
@@ -8,6 +9,7 @@ mod streaming;
 use bytemuck::Pod;
 
 pub use any_operator::{Operator, ordered};
+pub(super) use clearing::zero;
 pub use look_back::{chain, chain_for};
 pub use single_pass::tile;
 pub use streaming::stream;
