@@ -1,0 +1,24 @@
+//! Zeroing by a launch, which joins the pass of the launches around it where a fill would end it.
+
+use crate::gpu;
+
+#[gpu]
+pub mod zero {
+    use laneguard::prelude::*;
+
+    #[kernel(workgroup_size = 256)]
+    pub fn clear_words(t: Thread, words: &mut [u32]) {
+        if t.global_index() < words.len() {
+            words[t.global_index()] = 0;
+        }
+    }
+
+    /// The words of a link past its first two are only padding.
+    #[kernel(workgroup_size = 256)]
+    pub fn clear_links(t: Thread, links: &mut [[u32; 32]]) {
+        if t.global_index() < links.len() {
+            links[t.global_index()][0] = 0;
+            links[t.global_index()][1] = 0;
+        }
+    }
+}
