@@ -5,12 +5,13 @@
 
 use super::arguments::Arguments;
 use super::broadcast::Slots;
+use super::pending::{self, Pending};
 use super::plan::{At, Plan};
 use super::status::{Entry, Status};
 use super::{Form, Report, Sites, fences};
 use crate::interface::Interface;
 use crate::ir::rewrite::{Copier, Rewrite};
-use crate::ir::{Assigned, Id, Local, Marker, Pointer, Root, Shader, walk};
+use crate::ir::{Assigned, Builder, Id, Marker, Pointer, Root, Shader, walk};
 use naga::{Barrier, BinaryOperator as Op, Block, BuiltIn, FastHashMap, Literal, Statement};
 
 const RETURN: Statement = Statement::Return { value: None };
@@ -26,8 +27,7 @@ struct Control<'a> {
     slots: Option<Slots>,
     /// All slots' values, while the loads of one broadcast are being copied.
     broadcast: Option<Id>,
-    /// Whether this thread has panicked.
-    flag: Option<Local>,
+    pending: Option<Pending>,
 }
 
 /// Also says whether the new shader uses the status buffer.
@@ -44,14 +44,12 @@ pub fn expand(
         Form::Executable => (Plan::of(checked), Some(Arguments::declare(builder, interface))),
     };
     let slots = Slots::declare(builder, checked, plan.needs_flag());
-    let flag = plan.needs_flag().then(|| {
-        let no = builder.bool(false);
-        builder.variable("panicked", no)
-    });
+    let pending = plan.needs_flag().then(|| Pending::declare(builder));
     let (fences, status) = (fences::needed(checked), Status::new(interface));
     let mut control =
-        Control { copier, sites, plan, fences, arguments, status, slots, broadcast: None, flag };
+        Control { copier, sites, plan, fences, arguments, status, slots, broadcast: None, pending };
     control.block(&checked.function().body);
+    control.flush();
     (control.copier.builder.finish(), control.status.is_used())
 }
 
@@ -82,6 +80,7 @@ impl<'a> Rewrite<'a> for Control<'a> {
         }
         self.broadcast = None;
         if !self.plan.is_awaited(statement) {
+            self.flush();
             self.jump_if_panicked(RETURN);
             if !self.builder().is_reachable() {
                 return;
@@ -89,7 +88,12 @@ impl<'a> Rewrite<'a> for Control<'a> {
         }
         let old = self.copier.old;
         match statement {
+            Statement::Return { .. } => {
+                self.flush();
+                self.builder().push(RETURN);
+            }
             Statement::ControlBarrier(_) => {
+                self.flush();
                 if let Some(&flags) = self.fences.get(&At::of(statement)) {
                     self.builder().push(Statement::ControlBarrier(flags));
                 }
@@ -118,21 +122,25 @@ impl<'a> Rewrite<'a> for Control<'a> {
 
 impl<'a> Control<'a> {
     fn panicked(&mut self) -> Id {
-        match self.flag {
-            Some(flag) => self.builder().load(&Pointer::local(flag)),
+        match self.pending {
+            Some(pending) => pending.has_panicked(self.builder()),
             None => self.builder().bool(false),
         }
     }
 
-    fn set_flag(&mut self, value: bool) {
-        if let Some(flag) = self.flag {
-            let value = self.builder().bool(value);
-            self.builder().store(&Pointer::local(flag), value);
-        }
+    /// Records the panic that this thread may be carrying.
+    fn flush(&mut self) {
+        let (Some(pending), Some(arguments)) = (self.pending, &self.arguments) else { return };
+        pending.flush(&mut self.copier.builder, |builder, details| {
+            record(builder, &mut self.status, arguments, details);
+            if let Some(slots) = &self.slots {
+                slots.announce_panic(builder);
+            }
+        });
     }
 
     fn jump_if_panicked(&mut self, jump: Statement) {
-        if self.flag.is_some() {
+        if self.pending.is_some() {
             let panicked = self.panicked();
             self.builder().jump_if(panicked, jump);
         }
@@ -158,25 +166,37 @@ impl<'a> Control<'a> {
 
     fn check(&mut self, statement: &Statement, arguments: &[Id]) {
         let holds = self.value(arguments[0]);
-        let sets_flag = self.plan.may_set_flag(statement);
-        self.unless(holds, |this| this.panic(Report::Marker, &arguments[1..], sets_flag));
+        self.require(holds, Report::Marker, &arguments[1..], self.plan.may_set_flag(statement));
     }
 
-    fn panic(&mut self, kind: Report, words: &[Id], sets_flag: bool) {
-        let words: Vec<Id> = words.iter().map(|&word| self.value(word)).collect();
-        let (Some(arguments), builder) = (&self.arguments, &mut self.copier.builder) else {
+    /// Panics unless a condition holds. `words` are old values.
+    fn require(&mut self, holds: Id, kind: Report, words: &[Id], runs_on: bool) {
+        if self.builder().truth(holds) == Some(true) {
             return;
+        }
+        let site = self.sites.report(self.copier.builder.span, kind);
+        let mut details = vec![self.builder().u32(site + 1)];
+        details.extend(words.iter().map(|&word| self.value(word)));
+        let record_now = |this: &mut Self| {
+            if let Some(arguments) = &this.arguments {
+                record(&mut this.copier.builder, &mut this.status, arguments, &details);
+            }
         };
-        let site = self.sites.report(builder.span, kind);
-        let header = [arguments.record(builder), builder.u32(site + 1), arguments.global_index];
-        self.status.write(builder, Entry::Panic, header.into_iter().chain(words).collect());
-        if !sets_flag {
-            return builder.push(RETURN);
+        let Some(pending) = self.pending.filter(|_| runs_on) else {
+            return self.unless(holds, |this| {
+                this.flush();
+                record_now(this);
+                this.builder().push(RETURN);
+            });
+        };
+        let fails = self.builder().not(holds);
+        if words.len() > pending::WORDS {
+            // The first to record wins, so recording a part of this again later does no harm.
+            let first = pending.is_first(self.builder(), fails);
+            let not_first = self.builder().not(first);
+            self.unless(not_first, record_now);
         }
-        if let Some(slots) = &self.slots {
-            slots.announce_panic(builder);
-        }
-        self.set_flag(true);
+        pending.note(self.builder(), fails, &details);
     }
 
     fn print(&mut self, words: &[Id]) {
@@ -199,7 +219,7 @@ impl<'a> Control<'a> {
         let builder = self.builder();
         // WGSL cannot name the type of a compare-exchange's result, so its parts are kept apart.
         let (zero, count) = (builder.zero(ty), builder.part_count(ty));
-        let parts = |builder: &mut crate::ir::Builder, whole: Id| match count {
+        let parts = |builder: &mut Builder, whole: Id| match count {
             Some(count) => (0..count).map(|part| builder.member(whole, part)).collect(),
             None => vec![whole],
         };
@@ -223,7 +243,9 @@ impl<'a> Control<'a> {
     fn repeat(&mut self, statement: &Statement, body: &'a Block) {
         let mut assigned = self.copier.assigned(body);
         if self.plan.may_set_flag(statement) {
-            assigned.extend(self.flag.map(|flag| (flag, None)));
+            assigned.extend(
+                self.pending.into_iter().flat_map(Pending::locals).map(|local| (local, None)),
+            );
         }
         let counter = self.plan.is_counted(statement).then(|| {
             let zero = self.builder().u32(0);
@@ -239,7 +261,7 @@ impl<'a> Control<'a> {
             let count = builder.binary_with(Op::Add, before, 1);
             builder.store(&counter, count);
             let has_not_wrapped = builder.binary_with(Op::NotEqual, count, 0);
-            self.unless(has_not_wrapped, |this| this.panic(Report::EndlessLoop, &[], abandoned));
+            self.require(has_not_wrapped, Report::EndlessLoop, &[], abandoned);
         }
         if abandoned {
             self.jump_if_panicked(Statement::Break);
@@ -251,15 +273,24 @@ impl<'a> Control<'a> {
     /// One scalar of a broadcast. The first also sends the workgroup home if a thread has panicked,
     /// since the value may then be wrong, and may be what a loop is waiting for.
     fn receive(&mut self, pointer: Id, result: Id) {
+        self.flush();
         let (pointer, panicked) = (self.pointer(pointer), self.panicked());
         let (Some(slots), builder) = (&self.slots, &mut self.copier.builder) else { return };
         let all = *self.broadcast.get_or_insert_with(|| slots.load_all(builder));
-        if builder.as_literal(panicked) != Some(Literal::Bool(false)) {
+        if let Some(pending) = self.pending
+            && builder.as_literal(panicked) != Some(Literal::Bool(false))
+        {
             let any = slots.has_panic(builder, all);
             builder.jump_if(any, RETURN);
-            self.set_flag(false);
+            pending.clear(builder);
         }
         let value = self.builder().follow(all, &pointer.path);
         self.copier.define(result, value);
     }
+}
+
+/// `details` are a panic's site and its words.
+fn record(builder: &mut Builder, status: &mut Status, arguments: &Arguments, details: &[Id]) {
+    let header = [arguments.record(builder), details[0], arguments.global_index];
+    status.write(builder, Entry::Panic, [&header, &details[1..]].concat());
 }

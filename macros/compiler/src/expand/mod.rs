@@ -8,7 +8,9 @@ mod atomics;
 mod broadcast;
 mod control;
 mod fences;
+mod loops;
 mod memory;
+mod pending;
 mod plan;
 mod status;
 mod survey;
@@ -84,7 +86,9 @@ pub fn shaders(
     form: Form,
 ) -> Result<Vec<Written>, BackEndError> {
     validate::limits(checked)?;
-    let (controlled, uses_status) = control::expand(checked, interface, sites, form);
+    let improved = if form == Form::Executable { loops::improve(checked) } else { None };
+    let (controlled, uses_status) =
+        control::expand(improved.as_ref().unwrap_or(checked), interface, sites, form);
     let survey = survey::Survey::of(&controlled, interface)?;
     let (dialect, choices): (_, &[_]) = match form {
         Form::Portable => (Dialect::Browser, &[FloatAtomics::Emulated]),

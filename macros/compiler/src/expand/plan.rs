@@ -1,6 +1,6 @@
 //! Decides how a thread gives up at each place where it may panic.
 
-use super::termination::{self, Ends};
+use super::termination::{self, Ends, Proof};
 use crate::ir::{Marker, Shader, walk};
 use laneguard_check::Uniformity;
 use naga::{FastHashMap, FastHashSet, Statement};
@@ -30,7 +30,7 @@ pub struct Plan {
 struct Planner<'a> {
     shader: &'a Shader,
     uniformity: Uniformity,
-    ends: FastHashMap<At, Ends>,
+    proofs: FastHashMap<At, Proof>,
     /// A collective has been passed, walking backwards.
     awaited: bool,
     plan: Plan,
@@ -41,7 +41,7 @@ impl Plan {
         let mut planner = Planner {
             shader,
             uniformity: Uniformity::of(&shader.module, shader.entry_point()),
-            ends: termination::of_loops(shader),
+            proofs: termination::of_loops(shader),
             awaited: false,
             plan: Self::default(),
         };
@@ -94,7 +94,7 @@ impl Planner<'_> {
                             && self.uniformity.value_is_uniform(arguments[0]));
                 }
                 Statement::Loop { .. } => {
-                    let ends = self.ends.get(&at).copied().unwrap_or(Ends::Unproved);
+                    let ends = self.proofs.get(&at).map_or(Ends::Unproved, |proof| proof.ends);
                     if ends == Ends::Unproved {
                         self.plan.counted.insert(at);
                     }

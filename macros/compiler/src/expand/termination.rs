@@ -27,6 +27,14 @@ pub enum Ends {
     Unproved,
 }
 
+pub struct Proof {
+    pub ends: Ends,
+    /// What some locals hold whenever an iteration begins.
+    pub ranges: Vec<(Local, Interval)>,
+    /// The most times that an iteration begins, if that is known.
+    pub iterations: Option<usize>,
+}
+
 /// A value in one iteration.
 #[derive(Clone, Copy, PartialEq)]
 enum Symbol {
@@ -47,6 +55,8 @@ struct Path {
 enum Direction {
     Up,
     Down,
+    /// Up, until a wrap sets a flag that ends the loop.
+    Flagged,
     /// By the same amount each time, which may wrap.
     Stride(Id),
 }
@@ -59,18 +69,18 @@ struct Iteration<'a> {
     back_edges: Vec<Path>,
 }
 
-pub fn of_loops(shader: &Shader) -> FastHashMap<At, Ends> {
-    let mut ends = FastHashMap::default();
-    find_loops(shader, &shader.function().body, &mut ends);
-    ends
+pub fn of_loops(shader: &Shader) -> FastHashMap<At, Proof> {
+    let mut proofs = FastHashMap::default();
+    find_loops(shader, &shader.function().body, &mut proofs);
+    proofs
 }
 
-fn find_loops(shader: &Shader, block: &[Statement], ends: &mut FastHashMap<At, Ends>) {
+fn find_loops(shader: &Shader, block: &[Statement], proofs: &mut FastHashMap<At, Proof>) {
     let expressions = &shader.function().expressions;
     let mut literals: FastHashMap<Local, Literal> = FastHashMap::default();
     for statement in block {
         if let Statement::Loop { body, .. } = statement {
-            ends.insert(At::of(statement), prove(shader, body, &literals));
+            proofs.insert(At::of(statement), prove(shader, body, &literals));
         }
         each_assigned(shader, statement, |local| _ = literals.remove(&local));
         if let Statement::Store { pointer, value } = *statement
@@ -80,7 +90,7 @@ fn find_loops(shader: &Shader, block: &[Statement], ends: &mut FastHashMap<At, E
             literals.insert(local, literal);
         }
         for inner in walk::blocks(statement).into_iter().flatten() {
-            find_loops(shader, inner, ends);
+            find_loops(shader, inner, proofs);
         }
     }
 }
@@ -95,24 +105,37 @@ fn each_assigned(shader: &Shader, statement: &Statement, mut visit: impl FnMut(L
     });
 }
 
-fn prove(shader: &Shader, body: &[Statement], entry: &FastHashMap<Local, Literal>) -> Ends {
+fn prove(shader: &Shader, body: &[Statement], entry: &FastHashMap<Local, Literal>) -> Proof {
     let loads = FastHashMap::default();
     let mut iteration =
         Iteration { shader, loads, first_inner: usize::MAX, back_edges: Vec::new() };
     let last = iteration.walk(body, Path::default());
     iteration.back_edges.extend(last);
-    let Some(first) = iteration.back_edges.first() else { return Ends::Soon };
-    let by_progress = first.stored.keys().filter_map(|&local| {
-        let (direction, _) = iteration.progress(first, local)?;
-        iteration.back_edges.iter().try_fold(Ends::Soon, |worst, path| {
-            let (this_way, ends) = iteration.progress(path, local)?;
-            (this_way == direction).then_some(worst.max(ends))
-        })
-    });
-    match by_progress.min().unwrap_or(Ends::Unproved) {
-        ends if ends == Ends::Soon || !iteration.comes_to_a_stop(entry.clone()) => ends,
-        _ => Ends::Soon,
+    let Some(first) = iteration.back_edges.first() else {
+        return Proof { ends: Ends::Soon, ranges: Vec::new(), iterations: None };
+    };
+    let mut proof = Proof { ends: Ends::Unproved, ranges: Vec::new(), iterations: None };
+    for &local in first.stored.keys() {
+        let Some((direction, ends)) = iteration.steady_progress(local) else { continue };
+        proof.ends = proof.ends.min(ends);
+        if let Some(&start) = entry.get(&local)
+            && let Some((all, start)) = Interval::all(start.scalar()).zip(point(start))
+        {
+            let range = match direction {
+                Direction::Up => Interval { low: start.low, ..all },
+                Direction::Down => Interval { high: start.high, ..all },
+                Direction::Flagged | Direction::Stride(_) => all,
+            };
+            proof.ranges.extend((range != all).then_some((local, range)));
+        }
     }
+    iteration.run_to_a_stop(entry.clone()).unwrap_or(proof)
+}
+
+fn point(literal: Literal) -> Option<Interval> {
+    let value =
+        fold::integer(literal).filter(|_| Interval::all(literal.scalar()).is_some())? as i64;
+    Some(Interval { low: value, high: value })
 }
 
 impl Path {
@@ -272,6 +295,15 @@ impl Iteration<'_> {
         range
     }
 
+    /// The way that a local moves on every back edge.
+    fn steady_progress(&self, local: Local) -> Option<(Direction, Ends)> {
+        let first = self.progress(self.back_edges.first()?, local)?;
+        self.back_edges[1..].iter().try_fold(first, |(direction, worst), path| {
+            let (this_way, ends) = self.progress(path, local)?;
+            (this_way == direction).then_some((direction, worst.max(ends)))
+        })
+    }
+
     /// Which way a local has moved by the end of a path, if it surely has.
     fn progress(&self, path: &Path, local: Local) -> Option<(Direction, Ends)> {
         let ty = self.shader.function().local_variables[local].ty;
@@ -291,6 +323,11 @@ impl Iteration<'_> {
         match op {
             _ if step.low < 1 => None,
             Op::Add if stays => Some((Direction::Up, counted)),
+            Op::Add
+                if self.stops_at_overflow(path, local, Interval::all(scalar)?.high - step.high) =>
+            {
+                Some((Direction::Flagged, Ends::Eventually))
+            }
             Op::Subtract if stays => Some((Direction::Down, counted)),
             Op::ShiftRight if stays && head.low > 0 => Some((Direction::Down, Ends::Soon)),
             Op::Divide if step.low > 1 && head.low > 0 => Some((Direction::Down, Ends::Soon)),
@@ -301,6 +338,22 @@ impl Iteration<'_> {
             }
             _ => None,
         }
+    }
+
+    /// Whether the path sets a flag if a local is above `limit`, and is only taken while that flag
+    /// is clear. `step_by` does this.
+    fn stops_at_overflow(&self, path: &Path, local: Local, limit: i64) -> bool {
+        let is_guard = |flag: Local| {
+            let is_clear = |&(id, truth): &(Id, bool)| !truth && self.is_head(path, id, flag);
+            self.back_edges.iter().all(|edge| edge.conditions.iter().any(is_clear))
+        };
+        path.stored.iter().any(|(&flag, &symbol)| {
+            let Symbol::Value(set) = self.resolve(path, symbol) else { return false };
+            matches!(self.as_less(set, true), Some((bound, value, true))
+                if self.is_head(path, value, local)
+                    && self.shader.intervals[bound.index()].is_some_and(|bound| bound.high <= limit)
+                    && is_guard(flag))
+        })
     }
 
     fn is_invariant(&self, id: Id, depth: usize) -> bool {
@@ -323,8 +376,17 @@ impl Iteration<'_> {
     }
 
     /// Runs the loop on the locals whose values are known, until no back edge can be taken.
-    fn comes_to_a_stop(&self, mut known: FastHashMap<Local, Literal>) -> bool {
-        for _ in 0..EVALUATION_LIMIT {
+    fn run_to_a_stop(&self, mut known: FastHashMap<Local, Literal>) -> Option<Proof> {
+        let mut ranges: Vec<_> =
+            known.iter().filter_map(|(&local, &value)| Some((local, point(value)?))).collect();
+        for iterations in 1..=EVALUATION_LIMIT {
+            ranges.retain_mut(|(local, range)| {
+                known
+                    .get(local)
+                    .and_then(|&value| point(value))
+                    .map(|now| *range = range.join(now))
+                    .is_some()
+            });
             let value = |symbol: Symbol| self.evaluate(symbol, &known, DEPTH_LIMIT);
             let is_open = |path: &&Path| {
                 let fails = |&(id, truth): &(Id, bool)| {
@@ -333,7 +395,10 @@ impl Iteration<'_> {
                 !path.conditions.iter().any(fails)
             };
             let open: Vec<&Path> = self.back_edges.iter().filter(is_open).collect();
-            let Some((first, others)) = open.split_first() else { return true };
+            let Some((first, others)) = open.split_first() else {
+                ranges.retain(|(_, range)| range.low < range.high);
+                return Some(Proof { ends: Ends::Soon, ranges, iterations: Some(iterations) });
+            };
             let after = |path: &Path, local: Local| value(self.resolve(path, path.content(local)));
             let agreed = |&local: &Local| {
                 let next = after(first, local)?;
@@ -345,7 +410,7 @@ impl Iteration<'_> {
             }
             known = next;
         }
-        false
+        None
     }
 
     /// Only integers and `bool`s: a device may round floats differently.

@@ -83,6 +83,15 @@ impl Builder {
                 let equal = self.binary(Op::Equal, left, right);
                 Some(self.not(equal))
             }
+            // WGSL refuses a constant zero divisor, and Mesa miscompiles one that it finds.
+            ScalarKind::Float
+                if matches!(op, Op::Divide | Op::Modulo)
+                    && self.as_literal(right).and_then(fold::float) == Some(0.0) =>
+            {
+                let one = self.number(scalar, 1);
+                let factor = self.binary(op, one, right);
+                Some(self.binary(Op::Multiply, left, factor))
+            }
             ScalarKind::Float => None,
             _ => self.simplify_integers(op, left, right),
         };

@@ -205,6 +205,11 @@ impl Builder {
         !self.body.jumped
     }
 
+    /// How many values have been built so far.
+    pub fn size(&self) -> usize {
+        self.body.values.len()
+    }
+
     pub fn expression(&self, id: Id) -> &Expression {
         &self.body.function.expressions[id]
     }

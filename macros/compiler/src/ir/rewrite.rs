@@ -42,7 +42,7 @@ impl<'a> Copier<'a> {
         }
     }
 
-    fn local(&mut self, old: Local) -> Local {
+    pub fn local(&mut self, old: Local) -> Local {
         let variable = &self.old.function().local_variables[old];
         *self.locals[old.index()]
             .get_or_insert_with(|| self.builder.add_local(variable.name.as_deref(), variable.ty))

@@ -132,14 +132,8 @@ impl Body<'_, '_> {
             }
             _ => self.operand(left),
         };
-        let right = match (self.operator(right), &self.function.expressions[right]) {
-            (Some(inner), _) if binds_tighter(inner) => self.value(right),
-            // WGSL refuses a divisor that it can see to be zero.
-            (_, &Expression::Literal(literal))
-                if matches!(op, Op::Divide | Op::Modulo) && fold::float(literal) == Some(0.0) =>
-            {
-                self.writer.opaque(literal)
-            }
+        let right = match self.operator(right) {
+            Some(inner) if binds_tighter(inner) => self.value(right),
             _ => self.operand(right),
         };
         format!("{left} {} {right}", symbol(op))

@@ -21,12 +21,21 @@ struct Census<'a> {
     run: u32,
 }
 
+/// How a value is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Spelling {
+    Inline,
+    Let,
+    /// An array that is indexed at run time. naga would copy a `let` for each access.
+    Var,
+}
+
 /// By expression index.
-pub fn choose(module: &Module, function: &Function) -> Vec<bool> {
+pub fn choose(module: &Module, function: &Function) -> Vec<Spelling> {
     let count = function.expressions.len();
     let mut census = Census { function, uses: vec![Uses::default(); count], run: 0 };
     census.block(&function.body);
-    let (mut inlined, mut weights) = (vec![false; count], vec![0; count]);
+    let (mut spellings, mut weights) = (vec![Spelling::Let; count], vec![0; count]);
     for (id, expression) in function.expressions.iter() {
         let uses = census.uses[id.index()];
         let mut weight = 1;
@@ -63,10 +72,25 @@ pub fn choose(module: &Module, function: &Function) -> Vec<bool> {
             Expression::ImageLoad { .. } => (false, 0),
             _ => (movable, weight),
         };
-        inlined[id.index()] = inline;
+        spellings[id.index()] = if inline { Spelling::Inline } else { Spelling::Let };
+        if let Expression::Access { mut base, .. } = *expression
+            && walk::root(function, base).is_none()
+        {
+            while let (
+                Spelling::Inline,
+                &Expression::Access { base: outer, .. }
+                | &Expression::AccessIndex { base: outer, .. },
+            ) = (spellings[base.index()], &function.expressions[base])
+            {
+                base = outer;
+            }
+            if !function.expressions[base].needs_pre_emit() {
+                spellings[base.index()] = Spelling::Var;
+            }
+        }
         weights[id.index()] = if inline { weight } else { 0 };
     }
-    inlined
+    spellings
 }
 
 impl Census<'_> {

@@ -222,13 +222,13 @@ impl Writer<'_> {
             parameters.iter().for_each(|parameter| lines.plain(&format!("    {parameter},")));
             lines.plain(") {");
         }
-        let inlined = inlining::choose(&self.shader.module, function);
+        let spellings = inlining::choose(&self.shader.module, function);
         let mut body = statement::Body {
             writer: self,
             function,
             types,
             used,
-            inlined,
+            spellings,
             values,
             lines,
             depth: 1,

@@ -1,5 +1,6 @@
 //! Statements.
 
+use super::inlining::Spelling;
 use super::{Lines, Writer};
 use crate::expand::Feature;
 use crate::ir::{Id, TypeId, walk};
@@ -17,7 +18,7 @@ pub(super) struct Body<'a, 'w> {
     pub function: &'a Function,
     pub types: &'a [TypeId],
     pub used: Vec<bool>,
-    pub inlined: Vec<bool>,
+    pub spellings: Vec<Spelling>,
     /// The names given so far.
     pub values: Vec<Option<String>>,
     pub lines: &'a mut Lines,
@@ -52,7 +53,8 @@ impl Body<'_, '_> {
         };
         let wanted = self.function.named_expressions.get(&id).or(loaded_local);
         let name = self.writer.names.fresh(wanted.map_or("v", String::as_str));
-        self.line(&format!("let {name} = {text};"), span);
+        let keyword = if self.spellings[id.index()] == Spelling::Var { "var" } else { "let" };
+        self.line(&format!("{keyword} {name} = {text};"), span);
         self.values[id.index()] = Some(name);
     }
 
@@ -72,7 +74,7 @@ impl Body<'_, '_> {
         let text = match *statement {
             Statement::Emit(ref range) => {
                 for id in range.clone() {
-                    if !self.inlined[id.index()] {
+                    if self.spellings[id.index()] != Spelling::Inline {
                         let text = self.spell(id);
                         self.bind(id, &text, span);
                     }
