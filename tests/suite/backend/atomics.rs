@@ -6,7 +6,7 @@ fn accumulate(t: Thread, cells: &[AtomicF32]) {
     let i = t.global_index();
     cells[0].fetch_add(i as f32);
     cells[1].fetch_sub(0.5);
-    cells[2].fetch_add(if i % 2 == 0 { 1.0 } else { -1.0 });
+    cells[2].fetch_add(if i & 1 == 0 { 1.0 } else { -1.0 });
     cells[3].fetch_add(-0.0);
     cells[4].fetch_add(1.0);
 }

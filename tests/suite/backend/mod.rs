@@ -2,6 +2,7 @@
 
 mod atomics;
 mod layout;
+#[expect(clippy::needless_range_loop, reason = "indexed loops are what is tested")]
 mod loops;
 mod panics;
 mod text;

@@ -2,6 +2,7 @@
 //!
 //! usage: kernels [LOG2_ITEMS]
 
+#[expect(clippy::needless_range_loop, reason = "the loops mirror those of the twins")]
 mod kernels;
 mod twin;
 mod workloads;
