@@ -29,6 +29,9 @@ pub(crate) fn analyse(context: &Context<'_>) -> Result<Report, Excess> {
     let overlaps = first.conflicts(Kind::Atomic, None);
     let contended = contention(context, &mut first, &overlaps, &mut conditions)?;
     let blamed = lints::atomics(&mut first, &overlaps, &mut findings);
+    if let Some(abandoned) = overlaps.iter().find(|overlap| overlap.scenario.is_none()) {
+        lints::unproven_access::abandoned(&first, abandoned, &mut findings);
+    }
     let mut attempt = prove(context, first, &contended, &mut conditions)?;
     let preconditions = preconditions(context, conditions);
     lints::conflicts(&mut attempt, &blamed, &mut findings);

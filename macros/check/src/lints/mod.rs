@@ -38,6 +38,8 @@ struct Kernel<'k, 'a> {
     atomics: Vec<AccessId>,
     /// The pairs of atomic sites with a conditional barrier between, that no launch was seen to skip.
     doubtful: BTreeSet<SitePair>,
+    /// The pairs seen to run at once, which stand even if the budget ran out on others.
+    shown: BTreeSet<SitePair>,
 }
 
 /// A finding, with the accesses that it accounts for.
@@ -60,15 +62,17 @@ impl<'k, 'a> Kernel<'k, 'a> {
             prover,
             atomics,
             doubtful: BTreeSet::new(),
+            shown: BTreeSet::new(),
         }
     }
 
     fn doubt(&mut self, overlaps: &[Conflict]) {
-        let (mut shown, mut work) = (BTreeSet::new(), 0);
+        let mut work = 0;
         for overlap in overlaps {
             let pair = sites(self.access(overlap.accesses[0]), self.access(overlap.accesses[1]));
-            if shown.contains(&pair) || witness::can_coincide(self.prover, overlap, &mut work) {
-                shown.insert(pair);
+            if self.shown.contains(&pair) || witness::can_coincide(self.prover, overlap, &mut work)
+            {
+                self.shown.insert(pair);
                 self.doubtful.remove(&pair);
             } else {
                 self.doubtful.insert(pair);
@@ -109,7 +113,7 @@ impl<'k, 'a> Kernel<'k, 'a> {
             let (a, b) = (self.access(id), self.access(other));
             a.global == b.global
                 && b.action.writes()
-                && self.prover.contended.is_some()
+                && (self.prover.contended.is_some() || self.shown.contains(&sites(a, b)))
                 && self.prover.may_overlap(a, b)
                 && !self.doubtful.contains(&sites(a, b))
         })

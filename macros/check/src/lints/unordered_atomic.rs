@@ -114,11 +114,17 @@ fn early_read(kernel: &Kernel<'_, '_>, load: AccessId) -> Option<AccessId> {
         test.bit || test.operands.into_iter().any(high) && !test.equality
             || inner.iter().any(|&term| matches!(trace.terms[term].node, Node::Binary(Op::And | Op::Div, _, by) if trace.terms.as_constant(by).is_some()))
     };
+    // A tag is read off the word itself, not off a sum that the word went into.
+    let is_direct = |test: &Test| {
+        let inner = trace.terms.reach(&test.operands, |term| flow.data(term).contains(&load));
+        let sums = |term| matches!(trace.terms[term].node, Node::Binary(Op::Add | Op::Sub, _, b) if trace.terms.as_constant(b).is_none());
+        !inner.into_iter().any(sums)
+    };
     kernel.rivals(load).find(|&write| {
         let action = kernel.access(write).action;
         let counts = matches!(action, Action::Update(Update::Add | Update::Sub));
         let for_tag = |(test, constant): &(Test, bool)| {
-            *constant && (!matches!(action, Action::Update(_)) || masks(test))
+            *constant && is_direct(test) && (!matches!(action, Action::Update(_)) || masks(test))
         };
         let too_early = |(test, constant): &(Test, bool)| match constant {
             true => counts && write < load && kernel.access(load).space == Space::Shared,

@@ -2,7 +2,7 @@
 
 use super::{Findings, Kernel};
 use crate::limits::{Excess, MAX_DEPTH, MAX_LANES, MAX_SIZE};
-use crate::prover::Conflict;
+use crate::prover::{Conflict, Prover};
 use crate::trace::Input;
 use crate::{Context, Finding, Level, Lint, Report};
 
@@ -42,6 +42,24 @@ pub(super) fn finding(kernel: &Kernel<'_, '_>, conflict: &Conflict) -> Finding {
         .with(rival.span, format!("{who} {verb} here"))
         .note(note)
         .help(format!("{fix}; if you know it is safe, say why with {opt_out}"))
+}
+
+/// Says that the atomics were too many to check in full.
+pub(crate) fn abandoned(prover: &Prover<'_>, overlap: &Conflict, findings: &mut Findings<'_>) {
+    let access = &prover.trace.accesses[overlap.accesses[0]];
+    let message = format!(
+        "the checker ran out of steps on the atomic accesses to `{}`",
+        prover.context.global_name(access.global)
+    );
+    findings.report(
+        Finding::new(
+            Lint::UnprovenAccess,
+            access.span,
+            message,
+            "not checked against other threads",
+        )
+        .help("split the kernel"),
+    );
 }
 
 /// The report on an entry point that was not analysed at all.

@@ -539,8 +539,7 @@ impl Query<'_, '_> {
     fn is_signed(&mut self, term: Term, side: Side) -> bool {
         let ring = self.ring(term, side);
         let (low, high) = self.interval(&ring);
-        low < 0
-            && low >= -WORD / 2
+        (-WORD / 2..0).contains(&low)
             && high < WORD / 2
             && !ring.terms.is_empty()
             && !self.prover.trace.inductions.contains_key(&term)
