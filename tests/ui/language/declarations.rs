@@ -59,3 +59,12 @@ fn dim_in_place(t: Thread, image: &mut Texture<laneguard::texture::Rgba8Unorm>) 
     let Dim3 { x, y, .. } = t.global_id();
     image.store(x, y, image.load(x, y) * 0.5); //~ second texture
 }
+
+const N: u32 = 2;
+
+#[kernel(workgroup_size = 64)]
+fn matches_outer_constant(t: Thread, out: &mut [u32]) {
+    if let N = out[t.global_index()] { //~ cannot find a constant
+        out[t.global_index()] = 0;
+    }
+}

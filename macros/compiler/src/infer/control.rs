@@ -115,7 +115,7 @@ impl Inference<'_> {
 
     pub fn let_condition(&mut self, condition: &syn::ExprLet, at: Extent) -> Expr {
         let value = self.infer(&condition.expr, None);
-        let pattern = self.pattern(&condition.pat, &value.ty);
+        let pattern = self.refutable_pattern(&condition.pat, &value.ty);
         Expr::new(Kind::Matches(pattern, Box::new(value)), Scalar::Bool, at)
     }
 
@@ -123,10 +123,10 @@ impl Inference<'_> {
     pub fn arm_head(&mut self, pattern: &syn::Pat, ty: &Ty) -> (Pattern, Option<Expr>) {
         match pattern {
             syn::Pat::Guard(guarded) => (
-                self.pattern(&guarded.pat, ty),
+                self.refutable_pattern(&guarded.pat, ty),
                 Some(self.expect(&guarded.guard, &Scalar::Bool.into())),
             ),
-            other => (self.pattern(other, ty), None),
+            other => (self.refutable_pattern(other, ty), None),
         }
     }
 

@@ -189,7 +189,7 @@ impl Inference<'_> {
             Ok((value, pattern, guard))
         })?;
         let (value, visible) = (self.infer(&value, None), self.visible.len());
-        let pattern = self.pattern(&pattern, &value.ty);
+        let pattern = self.refutable_pattern(&pattern, &value.ty);
         let guard = guard.map(|guard| self.expect(&guard, &Scalar::Bool.into()));
         self.visible.truncate(visible);
         let answer = |truth: bool| Expr::new(Kind::Integer(truth.into()), Scalar::Bool, at);

@@ -13,6 +13,7 @@ use syn::Pat;
 struct Mode<'a> {
     /// The pattern has looked through a reference.
     by_reference: bool,
+    refutable: bool,
     /// The variables of the first case of an enclosing `|`, which the others bind again.
     shared: &'a [VariableId],
 }
@@ -26,7 +27,12 @@ fn is_rest(pattern: &Pat) -> bool {
 
 impl Inference<'_> {
     pub fn pattern(&mut self, pattern: &Pat, ty: &Ty) -> Pattern {
-        self.pattern_in(pattern, ty, Mode { by_reference: false, shared: &[] })
+        self.pattern_in(pattern, ty, Mode { by_reference: false, refutable: false, shared: &[] })
+    }
+
+    /// A pattern that may fail to match, so that a name in it may be a constant's.
+    pub fn refutable_pattern(&mut self, pattern: &Pat, ty: &Ty) -> Pattern {
+        self.pattern_in(pattern, ty, Mode { by_reference: false, refutable: true, shared: &[] })
     }
 
     fn pattern_in(&mut self, pattern: &Pat, ty: &Ty, mode: Mode) -> Pattern {
@@ -74,14 +80,11 @@ impl Inference<'_> {
 
     fn binding(&mut self, binding: &syn::PatIdent, ty: &Ty, mode: Mode) -> Pattern {
         let name = name_of(&binding.ident);
-        if name.len() > 1
-            && !name.contains(char::is_lowercase)
-            && name.starts_with(char::is_uppercase)
-        {
+        if mode.refutable && name.starts_with(char::is_uppercase) {
             // If it is a constant from outside, rustc compares with it where we would bind it.
             self.program.error(
                 binding.ident.span(),
-                format!("cannot find the constant `{name}` in this kernel; define it in the kernel's body or in its `#[gpu] mod`, or give the variable a lowercase name"),
+                format!("cannot find a constant or a variant `{name}` in this kernel; define it in the kernel's body or in its `#[gpu] mod`, or give the variable a lowercase name"),
             );
         }
         let by_reference =

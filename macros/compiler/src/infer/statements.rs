@@ -89,7 +89,11 @@ impl Inference<'_> {
             });
         let inferred = value.as_ref().map(|value| value.ty.clone()).filter(|ty| *ty != Ty::never());
         let ty = written.or(inferred).unwrap_or_else(|| self.fresh());
-        let pattern = self.pattern(pattern, &ty);
+        let pattern = if otherwise.is_some() {
+            self.refutable_pattern(pattern, &ty)
+        } else {
+            self.pattern(pattern, &ty)
+        };
         let [value, otherwise] =
             [value, otherwise].map(|part| part.map(|part| self.linted(&local.attrs, part)));
         Some(Statement::Let { pattern, value, otherwise })
