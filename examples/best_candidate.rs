@@ -28,11 +28,7 @@ mod search {
     impl Candidate {
         /// Higher for one that is nearer to `target`.
         pub fn score(self, target: [i32; 3]) -> i32 {
-            let mut score = 0;
-            for axis in 0..3 {
-                score -= (self.position[axis] - target[axis]).abs();
-            }
-            score
+            -(0..3).map(|axis| (self.position[axis] - target[axis]).abs()).sum::<i32>()
         }
     }
 

@@ -45,7 +45,7 @@ fn too_small_a_list_says_what_is_needed() -> Outcome {
     let (ones, mut kept) = (gpu.upload(&[1u32; 5000])?, gpu.append_buffer(10)?);
     algo::compact(&ones, &ones, &mut kept)?;
     assert!(matches!(kept.read(), Err(Error::Overflow { needed: 5000, capacity: 10, .. })));
-    let short = algo::compact(&ones, &*ones.slice(1..)?, &mut kept);
+    let short = algo::compact(&ones, &ones.slice(1..)?, &mut kept);
     assert!(matches!(short, Err(Error::Length { .. })));
     Ok(())
 }

@@ -85,9 +85,9 @@ fn results_can_stay_on_the_device() -> Outcome {
     algo::sum_into(&input, &mut *results.slice_mut(0..1)?)?;
     algo::max_into(&input, &mut *results.slice_mut(1..2)?)?;
     algo::min_into(&input, &mut *results.slice_mut(2..3)?)?;
-    algo::argmax_into(&input, &mut *results.slice_mut(3..4)?)?;
-    algo::argmin_into(&input, &mut *results.slice_mut(4..5)?)?;
-    algo::argmax_into(&empty, &mut *results.slice_mut(5..6)?)?;
+    algo::argmax_into(&input, &mut results.slice_mut(3..4)?)?;
+    algo::argmin_into(&input, &mut results.slice_mut(4..5)?)?;
+    algo::argmax_into(&empty, &mut results.slice_mut(5..6)?)?;
     algo::max_into(&empty, &mut *results.slice_mut(6..7)?)?;
     assert_eq!(results.read()?, [24, 9, 2, 1, 2, u32::MAX, 77]);
     assert!(matches!(algo::sum_into(&input, &mut results), Err(Error::Length { .. })));

@@ -30,6 +30,7 @@ mod unordered {
     #[kernel(workgroup_size = 256)]
     pub fn keep_odd(t: Thread, keys: &[u32], kept: &Append<u32>) {
         let mut items = [None; ITEMS];
+        #[expect(clippy::needless_range_loop, reason = "drivers unroll a counted loop")]
         for k in 0..ITEMS {
             let i = (t.workgroup_index() * ITEMS + k) * 256 + t.local_index();
             let key = if i < keys.len() { keys[i] } else { 0 };

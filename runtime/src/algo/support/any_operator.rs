@@ -86,6 +86,7 @@ pub mod ordered {
         run
     }
 
+    #[expect(clippy::needless_range_loop, reason = "drivers unroll a counted loop")]
     fn fold_run<T: Copy>(run: [T; ITEMS], combine: impl Fn(T, T) -> T) -> T {
         let mut total = run[0];
         for k in 1..ITEMS {

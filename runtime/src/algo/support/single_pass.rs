@@ -51,6 +51,7 @@ pub mod tile {
     }
 
     /// Writes this workgroup's part of a scan. Returns its tile, and the sum up to the tile's end.
+    #[expect(clippy::needless_range_loop, reason = "drivers unroll a counted loop")]
     pub fn scan_tile(
         t: Thread,
         links: &[Link],
@@ -106,6 +107,7 @@ pub mod tile {
 
     /// Writes this workgroup's part of the elements that `keep`, given an index and its element.
     /// Past the end it is given the first element, and its answer is ignored.
+    #[expect(clippy::needless_range_loop, reason = "drivers unroll a counted loop")]
     pub fn compact_tile<T: Copy>(
         t: Thread,
         links: &[Link],

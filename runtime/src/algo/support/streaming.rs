@@ -14,6 +14,7 @@ pub mod stream {
     pub const TILE: usize = THREADS * ITEMS;
 
     /// Visits this thread's share of `input` by rising index, with several loads in flight.
+    #[expect(clippy::needless_range_loop, reason = "drivers unroll a counted loop")]
     pub fn visit(t: Thread, input: &[u32], mut visitor: impl FnMut(usize, u32)) {
         let whole_tiles = input.len() / TILE;
         for tile in (t.workgroup_index()..whole_tiles).step_by(t.workgroup_count()) {
