@@ -2,7 +2,7 @@
 
 use laneguard_compiler::interface::{Buffer, ParameterKind};
 use laneguard_compiler::output::{
-    Compiled, Event, Location, Piece, Precondition, Quantity, Scalar, Text, Variant,
+    Compiled, Event, Location, Piece, Precondition, Quantity, Scalar, Sum, Text, Variant,
 };
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -74,7 +74,7 @@ fn variant(Variant { needs, wgsl, line_sites, shared_size, uses_status }: &Varia
     })
 }
 
-fn precondition(Precondition { terms, site, description }: &Precondition) -> TokenStream {
+fn sum(terms: &Sum) -> TokenStream {
     let terms = terms.iter().map(|(coefficient, factors)| {
         let factors = factors.iter().map(|factor| match factor {
             Quantity::Unsigned(offset) => quote!(Unsigned(#offset)),
@@ -83,7 +83,12 @@ fn precondition(Precondition { terms, site, description }: &Precondition) -> Tok
         });
         quote!(k::Term { coefficient: #coefficient, factors: &[#(k::Quantity::#factors),*] })
     });
-    quote!(k::Precondition { terms: &[#(#terms),*], site: #site, description: #description })
+    quote!(&[#(#terms),*])
+}
+
+fn precondition(Precondition { sums, site, description }: &Precondition) -> TokenStream {
+    let sums = sums.iter().map(sum);
+    quote!(k::Precondition { sums: &[#(#sums),*], site: #site, description: #description })
 }
 
 fn site(Location { file, line, event }: &Location, runtime: &TokenStream) -> TokenStream {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::kernel::{Kernel, Precondition, Quantity, Variant};
+use crate::kernel::{Kernel, Precondition, Quantity, Term, Variant};
 use crate::layout::{Access, ParameterKind};
 use crate::{Error, Feature, Limit};
 
@@ -124,7 +124,11 @@ impl Kernel {
         workgroups: Workgroups,
     ) -> Result<(), Error> {
         let holds = |precondition: &&Precondition| {
-            precondition.value(arguments, workgroups.counts).is_some_and(|value| value >= 0)
+            let mut values = precondition
+                .sums
+                .iter()
+                .map(|terms| Term::sum(terms, arguments, workgroups.counts));
+            values.any(|value| value.is_some_and(|value| value >= 0))
         };
         match self.preconditions.iter().find(|precondition| !holds(precondition)) {
             Some(broken) if workgroups.total() > 0 => Err(Error::Precondition {
@@ -137,11 +141,11 @@ impl Kernel {
     }
 }
 
-impl Precondition {
+impl Term {
     /// `None` if even 128 bits cannot hold it.
-    fn value(&self, arguments: &[u32], workgroups: [u32; 3]) -> Option<i128> {
+    fn sum(terms: &[Self], arguments: &[u32], workgroups: [u32; 3]) -> Option<i128> {
         let word = |offset: u32| arguments.get(offset as usize / 4).copied();
-        self.terms.iter().try_fold(0i128, |sum, term| {
+        terms.iter().try_fold(0i128, |sum, term| {
             let product = term.factors.iter().try_fold(term.coefficient, |product, factor| {
                 product.checked_mul(match *factor {
                     Quantity::Unsigned(offset) => word(offset)?.into(),

@@ -102,10 +102,10 @@ pub enum Text {
     Formatted { words: u32, format: fn(&[u32]) -> String },
 }
 
-/// What a proof of race freedom assumed: the sum of the terms, in wide integers, is not negative.
+/// What a proof of race freedom assumed: one of the sums, in wide integers, is not negative.
 #[derive(Debug)]
 pub struct Precondition {
-    pub terms: &'static [Term],
+    pub sums: &'static [&'static [Term]],
     /// The access whose proof needs it, as an index into [`Kernel::sites`].
     pub site: u32,
     /// The condition in the user's names.

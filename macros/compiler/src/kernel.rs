@@ -179,18 +179,7 @@ impl Job<'_> {
                 all: &mut compiled.sites,
             };
             for precondition in assumed {
-                let quantities = |factors: &Vec<_>| {
-                    factors
-                        .iter()
-                        .map(|&factor| lints::quantity(factor, &lowered.shader.module))
-                        .collect::<Option<_>>()
-                };
-                let terms = precondition
-                    .terms
-                    .iter()
-                    .map(|(coefficient, factors)| Some((*coefficient, quantities(factors)?)))
-                    .collect::<Option<_>>();
-                let Some(terms) = terms else {
+                let Some(sums) = lints::sums(&precondition, &lowered.shader.module) else {
                     self.program.error(
                         self.name,
                         format!(
@@ -200,9 +189,9 @@ impl Job<'_> {
                     );
                     continue;
                 };
-                if compiled.preconditions.iter().all(|known| known.terms != terms) {
+                if compiled.preconditions.iter().all(|known| known.sums != sums) {
                     compiled.preconditions.push(Precondition {
-                        terms,
+                        sums,
                         site: sites.locate(precondition.span),
                         description: precondition.description,
                     });

@@ -3,7 +3,7 @@
 use crate::diagnostic::{Diagnostic, Extent, Severity};
 use crate::interface::{ParameterKind, Shape};
 use crate::lower::Lowered;
-use crate::output::Quantity;
+use crate::output::{Quantity, Sum};
 use crate::program::Program;
 use laneguard_check::{Dialect, Finding, Level, Options, Precondition};
 
@@ -72,8 +72,18 @@ fn explain(finding: Finding, lowered: &Lowered, kernel: Extent) -> Diagnostic {
     diagnostic
 }
 
+/// A precondition's alternatives, if the runtime can evaluate them.
+pub fn sums(precondition: &Precondition, module: &naga::Module) -> Option<Vec<Sum>> {
+    let term = |(coefficient, factors): &(i128, Vec<laneguard_check::Quantity>)| {
+        let factors = factors.iter().map(|&factor| quantity(factor, module));
+        Some((*coefficient, factors.collect::<Option<_>>()?))
+    };
+    let all = std::iter::once(&precondition.terms).chain(&precondition.alternatives);
+    all.map(|terms| terms.iter().map(term).collect()).collect()
+}
+
 /// A quantity of the checker's, as the runtime finds it at launch.
-pub fn quantity(quantity: laneguard_check::Quantity, module: &naga::Module) -> Option<Quantity> {
+fn quantity(quantity: laneguard_check::Quantity, module: &naga::Module) -> Option<Quantity> {
     match quantity {
         laneguard_check::Quantity::Workgroups(axis) => Some(Quantity::Workgroups(axis)),
         laneguard_check::Quantity::Member { global, index } => {

@@ -77,9 +77,12 @@ pub struct Location {
     pub event: Event,
 }
 
-/// The sum of the terms is not negative.
+/// Coefficients, each with the quantities that it multiplies.
+pub type Sum = Vec<(i128, Vec<Quantity>)>;
+
+/// At least one of the sums is not negative.
 pub struct Precondition {
-    pub terms: Vec<(i128, Vec<Quantity>)>,
+    pub sums: Vec<Sum>,
     pub site: u32,
     pub description: String,
 }

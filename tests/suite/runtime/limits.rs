@@ -188,6 +188,23 @@ fn sizes_that_would_wrap_a_proved_index_are_refused() -> Outcome {
     Ok(())
 }
 
+#[kernel(workgroup_size = (4, 4))]
+fn number_rows(t: Thread, width: usize, height: usize, cells: &mut [u32]) {
+    let id = t.global_id();
+    if id.x < width && id.y < height {
+        cells[id.y * width + id.x] = id.y as u32;
+    }
+}
+
+#[test]
+fn a_huge_bound_is_fine_where_the_grid_keeps_an_index_small() -> Outcome {
+    let gpu = Gpu::new()?;
+    let mut cells = gpu.zeroed::<u32>(8)?;
+    number_rows(gpu.threads((2, 4)), 2, u32::MAX as usize, &mut cells)?;
+    assert_eq!(cells.read()?, [0, 0, 1, 1, 2, 2, 3, 3]);
+    Ok(())
+}
+
 #[test]
 fn a_memory_limit_counts_live_buffers_only() -> Outcome {
     let gpu = Gpu::builder().memory_limit(10_000).build()?;

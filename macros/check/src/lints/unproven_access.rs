@@ -4,7 +4,7 @@ use super::{Findings, Kernel};
 use crate::limits::{Excess, MAX_DEPTH, MAX_LANES, MAX_SIZE};
 use crate::prover::{Conflict, Prover};
 use crate::trace::Input;
-use crate::{Context, Finding, Level, Lint, Report};
+use crate::{Context, Dialect, Finding, Level, Lint, Report};
 
 pub(super) fn finding(kernel: &Kernel<'_, '_>, conflict: &Conflict) -> Finding {
     let (context, terms) = (kernel.context, &kernel.trace().terms);
@@ -81,7 +81,10 @@ pub(crate) fn unchecked(context: &Context<'_>, excess: Excess) -> Report {
     };
     let first =
         context.entry.function.body.span_iter().map(|(_, &span)| span).find(naga::Span::is_defined);
-    let message = format!("`{}` cannot be checked: {why}", context.entry.name);
+    let message = match context.options.dialect {
+        Dialect::Wgsl => format!("`{}` cannot be checked: {why}", context.entry.name),
+        Dialect::Rust => format!("this kernel cannot be checked: {why}"),
+    };
     let finding = Finding::new(
         Lint::UnprovenAccess,
         first.unwrap_or_default(),
