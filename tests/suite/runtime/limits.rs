@@ -188,20 +188,24 @@ fn sizes_that_would_wrap_a_proved_index_are_refused() -> Outcome {
     Ok(())
 }
 
-#[kernel(workgroup_size = (4, 4))]
-fn number_rows(t: Thread, width: usize, height: usize, cells: &mut [u32]) {
-    let id = t.global_id();
-    if id.x < width && id.y < height {
-        cells[id.y * width + id.x] = id.y as u32;
+#[kernel(workgroup_size = 4)]
+fn count_up_to_either(t: Thread, first: usize, second: usize, cells: &mut [u32]) {
+    let mut i = t.global_index();
+    while i < first && i < second {
+        cells[i] += 1;
+        i += t.thread_count();
     }
 }
 
 #[test]
-fn a_huge_bound_is_fine_where_the_grid_keeps_an_index_small() -> Outcome {
-    let gpu = Gpu::new()?;
-    let mut cells = gpu.zeroed::<u32>(8)?;
-    number_rows(gpu.threads((2, 4)), 2, u32::MAX as usize, &mut cells)?;
-    assert_eq!(cells.read()?, [0, 0, 1, 1, 2, 2, 3, 3]);
+fn either_bound_is_enough_to_keep_an_index_from_wrapping() -> Outcome {
+    let (gpu, unbounded) = (Gpu::new()?, u32::MAX as usize);
+    let mut cells = gpu.zeroed::<u32>(6)?;
+    count_up_to_either(gpu.threads(4), unbounded, 6, &mut cells)?;
+    count_up_to_either(gpu.threads(4), 5, unbounded, &mut cells)?;
+    assert_eq!(cells.read()?, [2, 2, 2, 2, 2, 1]);
+    let error = count_up_to_either(gpu.threads(4), unbounded, unbounded, &mut cells).unwrap_err();
+    assert!(matches!(error, Error::Precondition { .. }), "{error}");
     Ok(())
 }
 

@@ -175,6 +175,15 @@ impl Lowerer<'_> {
         });
     }
 
+    /// Whether a value is a whole copy of a long local array. Indexing such a value at run time makes
+    /// the driver copy it again at each access, so it is better kept in a variable.
+    fn is_copied_array(&self, value: &Value) -> bool {
+        let (builder, &Value::Leaf(id)) = (&self.builder, value) else { return false };
+        let naga::Expression::Load { pointer } = *builder.expression(id) else { return false };
+        matches!(builder.expression(pointer), naga::Expression::LocalVariable(_))
+            && builder.part_count(builder.type_of(id)).is_some_and(|length| length > 4)
+    }
+
     fn bind_variable(&mut self, id: VariableId, value: Value, binding: Binding) {
         let body = self.context.body.clone();
         let variable = &body.variables[id.0];
@@ -184,7 +193,7 @@ impl Lowerer<'_> {
                     self.variables.get(&id).cloned().unwrap_or(Place::Value(Value::Undefined));
                 return self.store(&slot, value, &body.resolve(&variable.ty));
             }
-            Binding::Fresh if variable.mutable => {
+            Binding::Fresh if variable.mutable || self.is_copied_array(&value) => {
                 self.materialize(Some(&variable.name), value, &body.resolve(&variable.ty))
             }
             Binding::Fresh => {
