@@ -198,14 +198,15 @@ fn count_up_to_either(t: Thread, first: usize, second: usize, cells: &mut [u32])
 }
 
 #[test]
-fn either_bound_is_enough_to_keep_an_index_from_wrapping() -> Outcome {
+fn any_one_bound_is_enough_to_keep_an_index_from_wrapping() -> Outcome {
     let (gpu, unbounded) = (Gpu::new()?, u32::MAX as usize);
     let mut cells = gpu.zeroed::<u32>(6)?;
     count_up_to_either(gpu.threads(4), unbounded, 6, &mut cells)?;
     count_up_to_either(gpu.threads(4), 5, unbounded, &mut cells)?;
     assert_eq!(cells.read()?, [2, 2, 2, 2, 2, 1]);
-    let error = count_up_to_either(gpu.threads(4), unbounded, unbounded, &mut cells).unwrap_err();
-    assert!(matches!(error, Error::Precondition { .. }), "{error}");
+    // The buffer's length is a bound too: an index passes it, and panics, long before it wraps.
+    count_up_to_either(gpu.threads(4), unbounded, unbounded, &mut cells)?;
+    assert!(matches!(cells.read(), Err(Error::Panic { .. })));
     Ok(())
 }
 
