@@ -39,7 +39,7 @@ def render(fence, pages):
         return figures.chart(pages[page], heading)
     if language == "text" and body.startswith(("error", "warning")):
         return message(body)
-    if language == "rust":
+    if language in ("rust", "wgsl"):
         body = textwrap.dedent(EXPECTED_MESSAGE.sub("", body))
     return f"```{language}\n{body.rstrip()}\n```"
 

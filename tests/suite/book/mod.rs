@@ -16,6 +16,7 @@ mod sharing;
 mod testing;
 mod threads;
 mod tree;
+mod tutorials;
 
 use laneguard::{Error, Gpu};
 use std::path::Path;

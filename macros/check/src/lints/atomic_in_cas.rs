@@ -1,4 +1,5 @@
-#![doc = include_str!("../../lints/atomic_in_cas.md")]
+//! A read-modify-write runs for a compare-exchange that may not use it. See
+//! `lints/atomic_in_cas.md`.
 
 use super::{Fault, Kernel};
 use crate::trace::{Access, AccessId, Action};

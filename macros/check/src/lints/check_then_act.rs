@@ -1,4 +1,4 @@
-#![doc = include_str!("../../lints/check_then_act.md")]
+//! A store or swap relies on an earlier test of the cell. See `lints/check_then_act.md`.
 
 use super::{Fault, Kernel};
 use crate::trace::{AccessId, Action, Scope, Update};

@@ -1,4 +1,5 @@
-#![doc = include_str!("../../lints/data_race.md")]
+//! Two threads access one plain location, one writing, with no barrier between. See
+//! `lints/data_race.md`.
 
 use super::Kernel;
 use crate::prover::{Conflict, Scenario};

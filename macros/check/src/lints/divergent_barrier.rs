@@ -1,4 +1,4 @@
-#![doc = include_str!("../../lints/divergent_barrier.md")]
+//! Only some threads may reach a barrier or collective. See `lints/divergent_barrier.md`.
 
 use super::Findings;
 use crate::uniformity::{Collective, Divergence, Source};

@@ -1,4 +1,4 @@
-#![doc = include_str!("../../lints/float_bits_order.md")]
+//! An integer minimum or maximum runs over a float's bits. See `lints/float_bits_order.md`.
 
 use naga::{BinaryOperator as B, MathFunction as M};
 

@@ -1,4 +1,4 @@
-#![doc = include_str!("../../lints/lost_update.md")]
+//! A value read from a cell feeds a store or swap of it. See `lints/lost_update.md`.
 
 use super::{Fault, Kernel};
 use crate::trace::{AccessId, Action, Node, Op};

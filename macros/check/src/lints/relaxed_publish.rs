@@ -1,4 +1,4 @@
-#![doc = include_str!("../../lints/relaxed_publish.md")]
+//! Plain data is handed to another thread through an atomic. See `lints/relaxed_publish.md`.
 
 use super::Kernel;
 use crate::trace::{Access, AccessId, Action, Term, Trace, Update};

@@ -1,4 +1,4 @@
-#![doc = include_str!("../../lints/reread_atomic.md")]
+//! A separate load stands in for a read-modify-write's result. See `lints/reread_atomic.md`.
 
 use super::{Fault, Kernel};
 use crate::trace::{AccessId, Action, Update};

@@ -1,4 +1,4 @@
-#![doc = include_str!("../../lints/spin_wait.md")]
+//! A loop needs another thread to move. See `lints/spin_wait.md`.
 
 use super::flow::as_test;
 use super::retry::Retry;

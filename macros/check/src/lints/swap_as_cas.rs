@@ -1,4 +1,4 @@
-#![doc = include_str!("../../lints/swap_as_cas.md")]
+//! A loop retries a swap as if it were a compare-exchange. See `lints/swap_as_cas.md`.
 
 use super::{Fault, Kernel};
 use crate::trace::{AccessId, Action};

@@ -1,4 +1,4 @@
-#![doc = include_str!("../../lints/ticket_order.md")]
+//! Tickets are taken for an order of execution. See `lints/ticket_order.md`.
 
 use super::Kernel;
 use crate::trace::{AccessId, Action, Update};

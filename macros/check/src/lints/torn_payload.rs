@@ -1,4 +1,5 @@
-#![doc = include_str!("../../lints/torn_payload.md")]
+//! Plain data is written by each thread that improves or ties a minimum or maximum. See
+//! `lints/torn_payload.md`.
 
 use super::Kernel;
 use crate::trace::{AccessId, Action, Scope, Update};

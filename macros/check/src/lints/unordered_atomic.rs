@@ -1,4 +1,4 @@
-#![doc = include_str!("../../lints/unordered_atomic.md")]
+//! A cell is reset or read while other threads still update it. See `lints/unordered_atomic.md`.
 
 use super::flow::Test;
 use super::{Fault, Kernel};

@@ -1,4 +1,4 @@
-#![doc = include_str!("../../lints/unproven_access.md")]
+//! A plain access is neither proved safe nor shown to race. See `lints/unproven_access.md`.
 
 use super::{Findings, Kernel};
 use crate::limits::{Excess, MAX_DEPTH, MAX_LANES, MAX_SIZE};

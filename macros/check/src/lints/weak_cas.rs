@@ -1,4 +1,4 @@
-#![doc = include_str!("../../lints/weak_cas.md")]
+//! A compare-exchange is judged or retried wrongly. See `lints/weak_cas.md`.
 
 use super::retry::Retry;
 use super::{Fault, Kernel};

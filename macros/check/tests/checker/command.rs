@@ -106,3 +106,20 @@ fn every_lint_is_explained() {
         expect(run("explain", "", &["--explain", lint.name()]), 0, "## When to opt out");
     }
 }
+
+/// `LANEGUARD_BLESS=1` rewrites the message.
+#[test]
+fn the_books_listings_draw_what_it_says() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/checker/book");
+    let mut command = Command::new(env!("CARGO_BIN_EXE_laneguard-check"));
+    let printed = command.current_dir(&folder).arg("shift.wgsl").output().unwrap().stderr;
+    let (printed, snapshot) = (String::from_utf8(printed).unwrap(), folder.join("shift.txt"));
+    if std::env::var_os("LANEGUARD_BLESS").is_some() {
+        std::fs::write(&snapshot, &printed).unwrap();
+    }
+    assert_eq!(printed, std::fs::read_to_string(snapshot).unwrap().replace('\r', ""));
+
+    let (allowed, strict) = (include_str!("book/scatter.wgsl"), ["--deny", "unproven_access"]);
+    expect(run("scatter", allowed, &strict), 0, "0 rejected");
+    expect(run("scatter", &allowed.replace("laneguard:", ""), &strict), 1, "[unproven_access]");
+}

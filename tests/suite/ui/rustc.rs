@@ -1,17 +1,7 @@
-//! Compiles each file under `tests/ui` as a user would, and compares what rustc prints.
-//!
-//! A file's `//~ TEXT` comments each name a message that must point at that line, and there may be
-//! no others; so a file without any must compile in silence. The whole output must also match the
-//! `.stderr` file beside it. `LANEGUARD_BLESS=1` rewrites those, and `LANEGUARD_UI=PART` runs only
-//! the files with that in their path.
+//! Runs rustc on one file, as a user's build would.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-
-fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
-}
 
 /// Cargo has just brought our dependencies up to date, so the newest build of one is current.
 fn library(dependencies: &Path, name: &str) -> String {
@@ -27,7 +17,8 @@ fn library(dependencies: &Path, name: &str) -> String {
     format!("--extern={name}={}", newest.expect("the library is not built").display())
 }
 
-fn compile(file: &Path) -> String {
+/// What rustc prints for a file, which is named from the tests' folder if it is in there.
+pub fn compile(file: &Path) -> String {
     let executable = std::env::current_exe().unwrap();
     let (dependencies, root) =
         (executable.parent().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")));
@@ -45,7 +36,7 @@ fn compile(file: &Path) -> String {
         .args(["--diagnostic-width=200", "--out-dir", env!("CARGO_TARGET_TMPDIR")])
         .arg(format!("-Ldependency={}", dependencies.display()))
         .arg(library(dependencies, "laneguard"))
-        .arg(file.strip_prefix(root).unwrap())
+        .arg(file.strip_prefix(root).unwrap_or(file))
         .output()
         .expect("cannot run rustc");
     let text = String::from_utf8_lossy(&output.stderr).replace('\\', "/");
@@ -64,7 +55,7 @@ fn compile(file: &Path) -> String {
 }
 
 /// Each message, with the line that it points at.
-fn messages(output: &str) -> Vec<(usize, String)> {
+pub fn messages(output: &str) -> Vec<(usize, String)> {
     let mut messages: Vec<String> = Vec::new();
     for line in output.lines() {
         if line.starts_with("error") || line.starts_with("warning") {
@@ -74,46 +65,4 @@ fn messages(output: &str) -> Vec<(usize, String)> {
     }
     let line_of = |message: &str| message.split_once("--> ")?.1.split(':').nth(1)?.parse().ok();
     messages.into_iter().map(|message| (line_of(&message).unwrap_or(0), message)).collect()
-}
-
-fn check(file: &Path) -> Result<(), String> {
-    let (output, source) = (compile(file), std::fs::read_to_string(file).unwrap());
-    let mut unexpected = messages(&output);
-    for (index, line) in source.lines().enumerate() {
-        for wanted in line.split("//~").skip(1).map(str::trim) {
-            let found = unexpected
-                .iter()
-                .position(|(line, message)| *line == index + 1 && message.contains(wanted));
-            unexpected
-                .remove(found.ok_or(format!("no `{wanted}` at line {} in:\n{output}", index + 1))?);
-        }
-    }
-    if let Some((_, message)) = unexpected.first() {
-        return Err(format!("an unexpected message:\n{message}"));
-    }
-    let snapshot = file.with_extension("stderr");
-    if std::env::var_os("LANEGUARD_BLESS").is_some() && !output.is_empty() {
-        std::fs::write(&snapshot, &output).unwrap();
-    }
-    match std::fs::read_to_string(&snapshot).unwrap_or_default().replace('\r', "") == output {
-        true => Ok(()),
-        false => Err(format!("the output differs from its snapshot:\n{output}")),
-    }
-}
-
-#[test]
-fn messages_match_their_snapshots() {
-    let part = std::env::var("LANEGUARD_UI").unwrap_or_default();
-    let mut files = files_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("ui"));
-    files.retain(|file| {
-        file.extension().is_some_and(|extension| extension == "rs")
-            && file.to_string_lossy().contains(&part)
-    });
-    files.sort();
-    assert!(!files.is_empty(), "no file matches");
-    let failures: Vec<String> = files
-        .iter()
-        .filter_map(|file| Some(format!("{}: {}", file.display(), check(file).err()?)))
-        .collect();
-    assert!(failures.is_empty(), "{}", failures.join("\n\n"));
 }

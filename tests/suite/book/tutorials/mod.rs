@@ -1,0 +1,7 @@
+//! The tutorials' correct kernels. The `tutorials` benchmark times these same files.
+
+pub mod best;
+pub mod collect;
+pub mod float_sum;
+pub mod recurrence;
+pub mod tree;
