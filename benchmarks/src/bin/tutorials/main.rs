@@ -40,11 +40,6 @@ struct Table<'a, State> {
 }
 
 impl<State> Table<'_, State> {
-    fn begin(self, title: &str) -> Self {
-        println!("\n| {title} | µs |\n|---|--:|");
-        self
-    }
-
     fn row(&mut self, name: &str, launch: impl Fn(&mut State) -> Result<(), Error>) -> Outcome {
         let mut run = || -> Outcome<Duration> {
             (self.reset)(&mut self.state)?;

@@ -7,6 +7,10 @@ use laneguard::prelude::*;
 /// The loop by hand takes quadratic time, so it gets at most this many masses.
 const FEW_MASSES: usize = 1 << 14;
 
+fn heading(title: &str) {
+    println!("\n| {title} | µs |\n|---|--:|");
+}
+
 fn scrambled(count: usize, bound: u32) -> Vec<u32> {
     (0..count as u32).map(|i| (i.wrapping_mul(0x9e37_79b9) >> 8) % bound).collect()
 }
@@ -20,14 +24,14 @@ pub fn collect(gpu: &Gpu, threads: usize) -> Outcome {
     let data = scrambled(threads, 202);
     let loud = sorted(data.iter().copied().filter(|&sample| sample > 100).collect());
     let (samples, grid) = (gpu.upload(&data)?, gpu.threads(threads));
-    Table {
+    let mut table = Table {
         gpu,
         state: (gpu.zeroed(loud.len())?, gpu.zeroed(1)?),
         reset: &|(slots, count)| slots.fill(0).and_then(|()| count.fill(0)),
         is_right: &|(slots, _)| Ok(sorted(slots.read()?) == loud),
-    }
-    .begin(&format!("2^{} samples, half of them kept", threads.ilog2()))
-    .row("By hand", |(slots, count)| collect::keep_loud(grid, &samples, slots, count))?;
+    };
+    heading(&format!("2^{} samples, half of them kept", threads.ilog2()));
+    table.row("By hand", |(slots, count)| collect::keep_loud(grid, &samples, slots, count))?;
     let mut table = Table {
         gpu,
         state: gpu.append_buffer(loud.len())?,
@@ -51,8 +55,8 @@ pub fn best(gpu: &Gpu, threads: usize) -> Outcome {
         state: gpu.zeroed(sold.len())?,
         reset: &|sales| sales.fill([0; 2]),
         is_right: &|sales| Ok(sales.read()? == sold),
-    }
-    .begin(&format!("2^{} bids", threads.ilog2()));
+    };
+    heading(&format!("2^{} bids", threads.ilog2()));
     table.row("By hand", |sales| best::settle(grid, &prices, &bidders, sales))?;
     table.row("`t.argmax`", |sales| best::settle_by_argmax(grid, &prices, &bidders, sales))
 }
@@ -66,8 +70,8 @@ pub fn float_sum(gpu: &Gpu, threads: usize) -> Outcome {
             state: gpu.zeroed::<f32>(1)?,
             reset: &|total| total.fill(0.0),
             is_right: &|total| Ok(total.read()? == [count as f32 / 2.0]),
-        }
-        .begin(&format!("2^{} masses", count.ilog2()));
+        };
+        heading(&format!("2^{} masses", count.ilog2()));
         if count < threads {
             table.row("By hand", |total| float_sum::weigh(grid, &masses, total.cast_mut()))?;
         }
@@ -90,8 +94,8 @@ pub fn tree(gpu: &Gpu, threads: usize) -> Outcome {
             let leaf = |key: usize| links[links[0][key / 4] as usize][key % 4];
             Ok(data.iter().zip(leaves).all(|(&key, end)| end != 0 && leaf(key as usize) == end))
         },
-    }
-    .begin(&format!("2^{} keys", threads.ilog2()));
+    };
+    heading(&format!("2^{} keys", threads.ilog2()));
     table
         .row("By hand", |(links, nodes, leaves)| tree::insert(grid, &keys, links, nodes, leaves))?;
     table.row("`get_or_allocate`", |(links, nodes, leaves)| {
@@ -109,8 +113,8 @@ pub fn recurrence(gpu: &Gpu) -> Outcome {
         state: gpu.zeroed(32)?,
         reset: &|terms| terms.fill(0),
         is_right: &|terms| Ok(terms.read()? == sequence),
-    }
-    .begin("32 terms");
+    };
+    heading("32 terms");
     table.row("By hand", |terms| fibonacci::by_doubling(gpu.workgroups(1), terms))?;
     table.row("`t.inclusive_scan`", |terms| fibonacci::by_scan(gpu.workgroups(1), terms))
 }
