@@ -16,14 +16,14 @@ fn variant_name(value: &impl Debug) -> Ident {
 pub fn layout(compiled: &Compiled, runtime: &TokenStream) -> TokenStream {
     let parameters = compiled.interface.parameters.iter().map(|parameter| {
         let kind = match &parameter.kind {
-            ParameterKind::Value { offset, size, .. } => quote!(Value { offset: #offset, size: #size }),
+            ParameterKind::Value { offset, size, .. } => quote!(value(#offset, #size)),
             ParameterKind::Buffer(Buffer { binding, access, shape, element, length_offset, .. }) => {
                 let (access, shape, size) = (variant_name(access), variant_name(shape), element.size());
-                quote!(Buffer { binding: #binding, access: l::Access::#access, shape: l::Shape::#shape, element_size: #size, length_offset: #length_offset })
+                quote!(buffer(#binding, l::Access::#access, l::Shape::#shape, #size, #length_offset))
             }
             ParameterKind::Texture { binding, access, format, size_offset, .. } => {
                 let (access, format) = (variant_name(access), variant_name(format));
-                quote!(Texture { binding: #binding, access: l::Access::#access, format: l::TextureFormat::#format, size_offset: #size_offset })
+                quote!(texture(#binding, l::Access::#access, l::TextureFormat::#format, #size_offset))
             }
         };
         let name = &parameter.name;

@@ -71,8 +71,7 @@ impl Gpu {
         Ok(Buffer::new(View::whole(self.allocate(request)?, request)))
     }
 
-    /// A buffer with any contents, whose memory is reused once it is dropped.
-    #[doc(hidden)]
+    /// A buffer with unspecified contents, whose memory this `Gpu` reuses once it is dropped.
     pub fn scratch<T: Pod>(&self, len: usize) -> Result<Buffer<T>, Error> {
         let request = Request::of::<T>(len);
         Ok(Buffer::new(View::whole(self.allocate_scratch(request)?, request)))
@@ -181,12 +180,6 @@ impl<T> BufferSlice<T> {
         Ok(Held::new(View { start: view.start + start, len: end - start, ..view.clone() }))
     }
 
-    /// Whether only the device knows the length, so that `len` is an upper bound.
-    #[doc(hidden)]
-    pub fn has_device_len(&self) -> bool {
-        self.view().counter.is_some()
-    }
-
     /// The first `count[0]` elements, as the device finds that number when it gets there.
     #[doc(hidden)]
     pub fn with_device_len<'a>(
@@ -197,8 +190,8 @@ impl<T> BufferSlice<T> {
     }
 
     /// [`with_device_len`](Self::with_device_len), for writing.
-    #[doc(hidden)]
-    pub fn with_device_len_mut<'a>(
+    #[cfg(feature = "algo")]
+    pub(crate) fn with_device_len_mut<'a>(
         &'a mut self,
         count: &'a BufferSlice<u32>,
     ) -> Result<BufferViewMut<'a, T>, Error> {
@@ -206,8 +199,8 @@ impl<T> BufferSlice<T> {
     }
 
     /// The one word that holds the length, if it is on the device. It may pass `len`.
-    #[doc(hidden)]
-    pub fn device_len(&self) -> Option<BufferView<'_, u32>> {
+    #[cfg(feature = "algo")]
+    pub(crate) fn device_len(&self) -> Option<BufferView<'_, u32>> {
         let Counter { allocation, offset } = self.view().counter.clone()?;
         let view =
             View { start: offset as usize / 4, ..View::whole(allocation, Request::of::<u32>(1)) };
@@ -299,12 +292,14 @@ impl<T: Pod> BufferSlice<T> {
     }
 
     /// The same bytes as elements of another type, which must have the same size.
+    #[must_use]
     pub fn cast<U: Pod>(&self) -> &BufferSlice<U> {
         const { assert!(size_of::<T>() == size_of::<U>(), "the element types differ in size") };
         BufferSlice::from_held(&self.held)
     }
 
     /// [`cast`](Self::cast), for writing.
+    #[must_use]
     pub fn cast_mut<U: Pod>(&mut self) -> &mut BufferSlice<U> {
         const { assert!(size_of::<T>() == size_of::<U>(), "the element types differ in size") };
         BufferSlice::from_held_mut(&mut self.held)
@@ -313,7 +308,7 @@ impl<T: Pod> BufferSlice<T> {
 
 impl<T> fmt::Debug for BufferSlice<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let most = if self.has_device_len() { "at most " } else { "" };
+        let most = if self.view().counter.is_some() { "at most " } else { "" };
         write!(f, "[{}; {most}{}] on the device", std::any::type_name::<T>(), self.len())
     }
 }

@@ -8,7 +8,7 @@ use crate::simulator::{self, Simulator};
 use crate::{Error, Feature, Gpu};
 
 /// What runs the kernels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Backend {
     /// A wgpu adapter. Having none is an error.

@@ -170,7 +170,7 @@ pub struct Location {
 }
 
 /// One side of a race.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct RacingAccess {
     /// Where it is.
@@ -182,7 +182,7 @@ pub struct RacingAccess {
 }
 
 /// What an access did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum AccessKind {
     /// A plain read.
@@ -192,7 +192,7 @@ pub enum AccessKind {
 }
 
 /// A quantity with an upper bound.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Limit {
     /// Bytes in a buffer.

@@ -39,7 +39,7 @@ unsafe impl Send for Encoder<'_> {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Encoder<'_> {}
 
-/// A size with `RANK` axes: a `usize`, or a tuple of one to three.
+/// A size with `RANK` axes: a `usize`, or a tuple of one to three. It is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not the size of a grid of rank {RANK}",
     note = "a grid's size is a `usize`, or a tuple of `usize` with as many axes as the kernel"

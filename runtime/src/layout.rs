@@ -5,7 +5,7 @@
 //! binding 1, in the order of the kernel's parameters.
 
 /// The interface of a kernel's shader: `name::LAYOUT`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Layout {
     /// The name of the shader's entry point.
@@ -19,7 +19,7 @@ pub struct Layout {
 }
 
 /// One parameter of a kernel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Parameter {
     /// Its name in the Rust source.
@@ -29,11 +29,12 @@ pub struct Parameter {
 }
 
 /// How a parameter reaches the shader. Offsets are bytes into the argument block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ParameterKind {
     /// The host's bytes of the value, padded with zeros to a multiple of 4. A `bool` or a `usize`
     /// is one `u32`.
+    #[non_exhaustive]
     Value {
         /// Where the bytes go.
         offset: u32,
@@ -41,6 +42,7 @@ pub enum ParameterKind {
         size: u32,
     },
     /// A storage buffer.
+    #[non_exhaustive]
     Buffer {
         /// Its binding in group 0.
         binding: u32,
@@ -54,6 +56,7 @@ pub enum ParameterKind {
         length_offset: u32,
     },
     /// A 2-D texture: sampled if it is only read, a storage texture otherwise.
+    #[non_exhaustive]
     Texture {
         /// Its binding in group 0.
         binding: u32,
@@ -67,7 +70,7 @@ pub enum ParameterKind {
 }
 
 /// What a shader may do with a buffer or a texture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Access {
     /// Read it.
@@ -79,7 +82,7 @@ pub enum Access {
 }
 
 /// What a buffer parameter holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Shape {
     /// Any number of elements.
@@ -95,7 +98,7 @@ pub enum Shape {
 pub const APPEND_HEADER_SIZE: u32 = 256;
 
 /// The texel formats that kernels can use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TextureFormat {
     /// Four bytes, each standing for a number from 0 to 1.
@@ -112,8 +115,9 @@ pub enum TextureFormat {
     R32Sint,
 }
 
+// Generated code lies in other crates, so it cannot write these types as literals.
+#[doc(hidden)]
 impl Layout {
-    #[doc(hidden)]
     pub const fn new(
         entry_point: &'static str,
         workgroup_size: [u32; 3],
@@ -124,9 +128,35 @@ impl Layout {
     }
 }
 
+#[doc(hidden)]
 impl Parameter {
-    #[doc(hidden)]
     pub const fn new(name: &'static str, kind: ParameterKind) -> Self {
         Self { name, kind }
+    }
+}
+
+#[doc(hidden)]
+impl ParameterKind {
+    pub const fn value(offset: u32, size: u32) -> Self {
+        Self::Value { offset, size }
+    }
+
+    pub const fn buffer(
+        binding: u32,
+        access: Access,
+        shape: Shape,
+        element_size: u32,
+        length_offset: u32,
+    ) -> Self {
+        Self::Buffer { binding, access, shape, element_size, length_offset }
+    }
+
+    pub const fn texture(
+        binding: u32,
+        access: Access,
+        format: TextureFormat,
+        size_offset: u32,
+    ) -> Self {
+        Self::Texture { binding, access, format, size_offset }
     }
 }

@@ -20,6 +20,13 @@
 //! assert_eq!(values.read()?, [10.0, 20.0, 30.0]);
 //! # Ok::<(), laneguard::Error>(())
 //! ```
+//!
+//! # What is promised
+//!
+//! What this documentation shows follows semantic versioning. Hidden items serve the macros, and
+//! may change in any release; so may the wording of messages and the text of a kernel's WGSL.
+//! [`wgpu`], [`glam`], [`half`] and [`bytemuck`] are part of the interface, and are re-exported so
+//! that you can use the same versions.
 
 extern crate self as laneguard;
 
@@ -62,7 +69,6 @@ pub use error::{AccessKind, Error, Limit, Location, RacingAccess};
 pub use feature::Feature;
 pub use gpu::Gpu;
 pub use grid::{Grid, GridSize};
-
 pub use profile::{KernelTime, Profile, Profiler};
 pub use simulator::{CostReport, LineCost};
 pub use texture::Texture;
@@ -169,3 +175,13 @@ pub mod prelude {
     pub use crate::{AppendBuffer, Buffer, BufferSlice, Gpu, Texture};
     pub use laneguard_macros::{gpu, kernel};
 }
+
+// These bounds are part of the interface, and a private field could take one away unnoticed.
+const _: () = {
+    const fn is_thread_safe<T: Send + Sync + std::fmt::Debug + ?Sized>() {}
+    is_thread_safe::<(Gpu, GpuBuilder, Grid<'_, 1>, Error, Profiler, Profile, CostReport)>();
+    is_thread_safe::<(Buffer<u32>, BufferView<'_, u32>, BufferViewMut<'_, u32>)>();
+    is_thread_safe::<(AppendBuffer<u32>, Texture<texture::R32Uint>, layout::Layout)>();
+    is_thread_safe::<(Thread, Append<u32>, AtomicU32, device::AtomicMap<'_>)>();
+    is_thread_safe::<BufferSlice<u32>>();
+};

@@ -17,7 +17,7 @@ pub struct Profiler {
 }
 
 /// The time that launches took on the device. It prints as a table.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Profile {
     kernels: Vec<KernelTime>,
     /// Nanoseconds on the device's clock.
@@ -25,7 +25,7 @@ pub struct Profile {
 }
 
 /// The time that the launches of one kernel took.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct KernelTime {
     /// The kernel's name.

@@ -13,7 +13,7 @@ use crate::memory::{Allocation, Storage};
 use crate::sync::Patience;
 use crate::{Error, Gpu, Limit};
 
-/// A texel format. The types of this module are all that there are.
+/// A texel format: one of the types of this module. It is sealed.
 pub trait Format: sealed::Sealed + 'static {
     /// What a kernel loads and stores.
     type Value: Copy;
@@ -31,7 +31,7 @@ macro_rules! formats {
     ($($(#[$doc:meta])* $name:ident: $texel:ty => $value:ty;)*) => {
         $(
             $(#[$doc])*
-            #[derive(Clone, Copy, Debug)]
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
             pub enum $name {}
 
             impl sealed::Sealed for $name {}

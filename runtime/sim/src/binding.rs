@@ -2,6 +2,7 @@
 
 /// A buffer or a texture, and the place where the shader expects it.
 #[derive(Debug)]
+#[must_use = "a binding does nothing until it is passed to a run"]
 pub struct Binding<'a> {
     pub(crate) slot: naga::ResourceBinding,
     pub(crate) words: Words<'a>,
@@ -42,7 +43,8 @@ impl<'a> Binding<'a> {
 }
 
 /// The shape of a 2-D texture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Texture {
     /// Texels in a row.
     pub width: u32,
@@ -52,8 +54,15 @@ pub struct Texture {
     pub format: TextureFormat,
 }
 
+impl Texture {
+    /// A texture of `height` rows of `width` texels.
+    pub const fn new(width: u32, height: u32, format: TextureFormat) -> Self {
+        Self { width, height, format }
+    }
+}
+
 /// How a texel is stored. Channels are in order from the lowest bits of the first word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TextureFormat {
     /// Four bytes, each standing for a number from 0 to 1.

@@ -1,7 +1,7 @@
 //! How a run is scheduled and watched.
 
 /// How closely a run is watched. Every mode reports hangs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Mode {
     /// A stand-in for a GPU: all cores, and no race detection.
@@ -18,8 +18,9 @@ pub enum Mode {
 }
 
 /// The settings of one run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[must_use = "a configuration does nothing until it is passed to a run"]
 pub struct Config {
     /// How closely the run is watched.
     pub mode: Mode,

@@ -12,6 +12,7 @@ pub enum Error {
     /// The module has no compute entry point of this name.
     NoEntryPoint(String),
     /// The shader uses something that the simulator lacks.
+    #[non_exhaustive]
     Unsupported {
         /// What it is.
         what: String,
@@ -19,6 +20,7 @@ pub enum Error {
         span: naga::Span,
     },
     /// A variable's binding is missing or does not fit it.
+    #[non_exhaustive]
     Binding {
         /// The variable's name in the shader.
         variable: String,

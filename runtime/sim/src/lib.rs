@@ -2,6 +2,31 @@
 //!
 //! Prepare a [`Program`] from a [`naga::Module`] once, then [`run`](Program::run) it over
 //! [`Binding`]s as often as needed. The [`Mode`] decides how closely the run is watched.
+//!
+//! ```
+//! use laneguard_sim::{Binding, Config, Mode, Program};
+//!
+//! let module = naga::front::wgsl::parse_str(
+//!     "@group(0) @binding(0) var<storage, read_write> total: u32;
+//!      @compute @workgroup_size(2) fn main() { total += 1u; }",
+//! )?;
+//! let mut total = [0];
+//! let bindings = &mut [Binding::read_write(0, &mut total)];
+//! let config = Config::new(Mode::DetectRaces);
+//! let report = Program::new(&module, "main")?.run(bindings, [1, 1, 1], &config)?;
+//! assert_eq!(report.race.unwrap().variable, "total");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # What is promised
+//!
+//! This crate is a part of `laneguard`, which depends on one exact version of it and shows none of
+//! its types. The stable way in is `laneguard::Gpu::simulator`.
+//!
+//! You may use it directly on shaders of your own, but **its interface may change in any release**,
+//! and so may its version of naga: pin it with `=`. Within one version, a seed replays the same run.
+//! Between versions, a seed's schedule, which of several races is reported, the cost counts and the
+//! wording of errors may all differ.
 
 mod binding;
 mod code;
@@ -24,8 +49,17 @@ pub struct Program {
     code: code::Code,
 }
 
+const _: () = {
+    const fn is_thread_safe<T: Send + Sync>() {}
+    is_thread_safe::<(Program, Binding<'_>, Config, Report, Error)>();
+};
+
 impl Program {
     /// Validates `module` and prepares its compute entry point named `entry_point`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`], [`Error::NoEntryPoint`] or [`Error::Unsupported`].
     pub fn new(module: &naga::Module, entry_point: &str) -> Result<Self, Error> {
         Self::with_packed_buffers(module, entry_point, &[])
     }
@@ -35,6 +69,7 @@ impl Program {
     ///
     /// In them, `atomicAnd(word, !mask)` counts as a plain write, and
     /// `(atomicLoad(word) >> shift) & mask` as a plain read, of the first byte of the field.
+    #[doc(hidden)]
     pub fn with_packed_buffers(
         module: &naga::Module,
         entry_point: &str,
@@ -53,6 +88,11 @@ impl Program {
     /// Runs a grid of `workgroups`. Bindings that the entry point does not use are ignored.
     ///
     /// An access out of bounds reads zero or writes nothing.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Binding`], [`Error::SubgroupSize`] or [`Error::GridTooLarge`], before anything runs.
+    /// A race or a hang is no error: it is in the [`Report`].
     pub fn run(
         &self,
         bindings: &mut [Binding<'_>],

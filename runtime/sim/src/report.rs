@@ -5,6 +5,7 @@ use naga::Span;
 /// What a run found.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[must_use = "a race or a hang is reported only here"]
 pub struct Report {
     /// The first race. The run goes on after it.
     pub race: Option<Race>,
@@ -16,7 +17,7 @@ pub struct Report {
 }
 
 /// One thread of a grid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Thread {
     /// Its workgroup's position in the grid.
@@ -42,7 +43,7 @@ pub struct Race {
 }
 
 /// One step from a variable towards a location inside it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Step {
     /// An array's element or a matrix's column, counted from the start of the binding.
@@ -50,6 +51,7 @@ pub enum Step {
     /// A struct's member.
     Member(String),
     /// A byte of a word in a [packed buffer](crate::Program::with_packed_buffers), from the lowest.
+    #[doc(hidden)]
     Byte(u32),
     /// A texture's texel.
     Texel {
@@ -74,7 +76,7 @@ pub struct Access {
 
 /// What an access did. WGSL's types keep atomic and plain accesses off the same location, so only
 /// plain ones race.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum AccessKind {
     /// A plain load.
@@ -96,7 +98,7 @@ pub struct Hang {
 }
 
 /// Why a thread can never go on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum HangCause {
     /// The loop waits for memory that no thread able to run will change.

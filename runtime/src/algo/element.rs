@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-/// `u32`, `i32` or `f32`.
+/// `u32`, `i32` or `f32`. It is sealed.
 #[diagnostic::on_unimplemented(
     message = "`laneguard::algo` takes `u32`, `i32` or `f32`, not `{Self}`",
     note = "`laneguard::algo::operator!` makes a reduction and scans for a type of your own"

@@ -1,4 +1,5 @@
 use std::convert::Infallible;
+use std::fmt;
 use std::marker::PhantomData;
 
 /// A kernel's view of an [`AppendBuffer`](crate::AppendBuffer): a list that any thread may push to.
@@ -38,6 +39,12 @@ impl<T> Append<T> {
     /// [`Error::Overflow`](crate::Error::Overflow).
     pub fn push(&self, item: T) {
         let _ = item;
+        match self.on_host {}
+    }
+}
+
+impl<T> fmt::Debug for Append<T> {
+    fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.on_host {}
     }
 }

@@ -19,22 +19,26 @@ impl Thread {
     }
 
     /// A [`broadcast`](Self::broadcast) that orders only `#[shared]` memory.
+    #[must_use]
     pub fn shared_broadcast<T: Copy>(self, value: T) -> T {
         on_device(value)
     }
 
     /// All threads' values combined. It is uniform, so it may decide whether a barrier runs.
+    #[must_use]
     pub fn reduce<T: Copy>(self, value: T, combine: impl Fn(T, T) -> T) -> T {
         on_device((value, combine))
     }
 
     /// The values of the threads up to and including this one, combined.
+    #[must_use]
     pub fn inclusive_scan<T: Copy>(self, value: T, combine: impl Fn(T, T) -> T) -> T {
         on_device((value, combine))
     }
 
     /// The values of the threads before this one combined, or `identity` for thread 0, and then
     /// what [`reduce`](Self::reduce) gives.
+    #[must_use]
     pub fn exclusive_scan<T: Copy>(
         self,
         value: T,
@@ -48,6 +52,7 @@ impl Thread {
     ///
     /// The checker knows that the threads' ranges `offset..offset + count` do not overlap. It
     /// assumes that the total does not wrap.
+    #[must_use]
     pub fn exclusive_sum(self, count: u32) -> (u32, u32) {
         on_device(count)
     }
@@ -55,11 +60,13 @@ impl Thread {
     /// The greatest key, and the payload of the thread that has it. Both are uniform.
     ///
     /// The first thread wins a tie. A NaN wins only if all keys are NaN.
+    #[must_use]
     pub fn argmax<K: Copy + PartialOrd, P: Copy>(self, key: K, payload: P) -> (K, P) {
         on_device((key, payload))
     }
 
     /// [`argmax`](Self::argmax), for the least key.
+    #[must_use]
     pub fn argmin<K: Copy + PartialOrd, P: Copy>(self, key: K, payload: P) -> (K, P) {
         on_device((key, payload))
     }

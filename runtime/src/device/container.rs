@@ -32,6 +32,7 @@ impl<T: Copy> Append<T> {
         on_device((slot, item))
     }
 
+    /// Sets the number of items, in place of pushing them.
     #[doc(hidden)]
     pub fn set_count(&self, count: u32) {
         on_device(count)
@@ -66,16 +67,22 @@ pub fn allocate_once(child: &AtomicU32, node_count: &AtomicU32) -> Option<u32> {
 /// An entry of the table that `algo::offsets` makes. A kernel reads it through [`Offsets`].
 ///
 /// The checker trusts that such a table never falls, which one made by casting other data may.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C)]
 pub struct Offset {
     start: u32,
 }
 
-/// A table that gives each item its own range of slots.
-pub trait Offsets {
+/// A table that gives each item its own range of slots. It is sealed.
+pub trait Offsets: sealed::Sealed {
     /// The slots of an item. The checker knows that they are no other item's.
     fn range(&self, item: usize) -> Range<usize>;
+}
+
+mod sealed {
+    pub trait Sealed {}
+
+    impl Sealed for [super::Offset] {}
 }
 
 impl Offsets for [Offset] {
@@ -85,7 +92,7 @@ impl Offsets for [Offset] {
 }
 
 /// An [`AtomicMap`] has no slot left for a new key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MapFull;
 
 impl fmt::Display for MapFull {
@@ -100,7 +107,7 @@ impl std::error::Error for MapFull {}
 ///
 /// It holds one key fewer than it has slots, and is fastest below half of that. Keys cannot be
 /// removed; fill the buffer with zeros to empty it. `algo::map_entries` reads it on the host.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct AtomicMap<'a> {
     slots: &'a [[AtomicU32; 2]],
 }
@@ -122,6 +129,7 @@ impl<'a> AtomicMap<'a> {
     }
 
     /// A key's value. A key that is being inserted by the same launch may read as absent, or as 0.
+    #[must_use]
     pub fn get(self, key: u32) -> Option<u32> {
         self.find(key, false).map(AtomicU32::load)
     }

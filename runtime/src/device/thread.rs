@@ -32,7 +32,7 @@ pub struct Thread {
 
 /// Coordinates, or sizes, along three axes. On an axis that a kernel does not use, a coordinate is 0
 /// and a size is 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Dim3 {
     /// Along the first axis, which varies fastest.
     pub x: usize,
@@ -112,6 +112,7 @@ impl Thread {
     ///
     /// The result is uniform, so it may decide whether a barrier runs. This is itself a
     /// [`barrier`](Self::barrier).
+    #[must_use]
     pub fn broadcast<T: Copy>(self, value: T) -> T {
         let _ = value;
         match self.on_host {}

@@ -18,7 +18,7 @@ pub struct CostReport {
 
 /// What one line's accesses to one variable cost. A *request* is one access by the threads of one
 /// subgroup together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct LineCost {
     /// The kernel's name.

@@ -232,7 +232,7 @@ fn bind<'a>(
         ParameterKind::Texture { binding: slot, format, size_offset, .. } => {
             let [width, height] =
                 [0, 1].map(|axis| plan.arguments[size_offset as usize / 4 + axis].max(1));
-            let texture = sim::Texture { width, height, format: texture_format(format) };
+            let texture = sim::Texture::new(width, height, texture_format(format));
             guard.bind(slot, 0..binding.allocation.size as usize / 4).texture(texture)
         }
         ParameterKind::Buffer { binding: slot, .. } => guard

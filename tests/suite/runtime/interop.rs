@@ -183,7 +183,7 @@ fn the_portable_shader_runs_on_raw_wgpu_from_its_layout_alone() -> Outcome {
     let mut bindings = Vec::new();
     for parameter in layout.parameters {
         match (parameter.name, parameter.kind) {
-            ("amount", ParameterKind::Value { offset, size: 4 }) => {
+            ("amount", ParameterKind::Value { offset, size: 4, .. }) => {
                 arguments[offset as usize / 4] = 5
             }
             (name, ParameterKind::Buffer { binding, access, length_offset, .. }) => {

@@ -27,7 +27,7 @@ fn launches_that_cannot_start() {
     let message = |binding| error(binding, [1; 3], fast).to_string();
     assert_eq!(message(Binding::read(5, &[])), "the binding of `data` is missing");
     assert!(message(Binding::read(0, &[])).contains("read-only"));
-    let texture = Texture { width: 0, height: 0, format: TextureFormat::R32Uint };
+    let texture = Texture::new(0, 0, TextureFormat::R32Uint);
     assert!(message(Binding::read_write(0, &mut []).texture(texture)).ends_with("not a buffer"));
     let empty = || Binding::read_write(0, &mut []);
     assert!(error(empty(), [1 << 16, 1 << 16, 1], fast).to_string().contains("2^32"));

@@ -110,7 +110,7 @@ fn texels_race_without_a_texture_barrier() {
                 textureStore(image, vec2(lane, 0u), textureLoad(image, vec2(2, 1)));
             }}"
         ));
-        let texture = Texture { width: 3, height: 2, format: TextureFormat::R32Uint };
+        let texture = Texture::new(3, 2, TextureFormat::R32Uint);
         let mut texels = [0; 6];
         let bindings = &mut [Binding::read_write(0, &mut texels).texture(texture)];
         shader.program.run(bindings, [1; 3], &Config::new(Mode::DetectRaces)).unwrap().race

@@ -313,7 +313,7 @@ fn textures_convert_between_formats() {
         }"
         .into(),
     );
-    let texture = |format| Texture { width: 2, height: 2, format };
+    let texture = |format| Texture::new(2, 2, format);
     let mut output = [1; 8];
     let bindings = &mut [
         Binding::read(0, &[0xff, 0xff00, 0xff_0000, 0xff00_0000])

@@ -12,7 +12,7 @@ pub use any_operator::{Operator, ordered};
 pub(super) use clearing::zero;
 pub use look_back::{chain, chain_for};
 pub use single_pass::tile;
-pub use streaming::stream;
+pub(super) use streaming::stream;
 
 use crate::{BufferSlice, Error, Gpu};
 
