@@ -1,4 +1,6 @@
 //! The procedural macros of Laneguard. Use them through the `laneguard` crate.
+//!
+//! That crate documents each one, and rustdoc puts the remark here at the end of its page.
 
 mod descriptor;
 mod expansion;
@@ -11,25 +13,26 @@ mod tracing;
 
 use proc_macro::TokenStream;
 
-/// Use this through the `laneguard` crate.
+/// On its own, a kernel sees the prelude and the items in its body. In a `#[gpu]` module it also sees
+/// that module's items and imports.
 #[proc_macro_attribute]
 pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expansion::lone_kernel(arguments.into(), item.into()).into()
 }
 
-/// Use this through the `laneguard` crate.
+/// The module must be written inline, as a macro cannot read another file's items.
 #[proc_macro_attribute]
 pub fn gpu(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expansion::module(&arguments.into(), item.into()).into()
 }
 
-/// Use this through the `laneguard` crate.
+/// This works inside a `#[kernel]` or a `#[gpu]` module, and covers all that it encloses.
 #[proc_macro_attribute]
 pub fn allow(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expansion::stray_lint_attribute("allow", &arguments.into(), item.into()).into()
 }
 
-/// Use this through the `laneguard` crate.
+/// This works inside a `#[kernel]` or a `#[gpu]` module, and covers all that it encloses.
 #[proc_macro_attribute]
 pub fn deny(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expansion::stray_lint_attribute("deny", &arguments.into(), item.into()).into()

@@ -26,6 +26,20 @@ impl Held {
 }
 
 /// A run of `T` on the device: to a [`Buffer<T>`] what `[T]` is to a `Vec<T>`.
+///
+/// ```
+/// use laneguard::{BufferSlice, Error};
+///
+/// fn last(values: &BufferSlice<u32>) -> Result<u32, Error> {
+///     Ok(values.slice(values.len() - 1..)?.read()?[0])
+/// }
+///
+/// # let gpu = laneguard::Gpu::new()?;
+/// let values = gpu.upload(&[1, 2, 3])?;
+/// assert_eq!(last(&values)?, 3);
+/// assert_eq!(last(&values.slice(..2)?)?, 2);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 #[repr(transparent)]
 pub struct BufferSlice<T> {
     element: PhantomData<fn() -> T>,
@@ -33,18 +47,53 @@ pub struct BufferSlice<T> {
 }
 
 /// An array of `T` on the device. Most of its methods are those of [`BufferSlice`].
+///
+/// ```
+/// # let gpu = laneguard::Gpu::new()?;
+/// let mut values = gpu.zeroed::<u32>(3)?;
+/// assert_eq!(values.read()?, [0, 0, 0]);
+/// values.write(&[1, 2, 3])?;
+/// assert_eq!(values.read()?, [1, 2, 3]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 pub struct Buffer<T> {
     element: PhantomData<fn() -> T>,
     held: Held,
 }
 
 /// A part of a buffer, from [`BufferSlice::slice`]. Pass `&view` to a kernel.
+///
+/// ```
+/// # let gpu = laneguard::Gpu::new()?;
+/// let values = gpu.upload(&[10, 11, 12, 13])?;
+/// let middle = values.slice(1..3)?;
+/// assert_eq!(middle.read()?, [11, 12]);
+/// assert!(matches!(middle.slice(..3), Err(laneguard::Error::Range { len: 2, .. })));
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 pub struct BufferView<'a, T> {
     borrow: PhantomData<&'a BufferSlice<T>>,
     held: Held,
 }
 
 /// A part of a buffer, from [`BufferSlice::slice_mut`]. Pass `&mut view` to a kernel.
+///
+/// ```
+/// use laneguard::prelude::*;
+///
+/// #[kernel(workgroup_size = 64)]
+/// fn negate(t: Thread, values: &mut [i32]) {
+///     if let Some(value) = values.get_mut(t.global_index()) {
+///         *value = -*value;
+///     }
+/// }
+///
+/// let gpu = Gpu::new()?;
+/// let mut values = gpu.upload(&[1, 2, 3, 4])?;
+/// negate(gpu.threads(2), &mut values.slice_mut(1..3)?)?;
+/// assert_eq!(values.read()?, [1, -2, -3, 4]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 pub struct BufferViewMut<'a, T> {
     borrow: PhantomData<&'a mut BufferSlice<T>>,
     held: Held,
@@ -52,6 +101,18 @@ pub struct BufferViewMut<'a, T> {
 
 impl Gpu {
     /// A buffer with a copy of `data`.
+    ///
+    /// ```
+    /// # let gpu = laneguard::Gpu::new()?;
+    /// let points = gpu.upload(&[[0.0, 1.0], [2.0, 3.0f32]])?;
+    /// assert_eq!(points.len(), 2);
+    /// assert_eq!(points.read()?[1], [2.0, 3.0]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`zeroed`](Self::zeroed).
     pub fn upload<T: Pod>(&self, data: &[T]) -> Result<Buffer<T>, Error> {
         let mut buffer = self.zeroed(data.len())?;
         buffer.write(data)?;
@@ -66,12 +127,32 @@ impl Gpu {
     }
 
     /// A buffer of `len` elements whose bytes are all zero.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Limit`] if it is larger than the device's buffers can be, and
+    /// [`Error::OutOfMemory`] if there is no room for it.
     pub fn zeroed<T: Pod>(&self, len: usize) -> Result<Buffer<T>, Error> {
         let request = Request::of::<T>(len);
         Ok(Buffer::new(View::whole(self.allocate(request)?, request)))
     }
 
     /// A buffer with unspecified contents, whose memory this `Gpu` reuses once it is dropped.
+    ///
+    /// ```
+    /// # let gpu = laneguard::Gpu::new()?;
+    /// drop(gpu.scratch::<u32>(1000)?);
+    /// let held = gpu.memory_in_use();
+    /// let mut again = gpu.scratch::<u32>(1000)?;
+    /// assert_eq!(gpu.memory_in_use(), held);
+    /// again.fill(7)?;
+    /// assert_eq!(again.read()?, [7; 1000]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`zeroed`](Self::zeroed).
     pub fn scratch<T: Pod>(&self, len: usize) -> Result<Buffer<T>, Error> {
         let request = Request::of::<T>(len);
         Ok(Buffer::new(View::whole(self.allocate_scratch(request)?, request)))
@@ -82,6 +163,24 @@ impl Gpu {
     /// It needs the usage `STORAGE`, with `COPY_SRC` to be read and `COPY_DST` to be written by the
     /// host, and a size that is a multiple of 4 and of `size_of::<T>()`. Work on it is submitted at
     /// once, so it keeps its order with your own submissions.
+    ///
+    /// ```
+    /// use laneguard::wgpu::{BufferDescriptor, BufferUsages};
+    ///
+    /// # let gpu = laneguard::Gpu::new()?;
+    /// let Ok((device, queue)) = gpu.as_wgpu() else { return Ok(()) };
+    /// let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+    /// let descriptor =
+    ///     BufferDescriptor { label: None, size: 4, usage, mapped_at_creation: false };
+    /// let raw = device.create_buffer(&descriptor);
+    /// queue.write_buffer(&raw, 0, &[1, 2, 3, 4]);
+    /// assert_eq!(gpu.wrap_buffer::<u8>(raw)?.read()?, [1, 2, 3, 4]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`] on the simulator, without `STORAGE`, or for another size.
     pub fn wrap_buffer<T: Pod>(&self, buffer: wgpu::Buffer) -> Result<Buffer<T>, Error> {
         self.hardware("wrap a wgpu buffer")?;
         crate::hardware::require_usage(&buffer, wgpu::BufferUsages::STORAGE)?;
@@ -109,7 +208,20 @@ impl<T> Buffer<T> {
     /// The wgpu buffer, for a render pass or any other use. It may be longer than the elements.
     ///
     /// This submits the queued work, and from now on work on this buffer is submitted at once, so
-    /// it keeps its order with your own submissions. It is an error on the simulator.
+    /// it keeps its order with your own submissions.
+    ///
+    /// ```
+    /// # let gpu = laneguard::Gpu::new()?;
+    /// let Ok((_, queue)) = gpu.as_wgpu() else { return Ok(()) };
+    /// let bytes = gpu.zeroed::<u8>(4)?;
+    /// queue.write_buffer(bytes.as_wgpu()?, 0, &[1, 2, 3, 4]);
+    /// assert_eq!(bytes.read()?, [1, 2, 3, 4]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`] on the simulator.
     pub fn as_wgpu(&self) -> Result<&wgpu::Buffer, Error> {
         let allocation = &self.held.view.allocation;
         self.gpu().hardware("give out a wgpu buffer")?.share(allocation)?;
@@ -149,11 +261,20 @@ impl<T> BufferSlice<T> {
     }
 
     /// A view of some of the elements, from any index.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Range`] if `range` is not within the elements, and [`Error::Unsupported`] for the
+    /// items of an append buffer.
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<BufferView<'_, T>, Error> {
         Ok(BufferView { borrow: PhantomData, held: self.narrow(range)? })
     }
 
     /// A view of some of the elements that can be written, from any index.
+    ///
+    /// # Errors
+    ///
+    /// As [`slice`](Self::slice).
     pub fn slice_mut(
         &mut self,
         range: impl RangeBounds<usize>,
@@ -219,7 +340,10 @@ impl<T> BufferSlice<T> {
 impl<T: Pod> BufferSlice<T> {
     /// Waits for the queued work and returns the elements.
     ///
-    /// If a launch that they depend on failed, this returns its error, once.
+    /// # Errors
+    ///
+    /// The failure of a launch that the elements depend on, once. For an append buffer,
+    /// [`Error::Overflow`]. For a wrapped buffer without `COPY_SRC`, [`Error::Unsupported`].
     pub fn read(&self) -> Result<Vec<T>, Error> {
         block_on(self.read_with(Patience::Block))
     }
@@ -230,6 +354,18 @@ impl<T: Pod> BufferSlice<T> {
     }
 
     /// [`read`](Self::read), into a slice of the same length.
+    ///
+    /// ```
+    /// # let gpu = laneguard::Gpu::new()?;
+    /// let mut host = [0; 3];
+    /// gpu.upload(&[1, 2, 3])?.read_into(&mut host)?;
+    /// assert_eq!(host, [1, 2, 3]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`read`](Self::read), and [`Error::Length`] if the lengths differ.
     pub fn read_into(&self, into: &mut [T]) -> Result<(), Error> {
         block_on(self.read_into_with(bytemuck::cast_slice_mut(into), Patience::Block))
     }
@@ -254,6 +390,19 @@ impl<T: Pod> BufferSlice<T> {
     }
 
     /// Replaces the elements with `data`, which must be as long, after the work queued so far.
+    ///
+    /// ```
+    /// # let gpu = laneguard::Gpu::new()?;
+    /// let mut values = gpu.zeroed::<u8>(4)?;
+    /// values.slice_mut(1..3)?.write(&[8, 9])?;
+    /// assert_eq!(values.read()?, [0, 8, 9, 0]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Length`] if the lengths differ, and [`Error::Unsupported`] for the items of an
+    /// append buffer or a wrapped buffer without `COPY_DST`.
     pub fn write(&mut self, data: &[T]) -> Result<(), Error> {
         block_on(self.write_with(data, Patience::Block))
     }
@@ -271,11 +420,37 @@ impl<T: Pod> BufferSlice<T> {
     }
 
     /// Sets every element to `value`, on the device.
+    ///
+    /// ```
+    /// # let gpu = laneguard::Gpu::new()?;
+    /// let mut values = gpu.zeroed::<f32>(3)?;
+    /// values.fill(0.5)?;
+    /// assert_eq!(values.read()?, [0.5; 3]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Only [those of the device](Error).
     pub fn fill(&mut self, value: T) -> Result<(), Error> {
         self.view().allocation.fill(self.view().bytes(), bytemuck::bytes_of(&value))
     }
 
     /// Replaces the elements with those of `source`, which must be as long, on the device.
+    ///
+    /// ```
+    /// # let gpu = laneguard::Gpu::new()?;
+    /// let (source, mut target) = (gpu.upload(&[1, 2])?, gpu.zeroed(3)?);
+    /// target.slice_mut(1..)?.copy_from(&source)?;
+    /// assert_eq!(target.read()?, [0, 1, 2]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Length`] if the lengths differ, [`Error::ForeignResource`] if `source` is another
+    /// `Gpu`'s, [`Error::Aliased`] if both wrap one wgpu buffer, and [`Error::Unsupported`] if
+    /// either is the items of an append buffer.
     pub fn copy_from(&mut self, source: &Self) -> Result<(), Error> {
         let (to, from) = (self.view(), source.view());
         to.require_host_length("copied to")?;
@@ -285,6 +460,19 @@ impl<T: Pod> BufferSlice<T> {
     }
 
     /// A new buffer with a copy of the elements, made on the device.
+    ///
+    /// ```
+    /// # let gpu = laneguard::Gpu::new()?;
+    /// let mut values = gpu.upload(&[1, 2])?;
+    /// let before = values.to_buffer()?;
+    /// values.fill(0)?;
+    /// assert_eq!(before.read()?, [1, 2]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`Gpu::zeroed`], and [`Error::Unsupported`] for the items of an append buffer.
     pub fn to_buffer(&self) -> Result<Buffer<T>, Error> {
         let mut copy = self.gpu().zeroed(self.len())?;
         copy.copy_from(self)?;
@@ -292,6 +480,13 @@ impl<T: Pod> BufferSlice<T> {
     }
 
     /// The same bytes as elements of another type, which must have the same size.
+    ///
+    /// ```
+    /// # let gpu = laneguard::Gpu::new()?;
+    /// let floats = gpu.upload(&[1.0f32])?;
+    /// assert_eq!(floats.cast::<u32>().read()?, [1.0f32.to_bits()]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
     #[must_use]
     pub fn cast<U: Pod>(&self) -> &BufferSlice<U> {
         const { assert!(size_of::<T>() == size_of::<U>(), "the element types differ in size") };

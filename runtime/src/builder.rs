@@ -8,6 +8,13 @@ use crate::simulator::{self, Simulator};
 use crate::{Error, Feature, Gpu};
 
 /// What runs the kernels.
+///
+/// ```
+/// use laneguard::{Backend, Gpu};
+///
+/// assert!(Gpu::builder().backend(Backend::Cpu).build()?.is_simulator());
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Backend {
@@ -20,6 +27,16 @@ pub enum Backend {
 }
 
 /// The choices behind a [`Gpu`]. What is left unset is as for [`Gpu::new`].
+///
+/// ```
+/// use laneguard::{Feature, Gpu, wgpu};
+///
+/// // No more than a browser promises.
+/// let gpu = Gpu::builder().without(Feature::Subgroups).limits(wgpu::Limits::default()).build()?;
+/// assert!(!gpu.has(Feature::Subgroups));
+/// assert_eq!(gpu.limits().max_compute_invocations_per_workgroup, 256);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use = "a builder does nothing until it is built"]
 pub struct GpuBuilder {
@@ -34,6 +51,16 @@ pub struct GpuBuilder {
 
 impl Gpu {
     /// The adapters of the backends that `WGPU_BACKEND` allows, for [`GpuBuilder::adapter`].
+    ///
+    /// ```
+    /// use laneguard::Gpu;
+    ///
+    /// for adapter in Gpu::adapters() {
+    ///     let name = adapter.get_info().name;
+    ///     assert!(Gpu::builder().adapter(adapter).build()?.name().starts_with(&name));
+    /// }
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
     pub fn adapters() -> Vec<wgpu::Adapter> {
         pollster::block_on(Self::adapters_async())
     }
@@ -75,16 +102,43 @@ impl GpuBuilder {
     }
 
     /// Refuses, with [`Error::OutOfMemory`], a buffer or texture that takes the total past `bytes`.
+    ///
+    /// ```
+    /// use laneguard::{Error, Gpu};
+    ///
+    /// let gpu = Gpu::builder().memory_limit(1024).build()?;
+    /// let first = gpu.zeroed::<u8>(800)?;
+    /// assert!(matches!(gpu.zeroed::<u8>(800), Err(Error::OutOfMemory { .. })));
+    /// drop(first);
+    /// assert_eq!(gpu.zeroed::<u8>(800)?.len(), 800);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
     pub fn memory_limit(self, bytes: u64) -> Self {
         Self { memory_limit: Some(bytes), ..self }
     }
 
     /// Chooses the simulator's schedule, and overrides `LANEGUARD_SEED`.
+    ///
+    /// Only [`Backend::Simulator`] takes a seed.
+    ///
+    /// ```
+    /// use laneguard::{Backend, Gpu};
+    ///
+    /// let gpu = Gpu::builder().backend(Backend::Simulator).seed(7).build()?;
+    /// assert_eq!(gpu.seed(), Some(7));
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
     pub fn seed(self, seed: u64) -> Self {
         Self { seed: Some(seed), ..self }
     }
 
     /// Opens the device.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoAdapter`] if a GPU or a name was asked for and no adapter fits,
+    /// [`Error::Backend`] if the adapter will not open, and [`Error::Unsupported`] for an unknown
+    /// `LANEGUARD_BACKEND`.
     pub fn build(self) -> Result<Gpu, Error> {
         pollster::block_on(self.build_async())
     }

@@ -8,6 +8,27 @@ use crate::Feature;
 /// Why a call failed, or why an earlier launch did.
 ///
 /// A `subject` says in words which kernel, parameter or buffer is meant.
+///
+/// A call names under *Errors* what is particular to it. Besides those, any call that uses the
+/// device may give [`DeviceLost`](Self::DeviceLost), [`OutOfMemory`](Self::OutOfMemory) or
+/// [`Backend`](Self::Backend).
+///
+/// ```
+/// use laneguard::{Error, prelude::*};
+///
+/// #[kernel(workgroup_size = 4)]
+/// fn clear(t: Thread, values: &mut [u32]) {
+///     values[t.global_index()] = 0;
+/// }
+///
+/// let gpu = Gpu::new()?;
+/// let mut values = gpu.upload(&[1, 2, 3])?;
+/// clear(gpu.threads(4), &mut values)?;
+/// let Err(Error::Panic { thread, message, .. }) = values.read() else { panic!("it fits") };
+/// assert_eq!(thread, 3);
+/// assert_eq!(message, "index out of bounds: the len is 3 but the index is 3");
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
@@ -160,6 +181,24 @@ pub enum Error {
 }
 
 /// A line of Rust source.
+///
+/// ```
+/// use laneguard::{Error, prelude::*};
+///
+/// #[kernel(workgroup_size = 1)]
+/// fn check(_t: Thread, n: u32) {
+///     assert!(n != 0);
+///     assert!(n != 1);
+/// }
+///
+/// let gpu = Gpu::new()?;
+/// let [first, second] = [0, 1].map(|n| match check(gpu.threads(1), n).and(gpu.wait()) {
+///     Err(Error::Panic { location, .. }) => location,
+///     other => panic!("{other:?}"),
+/// });
+/// assert_eq!((second.file, second.line), (first.file, first.line + 1));
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct Location {
@@ -170,6 +209,23 @@ pub struct Location {
 }
 
 /// One side of a race.
+///
+/// ```
+/// use laneguard::{AccessKind, Error, prelude::*};
+///
+/// #[kernel(workgroup_size = 2)]
+/// #[laneguard::allow(unproven_access, reason = "the simulator checks it")]
+/// fn gather(t: Thread, sources: &[u32], values: &mut [u32]) {
+///     values[t.global_index()] = values[sources[t.global_index()] as usize];
+/// }
+///
+/// let gpu = Gpu::simulator();
+/// gather(gpu.threads(2), &gpu.upload(&[2, 0])?, &mut gpu.zeroed(3)?)?;
+/// let Err(Error::Race { first, second, .. }) = gpu.wait() else { panic!("no race") };
+/// let sides = [first, second].map(|side| (side.thread, side.kind));
+/// assert!(sides.contains(&(0, AccessKind::Write)) && sides.contains(&(1, AccessKind::Read)));
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct RacingAccess {
@@ -182,6 +238,8 @@ pub struct RacingAccess {
 }
 
 /// What an access did.
+///
+/// [`RacingAccess`] has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum AccessKind {
@@ -192,6 +250,15 @@ pub enum AccessKind {
 }
 
 /// A quantity with an upper bound.
+///
+/// ```
+/// use laneguard::{Error, Limit};
+///
+/// # let gpu = laneguard::Gpu::new()?;
+/// let refused = gpu.zeroed::<u32>(usize::MAX);
+/// assert!(matches!(refused, Err(Error::Limit { limit: Limit::BufferSize, .. })));
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Limit {

@@ -5,6 +5,21 @@ use std::fmt;
 use crate::kernel;
 
 /// An ability that only some devices have. See [`Gpu::has`](crate::Gpu::has).
+///
+/// ```
+/// use laneguard::{Error, Feature, prelude::*};
+///
+/// #[kernel(workgroup_size = 1, workgroups = 1)]
+/// fn double(_t: Thread, value: &mut u64) {
+///     *value *= 2;
+/// }
+///
+/// let gpu = Gpu::builder().without(Feature::Int64).build()?;
+/// assert!(!gpu.has(Feature::Int64));
+/// let launch = double(gpu.threads(1), &mut gpu.upload(&[1])?);
+/// assert!(matches!(launch, Err(Error::MissingFeature { feature: Feature::Int64, .. })));
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Feature {

@@ -18,6 +18,17 @@ use crate::{Error, Feature, GpuBuilder};
 ///
 /// Clones share the device and its queue. Launches, writes and drops from one thread keep their
 /// order.
+///
+/// ```
+/// use laneguard::Gpu;
+///
+/// let gpu = Gpu::new()?;
+/// let clone = gpu.clone();
+/// let buffer = std::thread::spawn(move || clone.upload(&[1, 2, 3])).join().unwrap()?;
+/// assert_eq!(buffer.gpu(), &gpu);
+/// assert_eq!(buffer.read()?, [1, 2, 3]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Gpu(Arc<Inner>);
 
@@ -61,22 +72,66 @@ impl Gpu {
     ///
     /// `LANEGUARD_BACKEND=gpu` makes a missing adapter an error, and `LANEGUARD_BACKEND=sim` chooses
     /// the simulator. `WGPU_BACKEND`, `WGPU_ADAPTER_NAME` and `WGPU_POWER_PREF` choose the adapter.
+    ///
+    /// `LANEGUARD_BACKEND=race` chooses the simulator with race detection.
+    ///
+    /// # Errors
+    ///
+    /// As [`GpuBuilder::build`].
     pub fn new() -> Result<Self, Error> {
         Self::builder().build()
     }
 
     /// [`new`](Self::new), as a future.
+    ///
+    /// ```
+    /// pollster::block_on(async {
+    ///     let gpu = laneguard::Gpu::new_async().await?;
+    ///     let values = gpu.upload_async(&[1, 2, 3]).await?;
+    ///     gpu.wait_async().await?;
+    ///     assert_eq!(values.read_async().await?, [1, 2, 3]);
+    ///     Ok::<(), laneguard::Error>(())
+    /// })?;
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
     pub async fn new_async() -> Result<Self, Error> {
         Self::builder().build_async().await
     }
 
     /// The CPU simulator with race detection: a race comes back as [`Error::Race`], and a wait that
     /// cannot end as [`Error::Hang`]. `LANEGUARD_SEED` chooses its schedule.
+    ///
+    /// ```
+    /// use laneguard::{Error, prelude::*};
+    ///
+    /// #[kernel(workgroup_size = 2)]
+    /// #[laneguard::allow(unproven_access, reason = "the simulator checks it")]
+    /// fn scatter(t: Thread, slots: &[u32], out: &mut [u32]) {
+    ///     out[slots[t.global_index()] as usize] = t.global_index() as u32;
+    /// }
+    ///
+    /// let gpu = Gpu::simulator();
+    /// let mut out = gpu.zeroed(4)?;
+    /// scatter(gpu.threads(2), &gpu.upload(&[3, 3])?, &mut out)?;
+    /// assert!(matches!(out.read(), Err(Error::Race { variable: "out", index: 3, .. })));
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
     pub fn simulator() -> Self {
         Self::builder().build_simulator(true)
     }
 
     /// Shares an application's device, using only the features and limits that it has.
+    ///
+    /// ```
+    /// use laneguard::Gpu;
+    ///
+    /// # let application = Gpu::new()?;
+    /// # let Ok((device, queue)) = application.as_wgpu() else { return Ok(()) };
+    /// let gpu = Gpu::from_wgpu(device.clone(), queue.clone());
+    /// assert_eq!(gpu.as_wgpu()?.0, device);
+    /// assert_eq!(gpu.upload(&[1, 2])?.read()?, [1, 2]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
     pub fn from_wgpu(device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let common = Common::new(device.features(), device.limits());
         Self::on_device(device, queue, common, None)
@@ -128,12 +183,20 @@ impl Gpu {
         &self.0.common.limits
     }
 
-    /// The wgpu device and its queue. It is an error on the simulator.
+    /// The wgpu device and its queue.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`] on the simulator.
     pub fn as_wgpu(&self) -> Result<(&wgpu::Device, &wgpu::Queue), Error> {
         Ok(self.hardware("give out a wgpu device")?.device_and_queue())
     }
 
     /// Starts the queued work without waiting for it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::DeviceLost`]. A launch that fails is left for a read or a wait to report.
     pub fn flush(&self) -> Result<(), Error> {
         match self.engine() {
             Engine::Hardware(hardware) => hardware.flush(),
@@ -142,11 +205,53 @@ impl Gpu {
     }
 
     /// Runs all that is queued, and reports a failed launch if one has not been reported yet.
+    ///
+    /// ```
+    /// use laneguard::{Error, prelude::*};
+    ///
+    /// #[kernel(workgroup_size = 1)]
+    /// fn require_even(_t: Thread, n: u32) {
+    ///     assert!(n % 2 == 0, "{n} is odd");
+    /// }
+    ///
+    /// let gpu = Gpu::new()?;
+    /// require_even(gpu.threads(1), 7)?;
+    /// assert!(matches!(gpu.wait(), Err(Error::Panic { message, .. }) if message == "7 is odd"));
+    /// assert_eq!(gpu.wait(), Ok(()));
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The [`Error::Panic`], [`Error::Race`], [`Error::Hang`] or other failure of such a launch.
+    /// Each is reported once.
     pub fn wait(&self) -> Result<(), Error> {
         block_on(self.wait_with(Patience::Block))
     }
 
     /// [`wait`](Self::wait), which gives up with [`Error::Timeout`]. The work goes on.
+    ///
+    /// A timeout of zero looks for failures without blocking. The simulator runs each launch to its
+    /// end inside the call that makes it, so there nothing is left to wait for: this never times
+    /// out, and cannot bound the time that a kernel takes.
+    ///
+    /// ```
+    /// use laneguard::Error;
+    /// use std::time::Duration;
+    ///
+    /// # let gpu = laneguard::Gpu::new()?;
+    /// let mut values = gpu.zeroed(2)?;
+    /// values.fill(7)?;
+    /// while let Err(error) = gpu.wait_timeout(Duration::from_millis(10)) {
+    ///     assert!(matches!(error, Error::Timeout { .. }));
+    /// }
+    /// assert_eq!(values.read()?, [7, 7]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`wait`](Self::wait), and otherwise [`Error::Timeout`] if work is still running.
     pub fn wait_timeout(&self, timeout: Duration) -> Result<(), Error> {
         block_on(self.wait_with(Patience::BlockFor { timeout, since: Instant::now() }))
     }

@@ -8,6 +8,22 @@ use crate::memory::View;
 use crate::{BufferSlice, Gpu};
 
 /// The first argument of a launch: a `Gpu` and a size with `RANK` axes.
+///
+/// ```
+/// use laneguard::prelude::*;
+///
+/// #[kernel(workgroup_size = 4)]
+/// fn count(_t: Thread, total: &AtomicU32) {
+///     total.fetch_add(1);
+/// }
+///
+/// let gpu = Gpu::new()?;
+/// let mut totals = gpu.zeroed::<u32>(2)?;
+/// count(gpu.threads(5), &mut totals.slice_mut(..1)?)?;
+/// count(gpu.workgroups(5), &mut totals.slice_mut(1..)?)?;
+/// assert_eq!(totals.read()?, [8, 20]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 #[must_use = "a grid does nothing until it is passed to a kernel"]
 pub struct Grid<'a, const RANK: usize> {
@@ -40,6 +56,21 @@ unsafe impl Send for Encoder<'_> {}
 unsafe impl Sync for Encoder<'_> {}
 
 /// A size with `RANK` axes: a `usize`, or a tuple of one to three. It is sealed.
+///
+/// ```
+/// use laneguard::prelude::*;
+///
+/// #[kernel(workgroup_size = (2, 2))]
+/// fn count(_t: Thread, total: &AtomicU32) {
+///     total.fetch_add(1);
+/// }
+///
+/// let gpu = Gpu::new()?;
+/// let mut total = gpu.zeroed::<u32>(1)?;
+/// count(gpu.threads((3, 6)), &mut total)?;
+/// assert_eq!(total.read()?, [4 * 6]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not the size of a grid of rank {RANK}",
     note = "a grid's size is a `usize`, or a tuple of `usize` with as many axes as the kernel"
@@ -87,12 +118,44 @@ impl Gpu {
 
     /// A grid with a thread for each element. For an [`AppendBuffer`](crate::AppendBuffer) the
     /// device does the counting, so nothing is read back.
+    ///
+    /// ```
+    /// use laneguard::prelude::*;
+    ///
+    /// #[kernel(workgroup_size = 64)]
+    /// fn add_up(t: Thread, items: &[u32], total: &AtomicU32) {
+    ///     if let Some(&item) = items.get(t.global_index()) {
+    ///         total.fetch_add(item);
+    ///     }
+    /// }
+    ///
+    /// let gpu = Gpu::new()?;
+    /// let (items, mut total) = (gpu.upload(&[3; 100])?, gpu.zeroed::<u32>(1)?);
+    /// add_up(gpu.threads_for(&items), &items, &mut total)?;
+    /// assert_eq!(total.read()?, [300]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
     pub fn threads_for<'a, T>(&'a self, items: &'a BufferSlice<T>) -> Grid<'a, 1> {
         self.grid(Extent::ThreadsFor(items.view()))
     }
 
     /// A grid whose number of workgroups along each axis is in `counts`, of length `RANK`, when the
     /// launch's turn comes. A grid that is too large runs nothing and fails like a panic.
+    ///
+    /// ```
+    /// use laneguard::prelude::*;
+    ///
+    /// #[kernel(workgroup_size = 4)]
+    /// fn count(_t: Thread, total: &AtomicU32) {
+    ///     total.fetch_add(1);
+    /// }
+    ///
+    /// let gpu = Gpu::new()?;
+    /// let (workgroups, mut total) = (gpu.upload(&[3])?, gpu.zeroed::<u32>(1)?);
+    /// count(gpu.workgroups_indirect(&workgroups), &mut total)?;
+    /// assert_eq!(total.read()?, [12]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
     pub fn workgroups_indirect<'a, const RANK: usize>(
         &'a self,
         counts: &'a BufferSlice<u32>,
@@ -104,6 +167,27 @@ impl Gpu {
 impl<'a, const RANK: usize> Grid<'a, RANK> {
     /// Makes the launch go into `encoder`, which must be of the same device, in place of the `Gpu`'s
     /// own queue. It runs when you submit that, and a panic is reported as usual afterwards.
+    ///
+    /// On the simulator the launch gives [`Error::Unsupported`](crate::Error::Unsupported).
+    ///
+    /// ```
+    /// use laneguard::prelude::*;
+    ///
+    /// #[kernel(workgroup_size = 4)]
+    /// fn count(_t: Thread, total: &AtomicU32) {
+    ///     total.fetch_add(1);
+    /// }
+    ///
+    /// let gpu = Gpu::new()?;
+    /// let Ok((device, queue)) = gpu.as_wgpu() else { return Ok(()) };
+    /// let mut total = gpu.zeroed::<u32>(1)?;
+    /// let mut encoder = device.create_command_encoder(&Default::default());
+    /// count(gpu.threads(4).record(&mut encoder), &mut total)?;
+    /// assert_eq!(total.read()?, [0]);
+    /// queue.submit([encoder.finish()]);
+    /// assert_eq!(total.read()?, [4]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
     pub fn record(self, encoder: &'a mut wgpu::CommandEncoder) -> Self {
         Self { encoder: Some(Encoder { pointer: encoder.into(), borrow: PhantomData }), ..self }
     }

@@ -5,6 +5,25 @@
 //! binding 1, in the order of the kernel's parameters.
 
 /// The interface of a kernel's shader: `name::LAYOUT`.
+///
+/// ```
+/// use laneguard::layout::{Access, ParameterKind, Shape};
+/// use laneguard::prelude::*;
+///
+/// #[kernel(workgroup_size = 64)]
+/// fn scale(t: Thread, factor: f32, values: &mut [f32]) {
+///     values[t.global_index()] *= factor;
+/// }
+///
+/// assert_eq!(scale::LAYOUT.workgroup_size, [64, 1, 1]);
+/// let [factor, values] = scale::LAYOUT.parameters else { panic!("it has two") };
+/// assert_eq!(factor.name, "factor");
+/// assert!(matches!(factor.kind, ParameterKind::Value { offset: 0, size: 4, .. }));
+/// assert!(matches!(
+///     values.kind,
+///     ParameterKind::Buffer { binding: 1, access: Access::ReadWrite, shape: Shape::Slice, .. }
+/// ));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Layout {
@@ -19,6 +38,8 @@ pub struct Layout {
 }
 
 /// One parameter of a kernel.
+///
+/// [`Layout`] has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Parameter {
@@ -29,6 +50,8 @@ pub struct Parameter {
 }
 
 /// How a parameter reaches the shader. Offsets are bytes into the argument block.
+///
+/// [`Layout`] has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ParameterKind {
@@ -98,6 +121,13 @@ pub enum Shape {
 pub const APPEND_HEADER_SIZE: u32 = 256;
 
 /// The texel formats that kernels can use.
+///
+/// ```
+/// use laneguard::layout::TextureFormat;
+/// use laneguard::wgpu;
+///
+/// assert_eq!(TextureFormat::R32Uint.to_wgpu(), wgpu::TextureFormat::R32Uint);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TextureFormat {

@@ -106,6 +106,17 @@ pub use {bytemuck, glam, half, wgpu};
 /// assert!(reverse::WGSL.contains("workgroupBarrier"));
 /// # Ok::<(), laneguard::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// The launch function only queues the kernel. It refuses with [`Error::Length`] for a `&T` whose
+/// buffer has not one element, [`Error::ForeignResource`] or [`Error::Aliased`] for a buffer that it
+/// cannot bind, [`Error::Limit`] or [`Error::MissingFeature`] for what the device cannot do, and
+/// [`Error::Precondition`] for sizes that the proof does not cover. What goes wrong while the kernel
+/// runs comes from the next read or [`Gpu::wait`].
+///
+/// # What a kernel sees
+///
 pub use laneguard_macros::kernel;
 
 /// Marks a module of kernels and of the functions, constants and types that they use.
@@ -152,6 +163,12 @@ pub use laneguard_macros::gpu;
 ///         ranks[order[i] as usize] = i as u32;
 ///     }
 /// }
+///
+/// let gpu = Gpu::new()?;
+/// let mut ranks = gpu.zeroed(3)?;
+/// invert(gpu.threads(3), &gpu.upload(&[2, 0, 1])?, &mut ranks)?;
+/// assert_eq!(ranks.read()?, [1, 2, 0]);
+/// # Ok::<(), laneguard::Error>(())
 /// ```
 pub use laneguard_macros::allow;
 
@@ -160,11 +177,18 @@ pub use laneguard_macros::allow;
 /// ```
 /// use laneguard::prelude::*;
 ///
-/// #[kernel(workgroup_size = 64)]
+/// // This builds only while every access is proved free of races.
+/// #[kernel(workgroup_size = 2)]
 /// #[laneguard::deny(unproven_access)]
-/// fn clear(t: Thread, values: &mut [u32]) {
-///     values[t.global_index()] = 0;
+/// fn clear_even(t: Thread, values: &mut [u32]) {
+///     values[2 * t.global_index()] = 0;
 /// }
+///
+/// let gpu = Gpu::new()?;
+/// let mut values = gpu.upload(&[1, 2, 3, 4])?;
+/// clear_even(gpu.threads(2), &mut values)?;
+/// assert_eq!(values.read()?, [0, 2, 0, 4]);
+/// # Ok::<(), laneguard::Error>(())
 /// ```
 pub use laneguard_macros::deny;
 
@@ -173,7 +197,12 @@ pub mod prelude {
     pub use crate::device::{AtomicMap, Offset, Offsets};
     pub use crate::{Append, AtomicF32, AtomicI32, AtomicI64, AtomicU32, AtomicU64, Dim3, Thread};
     pub use crate::{AppendBuffer, Buffer, BufferSlice, Gpu, Texture};
-    pub use laneguard_macros::{gpu, kernel};
+    /// The same as [`laneguard::gpu`](macro@crate::gpu), which has an example.
+    ///
+    pub use laneguard_macros::gpu;
+    /// The same as [`laneguard::kernel`](macro@crate::kernel), which has the options and an example.
+    ///
+    pub use laneguard_macros::kernel;
 }
 
 // These bounds are part of the interface, and a private field could take one away unnoticed.

@@ -187,6 +187,15 @@ impl fmt::Display for Request {
 
 impl Gpu {
     /// Bytes held by this `Gpu`'s live buffers and textures, and by scratch memory kept for reuse.
+    ///
+    /// ```
+    /// # let gpu = laneguard::Gpu::new()?;
+    /// let buffer = gpu.zeroed::<u32>(1024)?;
+    /// assert_eq!(gpu.memory_in_use(), 4096);
+    /// drop(buffer);
+    /// assert_eq!(gpu.memory_in_use(), 0);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
     pub fn memory_in_use(&self) -> u64 {
         self.budget().used.load(Ordering::Relaxed)
     }

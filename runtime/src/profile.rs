@@ -10,6 +10,28 @@ use crate::sync::{Patience, lock};
 use crate::{Error, Feature, Gpu};
 
 /// Times the launches that any thread makes on a `Gpu` until it is finished or dropped.
+///
+/// ```
+/// use laneguard::prelude::*;
+///
+/// #[kernel(workgroup_size = 64)]
+/// fn count(_t: Thread, total: &AtomicU32) {
+///     total.fetch_add(1);
+/// }
+///
+/// let gpu = Gpu::new()?;
+/// # if !gpu.has(laneguard::Feature::Timestamps) { return Ok(()) }
+/// let mut total = gpu.zeroed::<u32>(1)?;
+/// let profiler = gpu.profiler()?;
+/// count(gpu.threads(64), &mut total)?;
+/// count(gpu.threads(64), &mut total)?;
+/// let profile = profiler.finish()?;
+/// println!("{profile}");
+/// let [time] = profile.kernels() else { panic!("one kernel ran") };
+/// assert_eq!((time.name, time.launches), ("count", 2));
+/// assert_eq!(profile.total(), time.shortest + time.longest);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 #[must_use = "a profiler stops when it is dropped"]
 pub struct Profiler {
     gpu: Gpu,
@@ -17,6 +39,8 @@ pub struct Profiler {
 }
 
 /// The time that launches took on the device. It prints as a table.
+///
+/// [`Profiler`] has an example.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Profile {
     kernels: Vec<KernelTime>,
@@ -25,6 +49,8 @@ pub struct Profile {
 }
 
 /// The time that the launches of one kernel took.
+///
+/// [`Profiler`] has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct KernelTime {
@@ -72,6 +98,10 @@ impl Audience {
 
 impl Gpu {
     /// Starts timing launches with the device's own clock. The simulator uses the host's.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::MissingFeature`] without [`Feature::Timestamps`].
     pub fn profiler(&self) -> Result<Profiler, Error> {
         if !self.has(Feature::Timestamps) {
             let subject = String::from("a profiler");
@@ -86,6 +116,10 @@ impl Gpu {
 impl Profiler {
     /// Waits for the queued work and returns its times. Failed launches are left for a read or a
     /// wait to report.
+    ///
+    /// # Errors
+    ///
+    /// Only [those of the device](Error).
     pub fn finish(self) -> Result<Profile, Error> {
         pollster::block_on(self.finish_with(Patience::Block))
     }

@@ -14,6 +14,20 @@ use crate::sync::Patience;
 use crate::{Error, Gpu, Limit};
 
 /// A texel format: one of the types of this module. It is sealed.
+///
+/// ```
+/// use laneguard::texture::{Format, R32Float, Rgba8Unorm};
+/// use laneguard::{Error, Gpu};
+///
+/// fn blank_texel<F: Format>(gpu: &Gpu) -> Result<F::Texel, Error> {
+///     Ok(gpu.texture::<F>(1, 1)?.read()?[0])
+/// }
+///
+/// let gpu = Gpu::new()?;
+/// assert_eq!(blank_texel::<Rgba8Unorm>(&gpu)?, [0u8; 4]);
+/// assert_eq!(blank_texel::<R32Float>(&gpu)?, 0.0);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 pub trait Format: sealed::Sealed + 'static {
     /// What a kernel loads and stores.
     type Value: Copy;
@@ -72,6 +86,26 @@ formats! {
 /// A 2-D image on the device. A kernel takes it as `&Texture<F>` or `&mut Texture<F>`.
 ///
 /// The host reads and writes its texels row by row from the top, with no padding.
+///
+/// ```
+/// use laneguard::prelude::*;
+/// use laneguard::texture::R32Uint;
+///
+/// #[kernel(workgroup_size = (8, 8))]
+/// fn transpose(t: Thread, input: &Texture<R32Uint>, output: &mut Texture<R32Uint>) {
+///     let Dim3 { x, y, .. } = t.global_id();
+///     if x < output.width() && y < output.height() {
+///         output.store(x, y, input.load(y, x));
+///     }
+/// }
+///
+/// let gpu = Gpu::new()?;
+/// let input = gpu.upload_texture::<R32Uint>(3, 2, &[1, 2, 3, 4, 5, 6])?;
+/// let mut output = gpu.texture::<R32Uint>(2, 3)?;
+/// transpose(gpu.threads((2, 3)), &input, &mut output)?;
+/// assert_eq!(output.read()?, [1, 4, 2, 5, 3, 6]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 pub struct Texture<F> {
     format: PhantomData<fn() -> F>,
     allocation: Arc<Allocation>,
@@ -81,6 +115,11 @@ pub struct Texture<F> {
 
 impl Gpu {
     /// A texture whose texels are all zero.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Limit`] if a side is longer than the device allows, and [`Error::OutOfMemory`] if
+    /// there is no room for it.
     pub fn texture<F: Format>(&self, width: usize, height: usize) -> Result<Texture<F>, Error> {
         let subject = format!("a {width} by {height} texture of {:?}", F::FORMAT);
         let most = self.limits().max_texture_dimension_2d;
@@ -98,6 +137,11 @@ impl Gpu {
     }
 
     /// A texture with a copy of `texels`.
+    ///
+    /// # Errors
+    ///
+    /// As [`texture`](Self::texture), and [`Error::Length`] unless there are `width * height`
+    /// texels.
     pub fn upload_texture<F: Format>(
         &self,
         width: usize,
@@ -114,6 +158,22 @@ impl Gpu {
     /// It needs the usage `TEXTURE_BINDING` for kernels to read it and `STORAGE_BINDING` for them to
     /// write it, and `COPY_SRC` and `COPY_DST` for the host to. Work on it is submitted at once, so
     /// it keeps its order with your own submissions.
+    ///
+    /// ```
+    /// use laneguard::texture::R32Uint;
+    ///
+    /// # let gpu = laneguard::Gpu::new()?;
+    /// # if gpu.is_simulator() { return Ok(()) }
+    /// let image = gpu.upload_texture::<R32Uint>(2, 1, &[4, 5])?;
+    /// let raw: laneguard::wgpu::Texture = image.as_wgpu()?.clone();
+    /// assert_eq!(gpu.wrap_texture::<R32Uint>(raw)?.read()?, [4, 5]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`] on the simulator, for another format, or unless it is 2-D with one
+    /// layer and one sample.
     pub fn wrap_texture<F: Format>(&self, texture: wgpu::Texture) -> Result<Texture<F>, Error> {
         let view = self.hardware("wrap a wgpu texture")?.view_texture(&texture, F::FORMAT)?;
         let allocation = Allocation::wrap(self, Storage::Texture(view), 0);
@@ -145,7 +205,11 @@ impl<F: Format> Texture<F> {
     /// The wgpu texture, for a render pass or any other use.
     ///
     /// This submits the queued work, and from now on work on this texture is submitted at once, so
-    /// it keeps its order with your own submissions. It is an error on the simulator.
+    /// it keeps its order with your own submissions.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`] on the simulator.
     pub fn as_wgpu(&self) -> Result<&wgpu::Texture, Error> {
         self.gpu().hardware("give out a wgpu texture")?.share(&self.allocation)?;
         Ok(self.allocation.texture_view().texture())
@@ -153,7 +217,10 @@ impl<F: Format> Texture<F> {
 
     /// Waits for the queued work and returns the texels.
     ///
-    /// If a launch that they depend on failed, this returns its error, once.
+    /// # Errors
+    ///
+    /// The failure of a launch that the texels depend on, once. For a wrapped texture without
+    /// `COPY_SRC`, [`Error::Unsupported`].
     pub fn read(&self) -> Result<Vec<F::Texel>, Error> {
         block_on(self.read_with(Patience::Block))
     }
@@ -168,6 +235,20 @@ impl<F: Format> Texture<F> {
     }
 
     /// Replaces all the texels, after the work queued so far.
+    ///
+    /// ```
+    /// # let gpu = laneguard::Gpu::new()?;
+    /// let mut image = gpu.texture::<laneguard::texture::Rgba8Unorm>(2, 1)?;
+    /// let (red, blue) = ([255, 0, 0, 255], [0, 0, 255, 255]);
+    /// image.write(&[red, blue])?;
+    /// assert_eq!(image.read()?, [red, blue]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Length`] unless there are `width * height` texels, and [`Error::Unsupported`] for a
+    /// wrapped texture without `COPY_DST`.
     pub fn write(&mut self, texels: &[F::Texel]) -> Result<(), Error> {
         block_on(self.write_with(texels, Patience::Block))
     }

@@ -9,6 +9,20 @@ use crate::{AppendBuffer, BufferSlice, Error, gpu};
 ///
 /// If they do not fit, reading `kept` gives [`Error::Overflow`]. To test the elements themselves,
 /// or for a larger type, see [`filter!`](crate::algo::filter).
+///
+/// ```
+/// # use laneguard::algo;
+/// # let gpu = laneguard::Gpu::new()?;
+/// let (input, flags) = (gpu.upload(&[5, 6, 7, 8])?, gpu.upload(&[0, 1, 0, 1])?);
+/// let mut kept = gpu.append_buffer(4)?;
+/// algo::compact(&input, &flags, &mut kept)?;
+/// assert_eq!(kept.read()?, [6, 8]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Error::Length`] unless `flags` is as long as `input`.
 pub fn compact<T: Element>(
     input: &BufferSlice<T>,
     flags: &BufferSlice<u32>,

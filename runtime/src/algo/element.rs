@@ -3,6 +3,20 @@
 use bytemuck::Pod;
 
 /// `u32`, `i32` or `f32`. It is sealed.
+///
+/// ```
+/// use laneguard::algo::{self, Element};
+/// use laneguard::{BufferSlice, Error};
+///
+/// fn bounds<T: Element>(values: &BufferSlice<T>) -> Result<Option<(T, T)>, Error> {
+///     Ok(algo::min(values)?.zip(algo::max(values)?))
+/// }
+///
+/// # let gpu = laneguard::Gpu::new()?;
+/// assert_eq!(bounds(&gpu.upload(&[3, -8, 5])?)?, Some((-8, 5)));
+/// assert_eq!(bounds(&gpu.upload(&[0.5f32])?)?, Some((0.5, 0.5)));
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`laneguard::algo` takes `u32`, `i32` or `f32`, not `{Self}`",
     note = "`laneguard::algo::operator!` makes a reduction and scans for a type of your own"

@@ -8,6 +8,15 @@ use crate::{BufferSlice, Error, gpu};
 const MOST_WORKGROUPS: usize = 768;
 
 /// Sets `bins[v]` to the number of elements that are `v`. Larger elements are not counted.
+///
+/// ```
+/// # use laneguard::algo;
+/// # let gpu = laneguard::Gpu::new()?;
+/// let mut bins = gpu.zeroed(3)?;
+/// algo::histogram(&gpu.upload(&[2, 0, 2, 9])?, &mut bins)?;
+/// assert_eq!(bins.read()?, [1, 0, 2]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 pub fn histogram(input: &BufferSlice<u32>, bins: &mut BufferSlice<u32>) -> Result<(), Error> {
     histogram_even(input, 0, 1, bins)
 }
@@ -15,7 +24,20 @@ pub fn histogram(input: &BufferSlice<u32>, bins: &mut BufferSlice<u32>) -> Resul
 /// Sets `bins[i]` to the number of elements from `start + i * width` up to the next bin.
 ///
 /// Elements outside all bins are not counted, nor is NaN. A float within a rounding error of an
-/// edge may fall on either side. `width` must be positive.
+/// edge may fall on either side.
+///
+/// ```
+/// # use laneguard::algo;
+/// # let gpu = laneguard::Gpu::new()?;
+/// let (samples, mut bins) = (gpu.upload(&[-0.75f32, 0.1, 0.4, 0.9, 3.0])?, gpu.zeroed(4)?);
+/// algo::histogram_even(&samples, -1.0, 0.5, &mut bins)?;
+/// assert_eq!(bins.read()?, [1, 0, 2, 1]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Error::Unsupported`] unless `start` is finite, and `width` finite and positive.
 pub fn histogram_even<T: Element>(
     input: &BufferSlice<T>,
     start: T,

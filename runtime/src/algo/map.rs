@@ -4,6 +4,27 @@ use crate::{BufferSlice, Error};
 
 /// Waits, and returns each key and value in the slots of an
 /// [`AtomicMap`](crate::device::AtomicMap), in no particular order.
+///
+/// ```
+/// use laneguard::prelude::*;
+///
+/// #[kernel(workgroup_size = 4)]
+/// fn tally(t: Thread, words: &[u32], slots: &[[AtomicU32; 2]]) {
+///     AtomicMap::new(slots).add(words[t.global_index()], 1).unwrap();
+/// }
+///
+/// let gpu = Gpu::new()?;
+/// let mut slots = gpu.zeroed(16)?;
+/// tally(gpu.threads(4), &gpu.upload(&[900, 7, 900, 900])?, &mut slots)?;
+/// let mut entries = laneguard::algo::map_entries(&slots)?;
+/// entries.sort();
+/// assert_eq!(entries, [(7, 1), (900, 3)]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// As [`BufferSlice::read`].
 pub fn map_entries(slots: &BufferSlice<[u32; 2]>) -> Result<Vec<(u32, u32)>, Error> {
     let used = slots.read()?.into_iter().enumerate().filter(|(_, [tag, _])| *tag != 0);
     // A tag is its key plus one. The first slot is kept for the key that has no such tag.

@@ -16,6 +16,13 @@
 //! queue work. Scratch memory comes from a pool that the [`Gpu`](crate::Gpu) keeps, so a repeated
 //! call allocates nothing. An input may be a buffer, a view, or the items of an
 //! [`AppendBuffer`](crate::AppendBuffer), whose number is then not read back.
+//!
+//! # Errors
+//!
+//! Each function names what is particular to it. All may fail as a launch does: with
+//! [`Error::ForeignResource`](crate::Error::ForeignResource) for buffers of different `Gpu`s, or
+//! [`Error::Limit`](crate::Error::Limit) for more than a kernel can bind. One that waits also
+//! reports what [`read`](crate::BufferSlice::read) would.
 
 mod compact;
 mod element;

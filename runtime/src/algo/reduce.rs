@@ -15,11 +15,31 @@ fn workgroups_for(len: usize) -> usize {
 /// The sum of the elements, which is zero if there are none. Integers wrap.
 ///
 /// Floats are added in a fixed tree, so one device gives the same bits on every run.
+///
+/// ```
+/// # use laneguard::algo;
+/// # let gpu = laneguard::Gpu::new()?;
+/// assert_eq!(algo::sum(&gpu.upload(&[3, -8, 1])?)?, -4);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 pub fn sum<T: Element>(input: &BufferSlice<T>) -> Result<T, Error> {
     read_one(input.gpu(), |result| sum_into(input, result))
 }
 
 /// [`sum`], left on the device in `result`, which has length 1.
+///
+/// ```
+/// # use laneguard::algo;
+/// # let gpu = laneguard::Gpu::new()?;
+/// let mut result = gpu.zeroed(1)?;
+/// algo::sum_into(&gpu.upload(&[0.5f32, 2.0])?, &mut result)?;
+/// assert_eq!(result.read()?, [2.5]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Error::Length`] unless `result` has length 1.
 pub fn sum_into<T: Element>(
     input: &BufferSlice<T>,
     result: &mut BufferSlice<T>,
@@ -43,27 +63,69 @@ pub fn sum_into<T: Element>(
 /// The index and value of the greatest element, or `None` if there are no elements.
 ///
 /// The first index wins a tie, and `-0.0` ties with `0.0`. A NaN wins only if all elements are NaN.
+///
+/// ```
+/// # use laneguard::algo;
+/// # let gpu = laneguard::Gpu::new()?;
+/// assert_eq!(algo::argmax(&gpu.upload(&[3, 9, 9, 1])?)?, Some((1, 9)));
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 pub fn argmax<T: Element>(input: &BufferSlice<T>) -> Result<Option<(usize, T)>, Error> {
     read_extreme(input, End::Greatest)
 }
 
 /// The index and value of the least element, by the rules of [`argmax`].
+///
+/// ```
+/// # use laneguard::algo;
+/// # let gpu = laneguard::Gpu::new()?;
+/// assert_eq!(algo::argmin(&gpu.upload(&[f32::NAN, 2.0, -1.0])?)?, Some((2, -1.0)));
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 pub fn argmin<T: Element>(input: &BufferSlice<T>) -> Result<Option<(usize, T)>, Error> {
     read_extreme(input, End::Least)
 }
 
 /// The value that [`argmax`] finds.
+///
+/// ```
+/// # use laneguard::algo;
+/// # let gpu = laneguard::Gpu::new()?;
+/// assert_eq!(algo::max(&gpu.upload(&[3, 9, -12])?)?, Some(9));
+/// assert_eq!(algo::max(&gpu.zeroed::<i32>(0)?)?, None);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 pub fn max<T: Element>(input: &BufferSlice<T>) -> Result<Option<T>, Error> {
     Ok(argmax(input)?.map(|(_, value)| value))
 }
 
 /// The value that [`argmin`] finds.
+///
+/// ```
+/// # use laneguard::algo;
+/// # let gpu = laneguard::Gpu::new()?;
+/// assert_eq!(algo::min(&gpu.upload(&[3, -12, 9])?)?, Some(-12));
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 pub fn min<T: Element>(input: &BufferSlice<T>) -> Result<Option<T>, Error> {
     Ok(argmin(input)?.map(|(_, value)| value))
 }
 
 /// The index that [`argmax`] finds, left on the device in `index`, which has length 1. With no
 /// elements it is `u32::MAX`.
+///
+/// ```
+/// # use laneguard::algo;
+/// # let gpu = laneguard::Gpu::new()?;
+/// let mut index = gpu.zeroed(1)?;
+/// algo::argmax_into(&gpu.upload(&[3, 9, 1])?, &mut index)?;
+/// assert_eq!(index.read()?, [1]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Error::Length`] unless `index` has length 1.
 pub fn argmax_into<T: Element>(
     input: &BufferSlice<T>,
     index: &mut BufferSlice<u32>,
@@ -72,6 +134,19 @@ pub fn argmax_into<T: Element>(
 }
 
 /// [`argmax_into`], for the least element.
+///
+/// ```
+/// # use laneguard::algo;
+/// # let gpu = laneguard::Gpu::new()?;
+/// let mut index = gpu.zeroed(1)?;
+/// algo::argmin_into(&gpu.upload(&[3, 9, 1])?, &mut index)?;
+/// assert_eq!(index.read()?, [2]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Error::Length`] unless `index` has length 1.
 pub fn argmin_into<T: Element>(
     input: &BufferSlice<T>,
     index: &mut BufferSlice<u32>,
@@ -80,6 +155,19 @@ pub fn argmin_into<T: Element>(
 }
 
 /// [`max`], left on the device in `result`, which has length 1. With no elements it is unchanged.
+///
+/// ```
+/// # use laneguard::algo;
+/// # let gpu = laneguard::Gpu::new()?;
+/// let mut result = gpu.zeroed(1)?;
+/// algo::max_into(&gpu.upload(&[3, 9, 1])?, &mut result)?;
+/// assert_eq!(result.read()?, [9]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Error::Length`] unless `result` has length 1.
 pub fn max_into<T: Element>(
     input: &BufferSlice<T>,
     result: &mut BufferSlice<T>,
@@ -88,6 +176,19 @@ pub fn max_into<T: Element>(
 }
 
 /// [`max_into`], for the least element.
+///
+/// ```
+/// # use laneguard::algo;
+/// # let gpu = laneguard::Gpu::new()?;
+/// let mut result = gpu.zeroed(1)?;
+/// algo::min_into(&gpu.upload(&[3, 9, 1])?, &mut result)?;
+/// assert_eq!(result.read()?, [1]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Error::Length`] unless `result` has length 1.
 pub fn min_into<T: Element>(
     input: &BufferSlice<T>,
     result: &mut BufferSlice<T>,

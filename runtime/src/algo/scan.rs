@@ -7,6 +7,19 @@ use crate::{Buffer, BufferSlice, Error, gpu};
 
 /// Sets each element of `output`, which is as long as `input`, to the sum of the elements of
 /// `input` before it. Integers wrap, and the rounding of floats may differ between runs.
+///
+/// ```
+/// # use laneguard::algo;
+/// # let gpu = laneguard::Gpu::new()?;
+/// let mut sums = gpu.zeroed(3)?;
+/// algo::exclusive_scan(&gpu.upload(&[3, 1, 4])?, &mut sums)?;
+/// assert_eq!(sums.read()?, [0, 3, 4]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Error::Length`] if the lengths differ.
 pub fn exclusive_scan<T: Element>(
     input: &BufferSlice<T>,
     output: &mut BufferSlice<T>,
@@ -15,6 +28,19 @@ pub fn exclusive_scan<T: Element>(
 }
 
 /// [`exclusive_scan`], where each sum takes in its own element too.
+///
+/// ```
+/// # use laneguard::algo;
+/// # let gpu = laneguard::Gpu::new()?;
+/// let mut sums = gpu.zeroed(3)?;
+/// algo::inclusive_scan(&gpu.upload(&[3, 1, 4])?, &mut sums)?;
+/// assert_eq!(sums.read()?, [3, 4, 8]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Error::Length`] if the lengths differ.
 pub fn inclusive_scan<T: Element>(
     input: &BufferSlice<T>,
     output: &mut BufferSlice<T>,
@@ -23,6 +49,19 @@ pub fn inclusive_scan<T: Element>(
 }
 
 /// [`exclusive_scan`], which waits and returns the sum of all elements.
+///
+/// ```
+/// # use laneguard::algo;
+/// # let gpu = laneguard::Gpu::new()?;
+/// let mut sums = gpu.zeroed(3)?;
+/// assert_eq!(algo::exclusive_scan_total(&gpu.upload(&[3, 1, 4])?, &mut sums)?, 8);
+/// assert_eq!(sums.read()?, [0, 3, 4]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Error::Length`] if the lengths differ.
 pub fn exclusive_scan_total<T: Element>(
     input: &BufferSlice<T>,
     output: &mut BufferSlice<T>,
@@ -31,6 +70,20 @@ pub fn exclusive_scan_total<T: Element>(
 }
 
 /// [`exclusive_scan_total`], with the sum left on the device in `total`, which has length 1.
+///
+/// ```
+/// # use laneguard::algo;
+/// # let gpu = laneguard::Gpu::new()?;
+/// let (mut sums, mut total) = (gpu.zeroed(3)?, gpu.zeroed(1)?);
+/// algo::exclusive_scan_total_into(&gpu.upload(&[3, 1, 4])?, &mut sums, &mut total)?;
+/// assert_eq!(sums.read()?, [0, 3, 4]);
+/// assert_eq!(total.read()?, [8]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Error::Length`] unless `output` is as long as `input` and `total` has length 1.
 pub fn exclusive_scan_total_into<T: Element>(
     input: &BufferSlice<T>,
     output: &mut BufferSlice<T>,
@@ -42,8 +95,21 @@ pub fn exclusive_scan_total_into<T: Element>(
 /// Gives item `i` a range of `counts[i]` slots, and returns the table and the number of slots.
 ///
 /// A kernel takes the table as `&[Offset]` and gets its slots from `offsets.range(i)`. The checker
-/// knows that those of different items do not overlap. Counts that add up to `u32::MAX` or more
-/// are an error.
+/// knows that those of different items do not overlap.
+///
+/// ```
+/// use laneguard::{algo, device::Offsets};
+///
+/// # let gpu = laneguard::Gpu::new()?;
+/// let (table, total) = algo::offsets(&gpu.upload(&[2, 0, 3])?)?;
+/// assert_eq!(total, 5);
+/// assert_eq!(table.read()?.range(2), 2..5);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Error::Unsupported`] if the counts add up to `u32::MAX` or more.
 pub fn offsets(counts: &BufferSlice<u32>) -> Result<(Buffer<Offset>, usize), Error> {
     let mut table = counts.gpu().scratch(counts.len() + 1)?;
     let total = read_one(counts.gpu(), |total| offsets_into(counts, &mut table, total))?;
@@ -55,6 +121,21 @@ pub fn offsets(counts: &BufferSlice<u32>) -> Result<(Buffer<Offset>, usize), Err
 
 /// [`offsets`], into a `table` one longer than `counts` and a `total` of length 1. The offsets and
 /// the total stop at `u32::MAX`, so ranges never overlap.
+///
+/// ```
+/// use laneguard::{algo, device::Offsets};
+///
+/// # let gpu = laneguard::Gpu::new()?;
+/// let (mut table, mut total) = (gpu.zeroed(4)?, gpu.zeroed(1)?);
+/// algo::offsets_into(&gpu.upload(&[2, 0, 3])?, &mut table, &mut total)?;
+/// assert_eq!(table.read()?.range(2), 2..5);
+/// assert_eq!(total.read()?, [5]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Error::Length`] if `table` or `total` has another length.
 pub fn offsets_into(
     counts: &BufferSlice<u32>,
     table: &mut BufferSlice<Offset>,

@@ -14,6 +14,15 @@ const MOST_BLOCKS: usize = 2048;
 /// Sorts the elements into rising order. Floats go by [`f32::total_cmp`].
 ///
 /// It takes a little more scratch memory than the size of `keys`.
+///
+/// ```
+/// # use laneguard::algo;
+/// # let gpu = laneguard::Gpu::new()?;
+/// let mut keys = gpu.upload(&[3, -8, 5, 0])?;
+/// algo::sort(&mut keys)?;
+/// assert_eq!(keys.read()?, [-8, 0, 3, 5]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 pub fn sort<T: Element>(keys: &mut BufferSlice<T>) -> Result<(), Error> {
     let mut no_values = keys.gpu().scratch(0)?;
     sort_words::<T>(keys.cast_mut(), &mut no_values)
@@ -22,6 +31,20 @@ pub fn sort<T: Element>(keys: &mut BufferSlice<T>) -> Result<(), Error> {
 /// [`sort`], which moves `values[i]` along with `keys[i]`. Equal keys keep their order.
 ///
 /// A value is any type of 4 bytes. For larger ones, sort their indices.
+///
+/// ```
+/// # use laneguard::algo;
+/// # let gpu = laneguard::Gpu::new()?;
+/// let (mut keys, mut values) = (gpu.upload(&[7, 2, 7])?, gpu.upload(&[0.5f32, 1.5, 2.5])?);
+/// algo::sort_pairs(&mut keys, &mut values)?;
+/// assert_eq!(keys.read()?, [2, 7, 7]);
+/// assert_eq!(values.read()?, [1.5, 0.5, 2.5]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Error::Length`] if the lengths differ.
 pub fn sort_pairs<K: Element, V: Pod>(
     keys: &mut BufferSlice<K>,
     values: &mut BufferSlice<V>,

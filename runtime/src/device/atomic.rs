@@ -136,21 +136,92 @@ integer_atomic! {
     /// # Ok(())
     /// # }
     /// ```
+    ///
+    /// [`compare_exchange`](Self::compare_exchange) elects one thread, and
+    /// [`fetch_update`](Self::fetch_update) makes any update indivisible:
+    ///
+    /// ```
+    /// use laneguard::prelude::*;
+    ///
+    /// #[kernel(workgroup_size = 8)]
+    /// fn contend(t: Thread, owner: &AtomicU32, winners: &AtomicU32, product: &AtomicU32) {
+    ///     if owner.compare_exchange(0, t.global_index() as u32 + 1).is_ok() {
+    ///         winners.fetch_add(1);
+    ///     }
+    ///     let _ = product.fetch_update(|old| Some(old * 2));
+    /// }
+    ///
+    /// let gpu = Gpu::new()?;
+    /// let (mut winners, mut product) = (gpu.zeroed(1)?, gpu.upload(&[1])?);
+    /// contend(gpu.threads(8), &mut gpu.zeroed(1)?, &mut winners, &mut product)?;
+    /// assert_eq!((winners.read()?[0], product.read()?[0]), (1, 256));
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
     AtomicU32(u32)
 }
 
 integer_atomic! {
     /// An `i32` that many threads may update at once.
+    ///
+    /// ```
+    /// use laneguard::prelude::*;
+    ///
+    /// #[kernel(workgroup_size = 4)]
+    /// fn bounds(t: Thread, values: &[i32], least: &AtomicI32, greatest: &AtomicI32) {
+    ///     least.fetch_min(values[t.global_index()]);
+    ///     greatest.fetch_max(values[t.global_index()]);
+    /// }
+    ///
+    /// let gpu = Gpu::new()?;
+    /// let (mut least, mut greatest) = (gpu.upload(&[i32::MAX])?, gpu.upload(&[i32::MIN])?);
+    /// bounds(gpu.threads(4), &gpu.upload(&[3, -8, 5, 0])?, &mut least, &mut greatest)?;
+    /// assert_eq!((least.read()?[0], greatest.read()?[0]), (-8, 5));
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
     AtomicI32(i32)
 }
 
 integer_atomic! {
     /// A `u64` that many threads may update at once, on an adapter with 64-bit atomics.
+    ///
+    /// ```
+    /// use laneguard::prelude::*;
+    ///
+    /// /// A score and its index go in one word, so that they cannot be torn apart.
+    /// #[kernel(workgroup_size = 4)]
+    /// fn find_best(t: Thread, scores: &[u32], best: &AtomicU64) {
+    ///     let i = t.global_index();
+    ///     best.fetch_max((scores[i] as u64) << 32 | i as u64);
+    /// }
+    ///
+    /// let gpu = Gpu::new()?;
+    /// # if !gpu.has(laneguard::Feature::Int64Atomics) { return Ok(()) }
+    /// let mut best = gpu.zeroed::<u64>(1)?;
+    /// find_best(gpu.threads(4), &gpu.upload(&[3, 5, 9, 1])?, &mut best)?;
+    /// assert_eq!(best.read()?, [9 << 32 | 2]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
     AtomicU64(u64)
 }
 
 integer_atomic! {
     /// An `i64` that many threads may update at once, on an adapter with 64-bit atomics.
+    ///
+    /// ```
+    /// use laneguard::prelude::*;
+    ///
+    /// #[kernel(workgroup_size = 4)]
+    /// fn withdraw(_t: Thread, balance: &AtomicI64) {
+    ///     balance.fetch_sub(3_000_000_000);
+    /// }
+    ///
+    /// let gpu = Gpu::new()?;
+    /// # if !gpu.has(laneguard::Feature::Int64Atomics) { return Ok(()) }
+    /// let mut balance = gpu.zeroed::<i64>(1)?;
+    /// withdraw(gpu.threads(4), &mut balance)?;
+    /// assert_eq!(balance.read()?, [-12_000_000_000]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
     AtomicI64(i64)
 }
 
@@ -158,6 +229,21 @@ atomic! {
     /// An `f32` that many threads may update at once, on every adapter.
     ///
     /// The order of additions is not fixed, so a sum's rounding differs from run to run.
+    ///
+    /// ```
+    /// use laneguard::prelude::*;
+    ///
+    /// #[kernel(workgroup_size = 64)]
+    /// fn deposit(_t: Thread, total: &AtomicF32) {
+    ///     total.fetch_add(0.25);
+    /// }
+    ///
+    /// let gpu = Gpu::new()?;
+    /// let mut total = gpu.zeroed::<f32>(1)?;
+    /// deposit(gpu.threads(64), &mut total)?;
+    /// assert_eq!(total.read()?, [16.0]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
     AtomicF32(f32)
 }
 

@@ -32,6 +32,24 @@ pub struct Thread {
 
 /// Coordinates, or sizes, along three axes. On an axis that a kernel does not use, a coordinate is 0
 /// and a size is 1.
+///
+/// ```
+/// use laneguard::prelude::*;
+///
+/// #[kernel(workgroup_size = (2, 2))]
+/// fn number(t: Thread, cells: &mut [[u32; 4]]) {
+///     let Dim3 { x, y, .. } = t.global_id();
+///     if x < 4 {
+///         cells[y][x] = (10 * y + x) as u32;
+///     }
+/// }
+///
+/// let gpu = Gpu::new()?;
+/// let mut cells = gpu.zeroed(2)?;
+/// number(gpu.threads((4, 2)), &mut cells)?;
+/// assert_eq!(cells.read()?, [[0, 1, 2, 3], [10, 11, 12, 13]]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Dim3 {
     /// Along the first axis, which varies fastest.
@@ -46,6 +64,21 @@ impl Thread {
     /// This thread's place in the whole launch: `workgroup_index() * workgroup_size() + local_index()`.
     ///
     /// A launch rounds up to whole workgroups, so compare it with the length of your data.
+    ///
+    /// ```
+    /// use laneguard::prelude::*;
+    ///
+    /// #[kernel(workgroup_size = 2)]
+    /// fn places(t: Thread, out: &mut [[u32; 2]]) {
+    ///     out[t.global_index()] = [t.workgroup_index() as u32, t.local_index() as u32];
+    /// }
+    ///
+    /// let gpu = Gpu::new()?;
+    /// let mut out = gpu.zeroed(4)?;
+    /// places(gpu.threads(4), &mut out)?;
+    /// assert_eq!(out.read()?, [[0, 0], [0, 1], [1, 0], [1, 1]]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
     pub fn global_index(self) -> usize {
         match self.on_host {}
     }
@@ -71,6 +104,23 @@ impl Thread {
     }
 
     /// The number of threads in the launch, which is the stride of a loop that shares out a slice.
+    ///
+    /// ```
+    /// use laneguard::prelude::*;
+    ///
+    /// #[kernel(workgroup_size = 2)]
+    /// fn sign(t: Thread, out: &mut [u32]) {
+    ///     for i in (t.global_index()..out.len()).step_by(t.thread_count()) {
+    ///         out[i] = t.global_index() as u32;
+    ///     }
+    /// }
+    ///
+    /// let gpu = Gpu::new()?;
+    /// let mut out = gpu.zeroed(7)?;
+    /// sign(gpu.workgroups(2), &mut out)?;
+    /// assert_eq!(out.read()?, [0, 1, 2, 3, 0, 1, 2]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
     pub fn thread_count(self) -> usize {
         match self.on_host {}
     }
@@ -104,6 +154,23 @@ impl Thread {
     /// shared memory and to buffers.
     ///
     /// Every thread of the workgroup must reach it. Nothing orders two workgroups.
+    ///
+    /// ```
+    /// use laneguard::prelude::*;
+    ///
+    /// #[kernel(workgroup_size = 4, workgroups = 1)]
+    /// fn rotate(t: Thread, values: &mut [u32]) {
+    ///     let next = values[(t.local_index() + 1) % 4];
+    ///     t.barrier();
+    ///     values[t.local_index()] = next;
+    /// }
+    ///
+    /// let gpu = Gpu::new()?;
+    /// let mut values = gpu.upload(&[1, 2, 3, 4])?;
+    /// rotate(gpu.workgroups(1), &mut values)?;
+    /// assert_eq!(values.read()?, [2, 3, 4, 1]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
     pub fn barrier(self) {
         match self.on_host {}
     }
@@ -112,6 +179,22 @@ impl Thread {
     ///
     /// The result is uniform, so it may decide whether a barrier runs. This is itself a
     /// [`barrier`](Self::barrier).
+    ///
+    /// ```
+    /// use laneguard::prelude::*;
+    ///
+    /// #[kernel(workgroup_size = 2)]
+    /// fn from_first(t: Thread, values: &mut [u32]) {
+    ///     let own = values[t.global_index()];
+    ///     values[t.global_index()] = own - t.broadcast(own);
+    /// }
+    ///
+    /// let gpu = Gpu::new()?;
+    /// let mut values = gpu.upload(&[10, 13, 20, 27])?;
+    /// from_first(gpu.workgroups(2), &mut values)?;
+    /// assert_eq!(values.read()?, [0, 3, 0, 7]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
     #[must_use]
     pub fn broadcast<T: Copy>(self, value: T) -> T {
         let _ = value;

@@ -11,6 +11,24 @@ use crate::sync::lock;
 use crate::{Error, Gpu, Location};
 
 /// What would slow some launches on a GPU, by line. It prints as a table.
+///
+/// ```
+/// use laneguard::prelude::*;
+///
+/// #[kernel(workgroup_size = 32)]
+/// fn count(_t: Thread, total: &AtomicU32) {
+///     total.fetch_add(1);
+/// }
+///
+/// let gpu = Gpu::simulator();
+/// let mut total = gpu.zeroed::<u32>(1)?;
+/// let report = gpu.cost_report(|| count(gpu.threads(32), &mut total))?;
+/// println!("{report}");
+/// let [line] = report.lines() else { panic!("one line touches memory") };
+/// assert_eq!((line.variable, line.accesses), ("total", 32));
+/// assert!(line.contended_atomics > 16);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CostReport {
     lines: Vec<LineCost>,
@@ -18,6 +36,8 @@ pub struct CostReport {
 
 /// What one line's accesses to one variable cost. A *request* is one access by the threads of one
 /// subgroup together.
+///
+/// [`CostReport`] has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct LineCost {
@@ -59,7 +79,11 @@ impl Meters {
 
 impl Gpu {
     /// Runs `launches` and reports the contended atomics, bank conflicts and uncoalesced accesses of
-    /// what was launched meanwhile. It is an error on anything but the simulator.
+    /// what was launched meanwhile.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`] on anything but the simulator, or what `launches` returns.
     pub fn cost_report(
         &self,
         launches: impl FnOnce() -> Result<(), Error>,

@@ -25,6 +25,30 @@ impl Gpu {
     ///
     /// The first error or panic ends it, and prints the seed to stderr. With `LANEGUARD_SEED` set,
     /// only that seed runs.
+    ///
+    /// ```
+    /// use laneguard::prelude::*;
+    ///
+    /// #[kernel(workgroup_size = 4)]
+    /// fn queue_up(t: Thread, next: &AtomicU32, tickets: &mut [u32]) {
+    ///     tickets[t.global_index()] = next.fetch_add(1);
+    /// }
+    ///
+    /// let mut orders = std::collections::HashSet::new();
+    /// Gpu::explore(20, |gpu| {
+    ///     let mut tickets = gpu.zeroed(8)?;
+    ///     queue_up(gpu.threads(8), &mut gpu.zeroed(1)?, &mut tickets)?;
+    ///     orders.insert(tickets.read()?);
+    ///     Ok(())
+    /// })?;
+    /// # if std::env::var_os("LANEGUARD_SEED").is_some() { return Ok(()) }
+    /// assert!(orders.len() > 1, "tickets go out in any order");
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// What `test` returns, or the failure of a launch that it did not read or wait for.
     pub fn explore(seeds: u64, test: impl FnMut(&Gpu) -> Result<(), Error>) -> Result<(), Error> {
         Self::builder().explore(seeds, test)
     }
