@@ -4,7 +4,7 @@ use std::env;
 use std::sync::Once;
 
 use crate::gpu::{Common, Engine};
-use crate::simulator::{self, Simulator};
+use crate::simulator::{self, Races, Simulator};
 use crate::{Error, Feature, Gpu};
 
 /// What runs the kernels.
@@ -147,8 +147,8 @@ impl GpuBuilder {
     pub async fn build_async(self) -> Result<Gpu, Error> {
         let backend = self.backend.map_or_else(backend_from_env, |chosen| Ok(Some(chosen)))?;
         match backend {
-            Some(Backend::Simulator) => return Ok(self.build_simulator(true)),
-            Some(Backend::Cpu) => return Ok(self.build_simulator(false)),
+            Some(Backend::Simulator) => return Ok(self.build_simulator(Races::Detect)),
+            Some(Backend::Cpu) => return Ok(self.build_simulator(Races::Ignore)),
             Some(Backend::Gpu) | None => {}
         }
         let name = self.adapter_name.clone().or_else(|| env::var("WGPU_ADAPTER_NAME").ok());
@@ -164,7 +164,7 @@ impl GpuBuilder {
                             "laneguard: no GPU adapter; running kernels on the CPU simulator"
                         );
                     });
-                    return Ok(self.build_simulator(false));
+                    return Ok(self.build_simulator(Races::Ignore));
                 }
                 Err(error) => return Err(error),
             },
@@ -205,9 +205,9 @@ impl GpuBuilder {
         self.seed.or_else(simulator::seed_from_env)
     }
 
-    pub(crate) fn build_simulator(self, detect_races: bool) -> Gpu {
+    pub(crate) fn build_simulator(self, races: Races) -> Gpu {
         let common = Common::new(self.features(), self.narrow(simulator::limits()));
-        let simulator = Simulator::new(common.clone(), detect_races, self.chosen_seed());
+        let simulator = Simulator::new(common.clone(), races, self.chosen_seed());
         let name = String::from("CPU simulator");
         Gpu::assemble(Engine::Simulator(Box::new(simulator)), common, name, self.memory_limit)
     }

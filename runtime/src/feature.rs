@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use crate::kernel;
-
 /// An ability that only some devices have. See [`Gpu::has`](crate::Gpu::has).
 ///
 /// ```
@@ -66,17 +64,6 @@ impl Feature {
             Self::F16 => F::SHADER_F16,
             Self::Immediates => F::IMMEDIATES,
             Self::Timestamps => F::TIMESTAMP_QUERY,
-        }
-    }
-
-    pub(crate) fn of(need: kernel::Feature) -> Self {
-        match need {
-            kernel::Feature::Subgroups => Self::Subgroups,
-            kernel::Feature::FloatAtomics => Self::FloatAtomics,
-            kernel::Feature::Int64 => Self::Int64,
-            kernel::Feature::Int64Atomics => Self::Int64Atomics,
-            kernel::Feature::F64 => Self::F64,
-            kernel::Feature::F16 => Self::F16,
         }
     }
 }

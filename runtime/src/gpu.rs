@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use pollster::block_on;
 
-use crate::failure::Ledger;
 use crate::hardware::Hardware;
+use crate::ledger::Ledger;
 use crate::memory::{Allocation, Budget};
 use crate::profile::Profilers;
-use crate::simulator::Simulator;
+use crate::simulator::{Races, Simulator};
 use crate::sync::Patience;
 use crate::{Error, Feature, GpuBuilder};
 
@@ -117,7 +117,7 @@ impl Gpu {
     /// # Ok::<(), laneguard::Error>(())
     /// ```
     pub fn simulator() -> Self {
-        Self::builder().build_simulator(true)
+        Self::builder().build_simulator(Races::Detect)
     }
 
     /// Shares an application's device, using only the features and limits that it has.
@@ -149,7 +149,6 @@ impl Gpu {
         memory_limit: Option<u64>,
     ) -> Self {
         let info = device.adapter_info();
-
         let engine = Engine::Hardware(Box::new(Hardware::new(device, queue, common.clone())));
         Self::assemble(engine, common, format!("{} ({})", info.name, info.backend), memory_limit)
     }

@@ -19,8 +19,11 @@
 //! - records of [`RECORD_WORDS`] zeroed words go anywhere after that. The first thread to panic
 //!   writes its site's index plus one, its global index, and the site's words.
 
+use std::fmt;
+
+pub use crate::Feature;
 pub use crate::launch::Launch;
-use crate::layout::Layout;
+use crate::layout::{Layout, ParameterKind};
 
 /// The text that declares the argument block in every variant, up to the variable's name.
 pub const ARGUMENTS_DECLARATION: &str = "@group(0) @binding(0) var<uniform>";
@@ -46,6 +49,36 @@ pub struct Kernel {
     pub variables: &'static [(&'static str, &'static str)],
 }
 
+impl Kernel {
+    pub(crate) fn count(&self, wanted: impl Fn(&ParameterKind) -> bool) -> usize {
+        self.layout.parameters.iter().filter(|parameter| wanted(&parameter.kind)).count()
+    }
+
+    pub(crate) fn buffer_count(&self) -> usize {
+        self.count(|kind| matches!(kind, ParameterKind::Buffer { .. }))
+    }
+
+    /// Words in the argument block of a variant.
+    pub(crate) fn argument_words(&self) -> usize {
+        self.layout.arguments_size as usize / 4 + self.buffer_count() + 2
+    }
+
+    pub(crate) fn status_binding(&self) -> u32 {
+        1 + self.count(|kind| !matches!(kind, ParameterKind::Value { .. })) as u32
+    }
+
+    pub(crate) fn workgroup_threads(&self) -> u64 {
+        self.layout.workgroup_size.iter().fold(1, |all, &side| all.saturating_mul(side.into()))
+    }
+}
+
+/// As the subject of an error.
+impl fmt::Display for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "kernel `{}`", self.name)
+    }
+}
+
 /// One shader for a kernel. Each of its loops is proved to end or counts its own iterations, so
 /// wgpu need not bound them.
 #[derive(Debug)]
@@ -57,17 +90,6 @@ pub struct Variant {
     /// Bytes of workgroup memory, as WebGPU counts them.
     pub shared_size: u32,
     pub uses_status: bool,
-}
-
-/// A device feature that a variant needs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Feature {
-    Subgroups,
-    FloatAtomics,
-    Int64,
-    Int64Atomics,
-    F64,
-    F16,
 }
 
 /// A place in the Rust source.

@@ -30,23 +30,19 @@
 
 extern crate self as laneguard;
 
-mod append;
 mod buffer;
 mod builder;
-mod check;
-mod dispatch;
 mod error;
-mod failure;
 mod feature;
 mod gpu;
 mod grid;
 mod hardware;
-mod inbox;
 mod launch;
+mod ledger;
+mod limit;
 mod memory;
 mod profile;
 mod simulator;
-mod status;
 mod sync;
 
 #[cfg(feature = "algo")]
@@ -61,14 +57,14 @@ pub mod kernel;
 #[doc(hidden)]
 pub use laneguard_macros::__resume;
 
-pub use append::AppendBuffer;
-pub use buffer::{Buffer, BufferSlice, BufferView, BufferViewMut};
+pub use buffer::{AppendBuffer, Buffer, BufferSlice, BufferView, BufferViewMut};
 pub use builder::{Backend, GpuBuilder};
 pub use device::{Append, AtomicF32, AtomicI32, AtomicI64, AtomicU32, AtomicU64, Dim3, Thread};
-pub use error::{AccessKind, Error, Limit, Location, RacingAccess};
+pub use error::{AccessKind, Error, Location, RacingAccess};
 pub use feature::Feature;
 pub use gpu::Gpu;
 pub use grid::{Grid, GridSize};
+pub use limit::Limit;
 pub use profile::{KernelTime, Profile, Profiler};
 pub use simulator::{CostReport, LineCost};
 pub use texture::Texture;

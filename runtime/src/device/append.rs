@@ -1,6 +1,10 @@
+//! A kernel's side of an append buffer.
+
 use std::convert::Infallible;
 use std::fmt;
 use std::marker::PhantomData;
+
+use super::{Thread, on_device};
 
 /// A kernel's view of an [`AppendBuffer`](crate::AppendBuffer): a list that any thread may push to.
 ///
@@ -46,5 +50,72 @@ impl<T> Append<T> {
 impl<T> fmt::Debug for Append<T> {
     fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.on_host {}
+    }
+}
+
+/// The order of the items is not defined. Those that do not fit are counted, so the host gets
+/// [`Error::Overflow`](crate::Error::Overflow) with the capacity needed.
+impl<T: Copy> Append<T> {
+    /// Adds `item(0)` to `item(count - 1)`, side by side, with one atomic operation a workgroup.
+    ///
+    /// Every thread of the workgroup must make the call, each with its own `count`.
+    ///
+    /// ```
+    /// use laneguard::prelude::*;
+    ///
+    /// #[kernel(workgroup_size = 8)]
+    /// fn expand(t: Thread, list: &Append<u32>) {
+    ///     let i = t.global_index();
+    ///     list.push_each(t, i % 3, |k| (10 * i + k) as u32);
+    /// }
+    ///
+    /// let gpu = Gpu::new()?;
+    /// let mut list = gpu.append_buffer::<u32>(8)?;
+    /// expand(gpu.threads(8), &mut list)?;
+    /// let mut items = list.read()?;
+    /// items.sort();
+    /// assert_eq!(items, [10, 20, 21, 40, 50, 51, 70]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
+    pub fn push_each(&self, t: Thread, count: usize, item: impl FnMut(usize) -> T) {
+        on_device((t, count, item))
+    }
+
+    /// Adds the items that are `Some`, with one atomic operation a workgroup. This is the fastest
+    /// form.
+    ///
+    /// Every thread of the workgroup must make the call.
+    ///
+    /// ```
+    /// use laneguard::prelude::*;
+    ///
+    /// #[kernel(workgroup_size = 8)]
+    /// fn offer(t: Thread, list: &Append<u32>) {
+    ///     let i = t.global_index() as u32;
+    ///     list.push_some(t, [(i < 2).then_some(100 + i), (i % 2 == 1).then_some(i)]);
+    /// }
+    ///
+    /// let gpu = Gpu::new()?;
+    /// let mut list = gpu.append_buffer::<u32>(8)?;
+    /// offer(gpu.threads(8), &mut list)?;
+    /// let mut items = list.read()?;
+    /// items.sort();
+    /// assert_eq!(items, [1, 3, 5, 7, 100, 101]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
+    pub fn push_some<const N: usize>(&self, t: Thread, items: [Option<T>; N]) {
+        on_device((t, items))
+    }
+
+    /// Writes a slot, if it exists. The checker takes it on trust that no other thread does.
+    #[doc(hidden)]
+    pub fn set_slot(&self, slot: u32, item: T) {
+        on_device((slot, item))
+    }
+
+    /// Sets the number of items, in place of pushing them.
+    #[doc(hidden)]
+    pub fn set_count(&self, count: u32) {
+        on_device(count)
     }
 }

@@ -1,3 +1,5 @@
+//! Cells that many threads may update at once.
+
 use std::fmt;
 
 use bytemuck::{Pod, Zeroable};

@@ -1,12 +1,6 @@
 //! Reductions and scans across a workgroup.
 
-use super::Thread;
-
-/// The body of a method that only a kernel can call.
-#[track_caller]
-pub(super) fn on_device<A, R>(_arguments: A) -> R {
-    super::device_only("a collective operation")
-}
+use super::{Thread, on_device};
 
 /// Every thread of the workgroup must make the same call, and each call is a
 /// [`shared_barrier`](Self::shared_barrier). Threads are taken in the order of

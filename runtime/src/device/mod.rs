@@ -6,16 +6,20 @@
 mod append;
 mod atomic;
 mod collective;
-mod container;
+mod map;
+mod offsets;
 mod subgroup;
 mod texture;
 mod thread;
+mod tree;
 
 pub use append::Append;
 pub use atomic::{AtomicF32, AtomicI32, AtomicI64, AtomicU32, AtomicU64};
-pub use container::{AtomicMap, MapFull, Offset, Offsets, allocate_once, get_or_allocate};
+pub use map::{AtomicMap, MapFull};
+pub use offsets::{Offset, Offsets};
 pub use subgroup::{SubgroupInt, SubgroupNumber};
 pub use thread::{Dim3, Thread};
+pub use tree::{allocate_once, get_or_allocate};
 
 /// Stands for the initial value of a `#[shared]` variable.
 #[doc(hidden)]
@@ -27,4 +31,10 @@ pub fn shared<T>() -> T {
 #[track_caller]
 fn device_only(what: &str) -> ! {
     panic!("{what} works only in a kernel, and this code is running on the host")
+}
+
+/// The body of a method that only a kernel can call.
+#[track_caller]
+fn on_device<A, R>(_arguments: A) -> R {
+    device_only("a collective operation")
 }

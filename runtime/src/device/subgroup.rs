@@ -1,3 +1,5 @@
+//! Operations across the lanes of a subgroup.
+
 use super::Thread;
 
 /// A number that a subgroup can add up: `u32`, `i32`, `usize` or `f32`. It is sealed.

@@ -1,3 +1,5 @@
+//! A kernel's side of a texture.
+
 use super::device_only;
 use crate::texture::{Format, Texture};
 

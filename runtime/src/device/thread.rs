@@ -1,3 +1,5 @@
+//! A thread's place in its launch, and its barrier.
+
 use std::convert::Infallible;
 
 /// One thread of a launch: a kernel's first parameter.

@@ -13,11 +13,11 @@ use super::Hardware;
 use super::pipeline::Pipeline;
 use super::signal::Signal;
 use super::staging::Staging;
-use crate::dispatch::Plan;
-use crate::failure::Flow;
 use crate::kernel::{Kernel, RECORD_WORDS};
+use crate::launch::dispatch::Plan;
+use crate::launch::status::FIRST_RECORD;
+use crate::ledger::Flow;
 use crate::profile::Audience;
-use crate::status::FIRST_RECORD;
 use crate::{Error, Feature};
 
 /// A batch with this many operations is full.

@@ -7,8 +7,8 @@ use super::Hardware;
 use super::batch::{ALIGNMENT, ArgumentsAt, Batch, Command, DispatchCommand, GridAt};
 use super::pipeline::{Pipeline, window};
 use crate::Error;
-use crate::dispatch::{Dispatch, Late};
 use crate::kernel::RECORD_WORDS;
+use crate::launch::dispatch::{Dispatch, Late};
 
 /// The most bytes that one run of `blit.wgsl` writes, within any device's grid and binding limits.
 pub(super) const MOST_BLIT_BYTES: u64 = 16 << 20;

@@ -7,8 +7,8 @@ use super::batch::{ALIGNMENT, ArgumentsAt, Command, DispatchCommand, GridAt, Lau
 use super::pipeline::Pipeline;
 use super::queue::{State, Urgency};
 use crate::Error;
-use crate::dispatch::Dispatch;
 use crate::grid::Encoder;
+use crate::launch::dispatch::Dispatch;
 
 impl Hardware {
     pub(crate) fn launch(

@@ -10,9 +10,8 @@ use smallvec::SmallVec;
 use wgpu::{BindingResource, BindingType, BufferBinding, BufferBindingType};
 
 use super::Hardware;
-use crate::check::Named;
-use crate::dispatch::{Binding, Dispatch};
 use crate::kernel::{ARGUMENTS_DECLARATION, Kernel};
+use crate::launch::dispatch::{Binding, Dispatch};
 use crate::layout::{Access, ParameterKind, TextureFormat};
 use crate::memory::Storage;
 use crate::sync::lock;
@@ -74,13 +73,13 @@ impl Hardware {
         let label = Some(kernel.name);
         let entries = layout_entries(kernel, immediates, variant.uses_status);
         let device = &self.device;
-        let layout = self.guard(&Named(kernel), || {
+        let layout = self.guard(kernel, || {
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
                 label,
                 entries: &entries,
             })
         })?;
-        let raw = self.guard(&Named(kernel), || {
+        let raw = self.guard(kernel, || {
             let descriptor =
                 wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source) };
             let checks = wgpu::ShaderRuntimeChecks {
@@ -155,7 +154,7 @@ impl Hardware {
             layout: &pipeline.layout,
             entries: &entries,
         };
-        self.guard(&Named(kernel), || self.device.create_bind_group(&descriptor))
+        self.guard(kernel, || self.device.create_bind_group(&descriptor))
     }
 }
 

@@ -13,7 +13,7 @@ use super::{Hardware, guard};
 use crate::Error;
 use crate::grid::Encoder;
 use crate::kernel::RECORD_WORDS;
-use crate::status::FIRST_RECORD;
+use crate::launch::status::FIRST_RECORD;
 use crate::sync::{Patience, lock};
 
 /// Past any of these, a thread that adds work waits for the oldest batch, so memory stays flat.

@@ -13,9 +13,8 @@ use super::queue::{State, Urgency};
 use super::staging::{CHUNK_BYTES, CHUNKS_IN_FLIGHT, Staging};
 use super::{Hardware, require_usage};
 use crate::Error;
-use crate::failure::Flow;
-use crate::inbox::Inbox;
-use crate::memory::{Allocation, Storage};
+use crate::ledger::Flow;
+use crate::memory::{Allocation, Inbox, Storage};
 use crate::sync::Patience;
 
 /// Writes and patterns up to this size travel in the batch's arena.

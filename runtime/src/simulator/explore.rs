@@ -2,6 +2,7 @@
 
 use std::env;
 
+use super::Races;
 use crate::gpu::Engine;
 use crate::{Error, Gpu, GpuBuilder};
 
@@ -71,7 +72,7 @@ impl GpuBuilder {
     ) -> Result<(), Error> {
         let run = |seed| {
             let replay = Replay(seed);
-            let gpu = self.clone().seed(seed).build_simulator(true);
+            let gpu = self.clone().seed(seed).build_simulator(Races::Detect);
             test(&gpu)?;
             gpu.wait()?;
             std::mem::forget(replay);

@@ -20,15 +20,13 @@ pub(crate) use explore::seed_from_env;
 use shader::Shader;
 
 use crate::Error;
-use crate::check::Named;
-use crate::dispatch::{Binding, Dispatch, Late, Plan};
-use crate::failure::Flow;
 use crate::gpu::Common;
-use crate::inbox::Inbox;
 use crate::kernel::{Kernel, RECORD_WORDS};
+use crate::launch::dispatch::{Binding, Dispatch, Late, Plan};
+use crate::launch::status::FIRST_RECORD;
 use crate::layout::{ParameterKind, TextureFormat};
-use crate::memory::{Allocation, Storage};
-use crate::status::FIRST_RECORD;
+use crate::ledger::Flow;
+use crate::memory::{Allocation, Inbox, Storage};
 use crate::sync::lock;
 
 /// Those of an ordinary desktop GPU.
@@ -49,9 +47,15 @@ pub(crate) fn limits() -> wgpu::Limits {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Races {
+    Detect,
+    Ignore,
+}
+
 pub(crate) struct Simulator {
     common: Arc<Common>,
-    detect_races: bool,
+    races: Races,
     seed: Option<u64>,
     launches: AtomicU64,
     started: Instant,
@@ -99,10 +103,10 @@ impl Allocation {
 }
 
 impl Simulator {
-    pub(crate) fn new(common: Arc<Common>, detect_races: bool, seed: Option<u64>) -> Self {
+    pub(crate) fn new(common: Arc<Common>, races: Races, seed: Option<u64>) -> Self {
         let (launches, shaders, costs) = Default::default();
-        let seed = seed.filter(|_| detect_races);
-        Self { common, detect_races, seed, launches, started: Instant::now(), shaders, costs }
+        let seed = seed.filter(|_| races == Races::Detect);
+        Self { common, races, seed, launches, started: Instant::now(), shaders, costs }
     }
 
     pub(crate) fn create(&self, subject: &dyn fmt::Display, bytes: u64) -> Result<Storage, Error> {
@@ -186,7 +190,7 @@ impl Simulator {
                 let launch = self.launches.fetch_add(1, Ordering::Relaxed);
                 sim::Mode::Explore { seed: seed ^ launch.wrapping_mul(0x9e37_79b9_7f4a_7c15) }
             }
-            None if self.detect_races => sim::Mode::DetectRaces,
+            None if self.races == Races::Detect => sim::Mode::DetectRaces,
             None => sim::Mode::Fast,
         });
         if self.costs.are_running() { config.with_cost() } else { config }
@@ -212,7 +216,7 @@ impl Simulator {
             bindings.push(bind(plan, kind, binding, guard));
         }
         let report = shader.program.run(&mut bindings, plan.workgroups.folded, &self.config());
-        let report = report.map_err(|error| Error::backend(Named(kernel), error))?;
+        let report = report.map_err(|error| Error::backend(kernel, error))?;
 
         self.costs.add(shader, &report.costs);
         kernel.print(&status);

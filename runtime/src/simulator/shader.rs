@@ -5,9 +5,8 @@ use std::sync::{Arc, LazyLock, Mutex};
 use foldhash::HashMap;
 use laneguard_sim as sim;
 
-use crate::check::Named;
-use crate::dispatch::Plan;
 use crate::kernel::{Kernel, Variant};
+use crate::launch::dispatch::Plan;
 use crate::layout::{APPEND_HEADER_SIZE, Access, ParameterKind, Shape};
 use crate::sync::lock;
 use crate::{AccessKind, Error, Location, RacingAccess};
@@ -32,7 +31,7 @@ impl Shader {
             return Ok(shader.clone());
         }
         let module = naga::front::wgsl::parse_str(variant.wgsl)
-            .map_err(|error| Error::backend(Named(kernel), error))?;
+            .map_err(|error| Error::backend(kernel, error))?;
         // Elements that share words are stored through atomics, and cannot hold real ones.
         let packed = kernel.layout.parameters.iter().filter_map(|parameter| match parameter.kind {
             ParameterKind::Buffer { binding, element_size, access: Access::ReadWrite, .. } => {
@@ -43,7 +42,7 @@ impl Shader {
         let packed: Vec<u32> = packed.collect();
         let program =
             sim::Program::with_packed_buffers(&module, kernel.layout.entry_point, &packed)
-                .map_err(|error| Error::backend(Named(kernel), error))?;
+                .map_err(|error| Error::backend(kernel, error))?;
         let shader = Arc::new(Self { kernel, variant, program, module });
         Ok(lock(&PREPARED).entry(key).or_insert(shader).clone())
     }

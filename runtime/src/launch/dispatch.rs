@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
+use super::requirements::Workgroups;
 use crate::Error;
-use crate::check::{Named, Workgroups};
-use crate::failure::Flow;
 use crate::kernel::Kernel;
+use crate::ledger::Flow;
 use crate::memory::Allocation;
 
 /// An argument block. Its last two words are the workgroup count and the record's index.
@@ -96,13 +96,13 @@ impl Plan {
         for (late, value) in std::mem::take(&mut self.late).into_iter().zip(values) {
             let workgroups = match late {
                 Late::Length { name, word, capacity } => {
-                    let subject = || format!("`{name}` of {}", Named(kernel));
+                    let subject = || format!("`{name}` of {kernel}");
                     result = result.and(overflow(&subject, value[0], capacity));
                     self.arguments[word] = value[0].min(capacity);
                     continue;
                 }
                 Late::Threads { capacity } => {
-                    let subject = || format!("the list that sizes {}", Named(kernel));
+                    let subject = || format!("the list that sizes {kernel}");
                     result = result.and(overflow(&subject, value[0], capacity));
                     [u64::from(value[0].min(capacity)).div_ceil(kernel.workgroup_threads()), 1, 1]
                 }

@@ -1,12 +1,16 @@
 //! Gathers and checks the arguments of a launch, for the function that `#[kernel]` generates.
 
+pub(crate) mod dispatch;
+mod requirements;
+pub(crate) mod status;
+
 use std::fmt;
 
 use bytemuck::NoUninit;
 use smallvec::{SmallVec, smallvec};
 
-use crate::check::{Named, Workgroups};
-use crate::dispatch::{Binding, Dispatch, Late, Plan};
+use self::dispatch::{Binding, Dispatch, Late, Plan};
+use self::requirements::Workgroups;
 use crate::gpu::Engine;
 use crate::grid::{Encoder, Extent};
 use crate::kernel::Kernel;
@@ -39,7 +43,7 @@ struct Argument {
 
 impl fmt::Display for Argument {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}` of {}", self.name, Named(self.kernel))
+        write!(f, "`{}` of {}", self.name, self.kernel)
     }
 }
 
@@ -131,7 +135,7 @@ impl<'a> Launch<'a> {
         let kernel = self.dispatch.plan.kernel;
         let result = match kernel.layout.parameters.get(self.next_parameter) {
             Some(next) => take(self, Argument { kernel, name: next.name }, next.kind),
-            None => Err(Error::backend(Named(kernel), "it was given too many arguments")),
+            None => Err(Error::backend(kernel, "it was given too many arguments")),
         };
         self.next_parameter += 1;
         if let Err(error) = result {
@@ -207,7 +211,7 @@ impl<'a> Launch<'a> {
         let clashes =
             |old: &&Binding| (old.writes || new.writes) && old.allocation.is(new.allocation);
         if let Some(old) = self.dispatch.bindings.iter().find(clashes) {
-            let kernel = Named(self.dispatch.plan.kernel);
+            let kernel = self.dispatch.plan.kernel;
             let subject = format!("`{}` and `{}` of {kernel}", old.name, new.name);
             return Err(Error::Aliased { subject });
         }
@@ -218,7 +222,7 @@ impl<'a> Launch<'a> {
     fn size_grid(&mut self) -> Result<(), Error> {
         let Dispatch { plan, late_sources, .. } = &mut self.dispatch;
         let kernel = plan.kernel;
-        let subject = format_args!("the buffer that sizes kernel `{}`", kernel.name);
+        let subject = format_args!("the buffer that sizes {kernel}");
         let round_up = |threads: [usize; 3]| -> [u64; 3] {
             let sides = kernel.layout.workgroup_size;
             std::array::from_fn(|axis| (threads[axis] as u64).div_ceil(sides[axis].into()))

@@ -1,11 +1,11 @@
-//! Host memory that a read fills.  It is not zeroed first, which would be a second pass over it.
+//! Host memory that a read fills. It is not zeroed first, which would be a second pass over it.
 
 use std::mem::MaybeUninit;
 
 use bytemuck::Pod;
 
+use super::Allocation;
 use crate::Error;
-use crate::memory::Allocation;
 use crate::sync::Patience;
 
 /// Bytes that are written in order. What is left to write is held here.

@@ -1,12 +1,10 @@
 //! Lists that kernels push to.
 
-use std::fmt;
 use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut};
 
 use bytemuck::Pod;
 
-use crate::buffer::{Held, derefs_to_slice};
+use super::{Held, derefs_to_slice};
 use crate::layout::APPEND_HEADER_SIZE;
 use crate::memory::{Counter, Request, View};
 use crate::sync::Patience;

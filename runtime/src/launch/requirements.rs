@@ -1,52 +1,20 @@
 //! What must hold before a kernel runs: its features, the device's limits, its proofs' assumptions.
 
-use std::fmt;
-
 use crate::kernel::{Kernel, Precondition, Quantity, Term, Variant};
 use crate::layout::{Access, ParameterKind};
-use crate::{Error, Feature, Limit};
+use crate::{Error, Limit};
 
 /// The most bytes in an argument block: the least uniform binding that WebGPU promises.
-pub(crate) const MOST_ARGUMENT_BYTES: u64 = 1 << 16;
-
-/// A kernel, as the subject of an error.
-pub(crate) struct Named<'a>(pub &'a Kernel);
-
-impl fmt::Display for Named<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "kernel `{}`", self.0.name)
-    }
-}
+const MOST_ARGUMENT_BYTES: u64 = 1 << 16;
 
 impl Kernel {
-    fn count(&self, wanted: impl Fn(&ParameterKind) -> bool) -> usize {
-        self.layout.parameters.iter().filter(|parameter| wanted(&parameter.kind)).count()
-    }
-
-    pub(crate) fn buffer_count(&self) -> usize {
-        self.count(|kind| matches!(kind, ParameterKind::Buffer { .. }))
-    }
-
-    /// Words in the argument block of a variant.
-    pub(crate) fn argument_words(&self) -> usize {
-        self.layout.arguments_size as usize / 4 + self.buffer_count() + 2
-    }
-
-    pub(crate) fn status_binding(&self) -> u32 {
-        1 + self.count(|kind| !matches!(kind, ParameterKind::Value { .. })) as u32
-    }
-
-    pub(crate) fn workgroup_threads(&self) -> u64 {
-        self.layout.workgroup_size.iter().fold(1, |all, &side| all.saturating_mul(side.into()))
-    }
-
     /// The fastest variant that the device can run, or else why it cannot run the plainest.
     pub(crate) fn choose_variant(
         &self,
         features: wgpu::Features,
         limits: &wgpu::Limits,
     ) -> Result<&'static Variant, Error> {
-        let mut refusal = Error::backend(Named(self), "it has no shader");
+        let mut refusal = Error::backend(self, "it has no shader");
         for variant in self.variants {
             match self.check_variant(variant, features, limits) {
                 Ok(()) => return Ok(variant),
@@ -62,9 +30,9 @@ impl Kernel {
         features: wgpu::Features,
         limits: &wgpu::Limits,
     ) -> Result<(), Error> {
-        let mut needs = variant.needs.iter().map(|&need| Feature::of(need));
-        if let Some(feature) = needs.find(|feature| !features.contains(feature.to_wgpu())) {
-            return Err(Error::MissingFeature { subject: Named(self).to_string(), feature });
+        if let Some(&feature) = variant.needs.iter().find(|need| !features.contains(need.to_wgpu()))
+        {
+            return Err(Error::MissingFeature { subject: self.to_string(), feature });
         }
         let textures = self.count(|kind| matches!(kind, ParameterKind::Texture { .. }));
         let sampled =
@@ -88,7 +56,7 @@ impl Kernel {
             (Limit::ArgumentsSize, argument_bytes, most_argument_bytes as u32),
         ]
         .into_iter()
-        .try_for_each(|(limit, requested, maximum)| limit.check(Named(self), requested, maximum))
+        .try_for_each(|(limit, requested, maximum)| limit.check(self, requested, maximum))
     }
 
     /// Checks a grid of this many workgroups, which may be empty.
@@ -103,8 +71,8 @@ impl Kernel {
             return Ok(Workgroups::NONE);
         }
         let threads = total.saturating_mul(self.workgroup_threads());
-        Limit::GridThreads.check(Named(self), threads, u32::MAX)?;
-        Limit::Workgroups.check(Named(self), total, self.max_workgroups.unwrap_or(u32::MAX))?;
+        Limit::GridThreads.check(self, threads, u32::MAX)?;
+        Limit::Workgroups.check(self, total, self.max_workgroups.unwrap_or(u32::MAX))?;
         let counts = workgroups.map(|side| side as u32);
         let folded = if rank == 1 {
             let rows = counts[0].div_ceil(most_per_axis.max(1));
@@ -113,7 +81,7 @@ impl Kernel {
             counts
         };
         for side in folded {
-            Limit::GridAxis.check(Named(self), side.into(), most_per_axis)?;
+            Limit::GridAxis.check(self, side.into(), most_per_axis)?;
         }
         Ok(Workgroups { counts, folded })
     }

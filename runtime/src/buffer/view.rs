@@ -1,0 +1,127 @@
+//! Borrowed parts of a buffer.
+
+use std::marker::PhantomData;
+use std::ops::{Bound, RangeBounds};
+
+use super::{BufferSlice, Held, derefs_to_slice};
+use crate::Error;
+use crate::memory::{Counter, View};
+
+/// A part of a buffer, from [`BufferSlice::slice`]. Pass `&view` to a kernel.
+///
+/// ```
+/// # let gpu = laneguard::Gpu::new()?;
+/// let values = gpu.upload(&[10, 11, 12, 13])?;
+/// let middle = values.slice(1..3)?;
+/// assert_eq!(middle.read()?, [11, 12]);
+/// assert!(matches!(middle.slice(..3), Err(laneguard::Error::Range { len: 2, .. })));
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+pub struct BufferView<'a, T> {
+    borrow: PhantomData<&'a BufferSlice<T>>,
+    held: Held,
+}
+
+/// A part of a buffer, from [`BufferSlice::slice_mut`]. Pass `&mut view` to a kernel.
+///
+/// ```
+/// use laneguard::prelude::*;
+///
+/// #[kernel(workgroup_size = 64)]
+/// fn negate(t: Thread, values: &mut [i32]) {
+///     if let Some(value) = values.get_mut(t.global_index()) {
+///         *value = -*value;
+///     }
+/// }
+///
+/// let gpu = Gpu::new()?;
+/// let mut values = gpu.upload(&[1, 2, 3, 4])?;
+/// negate(gpu.threads(2), &mut values.slice_mut(1..3)?)?;
+/// assert_eq!(values.read()?, [1, -2, -3, 4]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+pub struct BufferViewMut<'a, T> {
+    borrow: PhantomData<&'a mut BufferSlice<T>>,
+    held: Held,
+}
+
+derefs_to_slice!(shared BufferView<'_, T>);
+derefs_to_slice!(mut BufferViewMut<'_, T>);
+
+impl<T> BufferSlice<T> {
+    /// A view of some of the elements, from any index.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Range`] if `range` is not within the elements, and [`Error::Unsupported`] for the
+    /// items of an append buffer.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<BufferView<'_, T>, Error> {
+        Ok(BufferView { borrow: PhantomData, held: self.narrow(range)? })
+    }
+
+    /// A view of some of the elements that can be written, from any index.
+    ///
+    /// # Errors
+    ///
+    /// As [`slice`](Self::slice).
+    pub fn slice_mut(
+        &mut self,
+        range: impl RangeBounds<usize>,
+    ) -> Result<BufferViewMut<'_, T>, Error> {
+        Ok(BufferViewMut { borrow: PhantomData, held: self.narrow(range)? })
+    }
+
+    fn narrow(&self, range: impl RangeBounds<usize>) -> Result<Held, Error> {
+        let (view, len) = (self.view(), self.len());
+        view.require_host_length("sliced")?;
+        let start = match range.start_bound() {
+            Bound::Included(&start) => start,
+            Bound::Excluded(&before) => before.saturating_add(1),
+            Bound::Unbounded => 0,
+        };
+        let end = match range.end_bound() {
+            Bound::Included(&last) => last.saturating_add(1),
+            Bound::Excluded(&end) => end,
+            Bound::Unbounded => len,
+        };
+        if start > end || end > len {
+            return Err(Error::Range { start, end, len });
+        }
+        Ok(Held::new(View { start: view.start + start, len: end - start, ..view.clone() }))
+    }
+
+    /// The first `count[0]` elements, as the device finds that number when it gets there.
+    #[doc(hidden)]
+    pub fn with_device_len<'a>(
+        &'a self,
+        count: &'a BufferSlice<u32>,
+    ) -> Result<BufferView<'a, T>, Error> {
+        Ok(BufferView { borrow: PhantomData, held: self.counted_by(count)? })
+    }
+
+    /// [`with_device_len`](Self::with_device_len), for writing.
+    #[cfg(feature = "algo")]
+    pub(crate) fn with_device_len_mut<'a>(
+        &'a mut self,
+        count: &'a BufferSlice<u32>,
+    ) -> Result<BufferViewMut<'a, T>, Error> {
+        Ok(BufferViewMut { borrow: PhantomData, held: self.counted_by(count)? })
+    }
+
+    /// The one word that holds the length, if it is on the device. It may pass `len`.
+    #[cfg(feature = "algo")]
+    pub(crate) fn device_len(&self) -> Option<BufferView<'_, u32>> {
+        let Counter { allocation, offset } = self.view().counter.clone()?;
+        let word = View::whole(allocation, crate::memory::Request::of::<u32>(1));
+        let view = View { start: offset as usize / 4, ..word };
+        Some(BufferView { borrow: PhantomData, held: Held::new(view) })
+    }
+
+    fn counted_by(&self, count: &BufferSlice<u32>) -> Result<Held, Error> {
+        let (subject, count) = ("the buffer that holds a length", count.view());
+        self.gpu().check_owns(&count.allocation, subject)?;
+        Error::check_length(subject, 1, count.len)?;
+        let counter = Counter { allocation: count.allocation.clone(), offset: count.bytes().start };
+        Ok(Held::new(View { counter: Some(counter), ..self.view().clone() }))
+    }
+}
