@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use naga::Span;
 
 use crate::operation::{Narrow, Operation, Wide};
-use crate::run::slice::Slice;
+use crate::run::loop_exit::Slice;
 use crate::shape::Shape;
 
 /// A register's number.

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use bytemuck::{Pod, Zeroable};
+
 use super::Hardware;
 use super::batch::{ALIGNMENT, ArgumentsAt, Batch, Command, DispatchCommand, GridAt};
 use super::pipeline::{Pipeline, window};
@@ -14,8 +16,28 @@ use crate::launch::dispatch::{Dispatch, Late};
 pub(super) const MOST_BLIT_BYTES: u64 = 16 << 20;
 const BLIT_THREADS: u64 = 128;
 
-/// Words of `Job` in `prepare.wgsl`, before `after`.
-const JOB_WORDS: usize = 12;
+/// `Job` of `prepare.wgsl`, up to `after`. The fields are explained there.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct PrepareJob {
+    grid: [u32; 3],
+    mode: u32,
+    first: u32,
+    words: u32,
+    capacity: u32,
+    workgroup_threads: u32,
+    most_workgroups: u32,
+    most_per_axis: u32,
+    record: u32,
+    argument: u32,
+}
+
+/// A [`Late`], numbered as `prepare.wgsl` numbers it.
+enum Mode {
+    Length = 0,
+    Threads = 1,
+    Workgroups = 2,
+}
 
 /// Each is compiled when it is first needed.
 #[derive(Default)]
@@ -127,28 +149,26 @@ impl Hardware {
             plan.late.iter().zip(&dispatch.late_sources).enumerate()
         {
             let (mode, capacity, word) = match late {
-                Late::Length { word, capacity, .. } => (0, capacity, word),
-                Late::Threads { capacity } => (1, capacity, plan.workgroups_word()),
-                Late::Workgroups => (2, 0, plan.workgroups_word()),
+                Late::Length { word, capacity, .. } => (Mode::Length, capacity, word),
+                Late::Threads { capacity } => (Mode::Threads, capacity, plan.workgroups_word()),
+                Late::Workgroups => (Mode::Workgroups, 0, plan.workgroups_word()),
             };
             let words = late.words(plan.rank) as u32;
             let bytes = offset..offset + u64::from(words) * 4;
             let (source, source_start) = covering(allocation.buffer(), &bytes);
             let at = batch.next_aligned();
-            let job: [u32; JOB_WORDS] = [
-                0,
-                0,
-                0,
-                mode,
-                source_start / 4,
+            let job = PrepareJob {
+                grid: [0; 3],
+                mode: mode as u32,
+                first: source_start / 4,
                 words,
                 capacity,
                 workgroup_threads,
                 most_workgroups,
-                self.common.limits.max_compute_workgroups_per_dimension,
-                first_record + n as u32 * RECORD_WORDS,
-                ((arguments_at - at) / 4 - JOB_WORDS + word) as u32,
-            ];
+                most_per_axis: self.common.limits.max_compute_workgroups_per_dimension,
+                record: first_record + n as u32 * RECORD_WORDS,
+                argument: ((arguments_at - at - size_of::<PrepareJob>()) / 4 + word) as u32,
+            };
             batch.put(bytemuck::bytes_of(&job), ALIGNMENT);
             let job = window(&fixtures.arena, at as u64, (arguments_end - at) as u64);
             let resources = [job, source, fixtures.status.as_entire_binding()];

@@ -5,11 +5,13 @@
 //! order by whichever thread next waits or launches.
 
 mod batch;
+mod encode;
 mod helper;
-mod lanes;
 mod launch;
+mod parallel;
 mod pipeline;
 mod queue;
+mod receipt;
 mod signal;
 mod staging;
 mod transfer;
@@ -31,7 +33,7 @@ pub(crate) struct Hardware {
     queue: wgpu::Queue,
     common: Arc<Common>,
     lost: AtomicBool,
-    fixtures: OnceLock<batch::Fixtures>,
+    fixtures: OnceLock<encode::Fixtures>,
     helpers: helper::Helpers,
     pipelines: pipeline::Pipelines,
     poller: signal::Poller,

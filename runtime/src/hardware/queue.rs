@@ -1,27 +1,27 @@
-//! Submits batches, bounds how many are in flight, and reads their receipts in order.
+//! Submits batches, bounds how many are in flight, and retires them in order.
 
 use std::collections::VecDeque;
 use std::sync::mpsc::channel;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use super::batch::{Batch, Encoded, Ending, Launched, MOST_OPERATIONS, Sections};
+use super::batch::{Batch, MOST_OPERATIONS};
+use super::encode::Encoded;
 use super::pipeline::BindGroups;
 use super::signal::{Outcome, Signal};
-use super::staging::{CHUNK_BYTES, MOST_LANES, Staging};
+use super::staging::{CHUNK_BYTES, MOST_COPIERS};
 use super::{Hardware, guard};
 use crate::Error;
 use crate::grid::Encoder;
-use crate::kernel::RECORD_WORDS;
-use crate::launch::status::FIRST_RECORD;
 use crate::sync::{Patience, lock};
 
 /// Past any of these, a thread that adds work waits for the oldest batch, so memory stays flat.
 const MOST_BATCHES: usize = 64;
 const MOST_OPERATIONS_IN_FLIGHT: usize = 8 * MOST_OPERATIONS;
-const MOST_STAGED_BYTES: u64 = (MOST_LANES * CHUNK_BYTES) as u64;
+const MOST_STAGED_BYTES: u64 = (MOST_COPIERS * CHUNK_BYTES) as u64;
 const MOST_ALLOCATED_BYTES: u64 = 256 << 20;
 
+/// How many batches other threads may be turning into command buffers at once.
 const MOST_FINISHING: usize = 3;
 
 const SUBJECT: &str = "queued work";
@@ -289,60 +289,6 @@ impl Hardware {
                 self.read_receipt(encoded, None);
             }
         }
-    }
-
-    fn read_receipt(&self, encoded: Encoded, refusal: Option<Error>) {
-        let Encoded { operations, uploads, printer, ending, .. } = encoded;
-        let ledger = &self.common.ledger;
-        let opened = refusal.map_or(ending, Err).and_then(|ending| {
-            let contents = ending.receipt.as_ref().map(Staging::contents).transpose();
-            match (ending.signal.outcome(), contents) {
-                (Some(Outcome::Mapped), Ok(contents)) => Ok((contents, ending)),
-                _ => Err(self.lose()),
-            }
-        });
-        let (contents, Ending { receipt, sections, .. }) = match opened {
-            Ok(opened) => opened,
-            // Every call reports this one.
-            Err(Error::DeviceLost) => return,
-            Err(error) => {
-                for operation in operations {
-                    ledger.enter(&operation.flow, Some(error.clone()));
-                }
-                return;
-            }
-        };
-        let words: &[u32] = contents.as_deref().map_or(&[], bytemuck::cast_slice);
-        for operation in operations {
-            let error = operation.launch.and_then(|launch| self.judge(launch, words, sections));
-            ledger.enter(&operation.flow, error);
-        }
-        if let Some(kernel) = printer {
-            kernel.print(&words[sections.log..]);
-        }
-        drop(contents);
-        uploads.into_iter().chain(receipt).for_each(|staging| self.staging.put(staging));
-    }
-
-    /// Reports a launch's time, and returns its error if it failed.
-    fn judge(&self, launch: Launched, receipt: &[u32], sections: Sections) -> Option<Error> {
-        let record = |at: u32| &receipt[(at - FIRST_RECORD) as usize..][..RECORD_WORDS as usize];
-        if let Some((audience, first)) = &launch.timing {
-            let words = &receipt[sections.timestamps + *first as usize * 2..][..4];
-            let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(bytemuck::cast_slice(words));
-            // In integers, as a clock that counts from 1970 has more digits than an `f64`.
-            let period = (f64::from(self.queue.get_timestamp_period()) * 65536.0) as u128;
-            let nanoseconds = |ticks: u64| ((u128::from(ticks) * period) >> 16) as u64;
-            audience.tell(launch.kernel.name, &(nanoseconds(start)..nanoseconds(end)));
-        }
-        let late = launch.late.and_then(|late| {
-            let (mut plan, first) = *late;
-            let values: Vec<[u32; 3]> = (0..plan.late.len() as u32)
-                .map(|n| std::array::from_fn(|axis| record(first + n * RECORD_WORDS)[axis]))
-                .collect();
-            plan.resolve(&values, self.common.limits.max_compute_workgroups_per_dimension).err()
-        });
-        late.or_else(|| launch.kernel.panic_in(record(launch.record?)))
     }
 }
 

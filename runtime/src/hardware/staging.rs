@@ -14,10 +14,10 @@ pub(super) const CHUNK_BYTES: usize = 4 << 20;
 pub(super) const CHUNKS_IN_FLIGHT: usize = 2;
 
 /// How many threads may share a transfer.
-pub(super) const MOST_LANES: usize = 4;
+pub(super) const MOST_COPIERS: usize = 4;
 
 const SMALLEST_BYTES: u64 = 4096;
-const MOST_POOLED_BYTES: u64 = (3 * MOST_LANES * CHUNKS_IN_FLIGHT * CHUNK_BYTES) as u64;
+const MOST_POOLED_BYTES: u64 = (3 * MOST_COPIERS * CHUNKS_IN_FLIGHT * CHUNK_BYTES) as u64;
 const MOST_POOLED_BUFFERS: usize = 256;
 
 #[derive(Clone)]

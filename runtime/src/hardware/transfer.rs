@@ -8,7 +8,7 @@ use wgpu::{BufferUsages, MapMode, TextureUsages};
 
 use super::batch::{Batch, Command};
 use super::helper::{MOST_BLIT_BYTES, Pattern};
-use super::lanes::{in_lanes, lanes};
+use super::parallel::{copiers_for, in_parallel};
 use super::queue::{State, Urgency};
 use super::staging::{CHUNK_BYTES, CHUNKS_IN_FLIGHT, Staging};
 use super::{Hardware, require_usage};
@@ -22,14 +22,14 @@ const MOST_INLINE_BYTES: usize = 16 << 10;
 
 /// How the host's bytes lie in a staging buffer.
 #[derive(Clone, Copy)]
-enum Shape<'a> {
+enum Arrangement<'a> {
     /// As they are. wgpu copies whole words, so a read may take in a few bytes before and after.
     Flat { buffer: &'a wgpu::Buffer, offset: u64 },
     /// In rows of `row` bytes that start `pitch` apart.
     Rows { texture: &'a wgpu::Texture, row: usize, pitch: usize },
 }
 
-impl<'a> Shape<'a> {
+impl<'a> Arrangement<'a> {
     fn of(allocation: &'a Allocation, offset: u64, mode: MapMode) -> Result<Self, Error> {
         let (buffer_usage, texture_usage) = match mode {
             MapMode::Read => (BufferUsages::COPY_SRC, TextureUsages::COPY_SRC),
@@ -110,24 +110,24 @@ impl Hardware {
         into: &mut Inbox<'_>,
         patience: Patience,
     ) -> Result<(), Error> {
-        let shape = Shape::of(allocation, offset, MapMode::Read)?;
+        let arrangement = Arrangement::of(allocation, offset, MapMode::Read)?;
         if into.room() == 0 {
             return self.finish(patience).await;
         }
         let urgency = Urgency::of(allocation.is_shared());
-        let (len, lanes) = (into.room(), lanes(into.room(), patience));
-        let pieces = shape.chunks(len).map(|chunk| (into.split_off(chunk.len()), chunk));
-        if lanes == 1 {
-            return self.read_pieces(shape, pieces, urgency, patience).await;
+        let (len, copiers) = (into.room(), copiers_for(into.room(), patience));
+        let pieces = arrangement.chunks(len).map(|chunk| (into.split_off(chunk.len()), chunk));
+        if copiers == 1 {
+            return self.read_pieces(arrangement, pieces, urgency, patience).await;
         }
-        in_lanes(lanes, pieces, |pieces| {
-            block_on(self.read_pieces(shape, pieces, urgency, patience))
+        in_parallel(copiers, pieces, |pieces| {
+            block_on(self.read_pieces(arrangement, pieces, urgency, patience))
         })
     }
 
     async fn read_pieces(
         &self,
-        shape: Shape<'_>,
+        arrangement: Arrangement<'_>,
         mut pieces: impl Iterator<Item = (Inbox<'_>, Range<usize>)>,
         urgency: Urgency,
         patience: Patience,
@@ -135,9 +135,10 @@ impl Hardware {
         let mut coming = VecDeque::new();
         loop {
             for (into, chunk) in pieces.by_ref().take(CHUNKS_IN_FLIGHT - coming.len()) {
-                let staging = self.staging(MapMode::Read, shape.staged_bytes(&chunk) as u64)?;
-                let ticket =
-                    self.submit_with(urgency, |batch| shape.add_copy(batch, &chunk, &staging))?;
+                let staging =
+                    self.staging(MapMode::Read, arrangement.staged_bytes(&chunk) as u64)?;
+                let ticket = self
+                    .submit_with(urgency, |batch| arrangement.add_copy(batch, &chunk, &staging))?;
                 coming.push_back((into, chunk, staging, ticket));
             }
             let Some((mut into, chunk, staging, ticket)) = coming.pop_front() else {
@@ -146,7 +147,7 @@ impl Hardware {
             self.settle(&ticket, patience).await?;
             self.wait_for(&staging.signal, &ticket.submission, patience).await?;
             let contents = staging.contents().map_err(|_| self.lose())?;
-            let (starts, run) = shape.runs(&chunk);
+            let (starts, run) = arrangement.runs(&chunk);
             starts
                 .take(chunk.len() / run)
                 .for_each(|start| into.push(&contents[start..start + run]));
@@ -163,9 +164,9 @@ impl Hardware {
         data: &[u8],
         patience: Patience,
     ) -> Result<(), Error> {
-        let shape = Shape::of(allocation, offset, MapMode::Write)?;
-        let Shape::Flat { buffer, .. } = shape else {
-            return self.write_staged(allocation, shape, data, patience).await;
+        let arrangement = Arrangement::of(allocation, offset, MapMode::Write)?;
+        let Arrangement::Flat { buffer, .. } = arrangement else {
+            return self.write_staged(allocation, arrangement, data, patience).await;
         };
         // A word that the write shares with its neighbours is merged by a shader. One that it shares
         // only with padding need not be.
@@ -176,8 +177,8 @@ impl Hardware {
         for (part, whole_words) in [(0..head, false), (head..end, true), (end..data.len(), false)] {
             let (at, bytes) = (offset + part.start as u64, &data[part]);
             if bytes.len() > MOST_INLINE_BYTES {
-                let shape = Shape::Flat { buffer, offset: at };
-                self.write_staged(allocation, shape, bytes, patience).await?;
+                let arrangement = Arrangement::Flat { buffer, offset: at };
+                self.write_staged(allocation, arrangement, bytes, patience).await?;
             } else if !bytes.is_empty() {
                 let add = |batch: &mut Batch| {
                     let (arena, len) = (&self.fixtures()?.arena, bytes.len() as u64);
@@ -198,37 +199,37 @@ impl Hardware {
     async fn write_staged(
         &self,
         allocation: &Allocation,
-        shape: Shape<'_>,
+        arrangement: Arrangement<'_>,
         data: &[u8],
         patience: Patience,
     ) -> Result<(), Error> {
-        let (chunks, lanes) = (shape.chunks(data.len()), lanes(data.len(), patience));
-        if lanes == 1 {
-            return self.write_chunks(allocation, shape, data, chunks, patience).await;
+        let (chunks, copiers) = (arrangement.chunks(data.len()), copiers_for(data.len(), patience));
+        if copiers == 1 {
+            return self.write_chunks(allocation, arrangement, data, chunks, patience).await;
         }
-        in_lanes(lanes, chunks, |chunks| {
-            block_on(self.write_chunks(allocation, shape, data, chunks, patience))
+        in_parallel(copiers, chunks, |chunks| {
+            block_on(self.write_chunks(allocation, arrangement, data, chunks, patience))
         })
     }
 
     async fn write_chunks(
         &self,
         allocation: &Allocation,
-        shape: Shape<'_>,
+        arrangement: Arrangement<'_>,
         data: &[u8],
         chunks: impl Iterator<Item = Range<usize>>,
         patience: Patience,
     ) -> Result<(), Error> {
         for chunk in chunks {
-            let bytes = shape.staged_bytes(&chunk);
+            let bytes = arrangement.staged_bytes(&chunk);
             let staging = self.stage(bytes, |mapped| {
-                let (starts, run) = shape.runs(&chunk);
+                let (starts, run) = arrangement.runs(&chunk);
                 for (from, start) in data[chunk.clone()].chunks_exact(run).zip(starts) {
                     mapped.slice(start..start + run).copy_from_slice(from);
                 }
             })?;
             let add = |batch: &mut Batch| {
-                shape.add_copy(batch, &chunk, &staging);
+                arrangement.add_copy(batch, &chunk, &staging);
                 batch.load.staged += staging.buffer.size();
                 Ok(())
             };

@@ -2,12 +2,13 @@
 
 mod allocate;
 mod arithmetic;
-mod collective;
+mod atomic;
 mod expression;
 mod math;
 mod packed;
 mod place;
 mod statement;
+mod subgroup;
 mod value;
 
 use std::sync::Arc;

@@ -3,13 +3,13 @@
 mod atomic;
 mod cost;
 mod explore;
+mod hang;
+pub(crate) mod loop_exit;
 mod memory;
 mod race;
 mod registers;
-pub(crate) mod slice;
 mod strands;
 mod subgroup;
-mod watch;
 mod worker;
 mod workgroup;
 

@@ -4,7 +4,7 @@
 //! runs, which joins diverged threads as early as can be.
 
 use super::explore::Explorer;
-use super::watch::Probe;
+use super::hang::Probe;
 
 /// Exploration stops splitting at this many strands, since each op costs the same for few threads.
 const MAX_EXPLORED: usize = 6;

@@ -5,11 +5,11 @@ use naga::Barrier;
 use super::Launch;
 use super::cost::Tally;
 use super::explore::{Explorer, View};
+use super::hang::{Verdict, Watch};
 use super::memory::{Bound, Store};
 use super::race::WorkgroupShadow;
 use super::registers::{Active, Registers};
 use super::strands::{Strand, Strands, Waiter};
-use super::watch::{Verdict, Watch};
 use crate::code::{Address, Class, Input, Op, Reg, Space, Touch};
 use crate::{Hang, HangCause};
 

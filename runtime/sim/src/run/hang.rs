@@ -4,8 +4,8 @@
 //! they come back to that copy twice, having read the same values from memory both times, the loop
 //! also wrote the same values, and it will go round for ever unless another thread steps in.
 
+use super::loop_exit::Slice;
 use super::registers::{Active, Registers};
-use super::slice::Slice;
 use crate::code::{Code, Usage};
 
 const FIRST_PROBE: u64 = 16;

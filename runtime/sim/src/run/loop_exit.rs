@@ -7,6 +7,7 @@ use crate::operation::Role;
 /// code guards loops with one that counts to 2^32.
 const OUT_OF_REACH: u32 = 3 << 30;
 
+/// The program slice of a loop, with respect to its exit.
 #[derive(Debug)]
 pub(crate) struct Slice {
     /// For each op from the loop's head, whether it reads writable memory that bears on the exit.
