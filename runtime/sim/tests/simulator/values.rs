@@ -193,7 +193,8 @@ fn built_ins_of_three_dimensions() {
     );
     let mut data = vec![0; 6 * 6 * 4];
     let bindings = &mut [Binding::read_write(0, &mut data)];
-    shader.program.run(bindings, [3, 2, 2], &Config::new(Mode::Fast)).unwrap();
+    let report = shader.program.run(bindings, [3, 2, 2], &Config::new(Mode::Fast)).unwrap();
+    assert_eq!(report.hang, None);
     assert!((0..).zip(data).all(|(n, lane)| lane == n / 36 % 2 * 6 + n / 6 % 3 * 2 + n % 2 + 1));
 }
 
