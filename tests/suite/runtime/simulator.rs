@@ -1,4 +1,5 @@
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use laneguard::prelude::*;
 use laneguard::{AccessKind, Backend, Error};
@@ -80,6 +81,16 @@ fn a_hang_names_its_line() -> Outcome {
     flag.write(&[1])?;
     await_flag(gpu.threads(2), &mut flag)?;
     gpu.wait()
+}
+
+#[test]
+fn a_launch_has_run_when_it_returns_so_a_wait_never_times_out() -> Outcome {
+    let gpu = Gpu::simulator();
+    await_flag(gpu.threads(2), &mut gpu.upload(&[0])?)?;
+    assert!(matches!(gpu.wait_timeout(Duration::ZERO), Err(Error::Hang { .. })));
+    await_flag(gpu.threads(2), &mut gpu.upload(&[1])?)?;
+    assert_eq!(gpu.wait_timeout(Duration::ZERO), Ok(()));
+    Ok(())
 }
 
 #[kernel(workgroup_size = 4)]
