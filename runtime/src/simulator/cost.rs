@@ -103,7 +103,8 @@ impl Gpu {
 }
 
 impl CostReport {
-    /// Each line and variable that was accessed, in source order.
+    /// Each line and variable that was accessed, in source order. The memory that collectives use
+    /// inside is left out.
     pub fn lines(&self) -> &[LineCost] {
         &self.lines
     }

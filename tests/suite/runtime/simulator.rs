@@ -178,3 +178,22 @@ fn the_cost_report_blames_the_right_lines() -> Outcome {
     assert!(report.to_string().contains(&format!("{}:{COSTLY_LINE} `input`", file!())));
     Ok(())
 }
+
+#[kernel(workgroup_size = 32)]
+fn best_of_workgroup(t: Thread, input: &[u32], best: &mut [u32]) {
+    let (before, _) = t.exclusive_sum(input[t.global_index()]);
+    best[t.global_index()] = t.argmax(before, t.local_index() as u32).1;
+}
+
+#[test]
+fn the_cost_report_names_only_the_kernels_own_variables() -> Outcome {
+    let with_subgroups = Gpu::builder().backend(Backend::Simulator);
+    for builder in [with_subgroups.clone(), with_subgroups.without(laneguard::Feature::Subgroups)] {
+        let gpu = builder.build()?;
+        let (input, mut best) = (gpu.upload(&numbers(32))?, gpu.zeroed(32)?);
+        let report = gpu.cost_report(|| best_of_workgroup(gpu.threads(32), &input, &mut best))?;
+        let names: Vec<_> = report.lines().iter().map(|line| line.variable).collect();
+        assert_eq!(names, ["input", "best"], "{report}");
+    }
+    Ok(())
+}

@@ -104,6 +104,7 @@ pub fn shaders(
         let text = wgsl::write(shader, dialect);
         let variables = (text.globals.into_iter())
             .filter(|&(global, _)| Some(global) != checked.notes.arguments)
+            .filter(|(global, _)| !checked.notes.scratch.contains(global))
             .filter_map(|(global, name)| {
                 Some((name, checked.module.global_variables.try_get(global).ok()?.name.clone()?))
             })

@@ -52,6 +52,8 @@ pub struct Notes {
     pub helper_types: FastHashMap<Handle<Function>, Vec<TypeId>>,
     /// The argument block.
     pub arguments: Option<Global>,
+    /// The shared memory of the library's collectives, which has no name in the kernel.
+    pub scratch: FastHashSet<Global>,
     /// The members of the argument block that are lengths, and so are below 2^31.
     pub lengths: FastHashSet<u32>,
 }

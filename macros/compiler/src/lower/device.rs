@@ -201,6 +201,7 @@ impl Lowerer<'_> {
         let held = self.naga_type(&ty, Atomics::Kept);
         let add = || self.builder.add_global(&name, AddressSpace::WorkGroup, None, held);
         let global = *self.scratch.entry((name.clone(), held)).or_insert_with(add);
+        self.builder.notes.scratch.insert(global);
         self.as_slice(Place::Memory(Pointer::global(global)), &ty).borrow()
     }
 
