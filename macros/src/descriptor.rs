@@ -1,6 +1,6 @@
 //! A compiled kernel, as constants of the runtime's `kernel` and `layout` types.
 
-use laneguard_compiler::interface::{Buffer, ParameterKind};
+use laneguard_compiler::interface::{Buffer, ParameterKind, Shape};
 use laneguard_compiler::output::{
     Compiled, Event, Location, Piece, Precondition, Quantity, Scalar, Sum, Text, Variant,
 };
@@ -48,6 +48,10 @@ pub fn kernel(
     let preconditions = compiled.preconditions.iter().map(precondition);
     let sites = compiled.sites.iter().map(|location| site(location, runtime));
     let variables = compiled.variables.iter().map(|(wgsl, rust)| quote!((#wgsl, #rust)));
+    let plain_buffers = compiled.interface.parameters.iter().filter_map(|parameter| {
+        let ParameterKind::Buffer(buffer) = &parameter.kind else { return None };
+        (!buffer.has_atomics && buffer.shape != Shape::Append).then_some(buffer.binding)
+    });
     quote!({
         use #runtime::kernel as k;
         k::Kernel {
@@ -58,6 +62,7 @@ pub fn kernel(
             preconditions: &[#(#preconditions),*],
             sites: &[#(#sites),*],
             variables: &[#(#variables),*],
+            plain_buffers: &[#(#plain_buffers),*],
         }
     })
 }

@@ -47,6 +47,9 @@ pub struct Kernel {
     pub sites: &'static [Site],
     /// The Rust name of each buffer, texture and shared variable, after its name in WGSL.
     pub variables: &'static [(&'static str, &'static str)],
+    /// The bindings of the buffers that hold no atomics in Rust. If their WGSL has any, it is to
+    /// store part of a word.
+    pub plain_buffers: &'static [u32],
 }
 
 impl Kernel {

@@ -52,6 +52,8 @@ pub struct Buffer {
     pub access: Access,
     pub shape: Shape,
     pub element: HostLayout,
+    /// Whether an element has atomics in Rust.
+    pub has_atomics: bool,
     pub length_offset: u32,
 }
 

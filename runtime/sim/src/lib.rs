@@ -61,19 +61,19 @@ impl Program {
     ///
     /// [`Error::Invalid`], [`Error::NoEntryPoint`] or [`Error::Unsupported`].
     pub fn new(module: &naga::Module, entry_point: &str) -> Result<Self, Error> {
-        Self::with_packed_buffers(module, entry_point, &[])
+        Self::with_plain_buffers(module, entry_point, &[])
     }
 
-    /// Like [`new`](Self::new), where the buffers at these bindings of group 0 hold plain data that
-    /// is narrower than their `atomic<u32>` words.
+    /// Like [`new`](Self::new), where the buffers at these bindings of group 0 hold only plain data.
     ///
-    /// In them, `atomicAnd(word, !mask)` counts as a plain write, and
-    /// `(atomicLoad(word) >> shift) & mask` as a plain read, of the first byte of the field.
+    /// One that holds `f16`, or is an array of `atomic<u32>`, is *packed*: its races are found by
+    /// the byte. `atomicStore` and `atomicAnd(word, !mask)` count as plain writes, and `atomicLoad`
+    /// as a plain read of what shifts and masks keep of it.
     #[doc(hidden)]
-    pub fn with_packed_buffers(
+    pub fn with_plain_buffers(
         module: &naga::Module,
         entry_point: &str,
-        packed: &[u32],
+        plain: &[u32],
     ) -> Result<Self, Error> {
         use naga::valid::{Capabilities, ValidationFlags, Validator};
         let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
@@ -82,7 +82,7 @@ impl Program {
         let entry =
             entries.find(|e| e.name == entry_point && e.stage == naga::ShaderStage::Compute);
         let entry = entry.ok_or_else(|| Error::NoEntryPoint(entry_point.to_owned()))?;
-        Ok(Self { code: lower::lower(module, entry, packed)? })
+        Ok(Self { code: lower::lower(module, entry, plain)? })
     }
 
     /// Runs a grid of `workgroups`. Bindings that the entry point does not use are ignored.

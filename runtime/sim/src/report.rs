@@ -50,7 +50,7 @@ pub enum Step {
     Index(u32),
     /// A struct's member.
     Member(String),
-    /// A byte of a word in a [packed buffer](crate::Program::with_packed_buffers), from the lowest.
+    /// A byte of a word in a [packed buffer](crate::Program::with_plain_buffers), from the lowest.
     #[doc(hidden)]
     Byte(u32),
     /// A texture's texel.

@@ -7,7 +7,7 @@ use laneguard_sim as sim;
 
 use crate::kernel::{Kernel, Variant};
 use crate::launch::dispatch::Plan;
-use crate::layout::{APPEND_HEADER_SIZE, Access, ParameterKind, Shape};
+use crate::layout::{APPEND_HEADER_SIZE, ParameterKind, Shape};
 use crate::sync::lock;
 use crate::{AccessKind, Error, Location, RacingAccess};
 
@@ -32,17 +32,12 @@ impl Shader {
         }
         let module = naga::front::wgsl::parse_str(variant.wgsl)
             .map_err(|error| Error::backend(kernel, error))?;
-        // Elements that share words are stored through atomics, and cannot hold real ones.
-        let packed = kernel.layout.parameters.iter().filter_map(|parameter| match parameter.kind {
-            ParameterKind::Buffer { binding, element_size, access: Access::ReadWrite, .. } => {
-                (element_size % 4 != 0).then_some(binding)
-            }
-            _ => None,
-        });
-        let packed: Vec<u32> = packed.collect();
-        let program =
-            sim::Program::with_packed_buffers(&module, kernel.layout.entry_point, &packed)
-                .map_err(|error| Error::backend(kernel, error))?;
+        let program = sim::Program::with_plain_buffers(
+            &module,
+            kernel.layout.entry_point,
+            kernel.plain_buffers,
+        )
+        .map_err(|error| Error::backend(kernel, error))?;
         let shader = Arc::new(Self { kernel, variant, program, module });
         Ok(lock(&PREPARED).entry(key).or_insert(shader).clone())
     }

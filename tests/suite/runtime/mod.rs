@@ -7,6 +7,7 @@ mod failures;
 mod interop;
 mod launches;
 mod limits;
+mod narrow_races;
 mod simulator;
 mod textures;
 mod waiting;

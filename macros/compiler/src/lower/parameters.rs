@@ -260,6 +260,7 @@ impl Lowerer<'_> {
             access,
             shape,
             element: layout,
+            has_atomics: self.program.has_atomics(&element),
             length_offset: offset,
         }))
     }

@@ -46,18 +46,6 @@ impl Lowerer<'_> {
         Ok(results)
     }
 
-    /// Announces the plain write that an `atomicAnd` on a packed buffer begins.
-    pub(super) fn clear_field(&mut self, pointer: &Pointer, kept: Scalar) -> Result<()> {
-        match pointer.root {
-            Root::Memory(memory) if self.memories[memory].packed => {
-                let at = self.address(memory, pointer.position)?;
-                let mask = self.by_word(Binary::ExclusiveOr, kept, u32::MAX)?;
-                self.touch_field(at, mask, Touch::Write)
-            }
-            _ => Ok(()),
-        }
-    }
-
     pub(super) fn atomic_at(
         &mut self,
         at: Address,

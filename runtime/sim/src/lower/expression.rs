@@ -37,6 +37,11 @@ impl<'m> Lowerer<'m> {
             Expression::LocalVariable(local) => Value::Pointer(frame.locals[local.index()].clone()),
             other => self.expression(other, &mut |this, operand| this.value(frame, operand))?,
         };
+        if let Expression::Load { pointer } = expressions[handle]
+            && let Some(Value::Pointer(pointer)) = &frame.values[pointer.index()]
+        {
+            self.read_fields(pointer, expressions, handle)?;
+        }
         frame.values[handle.index()] = Some(value.clone());
         Ok(value)
     }

@@ -23,10 +23,10 @@ use crate::shape::{Packing, Shape};
 
 type Result<T> = std::result::Result<T, Error>;
 
-pub(crate) fn lower(module: &Module, entry: &naga::EntryPoint, packed: &[u32]) -> Result<Code> {
+pub(crate) fn lower(module: &Module, entry: &naga::EntryPoint, plain: &[u32]) -> Result<Code> {
     let mut lowerer = Lowerer {
         module,
-        packed,
+        plain,
         packed_words: Vec::new(),
         workgroup_size: entry.workgroup_size,
         span: Span::UNDEFINED,
@@ -47,8 +47,8 @@ pub(crate) fn lower(module: &Module, entry: &naga::EntryPoint, packed: &[u32]) -
 
 struct Lowerer<'m> {
     module: &'m Module,
-    /// The bindings of packed buffers.
-    packed: &'m [u32],
+    /// The bindings of the buffers that hold only plain data.
+    plain: &'m [u32],
     /// What was loaded from those since the last statement with an effect.
     packed_words: Vec<packed::Word>,
     workgroup_size: [u32; 3],

@@ -40,9 +40,7 @@ impl Lowerer<'_> {
             slot: global.binding,
             shape: None,
             halves: false,
-            packed: global
-                .binding
-                .is_some_and(|b| b.group == 0 && self.packed.contains(&b.binding)),
+            packed: false,
             has_atomic_loads: false,
         };
         let mut shape = None;
@@ -60,6 +58,9 @@ impl Lowerer<'_> {
         }
         if memory.space == Space::Buffer {
             memory.halves = self.shape(global.ty, Packing::Registers)?.holds_f16();
+            memory.packed = memory.writable
+                && self.is_plain(global)
+                && (memory.halves || self.is_atomic_words(global));
             let packing = if memory.halves { Packing::Halves } else { Packing::Words };
             shape = Some(self.shape(global.ty, packing)?);
         }
@@ -193,21 +194,27 @@ impl Lowerer<'_> {
     /// Announces a plain access, if the pointer is to a scalar or vector in shared memory.
     fn touch(&mut self, pointer: &Pointer, mut kind: Touch) -> Result<()> {
         let Root::Memory(memory) = pointer.root else { return Ok(()) };
+        let plain = kind;
         let unwatched = if kind == Touch::Read { Touch::AtomicRead } else { Touch::AtomicWrite };
         if self.memories[memory].packed {
             kind = unwatched;
         }
         let halves = self.memories[memory].halves;
         match pointer.shape.kind {
-            // Two of these share a word, so the race detector cannot tell them apart.
+            // Two of these share a word, so only in a packed buffer can they be told apart.
             Kind::Scalar { num: Num::F16, .. } if halves && pointer.vector.is_none() => {
                 kind = unwatched;
             }
             Kind::Scalar { atomic: false, .. } | Kind::Array { vector: true, .. } => {}
             _ => return Ok(()),
         }
-        let at = self.address(memory, pointer.vector.unwrap_or(pointer.position))?;
+        let position = pointer.vector.unwrap_or(pointer.position);
+        let at = self.address(memory, position)?;
         let words = pointer.shape.size.div_ceil(1 + u32::from(halves));
+        if self.memories[memory].packed {
+            let half = self.half_word(position);
+            self.touch_half(memory, half, plain);
+        }
         self.emit(Op::Touch { at, kind, words });
         Ok(())
     }
@@ -276,6 +283,7 @@ impl Lowerer<'_> {
 
     fn store_scalar(&mut self, pointer: &Pointer, value: Scalar, atomic: bool) -> Result<()> {
         if atomic {
+            self.touch_bytes(pointer, u32::MAX, Touch::Write)?;
             return self.atomic(pointer, AtomicKind::Swap, value, value).map(drop);
         }
         if let (true, Root::Memory(memory)) = (self.is_half_word(pointer, value.num), pointer.root)

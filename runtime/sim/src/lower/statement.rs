@@ -153,7 +153,7 @@ impl<'m> Lowerer<'m> {
                 let (pointer, value) = (pointer.pointer(), value.scalar());
                 let kind = self.atomic_kind(fun, value.num)?;
                 if fun == AtomicFunction::And {
-                    self.clear_field(pointer, value)?;
+                    self.clear_fields(pointer, value)?;
                 }
                 if let AtomicFunction::Exchange { compare: Some(expected) } = fun {
                     let expected = self.value(frame, expected)?.scalar();

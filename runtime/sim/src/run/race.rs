@@ -301,6 +301,7 @@ impl Workgroup<'_> {
         let width = self.memories[memory].texture.map_or(1, |texture| texture.width.max(1));
         let (memory, address) = (&self.launch.code.memories[memory], address as u32);
         match &memory.shape {
+            Some(shape) if memory.packed && memory.halves => shape.path(address / 2),
             Some(shape) if memory.packed => {
                 [shape.path(address / 4), vec![Step::Byte(address % 4)]].concat()
             }

@@ -157,7 +157,7 @@ fn bytes_of_a_packed_buffer_race_only_with_themselves() {
             ),
         );
         let module = crate::parse(&shader.source);
-        shader.program = Program::with_packed_buffers(&module, "main", &[1]).unwrap();
+        shader.program = Program::with_plain_buffers(&module, "main", &[1]).unwrap();
         shader.run(1, Mode::DetectRaces).report.race.map(|race| (race.first.kind, race.path))
     };
     assert_eq!(race("lane", "lane"), None);
