@@ -1,6 +1,6 @@
 //! A compiled kernel, as constants of the runtime's `kernel` and `layout` types.
 
-use laneguard_compiler::interface::{Buffer, ParameterKind};
+use laneguard_compiler::interface::{Buffer, ParameterKind, Shape};
 use laneguard_compiler::output::{
     Compiled, Event, Location, Piece, Precondition, Quantity, Scalar, Sum, Text, Variant,
 };
@@ -16,14 +16,14 @@ fn variant_name(value: &impl Debug) -> Ident {
 pub fn layout(compiled: &Compiled, runtime: &TokenStream) -> TokenStream {
     let parameters = compiled.interface.parameters.iter().map(|parameter| {
         let kind = match &parameter.kind {
-            ParameterKind::Value { offset, size, .. } => quote!(Value { offset: #offset, size: #size }),
+            ParameterKind::Value { offset, size, .. } => quote!(value(#offset, #size)),
             ParameterKind::Buffer(Buffer { binding, access, shape, element, length_offset, .. }) => {
                 let (access, shape, size) = (variant_name(access), variant_name(shape), element.size());
-                quote!(Buffer { binding: #binding, access: l::Access::#access, shape: l::Shape::#shape, element_size: #size, length_offset: #length_offset })
+                quote!(buffer(#binding, l::Access::#access, l::Shape::#shape, #size, #length_offset))
             }
             ParameterKind::Texture { binding, access, format, size_offset, .. } => {
                 let (access, format) = (variant_name(access), variant_name(format));
-                quote!(Texture { binding: #binding, access: l::Access::#access, format: l::TextureFormat::#format, size_offset: #size_offset })
+                quote!(texture(#binding, l::Access::#access, l::TextureFormat::#format, #size_offset))
             }
         };
         let name = &parameter.name;
@@ -48,6 +48,10 @@ pub fn kernel(
     let preconditions = compiled.preconditions.iter().map(precondition);
     let sites = compiled.sites.iter().map(|location| site(location, runtime));
     let variables = compiled.variables.iter().map(|(wgsl, rust)| quote!((#wgsl, #rust)));
+    let plain_buffers = compiled.interface.parameters.iter().filter_map(|parameter| {
+        let ParameterKind::Buffer(buffer) = &parameter.kind else { return None };
+        (!buffer.has_atomics && buffer.shape != Shape::Append).then_some(buffer.binding)
+    });
     quote!({
         use #runtime::kernel as k;
         k::Kernel {
@@ -58,6 +62,7 @@ pub fn kernel(
             preconditions: &[#(#preconditions),*],
             sites: &[#(#sites),*],
             variables: &[#(#variables),*],
+            plain_buffers: &[#(#plain_buffers),*],
         }
     })
 }

@@ -3,11 +3,32 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::Feature;
+use crate::{Feature, Limit};
 
 /// Why a call failed, or why an earlier launch did.
 ///
 /// A `subject` says in words which kernel, parameter or buffer is meant.
+///
+/// A call names under *Errors* what is particular to it. Besides those, any call that uses the
+/// device may give [`DeviceLost`](Self::DeviceLost), [`OutOfMemory`](Self::OutOfMemory) or
+/// [`Backend`](Self::Backend).
+///
+/// ```
+/// use laneguard::{Error, prelude::*};
+///
+/// #[kernel(workgroup_size = 4)]
+/// fn clear(t: Thread, values: &mut [u32]) {
+///     values[t.global_index()] = 0;
+/// }
+///
+/// let gpu = Gpu::new()?;
+/// let mut values = gpu.upload(&[1, 2, 3])?;
+/// clear(gpu.threads(4), &mut values)?;
+/// let Err(Error::Panic { thread, message, .. }) = values.read() else { panic!("it fits") };
+/// assert_eq!(thread, 3);
+/// assert_eq!(message, "index out of bounds: the len is 3 but the index is 3");
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
@@ -160,6 +181,24 @@ pub enum Error {
 }
 
 /// A line of Rust source.
+///
+/// ```
+/// use laneguard::{Error, prelude::*};
+///
+/// #[kernel(workgroup_size = 1)]
+/// fn check(_t: Thread, n: u32) {
+///     assert!(n != 0);
+///     assert!(n != 1);
+/// }
+///
+/// let gpu = Gpu::new()?;
+/// let [first, second] = [0, 1].map(|n| match check(gpu.threads(1), n).and(gpu.wait()) {
+///     Err(Error::Panic { location, .. }) => location,
+///     other => panic!("{other:?}"),
+/// });
+/// assert_eq!((second.file, second.line), (first.file, first.line + 1));
+/// # Ok::<(), laneguard::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct Location {
@@ -170,7 +209,24 @@ pub struct Location {
 }
 
 /// One side of a race.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+///
+/// ```
+/// use laneguard::{AccessKind, Error, prelude::*};
+///
+/// #[kernel(workgroup_size = 2)]
+/// #[laneguard::allow(unproven_access, reason = "the simulator checks it")]
+/// fn gather(t: Thread, sources: &[u32], values: &mut [u32]) {
+///     values[t.global_index()] = values[sources[t.global_index()] as usize];
+/// }
+///
+/// let gpu = Gpu::simulator();
+/// gather(gpu.threads(2), &gpu.upload(&[2, 0])?, &mut gpu.zeroed(3)?)?;
+/// let Err(Error::Race { first, second, .. }) = gpu.wait() else { panic!("no race") };
+/// let sides = [first, second].map(|side| (side.thread, side.kind));
+/// assert!(sides.contains(&(0, AccessKind::Write)) && sides.contains(&(1, AccessKind::Read)));
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct RacingAccess {
     /// Where it is.
@@ -182,47 +238,15 @@ pub struct RacingAccess {
 }
 
 /// What an access did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+///
+/// [`RacingAccess`] has an example.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum AccessKind {
     /// A plain read.
     Read,
     /// A plain write.
     Write,
-}
-
-/// A quantity with an upper bound.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Limit {
-    /// Bytes in a buffer.
-    BufferSize,
-    /// Bytes of a buffer that one parameter sees.
-    BindingSize,
-    /// Elements of a buffer that one parameter sees.
-    Elements,
-    /// Buffer parameters, plus one for a kernel that can panic or print.
-    StorageBuffers,
-    /// Texture parameters that are only read.
-    SampledTextures,
-    /// Texture parameters that are written.
-    StorageTextures,
-    /// Texels along one side of a texture.
-    TextureSize,
-    /// Bytes of arguments passed by value.
-    ArgumentsSize,
-    /// Bytes of `#[shared]` variables.
-    SharedMemory,
-    /// Threads in a workgroup, in all or along one axis.
-    WorkgroupSize,
-    /// Workgroups along one axis of a grid.
-    GridAxis,
-    /// Threads in a grid.
-    GridThreads,
-    /// Workgroups in a grid, for a kernel declared with `workgroups = n`.
-    Workgroups,
-    /// The value of a `usize`, which has 32 bits in a kernel.
-    Usize,
 }
 
 impl Error {
@@ -247,48 +271,6 @@ impl Error {
             return Ok(());
         }
         Err(Self::Length { subject: subject.to_string(), expected, actual })
-    }
-}
-
-impl Limit {
-    pub(crate) fn check(
-        self,
-        subject: impl fmt::Display,
-        requested: u64,
-        maximum: impl Into<u64>,
-    ) -> Result<(), Error> {
-        let maximum = maximum.into();
-        if requested <= maximum {
-            return Ok(());
-        }
-        Err(Error::Limit { subject: subject.to_string(), limit: self, requested, maximum })
-    }
-
-    /// The unit, and where the limit comes from.
-    fn wording(self) -> (&'static str, &'static str) {
-        match self {
-            Self::BufferSize => ("bytes", "max_buffer_size"),
-            Self::BindingSize => {
-                ("bytes in one binding", "max_storage_buffer_binding_size; pass slices of it")
-            }
-            Self::Elements => ("elements", "a kernel's slices are shorter than 2^31"),
-            Self::StorageBuffers => (
-                "storage buffer bindings",
-                "max_storage_buffers_per_shader_stage; a kernel that can panic takes one for that",
-            ),
-            Self::SampledTextures => ("textures to read", "max_sampled_textures_per_shader_stage"),
-            Self::StorageTextures => ("textures to write", "max_storage_textures_per_shader_stage"),
-            Self::TextureSize => ("texels along a side", "max_texture_dimension_2d"),
-            Self::ArgumentsSize => ("bytes of arguments", "pass large values in a buffer"),
-            Self::SharedMemory => ("bytes of shared memory", "max_compute_workgroup_storage_size"),
-            Self::WorkgroupSize => ("threads in a workgroup", "the device's workgroup size"),
-            Self::GridAxis => {
-                ("workgroups along an axis of its grid", "max_compute_workgroups_per_dimension")
-            }
-            Self::GridThreads => ("threads in its grid", "a thread's index has 32 bits"),
-            Self::Workgroups => ("workgroups", "the kernel's `workgroups` attribute"),
-            Self::Usize => ("as a `usize`", "a kernel's `usize` has 32 bits"),
-        }
     }
 }
 

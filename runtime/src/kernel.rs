@@ -19,8 +19,11 @@
 //! - records of [`RECORD_WORDS`] zeroed words go anywhere after that. The first thread to panic
 //!   writes its site's index plus one, its global index, and the site's words.
 
+use std::fmt;
+
+pub use crate::Feature;
 pub use crate::launch::Launch;
-use crate::layout::Layout;
+use crate::layout::{Layout, ParameterKind};
 
 /// The text that declares the argument block in every variant, up to the variable's name.
 pub const ARGUMENTS_DECLARATION: &str = "@group(0) @binding(0) var<uniform>";
@@ -44,6 +47,39 @@ pub struct Kernel {
     pub sites: &'static [Site],
     /// The Rust name of each buffer, texture and shared variable, after its name in WGSL.
     pub variables: &'static [(&'static str, &'static str)],
+    /// The bindings of the buffers that hold no atomics in Rust. If their WGSL has any, it is to
+    /// store part of a word.
+    pub plain_buffers: &'static [u32],
+}
+
+impl Kernel {
+    pub(crate) fn count(&self, wanted: impl Fn(&ParameterKind) -> bool) -> usize {
+        self.layout.parameters.iter().filter(|parameter| wanted(&parameter.kind)).count()
+    }
+
+    pub(crate) fn buffer_count(&self) -> usize {
+        self.count(|kind| matches!(kind, ParameterKind::Buffer { .. }))
+    }
+
+    /// Words in the argument block of a variant.
+    pub(crate) fn argument_words(&self) -> usize {
+        self.layout.arguments_size as usize / 4 + self.buffer_count() + 2
+    }
+
+    pub(crate) fn status_binding(&self) -> u32 {
+        1 + self.count(|kind| !matches!(kind, ParameterKind::Value { .. })) as u32
+    }
+
+    pub(crate) fn workgroup_threads(&self) -> u64 {
+        self.layout.workgroup_size.iter().fold(1, |all, &side| all.saturating_mul(side.into()))
+    }
+}
+
+/// As the subject of an error.
+impl fmt::Display for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "kernel `{}`", self.name)
+    }
 }
 
 /// One shader for a kernel. Each of its loops is proved to end or counts its own iterations, so
@@ -57,17 +93,6 @@ pub struct Variant {
     /// Bytes of workgroup memory, as WebGPU counts them.
     pub shared_size: u32,
     pub uses_status: bool,
-}
-
-/// A device feature that a variant needs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Feature {
-    Subgroups,
-    FloatAtomics,
-    Int64,
-    Int64Atomics,
-    F64,
-    F16,
 }
 
 /// A place in the Rust source.

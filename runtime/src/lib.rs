@@ -20,26 +20,29 @@
 //! assert_eq!(values.read()?, [10.0, 20.0, 30.0]);
 //! # Ok::<(), laneguard::Error>(())
 //! ```
+//!
+//! # What is promised
+//!
+//! What this documentation shows follows semantic versioning. Hidden items serve the macros, and
+//! may change in any release; so may the wording of messages and the text of a kernel's WGSL.
+//! [`wgpu`], [`glam`], [`half`] and [`bytemuck`] are part of the interface, and are re-exported so
+//! that you can use the same versions.
 
 extern crate self as laneguard;
 
-mod append;
 mod buffer;
 mod builder;
-mod check;
-mod dispatch;
 mod error;
-mod failure;
 mod feature;
 mod gpu;
 mod grid;
 mod hardware;
-mod inbox;
 mod launch;
+mod ledger;
+mod limit;
 mod memory;
 mod profile;
 mod simulator;
-mod status;
 mod sync;
 
 #[cfg(feature = "algo")]
@@ -54,15 +57,14 @@ pub mod kernel;
 #[doc(hidden)]
 pub use laneguard_macros::__resume;
 
-pub use append::AppendBuffer;
-pub use buffer::{Buffer, BufferSlice, BufferView, BufferViewMut};
+pub use buffer::{AppendBuffer, Buffer, BufferSlice, BufferView, BufferViewMut};
 pub use builder::{Backend, GpuBuilder};
 pub use device::{Append, AtomicF32, AtomicI32, AtomicI64, AtomicU32, AtomicU64, Dim3, Thread};
-pub use error::{AccessKind, Error, Limit, Location, RacingAccess};
+pub use error::{AccessKind, Error, Location, RacingAccess};
 pub use feature::Feature;
 pub use gpu::Gpu;
 pub use grid::{Grid, GridSize};
-
+pub use limit::Limit;
 pub use profile::{KernelTime, Profile, Profiler};
 pub use simulator::{CostReport, LineCost};
 pub use texture::Texture;
@@ -100,6 +102,17 @@ pub use {bytemuck, glam, half, wgpu};
 /// assert!(reverse::WGSL.contains("workgroupBarrier"));
 /// # Ok::<(), laneguard::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// The launch function only queues the kernel. It refuses with [`Error::Length`] for a `&T` whose
+/// buffer has not one element, [`Error::ForeignResource`] or [`Error::Aliased`] for a buffer that it
+/// cannot bind, [`Error::Limit`] or [`Error::MissingFeature`] for what the device cannot do, and
+/// [`Error::Precondition`] for sizes that the proof does not cover. What goes wrong while the kernel
+/// runs comes from the next read or [`Gpu::wait`].
+///
+/// # What a kernel sees
+///
 pub use laneguard_macros::kernel;
 
 /// Marks a module of kernels and of the functions, constants and types that they use.
@@ -146,6 +159,12 @@ pub use laneguard_macros::gpu;
 ///         ranks[order[i] as usize] = i as u32;
 ///     }
 /// }
+///
+/// let gpu = Gpu::new()?;
+/// let mut ranks = gpu.zeroed(3)?;
+/// invert(gpu.threads(3), &gpu.upload(&[2, 0, 1])?, &mut ranks)?;
+/// assert_eq!(ranks.read()?, [1, 2, 0]);
+/// # Ok::<(), laneguard::Error>(())
 /// ```
 pub use laneguard_macros::allow;
 
@@ -154,11 +173,18 @@ pub use laneguard_macros::allow;
 /// ```
 /// use laneguard::prelude::*;
 ///
-/// #[kernel(workgroup_size = 64)]
+/// // This builds only while every access is proved free of races.
+/// #[kernel(workgroup_size = 2)]
 /// #[laneguard::deny(unproven_access)]
-/// fn clear(t: Thread, values: &mut [u32]) {
-///     values[t.global_index()] = 0;
+/// fn clear_even(t: Thread, values: &mut [u32]) {
+///     values[2 * t.global_index()] = 0;
 /// }
+///
+/// let gpu = Gpu::new()?;
+/// let mut values = gpu.upload(&[1, 2, 3, 4])?;
+/// clear_even(gpu.threads(2), &mut values)?;
+/// assert_eq!(values.read()?, [0, 2, 0, 4]);
+/// # Ok::<(), laneguard::Error>(())
 /// ```
 pub use laneguard_macros::deny;
 
@@ -167,5 +193,20 @@ pub mod prelude {
     pub use crate::device::{AtomicMap, Offset, Offsets};
     pub use crate::{Append, AtomicF32, AtomicI32, AtomicI64, AtomicU32, AtomicU64, Dim3, Thread};
     pub use crate::{AppendBuffer, Buffer, BufferSlice, Gpu, Texture};
-    pub use laneguard_macros::{gpu, kernel};
+    /// The same as [`laneguard::gpu`](macro@crate::gpu), which has an example.
+    ///
+    pub use laneguard_macros::gpu;
+    /// The same as [`laneguard::kernel`](macro@crate::kernel), which has the options and an example.
+    ///
+    pub use laneguard_macros::kernel;
 }
+
+// These bounds are part of the interface, and a private field could take one away unnoticed.
+const _: () = {
+    const fn is_thread_safe<T: Send + Sync + std::fmt::Debug + ?Sized>() {}
+    is_thread_safe::<(Gpu, GpuBuilder, Grid<'_, 1>, Error, Profiler, Profile, CostReport)>();
+    is_thread_safe::<(Buffer<u32>, BufferView<'_, u32>, BufferViewMut<'_, u32>)>();
+    is_thread_safe::<(AppendBuffer<u32>, Texture<texture::R32Uint>, layout::Layout)>();
+    is_thread_safe::<(Thread, Append<u32>, AtomicU32, device::AtomicMap<'_>)>();
+    is_thread_safe::<BufferSlice<u32>>();
+};

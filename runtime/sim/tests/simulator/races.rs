@@ -110,7 +110,7 @@ fn texels_race_without_a_texture_barrier() {
                 textureStore(image, vec2(lane, 0u), textureLoad(image, vec2(2, 1)));
             }}"
         ));
-        let texture = Texture { width: 3, height: 2, format: TextureFormat::R32Uint };
+        let texture = Texture::new(3, 2, TextureFormat::R32Uint);
         let mut texels = [0; 6];
         let bindings = &mut [Binding::read_write(0, &mut texels).texture(texture)];
         shader.program.run(bindings, [1; 3], &Config::new(Mode::DetectRaces)).unwrap().race
@@ -157,7 +157,7 @@ fn bytes_of_a_packed_buffer_race_only_with_themselves() {
             ),
         );
         let module = crate::parse(&shader.source);
-        shader.program = Program::with_packed_buffers(&module, "main", &[1]).unwrap();
+        shader.program = Program::with_plain_buffers(&module, "main", &[1]).unwrap();
         shader.run(1, Mode::DetectRaces).report.race.map(|race| (race.first.kind, race.path))
     };
     assert_eq!(race("lane", "lane"), None);
