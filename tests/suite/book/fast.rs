@@ -53,7 +53,8 @@ fn the_profiler_times_a_launch() {
         let profile = profiler.finish()?;
         println!("{profile}");
         // ANCHOR_END: profile
-        assert_eq!(profile.kernels().len(), 1);
+        // Other tests launch on the same device meanwhile.
+        assert!(profile.kernels().iter().any(|kernel| kernel.name == "sum_strides"));
         assert_eq!(total.read()?, [1000]);
         Ok(())
     });
