@@ -50,7 +50,7 @@ pub fn lone_kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
     }
     function.attrs.push(syn::parse_quote!(#[kernel(#arguments)]));
     let unit = Unit { id: String::new(), items: vec![syn::Item::Fn(function)], links: Vec::new() };
-    build(unit, None, &runtime, Reemit::All, started)
+    build(unit, None, &runtime, Stage::Whole, started)
 }
 
 pub fn module(arguments: &TokenStream, item: TokenStream) -> TokenStream {
@@ -95,7 +95,7 @@ pub fn module(arguments: &TokenStream, item: TokenStream) -> TokenStream {
             .next_call(&runtime);
             quote!(#(#plain)* #watch #call)
         }
-        _ => build(unit, Some(&[]), &runtime, Reemit::All, started),
+        _ => build(unit, Some(&[]), &runtime, Stage::Whole, started),
     };
     if !arguments.is_empty() {
         content.extend(error(Extent::of(arguments), "`#[gpu]` takes no arguments"));
@@ -117,12 +117,12 @@ pub fn resume(input: TokenStream) -> TokenStream {
         if let Some(call) = request.next_call(&runtime) {
             return Ok(call);
         }
+        let refusals: TokenStream = request.host_imports().map(messages::host_import).collect();
+        let stage = if refusals.is_empty() { Stage::Linked } else { Stage::Unlinkable };
         let (source, imported) = request.conclude();
-        let (built, resolved) = (
-            build(source.to_unit()?, Some(&imported), &runtime, Reemit::Rest, started),
-            messages::imports_resolved(),
-        );
-        Ok(quote!(#built #resolved))
+        let built = build(source.to_unit()?, Some(&imported), &runtime, stage, started);
+        let resolved = messages::imports_resolved();
+        Ok(quote!(#refusals #built #resolved))
     };
     syn::parse2(input).and_then(expand).unwrap_or_else(syn::Error::into_compile_error)
 }
@@ -162,10 +162,13 @@ fn unique_id(name: &Ident) -> String {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Reemit {
-    All,
-    /// Only what was held back while the imports were fetched.
-    Rest,
+enum Stage {
+    /// The unit imports nothing, so this is its only expansion.
+    Whole,
+    /// Its imports have been fetched, and most of its items emitted already.
+    Linked,
+    /// The same, but an import has been refused. Any other message may only follow from that.
+    Unlinkable,
 }
 
 /// Compiles a unit. `imported` is `None` for a lone kernel.
@@ -173,7 +176,7 @@ fn build(
     unit: Unit,
     imported: Option<&[Source]>,
     runtime: &RuntimeCrate,
-    reemit: Reemit,
+    stage: Stage,
     started: Instant,
 ) -> TokenStream {
     let (items, mut tokens) = (
@@ -188,8 +191,10 @@ fn build(
     for (function, kernel) in kernels.iter().zip(&output.kernels) {
         tokens.extend(launch::items(function, kernel, runtime));
     }
-    tokens.extend(messages::emit_all(&output.diagnostics));
-    tokens.extend(confirm_presumed(output.presumed, runtime));
+    if stage != Stage::Unlinkable {
+        tokens.extend(messages::emit_all(&output.diagnostics));
+        tokens.extend(confirm_presumed(output.presumed, runtime));
+    }
     let names: Vec<String> =
         kernels.iter().map(|function| function.sig.ident.to_string()).collect();
     let has_lint = output.diagnostics.iter().any(|diagnostic| {
@@ -197,7 +202,7 @@ fn build(
     });
     let is_loose =
         |name: &Ident| has_lint && output.loose_readers.iter().any(|reader| name == reader);
-    let due = items.into_iter().filter(|item| reemit == Reemit::All || reemit::awaits_lints(item));
+    let due = items.into_iter().filter(|item| stage == Stage::Whole || reemit::awaits_lints(item));
     tokens = due.map(|item| reemit::item(item, runtime, &is_loose)).chain([tokens]).collect();
     tracing::report_time(
         started,

@@ -4,10 +4,14 @@
 //! the name of each public item, which `use` carries along with the item. An importer calls the
 //! macro at each imported path in turn. That appends the module's source, and that of all it
 //! imports, to the tokens it was given, and passes them to `__resume!`.
+//!
+//! A host item has no such macro, and calling it anyway draws confusing errors from rustc. So a path
+//! within the crate is first imported as `cfg_select`. If it brings no macro, that name still means
+//! std's, which expands to an answer without a source.
 
 use crate::manifest::RuntimeCrate;
 use laneguard_compiler::{Link, Unit, find_attribute, is_for_tests, name_of};
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::parse::{Parse, ParseStream};
 
@@ -17,6 +21,7 @@ const TAKEN_NAMES: &[&str] = &[
     "assert_eq",
     "assert_ne",
     "cfg",
+    "cfg_select",
     "column",
     "compile_error",
     "concat",
@@ -77,7 +82,7 @@ pub struct Source {
 /// What the macro at one imported path says.
 pub struct Answer {
     item: Option<String>,
-    /// The module's own source is the first.
+    /// The module's own source is the first. A host item has none.
     sources: Vec<Source>,
 }
 
@@ -152,7 +157,7 @@ impl Parse for Request {
 
 impl Source {
     pub fn parse_items(&self) -> syn::Result<Vec<syn::Item>> {
-        repeated(self.items.clone(), syn::Item::parse)
+        repeated(map_leaves(self.items.clone(), &restore_dollar), syn::Item::parse)
     }
 
     pub fn to_unit(&self) -> syn::Result<Unit> {
@@ -169,7 +174,32 @@ impl Request {
             let item = item.as_deref().unwrap_or_default();
             quote!(#item { #(#sources)* })
         });
-        Some(quote!(#next! { (#runtime::__resume) #source [#((#paths))*] #(#answers)* }))
+        let request = quote!((#runtime::__resume) #source [#((#paths))*] #(#answers)*);
+        let from_child = match next.clone().into_iter().next() {
+            Some(TokenTree::Ident(first)) if first == "super" => quote!(super::#next),
+            Some(TokenTree::Ident(first)) if first == "crate" => next.clone(),
+            _ => return Some(quote!(#next! { #request })),
+        };
+        let probe = format_ident!("__laneguard_import_{}", self.answers.len());
+        Some(quote! {
+            #[allow(unused_imports, unused_macros, clippy::all)]
+            mod #probe {
+                pub(super) use #from_child as cfg_select;
+                cfg_select! { _ => {
+                    macro_rules! no_source {
+                        (($($resume:tt)*) $($request:tt)*) => { $($resume)*! { $($request)* "" {} } };
+                    }
+                    pub(super) use no_source as answer;
+                } }
+            }
+            #probe::answer! { #request }
+        })
+    }
+
+    /// The imported paths that lead to no `#[gpu] mod`.
+    pub fn host_imports(&self) -> impl Iterator<Item = &TokenStream> {
+        let answered = self.paths.iter().zip(&self.answers);
+        answered.filter(|(_, answer)| answer.sources.is_empty()).map(|(path, _)| path)
     }
 
     /// The module with its links, and everything that it imports, once each.
@@ -203,15 +233,12 @@ pub fn module_macro(id: &str) -> Ident {
 pub fn exports(unit: &Unit, imported: &[Source]) -> TokenStream {
     let is_shared = |item: &&syn::Item| match item {
         syn::Item::Fn(function) if find_attribute(&function.attrs, "kernel").is_some() => false,
-        other => !is_for_tests(other) && !matches!(other, syn::Item::Macro(_)),
+        other => !is_for_tests(other),
     };
     let items = unit.items.iter().filter(is_shared);
-    let own = Source {
-        id: unit.id.clone(),
-        links: unit.links.clone(),
-        items: without_dollars(quote!(#(#items)*)),
-    };
-    let sources = Group::new(Delimiter::Brace, quote!(#own #(#imported)*));
+    let own = Source { id: unit.id.clone(), links: unit.links.clone(), items: quote!(#(#items)*) };
+    let sources =
+        Group::new(Delimiter::Brace, map_leaves(quote!(#own #(#imported)*), &hide_dollar));
     let mut names: Vec<&Ident> =
         unit.items.iter().filter(|item| !is_for_tests(item)).filter_map(public_name).collect();
     names.sort();
@@ -228,6 +255,7 @@ pub fn exports(unit: &Unit, imported: &[Source]) -> TokenStream {
             #[macro_export]
             #[allow(non_local_definitions, clippy::crate_in_macro_def)]
             macro_rules! #unique {
+                (_ => $otherwise:tt) => { pub(super) use self::cfg_select as answer; };
                 (($($resume:tt)*) $($request:tt)*) => { $($resume)*! { $($request)* #item #sources } };
             }
             #[doc(hidden)]
@@ -252,16 +280,33 @@ fn public_name(item: &syn::Item) -> Option<&Ident> {
     Some(name).filter(|&name| name != "_" && !matches!(visibility, syn::Visibility::Inherited))
 }
 
-/// A `$` from a nested `macro_rules!` would be read as part of the exported macro.
-fn without_dollars(tokens: TokenStream) -> TokenStream {
-    let clean = |token| match token {
-        TokenTree::Punct(punct) if punct.as_char() == '$' => None,
-        TokenTree::Group(group) => {
-            let mut inner = Group::new(group.delimiter(), without_dollars(group.stream()));
-            inner.set_span(group.span());
-            Some(inner.into())
+/// Stands for the `$` of a module's own `macro_rules!`, which the exported macro would take for its.
+const DOLLAR: &str = "__laneguard_dollar";
+
+fn hide_dollar(token: TokenTree) -> TokenTree {
+    match token {
+        TokenTree::Punct(punct) if punct.as_char() == '$' => {
+            Ident::new(DOLLAR, punct.span()).into()
         }
-        other => Some(other),
+        other => other,
+    }
+}
+
+fn restore_dollar(token: TokenTree) -> TokenTree {
+    match token {
+        TokenTree::Ident(ident) if ident == DOLLAR => Punct::new('$', Spacing::Alone).into(),
+        other => other,
+    }
+}
+
+fn map_leaves(tokens: TokenStream, change: &dyn Fn(TokenTree) -> TokenTree) -> TokenStream {
+    let map = |token| match token {
+        TokenTree::Group(group) => {
+            let mut inner = Group::new(group.delimiter(), map_leaves(group.stream(), change));
+            inner.set_span(group.span());
+            inner.into()
+        }
+        leaf => change(leaf),
     };
-    tokens.into_iter().filter_map(clean).collect()
+    tokens.into_iter().map(map).collect()
 }

@@ -119,6 +119,17 @@ fn deferred_error(diagnostic: &Diagnostic) -> TokenStream {
     }
 }
 
+/// The error for a `use` of something that is in no `#[gpu] mod`.
+pub fn host_import(path: &TokenStream) -> TokenStream {
+    let name = path.to_string().replace(' ', "");
+    let message = format!(
+        "`{name}` is host code, and a `#[gpu] mod` can import only from other `#[gpu]` modules\n\
+         for kernels to use it, move it into this module or to the top level of another `#[gpu] mod`\n\
+         if only host code uses it, put the `use` inside the function that needs it"
+    );
+    emit(&Diagnostic::error(Extent::of(path), message))
+}
+
 /// An error at the imports, unless the module gets as far as [`imports_resolved`].
 pub fn unless_imports_resolve(extent: Extent) -> TokenStream {
     let proof = Ident::new("Proof", extent.end);
