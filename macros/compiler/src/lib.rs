@@ -3,7 +3,8 @@
 //! This crate is an internal part of `laneguard`, and its interface may change in any release.
 //!
 //! A kernel goes through these modules in order:
-//! 1. `source` collects items and resolves names, against the Rust in `library/`;
+//! 1. `source` collects items and resolves names, against the Rust in `library/`, and
+//!    `macro_rules` expands the user's macros;
 //! 2. `infer` gives each function a typed tree;
 //! 3. `lower` inlines it all into one function of naga IR, which `ir` simplifies;
 //! 4. `lints` hands that to the race checker;
@@ -19,6 +20,7 @@ mod kernel;
 pub mod limits;
 mod lints;
 mod lower;
+mod macro_rules;
 mod options;
 pub mod output;
 mod program;

@@ -22,6 +22,9 @@ pub const BLOCK_DEPTH: usize = 56;
 /// Expressions lowered for one kernel after inlining, or evaluated for one constant.
 pub const STEPS: usize = 400_000;
 
+/// Tokens that the `macro_rules!` of one module, and of those that it imports, expand to.
+pub const MACRO_TOKENS: usize = 200_000;
+
 /// Scalars in one value or local variable.
 pub const VALUE_SIZE: u32 = 16_384;
 

@@ -4,6 +4,7 @@ use crate::diagnostic::{Diagnostic, Extent, Severity};
 use crate::infer::{Body, InstanceKey, Shape};
 use crate::limits;
 use crate::lower::Constant;
+use crate::macro_rules::without_marks;
 use crate::source::{Adt, Container, Library, Scope};
 use crate::ty::Ty;
 use naga::FastHashMap;
@@ -27,6 +28,8 @@ pub struct Program {
     pub loose_readers: RefCell<Vec<String>>,
     /// Names taken to be the library's without a `use` to say so.
     pub presumed: RefCell<Vec<syn::Ident>>,
+    /// How many tokens the user's macros have written.
+    pub expanded_tokens: Cell<usize>,
     diagnostics: RefCell<Vec<Diagnostic>>,
     failures: Cell<usize>,
     depth: Cell<usize>,
@@ -52,7 +55,8 @@ impl Program {
         self.last_id.replace(self.last_id.get() + 1)
     }
 
-    pub fn report(&self, diagnostic: Diagnostic) {
+    pub fn report(&self, mut diagnostic: Diagnostic) {
+        diagnostic.message = without_marks(diagnostic.message);
         if diagnostic.severity != Severity::Warning {
             self.fail();
         }

@@ -46,6 +46,7 @@ macro_rules! same_on_device {
 mod control;
 mod data;
 mod generics;
+mod macros;
 mod modules;
 mod panics;
 mod patterns;

@@ -6,6 +6,7 @@ use super::traits::{Callee, TraitRef};
 use super::tree::{Closure, Expr, Kind};
 use super::types::{Omitted, parameters};
 use crate::diagnostic::{Extent, Severity};
+use crate::macro_rules::{meant, spelling};
 use crate::source::{
     Container, Def, Function, Namespace, Origin, Receiver, ScopeId, find_attribute, name_of,
 };
@@ -13,15 +14,18 @@ use crate::ty::{Head, Ty};
 use std::rc::Rc;
 
 impl Inference<'_> {
-    pub fn variable_named(&mut self, name: &str, at: Extent) -> Option<Expr> {
-        let variable =
-            *self.visible.iter().rev().find(|variable| self.variables[variable.0].name == name)?;
+    fn variable_named(&mut self, mention: &syn::Ident, at: Extent) -> Option<Expr> {
+        let variable = self.find_hygienic(&spelling(mention), |name, sight| {
+            let visible = self.visible.iter().take(sight.variables).rev();
+            let named = visible.filter(|id| self.variables[id.0].spelling == name);
+            meant(mention.span(), named.map(|&id| (id, self.variables[id.0].span)))
+        })?;
         Some(self.mention(variable, at))
     }
 
     pub fn path(&mut self, qself: Option<&syn::QSelf>, path: &syn::Path, at: Extent) -> Expr {
-        let single = path.get_ident().filter(|_| qself.is_none()).map(name_of);
-        if let Some(variable) = single.as_ref().and_then(|name| self.variable_named(name, at)) {
+        let single = path.get_ident().filter(|_| qself.is_none());
+        if let Some(variable) = single.and_then(|name| self.variable_named(name, at)) {
             return variable;
         }
         let Some(target) = self.solver.resolve(qself, path, Namespace::Value, &self.env) else {
@@ -34,7 +38,7 @@ impl Inference<'_> {
             Target::Def(Def::Function(function), segment) => self.item(function, false, None, &segment.arguments, at),
             Target::Def(Def::Const(function), segment) => self.item(function, true, None, &segment.arguments, at),
             Target::Member { ty, of_trait, segment } => self.associated(&ty, of_trait, &name_of(&segment.ident), &segment.arguments, at),
-            Target::Type(ty) if let Head::Const(value) = self.solver.table.shallow(&ty).head() => self.const_parameter(single, value, at),
+            Target::Type(ty) if let Head::Const(value) = self.solver.table.shallow(&ty).head() => self.const_parameter(single.map(name_of), value, at),
             Target::Variant(_, variant) | Target::Def(Def::Variant(_, variant), _) => self.constructor(target, variant, at),
             _ => self.constructor(target, 0, at),
         }
@@ -134,12 +138,14 @@ impl Inference<'_> {
         {
             self.program.error(at, "a kernel's atomics take no `Ordering`, as a GPU's are all relaxed; remove it, and order memory with `t.barrier()` or another launch");
         } else if is_users {
-            self.program.defer(at, format!("kernels see no `{name}` for `{described}`; its `impl` must be in a `#[gpu] mod`"));
+            self.program.defer(at, format!("kernels see no `{name}` for `{described}`; its `impl`, and any macro that writes it, must be in a `#[gpu] mod`"));
         } else if matches!(
             name,
             "collect" | "to_vec" | "to_string" | "to_owned" | "into_vec" | "concat"
         ) {
             self.program.error(at, format!("`{name}` allocates on the heap, and a kernel cannot; fill an array `[T; N]`, or push to an `Append<T>`"));
+        } else if ty.head() == Head::Str {
+            self.program.error(at, format!("kernels have no `{name}` on `str`, which they can only print; use bytes, as in `b\"text\"`"));
         } else {
             let message = format!(
                 "kernels do not support `{name}` on `{described}`; write it out as a function in a `#[gpu] mod`"

@@ -4,6 +4,7 @@ use super::extent::extent;
 use super::instance::{Exit, ExitKind, Inference};
 use super::tree::{Arm, Expr, Kind, LabelId, Pattern, Statement};
 use crate::diagnostic::Extent;
+use crate::macro_rules::meant;
 use crate::ty::{Head, Scalar, Ty};
 
 /// The longest chain of `else if` that stays nested. A longer one becomes a flat `match`.
@@ -160,7 +161,7 @@ impl Inference<'_> {
         infer: impl FnOnce(&mut Self, LabelId) -> Expr,
     ) -> (Expr, LabelId, bool) {
         let (name, label) =
-            (label.map(|label| label.name.ident.to_string()), LabelId(self.program.fresh_id()));
+            (label.map(|label| label.name.ident.clone()), LabelId(self.program.fresh_id()));
         let diverged = self.diverged;
         self.exits.push(Exit { label, kind, name, ty: ty.clone(), taken: false });
         let value = infer(self, label);
@@ -273,11 +274,16 @@ impl Inference<'_> {
     }
 
     fn find_loop(&self, label: Option<&syn::Lifetime>, at: Extent) -> Option<usize> {
-        let name = label.map(|label| label.ident.to_string());
-        self.find_exit(
-            |exit| if name.is_some() { exit.name == name } else { exit.kind == ExitKind::Loop },
-            at,
-        )
+        let Some(label) = label else {
+            return self.find_exit(|exit| exit.kind == ExitKind::Loop, at);
+        };
+        let named = self.find_hygienic(&label.ident.to_string(), |name, sight| {
+            let named = self.exits.iter().take(sight.exits).rev().filter_map(|exit| {
+                exit.name.as_ref().filter(|&own| own == name).map(|own| (exit.label, own.span()))
+            });
+            meant(label.ident.span(), named)
+        });
+        self.find_exit(|exit| Some(exit.label) == named, at)
     }
 
     fn leave(

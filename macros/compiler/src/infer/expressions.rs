@@ -57,7 +57,7 @@ impl Inference<'_> {
             E::Call(e) => self.call(e, expected, at),
             E::MethodCall(e) => self.method_call(e, at),
             E::Closure(e) => self.closure(e, expected, at),
-            E::Macro(e) => self.macro_call(&e.mac, at),
+            E::Macro(e) => self.macro_call(&e.mac, expected, at),
             E::Block(e) => self.labelled_block(e, expected),
             E::Const(e) => self.block(&e.block, expected),
             E::If(e) => self.branch(e, expected, at),

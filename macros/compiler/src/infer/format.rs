@@ -62,10 +62,19 @@ impl Inference<'_> {
             let index = position
                 .or(names.iter().position(|own| own.as_deref() == Some(name)))
                 .unwrap_or_else(|| {
-                    let captured = match syn::parse_str::<syn::Path>(name) {
-                        Ok(path) => self.path(None, &path, at),
-                        Err(_) => super::tree::Expr::error(at),
-                    };
+                    // The suffix of a string that a macro has written is its mark.
+                    let captured =
+                        match syn::parse_str::<syn::Ident>(&format!("{name}{}", template.suffix()))
+                        {
+                            Ok(mut name) => {
+                                name.set_span(template.span());
+                                self.path(None, &name.into(), at)
+                            }
+                            Err(_) if name == "self" => {
+                                self.path(None, &syn::parse_quote!(self), at)
+                            }
+                            Err(_) => super::tree::Expr::error(at),
+                        };
                     message.arguments.push(captured);
                     message.arguments.len() - 1
                 });

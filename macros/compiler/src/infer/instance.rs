@@ -5,9 +5,11 @@ use super::traits::Callee;
 use super::tree::{Expr, Kind, LabelId, Pattern, Variable, VariableId};
 use super::{Env, Solver};
 use crate::diagnostic::{Extent, Severity};
+use crate::macro_rules::{Macros, Mark, Sight, without_marks};
 use crate::program::Program;
 use crate::source::{Origin, Receiver};
 use crate::ty::{Head, Ty};
+use proc_macro2::Span;
 use std::rc::Rc;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -49,7 +51,7 @@ impl Body {
 pub(super) struct Exit {
     pub label: LabelId,
     pub kind: ExitKind,
-    pub name: Option<String>,
+    pub name: Option<syn::Ident>,
     pub ty: Ty,
     pub taken: bool,
 }
@@ -72,6 +74,9 @@ pub(super) struct Inference<'p> {
     /// Every use of a variable so far, from which closures learn what they capture.
     pub mentions: Vec<VariableId>,
     pub exits: Vec<Exit>,
+    pub macros: Macros,
+    /// Each call of one so far, with what its definition could see.
+    pub expansions: Vec<(Mark, Sight)>,
     /// Control cannot reach this point.
     pub diverged: bool,
     /// How many blocks are open, if this is a kernel.
@@ -81,7 +86,7 @@ pub(super) struct Inference<'p> {
 }
 
 impl<'p> Inference<'p> {
-    fn new(solver: Solver<'p>, env: Env) -> Self {
+    fn new(solver: Solver<'p>, env: Env, macros: Macros) -> Self {
         Self {
             program: solver.program,
             solver,
@@ -90,6 +95,8 @@ impl<'p> Inference<'p> {
             visible: Vec::new(),
             mentions: Vec::new(),
             exits: Vec::new(),
+            macros,
+            expansions: Vec::new(),
             diverged: false,
             kernel_depth: None,
             callees: Vec::new(),
@@ -97,16 +104,16 @@ impl<'p> Inference<'p> {
         }
     }
 
-    pub fn declare(&mut self, name: &str, ty: Ty, mutable: bool) -> VariableId {
-        let id = VariableId(self.variables.len());
-        self.variables.push(Variable { name: name.into(), ty, mutable });
+    pub fn declare(&mut self, spelling: &str, span: Span, ty: Ty, mutable: bool) -> VariableId {
+        let (id, name) = (VariableId(self.variables.len()), without_marks(spelling.into()));
+        self.variables.push(Variable { name, spelling: spelling.into(), span, ty, mutable });
         self.visible.push(id);
         id
     }
 
     /// A variable that the user's code cannot name, and the pattern that binds it.
     pub fn temporary(&mut self, name: &str, ty: Ty, mutable: bool) -> (VariableId, Pattern) {
-        let variable = self.declare(name, ty, mutable);
+        let variable = self.declare(name, Span::call_site(), ty, mutable);
         self.visible.pop();
         (variable, Pattern::Bind { variable, by_reference: false, inner: Box::new(Pattern::Any) })
     }
@@ -230,7 +237,7 @@ impl Program {
             solver.table.unify(declared, given);
         }
         env.scope = self.body_scope(function);
-        let mut inference = Inference::new(solver, env);
+        let mut inference = Inference::new(solver, env, function.macros.clone());
         inference.kernel_depth =
             crate::source::find_attribute(&function.attributes, "kernel").map(|_| 0);
         let mut types = signature.arguments()[1..].iter().cloned();
@@ -240,6 +247,7 @@ impl Program {
         {
             let variable = inference.declare(
                 "self",
+                Span::call_site(),
                 ty.clone(),
                 receiver == Receiver::Value { mutable: true },
             );
@@ -266,7 +274,8 @@ impl Program {
     /// The body of an expression that stands alone, such as an array's length.
     pub fn infer_expression(&self, value: &syn::Expr, ty: Option<Ty>, env: Env) -> Body {
         let failures = self.failures();
-        let mut inference = Inference::new(Solver::new(self), env);
+        let macros = self.macros(env.scope);
+        let mut inference = Inference::new(Solver::new(self), env, macros);
         let ty = ty.unwrap_or_else(|| inference.fresh());
         let value = inference.expect(value, &ty);
         inference.finish(Vec::new(), value, failures)

@@ -3,6 +3,8 @@
 use super::instance::Inference;
 use super::tree::{Arm, Expr, Kind, Message, Part, Pattern, Report, Statement};
 use crate::diagnostic::Extent;
+use crate::macro_rules::without_marks;
+use crate::source::name_of;
 use crate::ty::{Scalar, Ty};
 use naga::BinaryOperator as Op;
 use quote::ToTokens;
@@ -11,7 +13,7 @@ use syn::punctuated::Punctuated;
 
 /// An expression's source, near enough as `stringify!` gives it.
 fn source_text(expression: &syn::Expr) -> String {
-    let mut text = expression.to_token_stream().to_string();
+    let mut text = without_marks(expression.to_token_stream().to_string());
     for (spaced, tight) in
         [(" . ", "."), (" :: ", "::"), (" (", "("), (" [", "["), (" ,", ","), ("! ", "!")]
     {
@@ -21,8 +23,12 @@ fn source_text(expression: &syn::Expr) -> String {
 }
 
 impl Inference<'_> {
-    pub fn macro_call(&mut self, call: &syn::Macro, at: Extent) -> Expr {
-        let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
+    pub fn macro_call(&mut self, call: &syn::Macro, expected: Option<&Ty>, at: Extent) -> Expr {
+        if let Some(definition) = self.macros.find(call) {
+            let Some(_level) = self.program.descend(|| at) else { return Expr::error(at) };
+            return self.expand_expression(&definition, call, expected, at);
+        }
+        let name = call.path.segments.last().map(|last| name_of(&last.ident)).unwrap_or_default();
         let value = match name.as_str() {
             "matches" => self.matches(call, at),
             "line" => Ok(Expr::new(Kind::Integer(at.position().1 as i128), Scalar::U32, at)),
@@ -34,7 +40,7 @@ impl Inference<'_> {
             {
                 Ok(Some(value)) => Ok(value),
                 _ => return self.refuse(at, format!(
-                    "kernels cannot expand the macro `{name}!` here; use a function or a closure. They have `assert!`, `assert_eq!`, `panic!`, `matches!`, `println!`, `dbg!` and their kin"
+                    "kernels cannot see the macro `{name}!`; they see a `macro_rules!` only inside their own body or `#[gpu] mod`, and have `assert!`, `assert_eq!`, `panic!`, `matches!`, `println!`, `dbg!` and their kin"
                 )),
             },
         };

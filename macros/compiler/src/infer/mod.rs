@@ -24,6 +24,7 @@ mod table;
 mod traits;
 pub mod tree;
 mod types;
+mod user_macros;
 
 pub use attributes::is_lint_attribute;
 pub use instance::{Body, InstanceKey};

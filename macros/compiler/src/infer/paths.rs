@@ -5,6 +5,7 @@ use super::traits::TraitRef;
 use super::types::{Env, Omitted};
 use crate::diagnostic::Extent;
 use crate::interface::TextureFormat;
+use crate::macro_rules::unmarked;
 use crate::source::{Container, Def, LibraryModule, Namespace, Origin, name_of};
 use crate::ty::{Head, Ty};
 use std::rc::Rc;
@@ -117,7 +118,7 @@ impl Solver<'_> {
             LibraryModule::Glam
         };
         let def = self.program.library_def(module, &name, namespace).filter(|_| outside)?;
-        self.program.presumed.borrow_mut().push(segment.ident.clone());
+        self.program.presumed.borrow_mut().push(unmarked(segment.ident.clone()));
         Some(Target::Def(def, segment))
     }
 
@@ -167,6 +168,9 @@ impl Solver<'_> {
                     "`{whole}` is host code that a kernel cannot use; do this on the host and pass the result in"
                 )
             }
+            _ if let Some(path) = self.program.library_import(env.scope, &names[0]) => format!(
+                "kernels do not support `{whole}`, from `{path}`; write what you need of it in a `#[gpu] mod`"
+            ),
             "crate" | "super" => format!(
                 "a kernel cannot follow the path `{whole}`; put the item in a `#[gpu] mod`, and import it with `use` at the top of the kernel's own `#[gpu] mod`"
             ),

@@ -4,6 +4,7 @@ use super::expressions::member_name;
 use super::instance::Inference;
 use super::tree::{Kind, Pattern, VariableId};
 use crate::diagnostic::Extent;
+use crate::macro_rules::spelling;
 use crate::source::{Def, Namespace, name_of};
 use crate::ty::{Head, Ty};
 use syn::Pat;
@@ -79,7 +80,7 @@ impl Inference<'_> {
     }
 
     fn binding(&mut self, binding: &syn::PatIdent, ty: &Ty, mode: Mode) -> Pattern {
-        let name = name_of(&binding.ident);
+        let name = spelling(&binding.ident);
         if mode.refutable && name.starts_with(char::is_uppercase) {
             // If it is a constant from outside, rustc compares with it where we would bind it.
             self.program.error(
@@ -91,7 +92,7 @@ impl Inference<'_> {
             binding.by_ref.is_some() || (mode.by_reference && binding.mutability.is_none());
         let own = if by_reference { ty.reference() } else { ty.clone() };
         let variable =
-            match mode.shared.iter().find(|variable| self.variables[variable.0].name == name) {
+            match mode.shared.iter().find(|variable| self.variables[variable.0].spelling == name) {
                 Some(&variable) => {
                     self.solver.equate(
                         &self.variables[variable.0].ty,
@@ -100,7 +101,12 @@ impl Inference<'_> {
                     );
                     variable
                 }
-                None => self.declare(&name, own, binding.mutability.is_some() && !by_reference),
+                None => self.declare(
+                    &name,
+                    binding.ident.span(),
+                    own,
+                    binding.mutability.is_some() && !by_reference,
+                ),
             };
         let inner = binding
             .subpat

@@ -5,55 +5,41 @@ use super::attributes::leading;
 use super::instance::Inference;
 use super::tree::{Expr, Kind, Statement};
 use crate::diagnostic::Extent;
-use crate::source::{find_attribute, name_of};
+use crate::macro_rules::spelling;
+use crate::source::find_attribute;
 use crate::ty::Ty;
 use std::rc::Rc;
 
+/// What becomes of the last expression of some statements.
+#[derive(Clone, Copy)]
+enum Ending<'a> {
+    Statement,
+    /// It is the block's value, of this type if one is expected.
+    Value(Option<&'a Ty>),
+}
+
 impl Inference<'_> {
     pub fn block(&mut self, block: &syn::Block, expected: Option<&Ty>) -> Expr {
-        let (outer, scope) = (self.env.clone(), self.program.block_scope(self.env.scope, block));
-        if scope != outer.scope {
-            self.env = Rc::new(Env { scope, ..(*outer).clone() });
-        }
+        let outer = self.env.clone();
+        self.add_items(&block.stmts);
         let value = self.statements(block, expected);
         self.env = outer;
         value
     }
 
+    fn add_items(&mut self, statements: &[syn::Stmt]) {
+        let scope = self.program.block_scope(self.env.scope, &self.macros, statements);
+        if scope != self.env.scope {
+            self.env = Rc::new(Env { scope, ..(*self.env).clone() });
+        }
+    }
+
     /// A block whose items are in scope already.
     pub fn statements(&mut self, block: &syn::Block, expected: Option<&Ty>) -> Expr {
         let (visible, diverged) = (self.visible.len(), std::mem::take(&mut self.diverged));
+        let (macros, mut statements) = (self.macros.clone(), Vec::new());
         self.kernel_depth = self.kernel_depth.map(|depth| depth + 1);
-        let (mut statements, mut tail) = (Vec::new(), None);
-        for (index, statement) in block.stmts.iter().enumerate() {
-            let is_last = index + 1 == block.stmts.len();
-            let (attributes, value, is_tail) = match statement {
-                syn::Stmt::Item(_) => continue,
-                syn::Stmt::Local(local) => {
-                    statements.extend(self.local(local));
-                    continue;
-                }
-                syn::Stmt::Expr(value, semicolon) => {
-                    let is_tail = is_last && semicolon.is_none();
-                    (leading(value), self.infer(value, expected.filter(|_| is_tail)), is_tail)
-                }
-                syn::Stmt::Macro(call) => {
-                    let value = self.macro_call(
-                        &call.mac,
-                        Extent::of(&call.mac.path).to(call.mac.delimiter.span().join()),
-                    );
-                    self.diverged |= value.ty == Ty::never();
-                    (&call.attrs[..], value, is_last && call.semi_token.is_none())
-                }
-            };
-            self.program.refuse_cfg(attributes);
-            let value = self.linted(attributes, value);
-            match (is_tail, expected) {
-                (true, Some(expected)) => tail = Some(Box::new(self.coerce(value, expected))),
-                (true, None) => tail = Some(Box::new(value)),
-                (false, _) => statements.push(Statement::Expr(value)),
-            }
-        }
+        let tail = self.sequence(&block.stmts, Ending::Value(expected), &mut statements);
         let ty = match &tail {
             Some(tail) => tail.ty.clone(),
             None if self.diverged => Ty::never(),
@@ -61,8 +47,95 @@ impl Inference<'_> {
         };
         self.kernel_depth = self.kernel_depth.map(|depth| depth - 1);
         self.visible.truncate(visible);
-        self.diverged |= diverged;
-        Expr::new(Kind::Block(statements, tail), ty, block.brace_token.span.join().into())
+        (self.macros, self.diverged) = (macros, self.diverged | diverged);
+        let kind = Kind::Block(statements, tail.map(Box::new));
+        Expr::new(kind, ty, block.brace_token.span.join().into())
+    }
+
+    /// Adds some of a block's statements to `done`, and returns its value if they end in that.
+    fn sequence(
+        &mut self,
+        written: &[syn::Stmt],
+        ending: Ending,
+        done: &mut Vec<Statement>,
+    ) -> Option<Expr> {
+        let mut tail = None;
+        for (index, statement) in written.iter().enumerate() {
+            let is_open = match statement {
+                syn::Stmt::Expr(_, semicolon) => semicolon.is_none(),
+                syn::Stmt::Macro(call) => call.semi_token.is_none(),
+                _ => false,
+            };
+            let ending =
+                if is_open && index + 1 == written.len() { ending } else { Ending::Statement };
+            tail = self.statement(statement, ending, done);
+        }
+        tail
+    }
+
+    fn statement(
+        &mut self,
+        statement: &syn::Stmt,
+        ending: Ending,
+        done: &mut Vec<Statement>,
+    ) -> Option<Expr> {
+        let expected = if let Ending::Value(expected) = ending { expected } else { None };
+        let (attributes, value) = match statement {
+            syn::Stmt::Item(syn::Item::Macro(definition)) => {
+                self.define_macro(definition);
+                return None;
+            }
+            syn::Stmt::Item(_) => return None,
+            syn::Stmt::Local(local) => {
+                done.extend(self.local(local));
+                return None;
+            }
+            syn::Stmt::Expr(value, _) => (leading(value), self.infer(value, expected)),
+            // Its `let`s and items last to the end of the block.
+            syn::Stmt::Macro(call) if let Some(definition) = self.macros.find(&call.mac) => {
+                self.program.refuse_cfg(&call.attrs);
+                let _level = self.program.descend(|| Extent::of(&call.mac.path))?;
+                let expansion = self.expand_statements(&definition, &call.mac)?;
+                self.add_items(&expansion);
+                let first = done.len();
+                let tail = self.sequence(&expansion, ending, done);
+                let inner: Vec<Statement> = done.drain(first..).collect();
+                done.extend(inner.into_iter().map(|one| self.linted_statement(&call.attrs, one)));
+                return tail.map(|tail| self.linted(&call.attrs, tail));
+            }
+            syn::Stmt::Macro(call) => {
+                let at = Extent::of(&call.mac.path).to(call.mac.delimiter.span().join());
+                let value = self.macro_call(&call.mac, expected, at);
+                self.diverged |= value.ty == Ty::never();
+                (&call.attrs[..], value)
+            }
+        };
+        self.program.refuse_cfg(attributes);
+        let value = self.linted(attributes, value);
+        match ending {
+            Ending::Value(Some(expected)) => Some(self.coerce(value, expected)),
+            Ending::Value(None) => Some(value),
+            Ending::Statement => {
+                done.push(Statement::Expr(value));
+                None
+            }
+        }
+    }
+
+    fn linted_statement(
+        &mut self,
+        attributes: &[syn::Attribute],
+        statement: Statement,
+    ) -> Statement {
+        match statement {
+            Statement::Expr(value) => Statement::Expr(self.linted(attributes, value)),
+            Statement::Let { pattern, value, otherwise } => {
+                let [value, otherwise] =
+                    [value, otherwise].map(|part| part.map(|part| self.linted(attributes, part)));
+                Statement::Let { pattern, value, otherwise }
+            }
+            shared @ Statement::Shared(..) => shared,
+        }
     }
 
     fn local(&mut self, local: &syn::Local) -> Option<Statement> {
@@ -94,9 +167,7 @@ impl Inference<'_> {
         } else {
             self.pattern(pattern, &ty)
         };
-        let [value, otherwise] =
-            [value, otherwise].map(|part| part.map(|part| self.linted(&local.attrs, part)));
-        Some(Statement::Let { pattern, value, otherwise })
+        Some(self.linted_statement(&local.attrs, Statement::Let { pattern, value, otherwise }))
     }
 
     fn shared(&mut self, local: &syn::Local, attribute: Extent) -> Option<Statement> {
@@ -118,6 +189,9 @@ impl Inference<'_> {
             self.program.error(attribute, "`#[shared]` belongs at the top level of a kernel's body; declare the variable there, and pass helpers a reference to it");
         }
         let ty = self.solver.lower_type(ty, &self.env);
-        Some(Statement::Shared(self.declare(&name_of(name), ty, true), name.span().into()))
+        Some(Statement::Shared(
+            self.declare(&spelling(name), name.span(), ty, true),
+            name.span().into(),
+        ))
     }
 }

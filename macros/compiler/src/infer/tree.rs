@@ -20,6 +20,9 @@ pub struct LabelId(pub usize);
 
 pub struct Variable {
     pub name: String,
+    /// The name with the marks of the macros that have written it.
+    pub spelling: String,
+    pub span: proc_macro2::Span,
     pub ty: Ty,
     pub mutable: bool,
 }

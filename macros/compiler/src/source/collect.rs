@@ -6,6 +6,7 @@ use super::{
     ScopeId, Unit, find_attribute, imports, name_of,
 };
 use crate::diagnostic::Extent;
+use crate::macro_rules::{self, Macros, Sight, unmarked};
 use crate::program::Program;
 use crate::ty::AdtId;
 use std::rc::Rc;
@@ -17,6 +18,7 @@ fn attributes(item: &Item) -> &[syn::Attribute] {
         Item::Enum(item) => &item.attrs,
         Item::Fn(item) => &item.attrs,
         Item::Impl(item) => &item.attrs,
+        Item::Macro(item) => &item.attrs,
         Item::Mod(item) => &item.attrs,
         Item::Static(item) => &item.attrs,
         Item::Struct(item) => &item.attrs,
@@ -65,12 +67,13 @@ impl Program {
     }
 
     /// The scope for the inside of a block: a new one if the block has items.
-    pub fn block_scope(&self, outer: ScopeId, block: &syn::Block) -> ScopeId {
+    pub fn block_scope(&self, outer: ScopeId, macros: &Macros, block: &[syn::Stmt]) -> ScopeId {
         let mut scope = outer;
-        for statement in &block.stmts {
+        for statement in block {
             if let syn::Stmt::Item(item) = statement {
                 if scope == outer {
                     scope = self.add_scope(self.origin(outer), Parent::Enclosing(outer));
+                    self.with_scope(scope, |scope| scope.macros = macros.clone());
                 }
                 self.add_item(scope, item.clone());
             }
@@ -80,10 +83,9 @@ impl Program {
 
     pub fn body_scope(&self, function: &Function) -> ScopeId {
         let make = || {
-            function
-                .body
-                .as_ref()
-                .map_or(function.scope, |body| self.block_scope(function.scope, body))
+            function.body.as_ref().map_or(function.scope, |body| {
+                self.block_scope(function.scope, &function.macros, &body.stmts)
+            })
         };
         *function.body_scope.get_or_init(make)
     }
@@ -102,7 +104,11 @@ impl Program {
         if is_for_tests(&item) {
             return None;
         }
-        self.refuse_cfg(attributes(&item));
+        // Kernels cannot see what an unknown macro writes, whatever its conditions.
+        if !matches!(&item, Item::Macro(call) if call.ident.is_none() && self.macros(scope).find(&call.mac).is_none())
+        {
+            self.refuse_cfg(attributes(&item));
+        }
         let (name, visibility, def) = match item {
             Item::Fn(item) => (
                 item.sig.ident.clone(),
@@ -136,6 +142,8 @@ impl Program {
             }
             Item::Mod(item) => {
                 let inner = self.add_scope(self.origin(scope), Parent::Module(scope));
+                let macros = self.macros(scope);
+                self.with_scope(inner, |inner| inner.macros = macros);
                 for item in item.content.into_iter().flat_map(|(_, items)| items) {
                     self.add_item(inner, item);
                 }
@@ -153,6 +161,14 @@ impl Program {
             }
             Item::Impl(item) => {
                 self.add_impl(scope, item, &[]);
+                return None;
+            }
+            Item::Macro(item) => {
+                self.with_scope(scope, |scope| scope.macros.define(&item, Sight::default()));
+                let _level = self.descend(|| Extent::of(&item.mac.path))?;
+                for item in self.expand_items(scope, &item.mac) {
+                    self.add_item(scope, item);
+                }
                 return None;
             }
             Item::Use(item) => {
@@ -181,6 +197,25 @@ impl Program {
         Some(def)
     }
 
+    /// Nothing, for a macro that kernels cannot see: only the host has its items.
+    fn expand_items<T: syn::parse::Parse>(&self, scope: ScopeId, call: &syn::Macro) -> Vec<T> {
+        let definition = self.macros(scope).find(call);
+        let expansion = definition.and_then(|found| self.expand(&found, call, macro_rules::all));
+        expansion.map_or(Vec::new(), |(items, _)| items)
+    }
+
+    /// The members of an `impl`, with its macro calls expanded.
+    fn impl_members(&self, scope: ScopeId, written: Vec<syn::ImplItem>) -> Vec<syn::ImplItem> {
+        let expanded = written.into_iter().flat_map(|member| match member {
+            syn::ImplItem::Macro(call) => match self.descend(|| Extent::of(&call.mac.path)) {
+                Some(_level) => self.impl_members(scope, self.expand_items(scope, &call.mac)),
+                None => Vec::new(),
+            },
+            other => vec![other],
+        });
+        expanded.collect()
+    }
+
     fn adt(
         &self,
         scope: ScopeId,
@@ -188,15 +223,16 @@ impl Program {
         attributes: Vec<syn::Attribute>,
         generics: syn::Generics,
         is_enum: bool,
-        variants: Vec<syn::Variant>,
+        mut variants: Vec<syn::Variant>,
     ) -> Def {
-        for variant in &variants {
+        for variant in &mut variants {
+            variant.ident = unmarked(variant.ident.clone());
             self.refuse_cfg(&variant.attrs);
             variant.fields.iter().for_each(|field| self.refuse_cfg(&field.attrs));
         }
         let builtin = Builtin::named(&name.to_string()).filter(|_| scope == ScopeId::LIBRARY);
         let mut adts = self.adts.borrow_mut();
-        let (id, name, generics) = (AdtId(adts.len()), name.clone(), Rc::new(generics));
+        let (id, name, generics) = (AdtId(adts.len()), unmarked(name.clone()), Rc::new(generics));
         let adt =
             Rc::new(Adt { id, name, scope, attributes, generics, is_enum, variants, builtin });
         adts.push(adt.clone());
@@ -236,8 +272,9 @@ impl Program {
         };
         Def::Function(Rc::new(Function {
             id: self.fresh_id(),
-            name: signature.ident,
+            name: unmarked(signature.ident),
             scope,
+            macros: self.macros(scope),
             attributes,
             generics: Rc::new(signature.generics),
             receiver,
@@ -261,8 +298,9 @@ impl Program {
         });
         Def::Const(Rc::new(Function {
             id: self.fresh_id(),
-            name,
+            name: unmarked(name),
             scope,
+            macros: self.macros(scope),
             attributes: Vec::new(),
             generics: Rc::default(),
             receiver: None,
@@ -343,7 +381,7 @@ impl Program {
         let of_trait = item.trait_.map(|(path, _)| path);
         if let Some(path) = of_trait
             .as_ref()
-            .filter(|path| path.segments.last().is_some_and(|last| last.ident == "Drop"))
+            .filter(|path| path.segments.last().is_some_and(|last| name_of(&last.ident) == "Drop"))
         {
             self.error(
                 Extent::of(path),
@@ -351,27 +389,28 @@ impl Program {
             );
         }
         let fallback = find_attribute(&item.attrs, "fallback").is_some();
-        let members = item.items.into_iter().filter_map(|member| match member {
-            syn::ImplItem::Fn(item) if only_in_tests(&item.attrs) => None,
-            syn::ImplItem::Fn(item) => {
-                self.refuse_cfg(&item.attrs);
-                Some((
-                    name_of(&item.sig.ident),
-                    self.function(scope, item.attrs, item.sig, Some(item.block)),
-                ))
-            }
-            syn::ImplItem::Const(item) => {
-                self.refuse_cfg(&item.attrs);
-                Some((
-                    name_of(&item.ident),
-                    self.constant(scope, item.ident, Some(item.ty), Some(item.expr)),
-                ))
-            }
-            syn::ImplItem::Type(item) => {
-                Some((name_of(&item.ident), alias(scope, item.generics, Some(item.ty))))
-            }
-            _ => None,
-        });
+        let members =
+            self.impl_members(scope, item.items).into_iter().filter_map(|member| match member {
+                syn::ImplItem::Fn(item) if only_in_tests(&item.attrs) => None,
+                syn::ImplItem::Fn(item) => {
+                    self.refuse_cfg(&item.attrs);
+                    Some((
+                        name_of(&item.sig.ident),
+                        self.function(scope, item.attrs, item.sig, Some(item.block)),
+                    ))
+                }
+                syn::ImplItem::Const(item) => {
+                    self.refuse_cfg(&item.attrs);
+                    Some((
+                        name_of(&item.ident),
+                        self.constant(scope, item.ident, Some(item.ty), Some(item.expr)),
+                    ))
+                }
+                syn::ImplItem::Type(item) => {
+                    Some((name_of(&item.ident), alias(scope, item.generics, Some(item.ty))))
+                }
+                _ => None,
+            });
         let kind = ContainerKind::Impl { self_ty: item.self_ty, of_trait, fallback };
         self.container(scope, item.generics, kind, members, unparsed)
     }

@@ -87,10 +87,14 @@ pub fn external_imports(
     while let Some((items, depth)) = pending.pop() {
         let items = items.iter().filter(|item| !super::collect::is_for_tests(item));
         let (mut imports, mut own) = (Vec::new(), vec!["self".to_string()]);
+        let mut macros = Vec::new();
         for item in items {
             match item {
                 syn::Item::Use(declaration) => imports.extend(flatten(declaration)),
                 syn::Item::Enum(enumeration) => own.push(name_of(&enumeration.ident)),
+                syn::Item::Macro(definition) => {
+                    macros.extend(definition.ident.as_ref().map(name_of))
+                }
                 syn::Item::Mod(module) => {
                     own.push(name_of(&module.ident));
                     pending.extend(module.content.iter().map(|(_, items)| (&items[..], depth + 1)));
@@ -109,6 +113,7 @@ pub fn external_imports(
             let first = &import.path[0];
             let stays = (1..=depth).contains(&climbs)
                 || (own.contains(first) && import.name.as_ref() != Some(first))
+                || (import.path.len() == 1 && macros.contains(first))
                 || first.starts_with(char::is_uppercase)
                 || leads_to_library(&import.path, crate_name);
             let mut path = import.idents[climbs.min(depth)..].to_vec();

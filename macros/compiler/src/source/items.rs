@@ -2,6 +2,7 @@
 
 use super::{LibraryModule, ScopeId};
 use crate::infer::Header;
+use crate::macro_rules::Macros;
 use crate::ty::{AdtId, Scalar};
 use naga::FastHashMap;
 use std::cell::{OnceCell, RefCell};
@@ -27,6 +28,7 @@ pub struct Function {
     pub id: usize,
     pub name: syn::Ident,
     pub scope: ScopeId,
+    pub macros: Macros,
     pub attributes: Vec<syn::Attribute>,
     pub generics: Rc<syn::Generics>,
     pub receiver: Option<Receiver>,

@@ -20,6 +20,8 @@ const PRELUDE: &[&str] = &[
     "Result",
     "Ok",
     "Err",
+    "AsMut",
+    "AsRef",
     "Clone",
     "Copy",
     "Default",

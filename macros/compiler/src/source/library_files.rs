@@ -24,4 +24,6 @@ pub const FILES: &[(&str, &str)] = &[
     ("range", include_str!("../../library/range.rs")),
     ("series", include_str!("../../library/series.rs")),
     ("slice", include_str!("../../library/slice.rs")),
+    ("slice_parts", include_str!("../../library/slice_parts.rs")),
+    ("wrapping", include_str!("../../library/wrapping.rs")),
 ];

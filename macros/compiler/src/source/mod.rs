@@ -7,16 +7,17 @@ mod library;
 mod library_files;
 mod scope;
 
+use crate::macro_rules::{spelling, without_marks};
+
 pub use collect::is_for_tests;
 pub use imports::{Link, Unit, external_imports};
 pub use items::{Adt, Alias, Builtin, Container, ContainerKind, Def, Function, Receiver};
 pub use library::{Library, LibraryModule};
 pub use scope::{Namespace, Origin, Scope, ScopeId};
 
-/// An identifier without its `r#`.
+/// An identifier without its `r#`, whatever macro has written it.
 pub fn name_of(ident: &syn::Ident) -> String {
-    let name = ident.to_string();
-    name.strip_prefix("r#").map(Into::into).unwrap_or(name)
+    without_marks(spelling(ident))
 }
 
 /// The last segment of an attribute's path.

@@ -2,6 +2,7 @@
 
 use super::imports::{Import, Link};
 use super::{Def, LibraryModule};
+use crate::macro_rules::Macros;
 use crate::program::Program;
 use crate::ty::Scalar;
 use naga::FastHashMap;
@@ -49,6 +50,8 @@ pub struct Scope {
     pub imports: Vec<Rc<Import>>,
     /// What the paths that leave a `#[gpu] mod` lead to.
     pub links: Vec<(Link, ScopeId)>,
+    /// Those in scope after the items that have been added so far.
+    pub macros: Macros,
 }
 
 impl Scope {
@@ -59,6 +62,7 @@ impl Scope {
             items: FastHashMap::default(),
             imports: Vec::new(),
             links: Vec::new(),
+            macros: Macros::default(),
         }
     }
 
@@ -80,6 +84,10 @@ impl Program {
 
     pub fn origin(&self, scope: ScopeId) -> Origin {
         self.scopes.borrow()[scope.0].origin
+    }
+
+    pub fn macros(&self, scope: ScopeId) -> Macros {
+        self.scopes.borrow()[scope.0].macros.clone()
     }
 
     fn parent(&self, scope: ScopeId) -> Parent {
@@ -138,6 +146,21 @@ impl Program {
 
     pub fn is_library_crate(&self, name: &str) -> bool {
         super::imports::is_library_crate(name, &self.crate_name)
+    }
+
+    /// The path of a `use` that brings a name from `core` or another library into a scope.
+    pub fn library_import(&self, scope: ScopeId, name: &str) -> Option<String> {
+        let imports = self.with_scope(scope, |scope| scope.imports.clone());
+        match (
+            imports.iter().find(|import| import.name.as_deref() == Some(name)),
+            self.parent(scope),
+        ) {
+            (Some(import), _) => {
+                self.is_library_crate(&import.path[0]).then(|| import.path.join("::"))
+            }
+            (None, Parent::Enclosing(outer)) => self.library_import(outer, name),
+            (None, _) => None,
+        }
     }
 
     /// What `container::name` means, where `container` is a module or an enum.
