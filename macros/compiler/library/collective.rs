@@ -56,7 +56,7 @@ fn collective_scan_runs<T: Copy>(value: T, combine: &impl Fn(T, T) -> T) -> (T, 
                 }
             }
         }
-        if lane == size - 1 || me == threads - 1 {
+        if (collective_most_runs() > 1 && lane == size - 1) || me == threads - 1 {
             #[laneguard::allow(unproven_access, reason = "a subgroup has one last thread")]
             totals[(me >> raw_trailing_zeros(size as u32)) % collective_most_runs()] = through;
         }

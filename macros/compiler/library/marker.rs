@@ -66,6 +66,31 @@ impl<A, B: From<A>> Into<B> for A {
     fn into(self) -> B { <B as From<A>>::from(self) }
 }
 
+pub trait AsRef<T> {
+    fn as_ref(&self) -> &T;
+}
+pub trait AsMut<T> {
+    fn as_mut(&mut self) -> &mut T;
+}
+impl<T> AsRef<[T]> for [T] {
+    fn as_ref(&self) -> &[T] { self }
+}
+impl<T> AsMut<[T]> for [T] {
+    fn as_mut(&mut self) -> &mut [T] { self }
+}
+impl<T, const N: usize> AsRef<[T]> for [T; N] {
+    fn as_ref(&self) -> &[T] { self }
+}
+impl<T, const N: usize> AsMut<[T]> for [T; N] {
+    fn as_mut(&mut self) -> &mut [T] { self }
+}
+impl<A: AsRef<B>, B> AsRef<B> for &A {
+    fn as_ref(&self) -> &B { <A as AsRef<B>>::as_ref(*self) }
+}
+impl<A: AsMut<B>, B> AsMut<B> for &A {
+    fn as_mut(&mut self) -> &mut B { <A as AsMut<B>>::as_mut(*self) }
+}
+
 pub struct TryFromIntError;
 pub struct TryFromSliceError;
 

@@ -4,36 +4,57 @@
 trait SliceIndex<T> {
     type Output;
     fn is_within(&self, length: usize) -> bool;
+    fn require_within(&self, length: usize) {}
     fn pick(self, slice: &[T]) -> &Self::Output;
 }
 impl<T> SliceIndex<T> for usize {
     type Output = T;
     fn is_within(&self, length: usize) -> bool { *self < length }
+    fn require_within(&self, length: usize) {
+        assert!(*self < length, "index out of bounds: the len is {} but the index is {}", length, *self);
+    }
     fn pick(self, slice: &[T]) -> &T { raw_element(slice, self) }
 }
 impl<T> SliceIndex<T> for Range<usize> {
     type Output = [T];
     fn is_within(&self, length: usize) -> bool { (self.start <= self.end) & (self.end <= length) }
+    fn require_within(&self, length: usize) {
+        require_end(self.end <= length, self.end, length);
+        require_order(self.start, self.end);
+    }
     fn pick(self, slice: &[T]) -> &[T] { raw_subslice(slice, self.start, self.end - self.start) }
 }
 impl<T> SliceIndex<T> for RangeInclusive<usize> {
     type Output = [T];
     fn is_within(&self, length: usize) -> bool { (self.end < length) & (self.start <= self.end + 1) }
+    fn require_within(&self, length: usize) {
+        require_end(self.end < length, self.end, length);
+        require_order(self.start, self.end + 1);
+    }
     fn pick(self, slice: &[T]) -> &[T] { raw_subslice(slice, self.start, self.end + 1 - self.start) }
 }
 impl<T> SliceIndex<T> for RangeFrom<usize> {
     type Output = [T];
     fn is_within(&self, length: usize) -> bool { self.start <= length }
+    fn require_within(&self, length: usize) {
+        assert!(self.start <= length, "range start index {} out of range for slice of length {}", self.start, length);
+    }
     fn pick(self, slice: &[T]) -> &[T] { raw_subslice(slice, self.start, raw_len(slice) - self.start) }
 }
 impl<T> SliceIndex<T> for RangeTo<usize> {
     type Output = [T];
     fn is_within(&self, length: usize) -> bool { self.end <= length }
+    fn require_within(&self, length: usize) {
+        require_end(self.end <= length, self.end, length);
+    }
     fn pick(self, slice: &[T]) -> &[T] { raw_subslice(slice, 0, self.end) }
 }
 impl<T> SliceIndex<T> for RangeToInclusive<usize> {
     type Output = [T];
     fn is_within(&self, length: usize) -> bool { self.end < length }
+    fn require_within(&self, length: usize) {
+        require_end(self.end < length, self.end, length);
+    }
     fn pick(self, slice: &[T]) -> &[T] { raw_subslice(slice, 0, self.end + 1) }
 }
 impl<T> SliceIndex<T> for RangeFull {
@@ -42,10 +63,15 @@ impl<T> SliceIndex<T> for RangeFull {
     fn pick(self, slice: &[T]) -> &[T] { raw_subslice(slice, 0, raw_len(slice)) }
 }
 
+fn require_end(fits: bool, end: usize, length: usize) {
+    assert!(fits, "range end index {} out of range for slice of length {}", end, length);
+}
+fn require_order(start: usize, end: usize) { assert!(start <= end, "slice index starts at {} but ends at {}", start, end); }
+
 impl<T, I: SliceIndex<T>> Index<I> for [T] {
     type Output = <I as SliceIndex<T>>::Output;
     fn index(&self, index: I) -> &<I as SliceIndex<T>>::Output {
-        assert!(<I as SliceIndex<T>>::is_within(&index, raw_len(self)), "range out of bounds for the slice");
+        <I as SliceIndex<T>>::require_within(&index, raw_len(self));
         <I as SliceIndex<T>>::pick(index, self)
     }
 }

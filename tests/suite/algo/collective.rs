@@ -17,7 +17,7 @@ mod kernels {
         results[t.global_index()] = [before, through, total, t.reduce(step, compose)];
     }
 
-    #[kernel(workgroup_size = N, instances(N = [1, 7, 100, 256]))]
+    #[kernel(workgroup_size = N, instances(N = [1, 3, 7, 100, 256]))]
     #[laneguard::deny(unproven_access)]
     pub fn line<const N: usize>(t: Thread, steps: &[Affine], results: &mut [[Affine; 4]]) {
         all_forms(t, steps, results);
@@ -50,6 +50,7 @@ fn threads_combine_in_order_in_workgroups_of_any_shape() -> Outcome {
     everywhere(|gpu| {
         let grid = gpu.workgroups(2);
         check_forms(gpu, 1, |steps, results| kernels::line::<1>(grid, steps, results))?;
+        check_forms(gpu, 3, |steps, results| kernels::line::<3>(grid, steps, results))?;
         check_forms(gpu, 7, |steps, results| kernels::line::<7>(grid, steps, results))?;
         check_forms(gpu, 100, |steps, results| kernels::line::<100>(grid, steps, results))?;
         check_forms(gpu, 256, |steps, results| kernels::line::<256>(grid, steps, results))?;

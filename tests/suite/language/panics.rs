@@ -28,7 +28,7 @@ fn each_kind_of_panic_is_reported() {
         (1, "attempt to calculate the remainder with overflow"),
         (2, "it fits"),
         (3, "0x4 and (Some(4), [true]) and 4.0"),
-        (4, "out of bounds"),
+        (4, "range end index 4 out of range for slice of length 1"),
         (6, "assertion `left == right` failed: with 5\n  left: 5\n right: 7"),
         (9, "internal error: entered unreachable code"),
     ];

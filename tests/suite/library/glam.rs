@@ -19,7 +19,7 @@ agree!(vectors, close, rows(|random| random.f32() * 4.0 - 2.0), |p: [f32; 8]| {
     a.abs().powf(s), a.abs().sqrt().ln(), a.mul_add(b, Vec3::NEG_Y),
     a.clamp(Vec3::NEG_ONE, Vec3::splat(0.5)), a.smoothstep(Vec3::ZERO, Vec3::ONE),
     a.clamp_length(1.5, 2.0), a.reflect(unit), a.normalize().refract(unit, 1.2),
-    unit.any_orthonormal_pair(), a.rotate_axis(unit, s), a.angle_to(b, unit),
+    unit.any_orthonormal_pair(), a.rotate_axis(unit, s), a.angle_to(b, b.cross(a).normalize()),
     (a * 0.0).normalize_or_zero(), Vec3::select(a.cmplt(b), a, Vec3::AXES[2]),
     (a.cmpge(b) | !b.cmpgt(Vec3::ZERO)).all(), (a == b), a.abs_diff_eq(b, 2.0),
     a[a.max_position()], a.with_zx(d), a.map(|x| x * x), [a, b].iter().sum::<Vec3>(),

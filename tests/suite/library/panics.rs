@@ -37,6 +37,12 @@ fn a_panic_in_the_library_names_the_callers_line() {
             assert!(matches!(error, Error::Panic { .. }), "{error}");
             let text = error.to_string();
             assert!(text.contains(&format!("panics.rs:{}", FIRST_ARM + which)), "{which}: {text}");
+            assert_eq!(text.contains("starts at 2 but ends at 1"), which == 3, "{text}");
+            assert_eq!(
+                text.contains("index 3 out of range for slice of length 3"),
+                which == 4,
+                "{text}"
+            );
             assert_eq!(text.contains("my own words"), which == 1, "{text}");
         }
         misuse(gpu.workgroups(1), 12, 0, &items, &mut out).unwrap();

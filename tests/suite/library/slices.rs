@@ -77,3 +77,25 @@ agree!(references_that_loops_change, exact, rows(|random| random.u32(0..9)), |al
     },
     size_of::<[u16; 3]>(),
 ]);
+
+agree!(cut_by_contents, exact, rows(|random| random.u32(0..9)), |all: [u32; 8]| {
+    let (n, items) = (all[0] as usize, &all[..all[1] as usize]);
+    let is_gap = |x: &u32| x.is_multiple_of(3);
+    fn first(items: impl AsRef<[u32]>) -> Option<u32> { items.as_ref().first().copied() }
+} [
+    each(items.split(is_gap)), each(items.rsplit(is_gap)), each(items.splitn(n, is_gap)),
+    each(items.rsplitn(n, is_gap)), each(items.split_inclusive(is_gap)),
+    each(items.split_inclusive(is_gap).rev()), each(items.chunk_by(|a, b| a <= b)),
+    each(items.chunk_by(|a, b| a % 2 == b % 2).rev()), each(items.rchunks(n + 1)),
+    each(items.rchunks_exact(3).rev()), items.rchunks_exact(3).remainder(),
+    items.strip_prefix(&all[..n]), items.strip_suffix(&[all[2]]), (first(all), first(items)),
+    { let mut v = all; v.split_mut(is_gap).for_each(|run| run.reverse()); v },
+]);
+
+agree!(of_ascii, exact, rows(|random| u32::from(b" \n\tqQ7\xe9"[random.usize(..7)])), |all: [u32; 6]| {
+    let text = all.map(|code| code as u8);
+} [
+    text.is_ascii(), text.trim_ascii(), text.trim_ascii_start(), text[..2].trim_ascii_end(),
+    text[..1].eq_ignore_ascii_case(b"q"), { let mut v = text; v.make_ascii_uppercase(); v },
+    { let mut v = text; v[1..].make_ascii_lowercase(); v },
+]);
