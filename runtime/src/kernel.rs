@@ -10,9 +10,11 @@
 //! 3. the index of the launch's record in the status buffer.
 //!
 //! The block holds only 32-bit scalars and is declared by [`ARGUMENTS_DECLARATION`], which the
-//! runtime may replace with `var<immediate>`.
+//! runtime may replace with `var<immediate>`. It also finds the first and the third of those words
+//! by their names, `arguments.laneguard_start_NAME` and `arguments.laneguard_record`.
 //!
-//! **A status buffer may follow the last binding.** It is an `array<atomic<u32>>`:
+//! **A status buffer may follow the last binding.** It is `laneguard_status`, an
+//! `array<atomic<u32>>`:
 //! - word 0 counts the words that `println!` has asked for, and may pass [`LOG_WORDS`];
 //! - the next [`LOG_WORDS`] words are the log. An entry is the launch's record index, a site's
 //!   index, and that site's words. One that does not fit whole is not written;

@@ -17,7 +17,7 @@ impl Hardware {
         encoder: Option<Encoder<'_>>,
     ) -> Result<(), Error> {
         let plan = &dispatch.plan;
-        let pipeline = self.pipeline(plan.kernel, !plan.late.is_empty())?;
+        let pipeline = self.pipeline(plan)?;
         if plan.workgroups.total() == 0 && !plan.is_indirect() {
             return self.check_alive();
         }

@@ -13,6 +13,7 @@ mod pipeline;
 mod queue;
 mod receipt;
 mod signal;
+mod source;
 mod staging;
 mod transfer;
 

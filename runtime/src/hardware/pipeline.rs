@@ -9,9 +9,9 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 use wgpu::{BindingResource, BindingType, BufferBinding, BufferBindingType};
 
-use super::Hardware;
-use crate::kernel::{ARGUMENTS_DECLARATION, Kernel};
-use crate::launch::dispatch::{Binding, Dispatch};
+use super::{Hardware, source};
+use crate::kernel::Kernel;
+use crate::launch::dispatch::{Binding, Dispatch, Plan};
 use crate::layout::{Access, ParameterKind, TextureFormat};
 use crate::memory::Storage;
 use crate::sync::lock;
@@ -28,9 +28,17 @@ pub(super) struct Pipeline {
     pub prints: bool,
 }
 
-/// By the kernel's address, and whether its arguments must be in a buffer.
+/// What a launch asks of its kernel's shader.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Demands {
+    /// The device fills in some arguments, so they must be in a buffer.
+    late_arguments: bool,
+    starts: bool,
+}
+
+/// By the kernel's address.
 #[derive(Default)]
-pub(super) struct Pipelines(Mutex<HashMap<(usize, bool), Arc<Pipeline>>>);
+pub(super) struct Pipelines(Mutex<HashMap<(usize, Demands), Arc<Pipeline>>>);
 
 /// A pipeline's address, and the block, offset and size of each binding.
 type BindGroupKey = (usize, SmallVec<[[u64; 3]; 6]>);
@@ -45,33 +53,42 @@ impl BindGroups {
 }
 
 impl Hardware {
-    pub(super) fn pipeline(
-        &self,
-        kernel: &'static Kernel,
-        buffered: bool,
-    ) -> Result<Arc<Pipeline>, Error> {
-        let key = (std::ptr::from_ref(kernel).addr(), buffered);
+    pub(super) fn pipeline(&self, plan: &Plan) -> Result<Arc<Pipeline>, Error> {
+        let demands = Demands { late_arguments: !plan.late.is_empty(), starts: plan.has_starts() };
+        let key = (std::ptr::from_ref(plan.kernel).addr(), demands);
         if let Some(pipeline) = lock(&self.pipelines.0).get(&key) {
             return Ok(pipeline.clone());
         }
         // Compiling is slow, so other threads may launch meanwhile.
-        let pipeline = Arc::new(self.compile(kernel, buffered)?);
+        let pipeline = Arc::new(self.compile(plan.kernel, demands)?);
         Ok(lock(&self.pipelines.0).entry(key).or_insert(pipeline).clone())
     }
 
-    fn compile(&self, kernel: &Kernel, buffered: bool) -> Result<Pipeline, Error> {
+    fn compile(&self, kernel: &Kernel, demands: Demands) -> Result<Pipeline, Error> {
         let (features, limits) = (self.common.features, &self.common.limits);
         let variant = kernel.choose_variant(features, limits)?;
         let argument_bytes = kernel.argument_words() as u32 * 4;
-        let immediates = !buffered
+        let immediates = !demands.late_arguments
             && features.contains(Feature::Immediates.to_wgpu())
             && argument_bytes <= limits.max_immediate_size;
-        let source = match immediates {
-            true => variant.wgsl.replacen(ARGUMENTS_DECLARATION, "var<immediate>", 1).into(),
-            false => variant.wgsl.into(),
-        };
+        let (mut wgsl, mut uses_status) = (String::from(variant.wgsl), variant.uses_status);
+        if immediates {
+            wgsl = source::with_immediates(&wgsl);
+        }
+        if !demands.starts {
+            wgsl = source::without_starts(&wgsl);
+        }
+        let has_binding =
+            kernel.buffer_count() < limits.max_storage_buffers_per_shader_stage as usize;
+        let new_status = (!uses_status).then(|| kernel.status_binding());
+        if has_binding
+            && source::cuts_loops(&self.device.adapter_info())
+            && let Some(probed) = source::with_loop_probe(&wgsl, new_status)
+        {
+            (wgsl, uses_status) = (probed, true);
+        }
         let label = Some(kernel.name);
-        let entries = layout_entries(kernel, immediates, variant.uses_status);
+        let entries = layout_entries(kernel, immediates, uses_status);
         let device = &self.device;
         let layout = self.guard(kernel, || {
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
@@ -80,8 +97,10 @@ impl Hardware {
             })
         })?;
         let raw = self.guard(kernel, || {
-            let descriptor =
-                wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source) };
+            let descriptor = wgpu::ShaderModuleDescriptor {
+                label,
+                source: wgpu::ShaderSource::Wgsl(wgsl.into()),
+            };
             let checks = wgpu::ShaderRuntimeChecks {
                 force_loop_bounding: false,
                 ..wgpu::ShaderRuntimeChecks::checked()
@@ -103,7 +122,6 @@ impl Hardware {
                 cache: None,
             })
         })?;
-        let uses_status = variant.uses_status;
         Ok(Pipeline {
             raw,
             layout,

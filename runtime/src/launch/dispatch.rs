@@ -66,6 +66,12 @@ impl Plan {
         self.late.iter().any(|late| late.sizes_grid())
     }
 
+    /// Whether some view begins past the start of its binding.
+    pub(crate) fn has_starts(&self) -> bool {
+        let first = self.kernel.layout.arguments_size as usize / 4;
+        self.arguments[first..self.workgroups_word()].iter().any(|&start| start != 0)
+    }
+
     pub(crate) fn workgroups_word(&self) -> usize {
         self.arguments.len() - 2
     }

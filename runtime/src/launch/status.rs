@@ -6,6 +6,9 @@ use crate::{Error, Location};
 /// The index of the first record. Word 0 and the log come before it.
 pub(crate) const FIRST_RECORD: u32 = (1 + LOG_WORDS).next_multiple_of(RECORD_WORDS);
 
+/// In place of a record's site: the driver has left some loop early.
+pub(crate) const LOOPS_CUT: u32 = u32::MAX;
+
 impl Kernel {
     pub(crate) fn location(&self, site: u32) -> Location {
         match self.sites.get(site as usize) {
@@ -21,6 +24,11 @@ impl Kernel {
     /// The panic in a launch's record, if there was one.
     pub(crate) fn panic_in(&self, record: &[u32]) -> Option<Error> {
         let (&[site, thread], words) = record.split_first_chunk()?;
+        if site == LOOPS_CUT {
+            let reason = "lavapipe lets a thread's loops run 65,535 iterations in all, and has cut \
+                this launch short; use a real GPU or `LANEGUARD_BACKEND=sim`, or give each thread less to do";
+            return Some(Error::backend(self, reason));
+        }
         let site = site.checked_sub(1)?;
         let (kernel, location, thread) = (self.name, self.location(site), thread as usize);
         let message = match (self.sites.get(site as usize).map(|site| &site.event), words) {

@@ -195,3 +195,54 @@ fn short_loops_over_local_arrays_are_unrolled_for_the_runtime_only() {
         assert_eq!(super::panic_of(&gpu).0, 7);
     }
 }
+
+/// It cannot panic, so it has no status buffer of its own.
+#[kernel(workgroup_size = 1, workgroups = 1)]
+fn churn(_t: Thread, rounds: u32, state: &mut u32) {
+    let mut x = *state;
+    for _ in 0..rounds {
+        x = x.rotate_left(5) ^ x.wrapping_mul(33);
+    }
+    *state = x;
+}
+
+#[test]
+fn a_long_loop_gives_its_result_or_an_error_that_blames_the_driver() {
+    for gpu in super::devices() {
+        for rounds in [100_000, 60_000] {
+            let mut state = gpu.upload(&[1]).unwrap();
+            churn(gpu.threads(1), rounds, &mut state).unwrap();
+            let expected = (0..rounds).fold(1u32, |x, _| x.rotate_left(5) ^ x.wrapping_mul(33));
+            match state.read() {
+                Err(error) if rounds > 65_535 && gpu.name().contains("llvmpipe") => {
+                    assert!(error.to_string().contains("65,535 iterations"), "{error}");
+                }
+                result => assert_eq!(result.unwrap(), [expected]),
+            }
+        }
+    }
+}
+
+/// From zero it never ends, which is what a driver's spare lanes start from.
+#[kernel(workgroup_size = (3, 2))]
+fn collatz(t: Thread, numbers: &mut [u32]) {
+    let (mut n, mut steps) = (numbers[t.global_index()], 0);
+    for _ in 0..2 {
+        while n != 1 {
+            n = if n % 2 == 0 { n / 2 } else { 3 * n + 1 };
+            steps += 1;
+        }
+        n = t.local_id().y as u32 * 2 + 2;
+    }
+    t.barrier();
+    numbers[t.global_index()] = steps;
+}
+
+#[test]
+fn lanes_outside_the_workgroup_use_up_no_iterations() {
+    for gpu in super::devices() {
+        let mut numbers = gpu.upload(&[1, 2, 3, 6, 7, 27]).unwrap();
+        collatz(gpu.workgroups((1, 1)), &mut numbers).unwrap();
+        assert_eq!(numbers.read().unwrap(), [1, 2, 8, 10, 18, 113]);
+    }
+}

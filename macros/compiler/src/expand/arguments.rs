@@ -34,13 +34,14 @@ impl Arguments {
         let mut starts = Vec::new();
         for parameter in &interface.parameters {
             if let ParameterKind::Buffer(buffer) = &parameter.kind {
-                let member = add_word(format!("{}_start", parameter.name));
+                let member = add_word(format!("laneguard_start_{}", parameter.name));
                 if buffer.shape != Shape::Append {
                     starts.push((buffer.global, member));
                 }
             }
         }
-        let (workgroups, record) = (add_word("workgroups".into()), add_word("record".into()));
+        let (workgroups, record) =
+            (add_word("workgroups".into()), add_word("laneguard_record".into()));
         let ty = builder.struct_type("Arguments", fields);
         let block = match builder.notes.arguments {
             Some(block) => block,
@@ -93,6 +94,14 @@ impl Arguments {
             *step = Step::Element(builder.binary(Op::Add, start, index));
         }
     }
+}
+
+/// A zero that no compiler can know to be one: the top bit of the record's index.
+pub fn opaque_zero(builder: &mut Builder) -> Id {
+    let Some(block) = builder.notes.arguments else { return builder.u32(0) };
+    let words = builder.part_count(builder.module.global_variables[block].ty).unwrap_or(1);
+    let record = builder.load(&Pointer::global(block).then(Step::Member(words - 1)));
+    builder.binary_with(Op::ShiftRight, record, 31)
 }
 
 fn workgroup_index(builder: &mut Builder, axes: u32) -> Id {

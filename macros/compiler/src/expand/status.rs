@@ -57,7 +57,7 @@ impl Status {
             let ty = builder.array_type(word, None);
             let space =
                 AddressSpace::Storage { access: StorageAccess::LOAD | StorageAccess::STORE };
-            builder.add_global("status", space, Some(self.binding), ty)
+            builder.add_global("laneguard_status", space, Some(self.binding), ty)
         });
         let (name, header): (_, &[&str]) = match entry {
             Entry::Panic => ("record_panic", &["record", "site", "thread"]),

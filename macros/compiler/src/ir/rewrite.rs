@@ -24,6 +24,7 @@ impl<'a> Copier<'a> {
             types: old.module.types.clone(),
             special_types: old.module.special_types.clone(),
             global_variables: old.module.global_variables.clone(),
+            global_expressions: old.module.global_expressions.clone(),
             functions: old.module.functions.clone(),
             ..Module::default()
         };
@@ -92,6 +93,10 @@ pub trait Rewrite<'a>: Sized {
         self.builder().load(&pointer)
     }
 
+    fn expression(&mut self, old: Id) -> Id {
+        self.copy_expression(old)
+    }
+
     fn statement(&mut self, statement: &'a Statement) {
         self.copy_statement(statement);
     }
@@ -134,7 +139,7 @@ pub trait Rewrite<'a>: Sized {
             };
             // A pointer is rebuilt where it is used.
             for old in range.clone().filter(|&old| walk::root(function, old).is_none()) {
-                let new = self.copy_expression(old);
+                let new = self.expression(old);
                 self.copier().define(old, new);
             }
         }

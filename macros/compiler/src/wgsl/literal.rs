@@ -1,8 +1,8 @@
 //! Literals, including those that WGSL has no way to write.
 
 use super::Writer;
-use crate::ir::fold;
-use naga::{Literal, Scalar};
+use crate::ir::{Id, fold};
+use naga::{Expression, Literal, Scalar};
 
 /// WGSL refuses a constant expression that is infinite or NaN, but does not look into functions.
 pub const FLOAT_FROM_BITS: &str = "
@@ -10,13 +10,31 @@ fn float_from_bits(bits: u32) -> f32 {
     return bitcast<f32>(bits);
 }";
 
+/// Whether a literal is written as a constant expression.
+pub fn is_constant(literal: Literal) -> bool {
+    !matches!(literal, Literal::F32(value) if value.is_subnormal())
+        && fold::float(literal).is_none_or(f64::is_finite)
+}
+
 impl Writer<'_> {
+    /// A variable's initial value.
+    pub(super) fn initializer(&mut self, id: Id) -> String {
+        let shader = self.shader;
+        match shader.module.global_expressions[id] {
+            Expression::Literal(literal) => self.literal(literal),
+            Expression::Compose { ty, ref components } => {
+                let parts: Vec<_> = components.iter().map(|&part| self.initializer(part)).collect();
+                format!("{}({})", self.type_name(ty), parts.join(", "))
+            }
+            Expression::ZeroValue(ty) => format!("{}()", self.type_name(ty)),
+            ref other => format!("{other:?}"),
+        }
+    }
+
     pub(super) fn literal(&mut self, literal: Literal) -> String {
         self.scalar_name(literal.scalar());
         match literal {
-            _ if fold::float(literal).is_some_and(|value| !value.is_finite()) => {
-                self.opaque(literal)
-            }
+            _ if !is_constant(literal) => self.opaque(literal),
             Literal::Bool(value) => value.to_string(),
             Literal::U32(value) if value > 1 << 24 => format!("{value:#x}u"),
             Literal::U32(value) => format!("{value}u"),
@@ -26,7 +44,6 @@ impl Writer<'_> {
             Literal::I64(i64::MIN) => "i64(-9223372036854775807 - 1)".into(),
             Literal::I64(value) => format!("{value}li"),
             Literal::F16(value) => format!("{:?}h", value.to_f64()),
-            Literal::F32(value) if value.is_subnormal() => self.opaque(literal),
             Literal::F32(value) => {
                 // Tint reads the digits as an `f64`, which must be in range and round to the value.
                 let short = format!("{value:?}");

@@ -7,6 +7,8 @@ mod names;
 mod statement;
 mod types;
 
+pub use literal::is_constant;
+
 use crate::expand::Feature;
 use crate::ir::{Global, Root, Shader, TypeId, walk};
 use naga::common::wgsl::TryToWgsl;
@@ -90,7 +92,7 @@ pub fn write(shader: &Shader, dialect: Dialect) -> Text {
         uses_float_from_bits: false,
     };
     let mut lines = Lines::default();
-    let shared_size = writer.declare_globals(&mut lines);
+    let shared_size = writer.declare_globals(dialect, &mut lines);
     let helpers = called(shader.function());
     for &handle in &helpers {
         let name = shader.module.functions[handle].name.as_deref().unwrap_or("helper");
@@ -161,7 +163,7 @@ impl Writer<'_> {
     }
 
     /// Declares every binding, and the shared memory that is used. Returns the size of that.
-    fn declare_globals(&mut self, lines: &mut Lines) -> u32 {
+    fn declare_globals(&mut self, dialect: Dialect, lines: &mut Lines) -> u32 {
         let (module, function) = (&self.shader.module, self.shader.function());
         let used: Vec<Root> = roots(function, &walk::used(function)).collect();
         let mut declared: Vec<_> = (module.global_variables.iter())
@@ -188,11 +190,15 @@ impl Writer<'_> {
             };
             let binding = variable.binding.map(|at| format!("@group(0) @binding({}) ", at.binding));
             let name = self.names.fresh(variable.name.as_deref().unwrap_or("memory"));
-            let line = format!(
-                "{}var{space} {name}: {};",
-                binding.unwrap_or_default(),
-                self.type_name(variable.ty)
-            );
+            let line = match (variable.init.map(|init| self.initializer(init)), dialect) {
+                // To a browser only a `const` is uniform, and naga copies one for each access.
+                (Some(value), Dialect::Browser) => format!("const {name} = {value};"),
+                (Some(value), Dialect::Naga) => format!("var{space} {name} = {value};"),
+                (None, _) => {
+                    let (binding, ty) = (binding.unwrap_or_default(), self.type_name(variable.ty));
+                    format!("{binding}var{space} {name}: {ty};")
+                }
+            };
             lines.push(0, &line, module.global_variables.get_span(global));
             self.globals.insert(global, name);
         }

@@ -1,0 +1,235 @@
+//! Gives each constant array that is indexed at run time one home, outside the function.
+//!
+//! As a value, a table is built anew by every thread each time it gets there. As a variable it lies
+//! in the device's constant memory, which serves one address at a time. So a table that threads read
+//! often, and at different places, is first copied to shared memory if there is room.
+
+use super::Form;
+use crate::ir::rewrite::{Copier, Rewrite};
+use crate::ir::{Assigned, Builder, Global, Id, Local, Pointer, Root, Shader, Step, TypeId};
+use crate::ir::{fold, size_of, walk};
+use laneguard_check::Uniformity;
+use naga::{
+    AddressSpace, Barrier, BinaryOperator as Op, Block, BuiltIn, Expression, FastHashMap,
+    FastIndexMap, Span, Statement, TypeInner,
+};
+
+/// A shorter table costs little wherever it is.
+const SHORTEST: u32 = 9;
+
+/// Tables fill shared memory only up to WebGPU's default limit, so that they stop no launch.
+const SHARED_BYTES: u32 = 16 << 10;
+
+/// A table's type and the bits of its scalars.
+type Content = (TypeId, Vec<u64>);
+
+struct Table {
+    value: Id,
+    /// The values and the locals that hold it.
+    holders: Vec<Id>,
+    /// How often a thread reads it at a place of its own.
+    scattered_reads: u32,
+}
+
+struct Tables<'a> {
+    copier: Copier<'a>,
+    /// By the expression that is a table, or a local that only ever holds one.
+    homes: FastHashMap<Id, Global>,
+}
+
+/// `None` if the shader has no table.
+pub fn hoist(shader: &Shader, form: Form) -> Option<Shader> {
+    let mut census = Census::of(shader);
+    census.block(&shader.function().body, 1);
+    if census.tables.is_empty() {
+        return None;
+    }
+    let mut pass = Tables { copier: Copier::new(shader), homes: FastHashMap::default() };
+    let threads: u32 = shader.notes.workgroup_size.iter().product();
+    let mut room = if form == Form::Executable { shared_room(shader) } else { 0 };
+    let mut any_shared = false;
+    for ((ty, _), table) in census.tables {
+        let builder = &mut pass.copier.builder;
+        let mut home = builder.add_global("table", AddressSpace::Private, None, ty);
+        builder.module.global_variables[home].init =
+            Some(initializer(builder, shader, table.value));
+        let length = builder.part_count(ty).unwrap_or(0);
+        let bytes = size_of(&shader.module, ty).saturating_add(15) & !15;
+        if table.scattered_reads > length.div_ceil(threads) && bytes <= room {
+            (home, room, any_shared) = (share(builder, home, length, threads), room - bytes, true);
+        }
+        pass.homes.extend(table.holders.into_iter().map(|holder| (holder, home)));
+    }
+    if any_shared {
+        pass.builder().push(Statement::ControlBarrier(Barrier::WORK_GROUP));
+    }
+    pass.block(&shader.function().body);
+    Some(pass.copier.builder.finish())
+}
+
+fn shared_room(shader: &Shader) -> u32 {
+    let variables = shader.module.global_variables.iter().map(|(_, variable)| variable);
+    let shared = variables.filter(|variable| variable.space == AddressSpace::WorkGroup);
+    let sizes =
+        shared.map(|variable| size_of(&shader.module, variable.ty).saturating_add(15) & !15);
+    sizes.fold(SHARED_BYTES, u32::saturating_sub)
+}
+
+fn initializer(builder: &mut Builder, shader: &Shader, value: Id) -> Id {
+    let mut expression = shader.function().expressions[value].clone();
+    if let Expression::Compose { components, .. } = &mut expression {
+        components.iter_mut().for_each(|part| *part = initializer(builder, shader, *part));
+    }
+    builder.module.global_expressions.append(expression, Span::UNDEFINED)
+}
+
+/// Has the workgroup copy a table to shared memory.
+fn share(builder: &mut Builder, table: Global, length: u32, threads: u32) -> Global {
+    let ty = builder.module.global_variables[table].ty;
+    let shared = builder.add_global("shared_table", AddressSpace::WorkGroup, None, ty);
+    let first = builder.built_in(BuiltIn::LocalInvocationIndex, None);
+    let next = builder.variable("entry", first);
+    let nest = builder.begin_loop(Assigned::Only(&[(next, None)]));
+    let entry = builder.load(&Pointer::local(next));
+    let is_past = builder.binary_with(Op::GreaterEqual, entry, length.into());
+    builder.jump_if(is_past, Statement::Break);
+    let value = builder.load(&Pointer::global(table).then(Step::Element(entry)));
+    builder.store(&Pointer::global(shared).then(Step::Element(entry)), value);
+    let later = builder.binary_with(Op::Add, entry, threads.into());
+    builder.store(&Pointer::local(next), later);
+    builder.end_loop(nest);
+    shared
+}
+
+/// The value or the variable that an expression is a part of, and the way from there.
+fn whole(shader: &Shader, id: Id) -> (Id, Vec<Step>) {
+    let (base, step) = match shader.function().expressions[id] {
+        Expression::Access { base, index } => (base, Step::Element(index)),
+        Expression::AccessIndex { base, index } => (base, Step::Member(index)),
+        _ => return (id, Vec::new()),
+    };
+    let (whole, mut path) = whole(shader, base);
+    path.push(step);
+    (whole, path)
+}
+
+/// Finds the tables.
+struct Census<'a> {
+    shader: &'a Shader,
+    /// The value of each local that is stored just once, and whole.
+    fixed: FastHashMap<Local, Option<Id>>,
+    uniformity: Option<Uniformity>,
+    tables: FastIndexMap<Content, Table>,
+}
+
+impl<'a> Census<'a> {
+    fn of(shader: &'a Shader) -> Self {
+        let mut fixed = FastHashMap::default();
+        walk::statements(&shader.function().body, &mut |statement| {
+            if let Statement::Store { pointer, value } = *statement
+                && let Some(Root::Local(local)) = walk::root(shader.function(), pointer)
+            {
+                let is_whole =
+                    matches!(shader.function().expressions[pointer], Expression::LocalVariable(_));
+                (fixed.entry(local).and_modify(|only| *only = None))
+                    .or_insert(is_whole.then_some(value));
+            }
+        });
+        Self { shader, fixed, uniformity: None, tables: FastIndexMap::default() }
+    }
+
+    /// `runs` is how often the block runs, where a loop counts as very often.
+    fn block(&mut self, block: &Block, runs: u32) {
+        for statement in block {
+            match statement {
+                Statement::Emit(range) => range.clone().for_each(|id| self.note(id, runs)),
+                Statement::Loop { body, .. } => self.block(body, u32::MAX),
+                _ => {
+                    walk::blocks(statement).into_iter().flatten().for_each(|b| self.block(b, runs))
+                }
+            }
+        }
+    }
+
+    fn note(&mut self, id: Id, runs: u32) {
+        let (shader, expressions) = (self.shader, &self.shader.function().expressions);
+        let Expression::Access { index, .. } = expressions[id] else { return };
+        let (holder, _) = whole(shader, id);
+        let value = match expressions[holder] {
+            Expression::LocalVariable(local) => self.fixed.get(&local).copied().flatten(),
+            _ => Some(holder),
+        };
+        let Some(value) = value else { return };
+        let Expression::Compose { ty, .. } = expressions[value] else { return };
+        let mut bits = Vec::new();
+        if !matches!(shader.module.types[ty].inner, TypeInner::Array { .. })
+            || size_of(&shader.module, ty) < SHORTEST * 4
+            || !flatten(shader, value, &mut bits)
+        {
+            return;
+        }
+        let new = Table { value, holders: Vec::new(), scattered_reads: 0 };
+        let table = self.tables.entry((ty, bits)).or_insert(new);
+        table.holders.push(holder);
+        let analyse = || Uniformity::of(&shader.module, shader.entry_point());
+        if !self.uniformity.get_or_insert_with(analyse).value_is_uniform(index) {
+            table.scattered_reads = table.scattered_reads.saturating_add(runs);
+        }
+    }
+}
+
+/// Gathers the scalars of a value, if WGSL can write them all as constants.
+fn flatten(shader: &Shader, value: Id, bits: &mut Vec<u64>) -> bool {
+    match &shader.function().expressions[value] {
+        Expression::Compose { components, .. } => {
+            components.iter().all(|&part| flatten(shader, part, bits))
+        }
+        &Expression::ZeroValue(ty) => {
+            bits.extend(std::iter::repeat_n(0, scalar_count(shader, ty)));
+            true
+        }
+        &Expression::Literal(literal) => {
+            bits.push(fold::bits(literal));
+            crate::wgsl::is_constant(literal)
+        }
+        _ => false,
+    }
+}
+
+fn scalar_count(shader: &Shader, ty: TypeId) -> usize {
+    match &shader.module.types[ty].inner {
+        &TypeInner::Array { base, size: naga::ArraySize::Constant(count), .. } => {
+            count.get() as usize * scalar_count(shader, base)
+        }
+        TypeInner::Struct { members, .. } => {
+            members.iter().map(|m| scalar_count(shader, m.ty)).sum()
+        }
+        &TypeInner::Vector { size, .. } => size as usize,
+        _ => 1,
+    }
+}
+
+impl<'a> Rewrite<'a> for Tables<'a> {
+    fn copier(&mut self) -> &mut Copier<'a> {
+        &mut self.copier
+    }
+
+    /// What is left of the table in the function is then unused, and so is dropped.
+    fn expression(&mut self, old: Id) -> Id {
+        let shader = self.copier.old;
+        let part = match shader.function().expressions[old] {
+            Expression::Load { pointer } => pointer,
+            _ => old,
+        };
+        let (holder, mut path) = whole(shader, part);
+        let Some(&home) = self.homes.get(&holder).filter(|_| !path.is_empty()) else {
+            return self.copy_expression(old);
+        };
+        for step in &mut path {
+            if let Step::Element(index) = step {
+                *index = self.value(*index);
+            }
+        }
+        self.builder().load(&Pointer { root: Root::Global(home), path })
+    }
+}
