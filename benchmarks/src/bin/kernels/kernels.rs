@@ -10,7 +10,7 @@ mod device {
     pub const COPY_ITEMS: usize = 8;
     pub const SUM_ITEMS: usize = 32;
     pub const HISTOGRAM_ITEMS: usize = 64;
-    pub const APPEND_ITEMS: usize = 16;
+    pub const APPEND_ITEMS: usize = 12;
     pub const BINS: usize = 256;
     pub const TILE: usize = 16;
 

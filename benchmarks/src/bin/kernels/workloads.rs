@@ -6,6 +6,9 @@ use crate::kernels::{
 };
 use laneguard::{Buffer, Feature};
 
+/// Each append has the shape that is fastest for it. The twin's is 512 threads of 16 items.
+const TWIN_APPEND_TILE: usize = 512 * 16;
+
 pub fn random_words(count: usize) -> Vec<u32> {
     let mut state = 1u64;
     let next = || {
@@ -74,7 +77,7 @@ pub fn append<'a>(input: &'a Buffer<u32>, data: &'a [u32]) -> Workload<'a> {
     Workload {
         name: "workgroup append".into(),
         twin: include_str!("twins/append.wgsl"),
-        workgroups: [groups, 1],
+        workgroups: [data.len().div_ceil(TWIN_APPEND_TILE), 1],
         size: data.len(),
         inputs: vec![input],
         outputs: vec![1, data.len()],

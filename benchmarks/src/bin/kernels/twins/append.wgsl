@@ -5,11 +5,11 @@ var<immediate> input_len: u32;
 var<workgroup> kept: atomic<u32>;
 var<workgroup> base: u32;
 
-@compute @workgroup_size(256)
+@compute @workgroup_size(512)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) me: u32) {
     var items: array<u32, 16>;
     for (var k = 0u; k < 16u; k++) {
-        let i = (group.x * 16u + k) * 256u + me;
+        let i = (group.x * 16u + k) * 512u + me;
         if i < input_len {
             items[k] = input[i];
         }
