@@ -175,7 +175,7 @@ impl Request {
             quote!(#item { #(#sources)* })
         });
         let request = quote!((#runtime::__resume) #source [#((#paths))*] #(#answers)*);
-        let from_child = match next.clone().into_iter().next() {
+        let from_child = match next.clone().into_iter().next().filter(|_| runs_in_rustc()) {
             Some(TokenTree::Ident(first)) if first == "super" => quote!(super::#next),
             Some(TokenTree::Ident(first)) if first == "crate" => next.clone(),
             _ => return Some(quote!(#next! { #request })),
@@ -222,6 +222,14 @@ impl Request {
         }
         (source, imported)
     }
+}
+
+/// rust-analyzer does not wait for an import before it falls back on std's macro.
+fn runs_in_rustc() -> bool {
+    let program = std::env::current_exe().unwrap_or_default();
+    ["rustc", "clippy-driver", "rustdoc"]
+        .iter()
+        .any(|name| program.file_stem() == Some(name.as_ref()))
 }
 
 /// The name by which a module's own macro is found inside it. A glob brings in other modules' too.
