@@ -137,24 +137,14 @@ impl<F: Format> Texture<F> {
     }
 }
 
+trait FourFloats {}
 pub struct Rgba8Unorm;
-impl Format for Rgba8Unorm {
-    type Value = Vector<f32, 4>;
-    type Channel = f32;
-    fn from_texel(texel: Vector<f32, 4>) -> Vector<f32, 4> { texel }
-    fn to_texel(value: Vector<f32, 4>) -> Vector<f32, 4> { value }
-}
-
+impl FourFloats for Rgba8Unorm {}
 pub struct Rgba16Float;
-impl Format for Rgba16Float {
-    type Value = Vector<f32, 4>;
-    type Channel = f32;
-    fn from_texel(texel: Vector<f32, 4>) -> Vector<f32, 4> { texel }
-    fn to_texel(value: Vector<f32, 4>) -> Vector<f32, 4> { value }
-}
-
+impl FourFloats for Rgba16Float {}
 pub struct Rgba32Float;
-impl Format for Rgba32Float {
+impl FourFloats for Rgba32Float {}
+impl<F: FourFloats> Format for F {
     type Value = Vector<f32, 4>;
     type Channel = f32;
     fn from_texel(texel: Vector<f32, 4>) -> Vector<f32, 4> { texel }

@@ -1,17 +1,17 @@
 //! Takes one kernel through the pipeline.
 
 use crate::diagnostic::Extent;
-use crate::expand::{self, Form, Report, Written};
+use crate::expand::{self, Form, Written};
 use crate::infer::{Body, Callee, Env, Solver, parameters};
+use crate::locations::{Locations, location};
 use crate::lower::{Lowered, Request, is_mutable, lower_kernel};
 use crate::options::Options;
-use crate::output::{Compiled, HostArgument, Instance, Kernel, Location, Precondition, Variant};
+use crate::output::{Compiled, HostArgument, Instance, Kernel, Precondition, Variant};
 use crate::program::Program;
-use crate::site::{Event, SiteTable};
+use crate::site::Event;
 use crate::source::{Builtin, Function};
 use crate::ty::{Head, Scalar, Ty};
 use crate::{lints, wgsl};
-use naga::FastHashMap;
 use std::rc::Rc;
 
 pub fn compile(
@@ -173,11 +173,7 @@ impl Job<'_> {
         for lowered in with_subgroups.iter().chain([&plain]) {
             let assumed =
                 lints::check(self.program, lowered, self.max_workgroups == Some(1), self.name);
-            let mut sites = Locations {
-                table: &lowered.sites,
-                known: FastHashMap::default(),
-                all: &mut compiled.sites,
-            };
+            let mut sites = Locations::new(&lowered.sites, &mut compiled.sites);
             for precondition in assumed {
                 let Some(sums) = lints::sums(&precondition, &lowered.shader.module) else {
                     self.program.error(
@@ -219,8 +215,8 @@ impl Job<'_> {
         }
         compiled.variables.sort();
         compiled.variables.dedup();
-        let mut unused =
-            Locations { table: &plain.sites, known: FastHashMap::default(), all: &mut Vec::new() };
+        let mut no_sites = Vec::new();
+        let mut unused = Locations::new(&plain.sites, &mut no_sites);
         compiled.portable = self.write(&plain, &mut unused, Form::Portable)?.pop()?.wgsl;
         Some(compiled)
     }
@@ -235,50 +231,5 @@ impl Job<'_> {
             self.program.defer(at, error.message);
         };
         expand::shaders(&lowered.shader, &lowered.interface, sites, form).map_err(explain).ok()
-    }
-}
-
-fn location(extent: Extent, event: Event) -> Location {
-    Location { file: extent.start.file(), line: extent.start.start().line as u32, event }
-}
-
-/// The runtime's table of sites, which has only those that a shader mentions.
-struct Locations<'a> {
-    table: &'a SiteTable,
-    known: FastHashMap<Option<std::ops::Range<usize>>, u32>,
-    all: &'a mut Vec<Location>,
-}
-
-impl Locations<'_> {
-    fn add(&mut self, span: naga::Span, event: impl FnOnce(&Event) -> Event) -> u32 {
-        let Some(site) = self.table.get(span) else { return 0 };
-        let wanted = location(site.extent, event(&site.event));
-        let index = self
-            .all
-            .iter()
-            .rposition(|known| known.line == wanted.line && *known == wanted)
-            .unwrap_or_else(|| {
-                self.all.push(wanted);
-                self.all.len() - 1
-            });
-        index as u32
-    }
-
-    fn locate(&mut self, span: naga::Span) -> u32 {
-        if let Some(&index) = self.known.get(&span.to_range()) {
-            return index;
-        }
-        let index = self.add(span, |_| Event::None);
-        self.known.insert(span.to_range(), index);
-        index
-    }
-}
-
-impl expand::Sites for Locations<'_> {
-    fn report(&mut self, span: naga::Span, kind: Report) -> u32 {
-        self.add(
-            span,
-            |event| if kind == Report::EndlessLoop { Event::EndlessLoop } else { event.clone() },
-        )
     }
 }

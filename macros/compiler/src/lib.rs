@@ -19,6 +19,7 @@ mod ir;
 mod kernel;
 pub mod limits;
 mod lints;
+mod locations;
 mod lower;
 mod macro_rules;
 mod options;

@@ -2,7 +2,15 @@
 
 same_on_device! {
     guards_and_alternatives, many_arms, let_forms, slices, binding_modes, chosen_references, derives,
-    discriminants =>
+    discriminants, assignment_around_a_gap =>
+
+    pub fn assignment_around_a_gap(x: u32) -> u32 {
+        let (a, b, c, d, e);
+        (a, .., b) = (x % 2, 7, true, x % 3);
+        [c, d, ..] = [x % 5, x % 7, 9];
+        (.., e) = (x % 4,);
+        a + 2 * b + 8 * c + 64 * d + 512 * e
+    }
 
     #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
     enum Token {

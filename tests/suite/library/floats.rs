@@ -50,10 +50,12 @@ agree!(of_f16, exact, pairs(&[0.0f32, 1.0, -1.5, 0.25, 1000.0, 65504.0, f32::INF
     f16::PI.to_bits(),
 ]);
 
-#[kernel(workgroup_size = 16)]
-fn double_functions(t: Thread, inputs: &[f64], out: &mut [[f64; 22]]) {
-    if let Some(&x) = inputs.get(t.global_index()) {
-        out[t.global_index()] = [
+#[gpu]
+mod doubles {
+    use laneguard::prelude::*;
+
+    pub fn functions(x: f64) -> [f64; 22] {
+        [
             x.exp(),
             x.exp2(),
             x.exp_m1(),
@@ -76,7 +78,14 @@ fn double_functions(t: Thread, inputs: &[f64], out: &mut [[f64; 22]]) {
             x.cbrt(),
             x.atan2(-2.0),
             1.7f64.powf(x.clamp(-40.0, 40.0)),
-        ];
+        ]
+    }
+
+    #[kernel(workgroup_size = 16)]
+    pub fn run(t: Thread, inputs: &[f64], out: &mut [[f64; 22]]) {
+        if let Some(&x) = inputs.get(t.global_index()) {
+            out[t.global_index()] = functions(x);
+        }
     }
 }
 
@@ -88,33 +97,9 @@ fn the_functions_of_f64_have_thirteen_digits() {
     let inputs: Vec<f64> = sizes.into_iter().flat_map(|x| [x, -x]).chain(limits).collect();
     for gpu in devices() {
         let mut out = gpu.zeroed(inputs.len()).unwrap();
-        double_functions(gpu.threads(inputs.len()), &gpu.upload(&inputs).unwrap(), &mut out)
-            .unwrap();
+        doubles::run(gpu.threads(inputs.len()), &gpu.upload(&inputs).unwrap(), &mut out).unwrap();
         for (&x, row) in inputs.iter().zip(out.read().unwrap()) {
-            let expected = [
-                x.exp(),
-                x.exp2(),
-                x.exp_m1(),
-                x.ln(),
-                x.log2(),
-                x.log10(),
-                x.ln_1p(),
-                x.sin(),
-                x.cos(),
-                x.tan(),
-                x.asin(),
-                x.acos(),
-                x.atan(),
-                x.sinh(),
-                x.cosh(),
-                x.tanh(),
-                x.asinh(),
-                x.acosh(),
-                x.atanh(),
-                x.cbrt(),
-                x.atan2(-2.0),
-                1.7f64.powf(x.clamp(-40.0, 40.0)),
-            ];
+            let expected = doubles::functions(x);
             for (column, (host, device)) in expected.into_iter().zip(row).enumerate() {
                 let near = host.is_finite() && (host - device).abs() <= 1e-13 * host.abs();
                 let same = host == device || (host.is_nan() && device.is_nan());

@@ -49,3 +49,18 @@ fn a_panic_in_the_library_names_the_callers_line() {
         assert_eq!(out.read().unwrap(), [0]);
     }
 }
+
+#[kernel(workgroup_size = 1)]
+fn complain(_t: Thread, w: f32) {
+    let (turn, count) = (laneguard::glam::quat(0.0, 1.0, 2.0, w), core::num::Wrapping(w as u32));
+    panic!("{turn} {turn:?} {count} {count:?}");
+}
+
+#[test]
+fn the_librarys_types_print_as_on_the_host() {
+    let (turn, count) = (laneguard::glam::quat(0.0, 1.0, 2.0, 3.5), core::num::Wrapping(3));
+    let gpu = Gpu::simulator();
+    complain(gpu.threads(1), 3.5).unwrap();
+    let text = gpu.wait().unwrap_err().to_string();
+    assert!(text.ends_with(&format!("{turn} {turn:?} {count} {count:?}")), "{text}");
+}

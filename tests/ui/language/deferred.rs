@@ -26,3 +26,34 @@ impl PartialEq for angles::Degrees {
         self.0 % 360 == other.0 % 360
     }
 }
+
+#[gpu]
+mod shapes {
+    use laneguard::prelude::*;
+
+    pub trait Shape {
+        fn sides(&self) -> u32 {
+            0
+        }
+    }
+
+    pub struct Square(pub u32);
+
+    #[kernel(workgroup_size = 64)]
+    pub fn count_sides(t: Thread, out: &mut [u32]) {
+        out[t.global_index()] = Shape::sides(&Square(1)); //~ no implementation of `Shape`
+        out[t.global_index()] += Square(1).clone().0; //~ unless it is derived
+    }
+}
+
+impl shapes::Shape for shapes::Square {
+    fn sides(&self) -> u32 {
+        4
+    }
+}
+
+impl Clone for shapes::Square {
+    fn clone(&self) -> Self {
+        Self(self.0 + 1)
+    }
+}

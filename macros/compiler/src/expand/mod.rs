@@ -3,6 +3,7 @@
 //! The checker sees what the user wrote. Only here do panics get recorded, barriers get their
 //! fences, and the atomics and element types that WGSL lacks get built from those it has.
 
+mod accumulation;
 mod arguments;
 mod atomics;
 mod broadcast;

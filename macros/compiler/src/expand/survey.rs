@@ -1,6 +1,7 @@
 //! How a shader uses each variable, which decides the type that the variable gets in WGSL.
 
 use super::BackEndError;
+use super::accumulation;
 use super::words::{self, Place};
 use crate::interface::{APPEND_ITEMS, Buffer, HostLayout, Interface, ParameterKind, Shape};
 use crate::ir::{Global, Id, Pointer, Root, Shader, TypeId, walk};
@@ -71,7 +72,7 @@ pub fn is_float_cell(shader: &Shader, address: Id) -> bool {
 }
 
 /// The address that a statement reads or writes. The builder emits one value at a time.
-fn accessed(shader: &Shader, statement: &Statement) -> Option<Id> {
+pub fn accessed(shader: &Shader, statement: &Statement) -> Option<Id> {
     match *statement {
         Statement::Store { pointer, .. } | Statement::Atomic { pointer, .. } => Some(pointer),
         Statement::Emit(ref range) => match shader.function().expressions[range.clone().next()?] {
@@ -101,19 +102,9 @@ impl<'a> Survey<'a> {
         }
         walk::statements(&shader.function().body, &mut |statement| survey.note(shader, statement));
         let used = walk::used(shader.function());
-        for (global, variable) in module.global_variables.iter() {
+        for (global, _) in module.global_variables.iter() {
             if survey.usage(global).adds_floats {
-                let is_shared = variable.space == AddressSpace::WorkGroup;
-                let mut phases = Phases {
-                    shader,
-                    used: &used,
-                    global,
-                    is_shared,
-                    additions: Vec::new(),
-                    mixed: false,
-                };
-                phases.block(&shader.function().body, Phase::default(), &mut Phase::default());
-                survey.accumulations.extend(phases.additions.iter().filter(|_| !phases.mixed));
+                survey.accumulations.extend(accumulation::unwatched(shader, &used, global));
             }
         }
         Ok(survey)
@@ -187,87 +178,6 @@ impl<'a> Survey<'a> {
                 _ => usage.needs_emulation = true,
             },
             _ => {}
-        }
-    }
-}
-
-/// What threads may have done to a variable's floats since the last barrier that orders it.
-#[derive(Clone, Copy, Default)]
-struct Phase {
-    added: bool,
-    /// Anything but an addition whose result is unused.
-    observed: bool,
-}
-
-impl Phase {
-    fn join(self, other: Self) -> Self {
-        Self { added: self.added | other.added, observed: self.observed | other.observed }
-    }
-}
-
-struct Phases<'a> {
-    shader: &'a Shader,
-    used: &'a [bool],
-    global: Global,
-    /// No barrier orders a buffer, as other workgroups use it too.
-    is_shared: bool,
-    additions: Vec<Id>,
-    /// Some phase has both kinds of access.
-    mixed: bool,
-}
-
-impl Phases<'_> {
-    /// Returns the phase at the block's end. `jumps` gathers those at each jump.
-    fn block(&mut self, block: &[Statement], mut phase: Phase, jumps: &mut Phase) -> Phase {
-        for statement in block {
-            match statement {
-                Statement::ControlBarrier(_) | Statement::WorkGroupUniformLoad { .. }
-                    if self.is_shared =>
-                {
-                    phase = Phase::default();
-                }
-                Statement::If { accept, reject, .. } => {
-                    phase = self.block(accept, phase, jumps).join(self.block(reject, phase, jumps));
-                }
-                Statement::Break | Statement::Continue | Statement::Return { .. } => {
-                    *jumps = jumps.join(phase)
-                }
-                Statement::Switch { cases, .. } => {
-                    for case in cases {
-                        phase = self.block(&case.body, phase, jumps).join(*jumps);
-                    }
-                }
-                Statement::Loop { body, .. } => {
-                    let mut inner = Phase::default();
-                    let next = self.block(body, phase, &mut inner).join(inner).join(phase);
-                    if (next.added, next.observed) != (phase.added, phase.observed) {
-                        self.block(body, next, &mut inner);
-                    }
-                    phase = inner;
-                }
-                _ => self.access(statement, &mut phase),
-            }
-            self.mixed |= phase.added && phase.observed;
-        }
-        phase
-    }
-
-    fn access(&mut self, statement: &Statement, phase: &mut Phase) {
-        let is_ours = |&address: &Id| {
-            is_float_cell(self.shader, address)
-                && walk::root(self.shader.function(), address) == Some(Root::Global(self.global))
-        };
-        match *statement {
-            _ if accessed(self.shader, statement).filter(is_ours).is_none() => {}
-            Statement::Atomic {
-                fun: AtomicFunction::Add | AtomicFunction::Subtract,
-                result: Some(result),
-                ..
-            } if !self.used[result.index()] => {
-                phase.added = true;
-                self.additions.push(result);
-            }
-            _ => phase.observed = true,
         }
     }
 }

@@ -5,6 +5,7 @@ use super::instance::{Exit, ExitKind, Inference};
 use super::tree::{Arm, Expr, Kind, LabelId, Pattern, Statement};
 use crate::diagnostic::Extent;
 use crate::macro_rules::meant;
+use crate::source::name_of;
 use crate::ty::{Head, Scalar, Ty};
 
 /// The longest chain of `else if` that stays nested. A longer one becomes a flat `match`.
@@ -236,7 +237,7 @@ impl Inference<'_> {
         let iterator = self.apply(into_iter, vec![source], std::iter::empty(), heading);
         let iterator_ty = self.known(&iterator.ty);
         let name = if let syn::Pat::Ident(name) = &*looping.pat {
-            format!("{}_loop", name.ident)
+            format!("{}_loop", name_of(&name.ident))
         } else {
             "iterator".into()
         };

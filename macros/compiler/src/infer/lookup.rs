@@ -1,10 +1,11 @@
 //! Finding methods and associated items, in the order that rustc tries them.
 
 use super::Solver;
+use super::env::Env;
+use super::generics::Omitted;
 use super::obligations::Obligation;
 use super::table::Table;
 use super::traits::{Answer, Callee, TraitRef};
-use super::types::{Env, Omitted};
 use crate::diagnostic::Extent;
 use crate::source::{Container, Def, Function, Namespace, Origin, Receiver, ScopeId};
 use crate::ty::{Head, Scalar, Ty};

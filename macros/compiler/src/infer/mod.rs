@@ -6,20 +6,26 @@
 
 mod attributes;
 mod calls;
+mod closures;
+mod coercions;
 mod control;
 mod deref;
+mod describe;
+mod env;
 mod expressions;
 mod extent;
 mod format;
+mod generics;
 mod instance;
 mod lookup;
-mod macros;
+mod names;
 mod obligations;
 mod operators;
 mod paths;
 mod patterns;
 mod shape;
 mod statements;
+mod std_macros;
 mod table;
 mod traits;
 pub mod tree;
@@ -27,11 +33,12 @@ mod types;
 mod user_macros;
 
 pub use attributes::is_lint_attribute;
+pub use env::Env;
+pub use generics::parameters;
 pub use instance::{Body, InstanceKey};
 pub use obligations::operator_names;
 pub use shape::Shape;
 pub use traits::{Callee, Header};
-pub use types::{Env, parameters};
 
 use crate::program::Program;
 

@@ -5,8 +5,10 @@ use super::obligations::Obligation;
 use super::tree::{Expr, Kind};
 use crate::diagnostic::Extent;
 use crate::ir::fold::is_comparison;
+use crate::limits;
 use crate::ty::{Head, Scalar, Ty};
 use naga::BinaryOperator as Op;
+use syn::punctuated::Punctuated;
 
 /// The operator, and whether it assigns.
 fn operator(op: &syn::BinOp) -> Option<(Op, bool)> {
@@ -61,6 +63,14 @@ fn takes_cast_hint(expression: &syn::Expr) -> bool {
             matches!(block.block.stmts.last(), Some(syn::Stmt::Expr(tail, None)) if takes_cast_hint(tail))
         }
         _ => false,
+    }
+}
+
+fn parts_of(expression: &syn::Expr) -> Option<&Punctuated<syn::Expr, syn::Token![,]>> {
+    match expression {
+        syn::Expr::Tuple(syn::ExprTuple { elems, .. })
+        | syn::Expr::Array(syn::ExprArray { elems, .. }) => Some(elems),
+        _ => None,
     }
 }
 
@@ -141,6 +151,9 @@ impl Inference<'_> {
     }
 
     pub fn assign(&mut self, assignment: &syn::ExprAssign, at: Extent) -> Expr {
+        if let Some(assigned) = self.assign_around_rest(assignment, at) {
+            return assigned;
+        }
         let mut place = self.infer(&assignment.left, None);
         let value = self.infer(
             &assignment.right,
@@ -152,6 +165,28 @@ impl Inference<'_> {
         }
         let value = self.coerce(value, &place.ty);
         Expr::new(Kind::Assign(Box::new(place), Box::new(value)), Ty::unit(), at)
+    }
+
+    /// `(a, .., b) = value` or `[a, .., b] = value`, where the value says how long the gap is.
+    fn assign_around_rest(&mut self, assignment: &syn::ExprAssign, at: Extent) -> Option<Expr> {
+        let is_rest = |part: &syn::Expr| matches!(part, syn::Expr::Range(range) if range.start.is_none() && range.end.is_none());
+        let gap = parts_of(&assignment.left)?.iter().position(is_rest)?;
+        let value = self.infer(&assignment.right, None);
+        let ty = self.known(&value.ty);
+        let count = match ty.head() {
+            Head::Array => self.solver.table.resolve(&ty).length().min(limits::VALUE_SIZE) as usize,
+            _ => ty.arguments().len(),
+        };
+        let mut parts = Vec::from_iter(parts_of(&assignment.left)?.iter().cloned());
+        let missing = (count + 1).saturating_sub(parts.len());
+        parts.splice(gap..=gap, std::iter::repeat_n(syn::parse_quote!(_), missing));
+        let spelt_out = match *assignment.left {
+            syn::Expr::Array(_) => syn::parse_quote!([#(#parts),*]),
+            _ => syn::parse_quote!((#(#parts,)*)),
+        };
+        let place = self.infer(&spelt_out, None);
+        let value = self.coerce(value, &place.ty);
+        Some(Expr::new(Kind::Assign(Box::new(place), Box::new(value)), Ty::unit(), at))
     }
 
     pub fn cast(&mut self, cast: &syn::ExprCast, at: Extent) -> Expr {

@@ -1,8 +1,9 @@
 //! Resolving paths, and explaining the names that a kernel cannot see.
 
 use super::Solver;
+use super::env::Env;
+use super::generics::Omitted;
 use super::traits::TraitRef;
-use super::types::{Env, Omitted};
 use crate::diagnostic::Extent;
 use crate::interface::TextureFormat;
 use crate::macro_rules::unmarked;

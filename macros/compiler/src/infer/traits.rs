@@ -1,8 +1,11 @@
 //! Which `impl` applies to a type.
 
 use super::Solver;
+use super::env::Env;
+use super::generics::Omitted;
+use super::generics::parameters;
+use super::generics::predicates;
 use super::table::Class;
-use super::types::{Env, Omitted, parameters, predicates};
 use crate::diagnostic::Extent;
 use crate::program::Program;
 use crate::source::{Container, ContainerKind, Def, Function, ScopeId};
@@ -153,8 +156,11 @@ impl Program {
             return Some(callee.clone());
         };
         let mut solver = Solver::new(self);
-        if let Selection::One(container, own) =
-            solver.select(&TraitRef { of_trait: of_trait.clone(), arguments: arguments.clone() })
+        let selection =
+            solver.select(&TraitRef { of_trait: of_trait.clone(), arguments: arguments.clone() });
+        // An `impl` that we cannot see may override the default.
+        let is_unseen = matches!(selection, Selection::None) && of_trait.scope != ScopeId::LIBRARY;
+        if let Selection::One(container, own) = selection
             && let Some(Def::Function(function) | Def::Const(function)) =
                 self.member(&container, &crate::source::name_of(&callee.function.name))
         {
@@ -167,7 +173,7 @@ impl Program {
                 arguments: callee.arguments.clone(),
             });
         }
-        if callee.function.body.is_none() {
+        if is_unseen || callee.function.body.is_none() {
             let (name, ty) =
                 (of_trait.trait_name().unwrap_or_default(), self.describe(&arguments[0]));
             self.defer(extent, format!("kernels see no implementation of `{name}` for `{ty}`; put one in a `#[gpu] mod`"));

@@ -58,6 +58,7 @@ impl Lowerer<'_> {
     }
 
     pub fn derived_clone(&mut self, place: &Place, ty: &Ty) -> Flow<Value> {
+        self.require_derive(ty, "Clone");
         if !self.program.has_own_impl("Clone")
             || !matches!(ty.head(), Head::Tuple | Head::Array | Head::Adt(_))
             || self.program.scalar_in(ty).is_some()

@@ -1,4 +1,4 @@
-//! What only a GPU has: threads, shared memory, atomics, textures and subgroups.
+//! What only a GPU has: threads, barriers, shared memory and atomics.
 
 use super::Lowerer;
 use super::intrinsics::Call;
@@ -8,10 +8,7 @@ use crate::diagnostic::Extent;
 use crate::infer::tree::VariableId;
 use crate::ir::{Id, Marker, Pointer, Root};
 use crate::ty::{Head, Ty};
-use naga::{
-    AddressSpace, AtomicFunction, Barrier, BinaryOperator as Op, BuiltIn, CollectiveOperation,
-    Expression, GatherMode, Scalar, Statement, SubgroupOperation, VectorSize,
-};
+use naga::{AddressSpace, AtomicFunction, Barrier, BinaryOperator as Op, BuiltIn, Statement};
 
 /// More shared memory than any GPU has, in scalars. The launch checks the device's own limit.
 const SHARED_LIMIT: u32 = 1 << 24;
@@ -28,28 +25,6 @@ fn read_modify_write(name: &str) -> Option<AtomicFunction> {
         "atomic_xor" => AtomicFunction::ExclusiveOr,
         _ => return None,
     })
-}
-
-fn collective(name: &str) -> Option<(SubgroupOperation, CollectiveOperation)> {
-    let operation = match name.strip_prefix("subgroup_")? {
-        "inclusive_sum" => {
-            return Some((SubgroupOperation::Add, CollectiveOperation::InclusiveScan));
-        }
-        "exclusive_sum" => {
-            return Some((SubgroupOperation::Add, CollectiveOperation::ExclusiveScan));
-        }
-        "all" => SubgroupOperation::All,
-        "any" => SubgroupOperation::Any,
-        "sum" => SubgroupOperation::Add,
-        "product" => SubgroupOperation::Mul,
-        "min" => SubgroupOperation::Min,
-        "max" => SubgroupOperation::Max,
-        "and" => SubgroupOperation::And,
-        "or" => SubgroupOperation::Or,
-        "xor" => SubgroupOperation::Xor,
-        _ => return None,
-    };
-    Some((operation, CollectiveOperation::Reduce))
 }
 
 const ALL_MEMORY: Barrier = Barrier::WORK_GROUP.union(Barrier::STORAGE).union(Barrier::TEXTURE);
@@ -138,7 +113,7 @@ impl Lowerer<'_> {
         self.builder.push(Statement::ControlBarrier(orders));
     }
 
-    fn can_share(&self, ty: &Ty) -> bool {
+    pub fn can_share(&self, ty: &Ty) -> bool {
         let name = self.program.describe(ty);
         if !self.program.is_data(ty) {
             self.refuse(format!("threads cannot share `{name}`, as it holds a reference or a closure; share an index"));
@@ -234,91 +209,5 @@ impl Lowerer<'_> {
             self.builder.mark_strong(result);
         }
         Value::Fields([0, 1].map(|member| Value::Leaf(self.builder.member(result, member))).into())
-    }
-
-    /// A texture's place is its variable, its width and its height.
-    fn texture_intrinsic(&mut self, name: &str, call: &Call) -> Option<Value> {
-        let (operation, texture) = (name.strip_prefix("texture_")?, call.referent(0));
-        if operation == "size" {
-            return Some(Value::Fields(
-                [1, 2]
-                    .map(|axis| self.load(&texture.field(axis), &call.result().argument(0)))
-                    .into(),
-            ));
-        }
-        let Place::Memory(pointer) = texture.field(0) else {
-            self.refuse(
-                "a kernel cannot choose a texture at run time; use each one in its own branch",
-            );
-            return Some(Value::Undefined);
-        };
-        let (image, pair) =
-            (self.builder.address(&pointer), self.builder.vector_type(VectorSize::Bi, Scalar::U32));
-        let position = vec![self.leaf(call, 1), self.leaf(call, 2)];
-        let coordinate = self.builder.compose(pair, position);
-        if operation == "load" {
-            if self.builder.is_write_only(image) {
-                self.refuse("not every GPU can load from a four-channel texture that the kernel may also store to; take the input as a second texture, by `&`");
-            }
-            let texel = self.builder.image_load(image, coordinate);
-            return Some(self.unpack(texel, &call.result()));
-        }
-        let channel = call.parameter(3).argument(0);
-        let channels: Vec<Id> =
-            (0..4).map(|lane| self.pack(&call.argument(3).field(lane), &channel)).collect();
-        let quad = self.builder.vector_type(VectorSize::Quad, self.builder.scalar_of(channels[0]));
-        let value = self.builder.compose(quad, channels);
-        self.builder.push(Statement::ImageStore { image, coordinate, array_index: None, value });
-        Some(Value::UNIT)
-    }
-
-    fn subgroup_intrinsic(&mut self, name: &str, call: &Call) -> Option<Value> {
-        if name == "ballot" {
-            let (predicate, quad) =
-                (Some(self.leaf(call, 0)), self.builder.vector_type(VectorSize::Quad, Scalar::U32));
-            let result = self.builder.append(Expression::SubgroupBallotResult, quad);
-            self.builder.push(Statement::SubgroupBallot { result, predicate });
-            let words = (0..4).map(|lane| Value::Leaf(self.builder.member(result, lane))).collect();
-            return Some(self.array(words, &call.result()));
-        }
-        if let Some((op, collective_op)) = collective(name) {
-            let argument = self.leaf(call, 0);
-            let result = self.subgroup_result(argument);
-            self.builder.push(Statement::SubgroupCollectiveOperation {
-                op,
-                collective_op,
-                argument,
-                result,
-            });
-            return Some(Value::Leaf(self.wrap(result, call.result().scalar()?)));
-        }
-        let mode = match name {
-            "broadcast_first" => GatherMode::BroadcastFirst,
-            "shuffle" => GatherMode::Shuffle(self.leaf(call, 1)),
-            "shuffle_up" => GatherMode::ShuffleUp(self.leaf(call, 1)),
-            "shuffle_down" => GatherMode::ShuffleDown(self.leaf(call, 1)),
-            "shuffle_xor" => GatherMode::ShuffleXor(self.leaf(call, 1)),
-            _ => return None,
-        };
-        if !self.can_share(&call.result()) {
-            return Some(Value::Undefined);
-        }
-        Some(self.map_scalars(&call.argument(0), &call.result(), &mut |this, id| {
-            let own = this.builder.scalar_of(id);
-            let argument =
-                this.builder.convert(id, if own == Scalar::BOOL { Scalar::U32 } else { own });
-            let result = this.subgroup_result(argument);
-            this.builder.push(Statement::SubgroupGather { mode, argument, result });
-            if own == Scalar::BOOL {
-                this.builder.binary_with(Op::NotEqual, result, 0)
-            } else {
-                result
-            }
-        }))
-    }
-
-    fn subgroup_result(&mut self, argument: Id) -> Id {
-        let ty = self.builder.type_of(argument);
-        self.builder.append(Expression::SubgroupOperationResult { ty }, ty)
     }
 }

@@ -4,11 +4,14 @@
 //! structs and enums fall apart into scalars, and references and closures exist only here. So the
 //! checker sees one flat function, in which a helper's accesses are the kernel's own.
 
+mod arguments;
 mod calls;
 mod constant;
 mod control;
+mod data;
 mod derived;
 mod device;
+mod entry;
 mod expressions;
 mod intrinsics;
 mod layout;
@@ -18,10 +21,13 @@ mod patterns;
 mod places;
 mod report;
 mod slots;
+mod subgroups;
+mod textures;
 mod value;
 
 pub use constant::Constant;
-pub use parameters::{Lowered, Request, is_mutable, lower_kernel};
+pub use entry::{Lowered, Request, lower_kernel};
+pub use parameters::is_mutable;
 
 use crate::diagnostic::{Diagnostic, Extent};
 use crate::infer::tree::{LabelId, VariableId};

@@ -1,96 +1,21 @@
-//! Lowering a whole kernel, starting with how its parameters are bound.
+//! How a kernel's parameters are bound: its buffers, its textures and its argument block.
 
 use super::Lowerer;
+use super::entry::Request;
 use super::layout::Atomics;
-use super::value::{Place, Value};
 use crate::diagnostic::Extent;
-use crate::infer::Body;
-use crate::infer::tree::Kind;
 use crate::interface::{
-    APPEND_HEADER_SIZE, APPEND_ITEMS, Access, Buffer, HostLayout, Interface, Parameter,
-    ParameterKind, Passing, Shape, TextureFormat,
+    APPEND_HEADER_SIZE, Access, Buffer, Interface, Parameter, ParameterKind, Passing, Shape,
+    TextureFormat,
 };
-use crate::ir::{Global, Id, Notes, Pointer, Shader, Step, rewrite, walk};
 use crate::limits;
 use crate::program::Program;
-use crate::site::SiteTable;
 use crate::source::{Builtin, name_of};
 use crate::ty::{Head, Scalar, Ty};
-use naga::{
-    AddressSpace, BinaryOperator as Op, ImageClass, ImageDimension, StorageAccess, StorageFormat,
-    TypeInner,
-};
-use std::rc::Rc;
-
-pub struct Request<'a> {
-    pub body: Rc<Body>,
-    /// The parameters as written, the `Thread` first.
-    pub inputs: &'a [syn::PatType],
-    pub workgroup_size: [u32; 3],
-    pub rank: usize,
-    pub has_subgroups: bool,
-}
-
-pub struct Lowered {
-    pub shader: Shader,
-    pub interface: Interface,
-    pub sites: SiteTable,
-    /// The kernel differs by whether the device has subgroups.
-    pub asked_for_subgroups: bool,
-}
+use naga::{AddressSpace, ImageClass, ImageDimension, StorageAccess, StorageFormat, TypeInner};
 
 /// The members of the argument block, each of four bytes.
 type Members = Vec<(String, naga::Scalar)>;
-
-/// `None` if the kernel has errors, which have been reported.
-pub fn lower_kernel(program: &Program, request: &Request) -> Option<Lowered> {
-    let (body, failures) = (&request.body, program.failures());
-    let mut lowerer = Lowerer::new(
-        program,
-        body.clone(),
-        Notes { workgroup_size: request.workgroup_size, ..Notes::default() },
-    );
-    (lowerer.rank, lowerer.has_subgroups) = (request.rank, request.has_subgroups);
-    let types: Vec<Ty> = body.parameters.iter().map(|(_, ty)| body.resolve(ty)).collect();
-    let interface = lowerer.plan(request, &types).filter(|_| !body.broken)?;
-    let arguments = interface
-        .parameters
-        .iter()
-        .zip(&types[1..])
-        .map(|(parameter, ty)| lowerer.argument(parameter, ty));
-    let arguments: Vec<Value> = std::iter::once(Value::UNIT).chain(arguments).collect();
-    let mut top = &body.value;
-    while let Kind::Linted(_, inner) = &top.kind {
-        top = inner;
-    }
-    if let Kind::Labelled(label, _) = top.kind {
-        lowerer.entry_label = Some(label);
-    }
-    let mut bindings = body.parameters.iter().zip(&types).zip(arguments);
-    let bound = bindings.try_for_each(|(((pattern, _), ty), value)| {
-        lowerer.bind(pattern, &Place::Value(value), ty)
-    });
-    // A kernel may well end in a `return` or a panic.
-    let _ = bound.and_then(|()| lowerer.value(&body.value));
-    if program.failures() > failures {
-        return None;
-    }
-    let shader = lowerer.builder.finish();
-    if walk::depth(&shader.function().body) > limits::BLOCK_DEPTH {
-        let message = format!(
-            "this kernel's branches and loops are nested more than {} deep once its calls are inlined; flatten them, with early returns or `match`",
-            limits::BLOCK_DEPTH
-        );
-        program.error(Extent::of(&request.inputs[0]), message);
-        return None;
-    }
-    Some(Lowered {
-        shader: rewrite::simplify(shader),
-        interface,
-        sites: lowerer.sites,
-        asked_for_subgroups: lowerer.asked_for_subgroups,
-    })
-}
 
 /// Whether a type that is written as a reference is a mutable one.
 pub fn is_mutable(ty: &syn::Type) -> Option<bool> {
@@ -122,7 +47,7 @@ fn name_scalars(program: &Program, name: &str, ty: &Ty, members: &mut Members) -
 
 impl Lowerer<'_> {
     /// Declares the buffers, the textures and the argument block.
-    fn plan(&mut self, request: &Request, types: &[Ty]) -> Option<Interface> {
+    pub fn plan(&mut self, request: &Request, types: &[Ty]) -> Option<Interface> {
         let (mut members, mut parameters, mut binding, mut complete) =
             (Members::new(), Vec::new(), 1, true);
         for (position, (input, ty)) in request.inputs.iter().zip(types).enumerate().skip(1) {
@@ -309,93 +234,5 @@ impl Lowerer<'_> {
         });
         let global = self.builder.add_global(name, AddressSpace::Handle, Some(binding), image);
         Ok(ParameterKind::Texture { global, binding, access, format, size_offset })
-    }
-
-    /// The member of the argument block that holds this byte.
-    fn word_at(&mut self, offset: u32) -> Id {
-        let block: Option<Global> = self.builder.notes.arguments;
-        match block {
-            Some(block) => {
-                self.builder.load(&Pointer::global(block).then(Step::Member(offset / 4)))
-            }
-            None => self.builder.u32(0),
-        }
-    }
-
-    fn argument(&mut self, parameter: &Parameter, ty: &Ty) -> Value {
-        match &parameter.kind {
-            &ParameterKind::Value { offset, passing: Passing::Bytes, .. } => {
-                self.read_argument(ty, &mut { offset })
-            }
-            &ParameterKind::Value { offset, passing, .. } => {
-                let word = self.word_at(offset);
-                Value::Leaf(if passing == Passing::Flag {
-                    self.builder.binary_with(Op::NotEqual, word, 0)
-                } else {
-                    word
-                })
-            }
-            &ParameterKind::Texture { global, size_offset, .. } => {
-                let [width, height] = [0, 4]
-                    .map(|offset| Place::Value(Value::Leaf(self.word_at(size_offset + offset))));
-                Place::Fields(vec![Place::Memory(Pointer::global(global)), width, height]).borrow()
-            }
-            ParameterKind::Buffer(buffer) => {
-                let (whole, start, length) = (
-                    Pointer::global(buffer.global),
-                    self.builder.u32(0),
-                    self.word_at(buffer.length_offset),
-                );
-                let slice =
-                    |array| Place::Slice { array: Box::new(Place::Memory(array)), start, length };
-                match buffer.shape {
-                    Shape::Slice => slice(whole),
-                    Shape::Single => Place::Memory(whole.then(Step::Element(start))),
-                    Shape::Append => Place::Fields(vec![
-                        Place::Memory(whole.then(Step::Member(0))),
-                        slice(whole.then(Step::Member(APPEND_ITEMS))),
-                    ]),
-                }
-                .borrow()
-            }
-        }
-    }
-
-    /// Reads a `Pod` value from the argument block, and moves `offset` past it.
-    fn read_argument(&mut self, ty: &Ty, offset: &mut u32) -> Value {
-        let (Some(scalar), Ok(HostLayout::Scalar { size, .. })) =
-            (ty.scalar(), self.program.host_layout(ty))
-        else {
-            let parts =
-                self.part_types(ty).iter().map(|part| self.read_argument(part, offset)).collect();
-            return self.assemble(parts, ty);
-        };
-        let start = std::mem::replace(offset, *offset + size);
-        let bits = match size {
-            4 if start.is_multiple_of(4) => self.word_at(start),
-            8 => {
-                let [low, high] = [0, 4].map(|half| {
-                    let word = self.bytes_at(start + half, 4);
-                    self.builder.convert(word, naga::Scalar::U64)
-                });
-                let high = self.builder.binary_with(Op::ShiftLeft, high, 32);
-                self.builder.binary(Op::InclusiveOr, low, high)
-            }
-            _ => self.bytes_at(start, size),
-        };
-        let value = self.builder.bitcast(bits, scalar.naga());
-        Value::Leaf(self.wrap(value, scalar))
-    }
-
-    /// A word whose low `size` bytes are those at `offset`, which a packed struct may not align.
-    fn bytes_at(&mut self, offset: u32, size: u32) -> Id {
-        let (first, skipped) = (self.word_at(offset), i128::from(offset % 4 * 8));
-        let low = self.builder.binary_with(Op::ShiftRight, first, skipped);
-        if offset % 4 + size <= 4 {
-            return low;
-        }
-        let second = self.word_at(offset + 4);
-        let high = self.builder.binary_with(Op::ShiftLeft, second, 32 - skipped);
-        self.builder.binary(Op::InclusiveOr, low, high)
     }
 }

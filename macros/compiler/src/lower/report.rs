@@ -7,7 +7,7 @@ use crate::infer::tree::{Message, Part, Report};
 use crate::ir::{Id, Marker};
 use crate::limits;
 use crate::site::{Event, Piece, Text};
-use crate::source::{Builtin, ScopeId};
+use crate::source::{Builtin, ScopeId, name_of};
 use crate::ty::{Head, Scalar, Ty};
 use naga::BinaryOperator as Op;
 
@@ -118,6 +118,9 @@ impl Lowerer<'_> {
                 });
                 vec![Piece::Variant { word, cases: cases.collect() }]
             }
+            (_, _, Some(adt)) if adt.scope == ScopeId::LIBRARY && adt.name == "Wrapping" => {
+                self.show(&place.field(0), &ty.argument(0), style, record)
+            }
             (Head::Tuple | Head::Adt(_), ..) => self.show_fields(place, ty, 0, style, record),
             _ => fixed("_"),
         }
@@ -137,7 +140,7 @@ impl Lowerer<'_> {
             shape.variants.get(variant).map_or(0..shape.fields.len(), |own| own.fields.clone());
         let is_glam = adt.as_ref().is_some_and(|adt| {
             matches!(adt.builtin, Some(Builtin::Vector | Builtin::Matrix))
-                || (adt.scope == ScopeId::LIBRARY && adt.name == "Quat")
+                || (adt.scope == ScopeId::LIBRARY && adt.name == "Quaternion")
         });
         let mut names = declared
             .into_iter()
@@ -157,7 +160,7 @@ impl Lowerer<'_> {
         };
         let fields = range.map(|index| {
             (
-                names.next().map_or(String::new(), |name| format!("{name}: ")),
+                names.next().map_or(String::new(), |name| format!("{}: ", name_of(name))),
                 place.field(index),
                 shape.fields[index].1.clone(),
             )

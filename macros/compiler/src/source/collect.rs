@@ -2,8 +2,8 @@
 
 use super::scope::Parent;
 use super::{
-    Adt, Alias, Builtin, Container, ContainerKind, Def, Function, Namespace, Origin, Receiver,
-    ScopeId, Unit, find_attribute, imports, name_of,
+    Adt, Alias, Builtin, Def, Function, Namespace, Origin, Receiver, ScopeId, Unit, find_attribute,
+    imports, name_of,
 };
 use crate::diagnostic::Extent;
 use crate::macro_rules::{self, Macros, Sight, unmarked};
@@ -29,7 +29,7 @@ fn attributes(item: &Item) -> &[syn::Attribute] {
     }
 }
 
-fn only_in_tests(attributes: &[syn::Attribute]) -> bool {
+pub(super) fn only_in_tests(attributes: &[syn::Attribute]) -> bool {
     let condition = find_attribute(attributes, "cfg").map(syn::Attribute::parse_args::<syn::Ident>);
     condition.is_some_and(|condition| condition.is_ok_and(|condition| condition == "test"))
         || find_attribute(attributes, "test").is_some()
@@ -198,22 +198,10 @@ impl Program {
     }
 
     /// Nothing, for a macro that kernels cannot see: only the host has its items.
-    fn expand_items<T: syn::parse::Parse>(&self, scope: ScopeId, call: &syn::Macro) -> Vec<T> {
+    pub fn expand_items<T: syn::parse::Parse>(&self, scope: ScopeId, call: &syn::Macro) -> Vec<T> {
         let definition = self.macros(scope).find(call);
         let expansion = definition.and_then(|found| self.expand(&found, call, macro_rules::all));
         expansion.map_or(Vec::new(), |(items, _)| items)
-    }
-
-    /// The members of an `impl`, with its macro calls expanded.
-    fn impl_members(&self, scope: ScopeId, written: Vec<syn::ImplItem>) -> Vec<syn::ImplItem> {
-        let expanded = written.into_iter().flat_map(|member| match member {
-            syn::ImplItem::Macro(call) => match self.descend(|| Extent::of(&call.mac.path)) {
-                Some(_level) => self.impl_members(scope, self.expand_items(scope, &call.mac)),
-                None => Vec::new(),
-            },
-            other => vec![other],
-        });
-        expanded.collect()
     }
 
     fn adt(
@@ -239,7 +227,7 @@ impl Program {
         Def::Adt(adt)
     }
 
-    fn function(
+    pub fn function(
         &self,
         scope: ScopeId,
         attributes: Vec<syn::Attribute>,
@@ -310,112 +298,8 @@ impl Program {
             body_scope: Default::default(),
         }))
     }
-
-    fn container(
-        &self,
-        scope: ScopeId,
-        generics: syn::Generics,
-        kind: ContainerKind,
-        members: impl Iterator<Item = (String, Def)>,
-        unparsed: &'static [(&'static str, &'static str)],
-    ) -> Rc<Container> {
-        let members = std::cell::RefCell::new(members.collect());
-        let (id, generics) = (self.fresh_id(), Rc::new(generics));
-        let container = Rc::new(Container {
-            id,
-            scope,
-            generics,
-            kind,
-            members,
-            unparsed,
-            header: Default::default(),
-        });
-        if scope != ScopeId::LIBRARY {
-            self.containers.borrow_mut().push(container.clone());
-        }
-        container
-    }
-
-    pub(super) fn add_trait(
-        &self,
-        scope: ScopeId,
-        item: syn::ItemTrait,
-        unparsed: &'static [(&'static str, &'static str)],
-    ) -> Rc<Container> {
-        let members = item.items.into_iter().filter_map(|member| self.trait_member(scope, member));
-        self.container(
-            scope,
-            item.generics,
-            ContainerKind::Trait { name: name_of(&item.ident) },
-            members,
-            unparsed,
-        )
-    }
-
-    pub(super) fn trait_member(
-        &self,
-        scope: ScopeId,
-        member: syn::TraitItem,
-    ) -> Option<(String, Def)> {
-        Some(match member {
-            syn::TraitItem::Fn(item) => {
-                (name_of(&item.sig.ident), self.function(scope, item.attrs, item.sig, item.default))
-            }
-            syn::TraitItem::Const(item) => (
-                name_of(&item.ident),
-                self.constant(scope, item.ident, Some(item.ty), item.default.map(|value| value.1)),
-            ),
-            syn::TraitItem::Type(item) => {
-                (name_of(&item.ident), alias(scope, item.generics, item.default.map(|ty| ty.1)))
-            }
-            _ => return None,
-        })
-    }
-
-    pub(super) fn add_impl(
-        &self,
-        scope: ScopeId,
-        item: syn::ItemImpl,
-        unparsed: &'static [(&'static str, &'static str)],
-    ) -> Rc<Container> {
-        let of_trait = item.trait_.map(|(path, _)| path);
-        if let Some(path) = of_trait
-            .as_ref()
-            .filter(|path| path.segments.last().is_some_and(|last| name_of(&last.ident) == "Drop"))
-        {
-            self.error(
-                Extent::of(path),
-                "kernels do not run `Drop`; call a method where the value ends",
-            );
-        }
-        let fallback = find_attribute(&item.attrs, "fallback").is_some();
-        let members =
-            self.impl_members(scope, item.items).into_iter().filter_map(|member| match member {
-                syn::ImplItem::Fn(item) if only_in_tests(&item.attrs) => None,
-                syn::ImplItem::Fn(item) => {
-                    self.refuse_cfg(&item.attrs);
-                    Some((
-                        name_of(&item.sig.ident),
-                        self.function(scope, item.attrs, item.sig, Some(item.block)),
-                    ))
-                }
-                syn::ImplItem::Const(item) => {
-                    self.refuse_cfg(&item.attrs);
-                    Some((
-                        name_of(&item.ident),
-                        self.constant(scope, item.ident, Some(item.ty), Some(item.expr)),
-                    ))
-                }
-                syn::ImplItem::Type(item) => {
-                    Some((name_of(&item.ident), alias(scope, item.generics, Some(item.ty))))
-                }
-                _ => None,
-            });
-        let kind = ContainerKind::Impl { self_ty: item.self_ty, of_trait, fallback };
-        self.container(scope, item.generics, kind, members, unparsed)
-    }
 }
 
-fn alias(scope: ScopeId, generics: syn::Generics, ty: Option<syn::Type>) -> Def {
+pub(super) fn alias(scope: ScopeId, generics: syn::Generics, ty: Option<syn::Type>) -> Def {
     Def::Alias(Rc::new(Alias { scope, generics: Rc::new(generics), ty }))
 }

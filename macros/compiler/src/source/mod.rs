@@ -1,10 +1,12 @@
 //! The items of a program, and which name means which. Bodies and types stay syntax until needed.
 
 mod collect;
+mod containers;
 mod imports;
 mod items;
 mod library;
 mod library_files;
+mod library_index;
 mod scope;
 
 use crate::macro_rules::{spelling, without_marks};

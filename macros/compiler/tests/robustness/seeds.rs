@@ -84,3 +84,21 @@ mod geometry {
         println!("{:?} {level:.2}", point);
     }
 }
+
+mod stamped {
+    macro_rules! fold {
+        ($op:tt; $only:expr $(,)?) => { $only };
+        ($op:tt; $first:expr, $($rest:expr),+) => {{ let rest = fold!($op; $($rest),+); $first $op rest }};
+    }
+    macro_rules! tables {
+        ($($name:ident: $ty:ty = [$($entry:literal)*];)*) => { $(const $name: [$ty; 9] = [$($entry),*];)* };
+    }
+    tables!(ODD: u32 = [1 3 5 7 9 11 13 15 17]; WIDE: i64 = [0 1 2 3 4 5 6 7 8];);
+    #[kernel(workgroup_size = 4)]
+    fn mix(t: Thread, out: &mut [u32]) {
+        let mut x = out[t.global_index()];
+        macro_rules! twice { ($body:stmt) => { 'again: for k in 0..2 { assert!(k < 3, "{k}"); $body } }; }
+        twice!(x = fold!(^; x, ODD[x as usize % 9], 5));
+        out[t.global_index()] = WIDE[x as usize].cmp(&3) as u32;
+    }
+}

@@ -1,0 +1,159 @@
+//! Paths as values: variables, functions, constants, constructors and associated items.
+
+use super::generics::Omitted;
+use super::generics::parameters;
+use super::instance::Inference;
+use super::paths::Target;
+use super::traits::{Callee, TraitRef};
+use super::tree::{Expr, Kind};
+use crate::diagnostic::Extent;
+use crate::macro_rules::{meant, spelling};
+use crate::source::{Container, Def, Function, Namespace, ScopeId, find_attribute, name_of};
+use crate::ty::{Head, Ty};
+use std::rc::Rc;
+
+impl Inference<'_> {
+    fn variable_named(&mut self, mention: &syn::Ident, at: Extent) -> Option<Expr> {
+        let variable = self.find_hygienic(&spelling(mention), |name, sight| {
+            let visible = self.visible.iter().take(sight.variables).rev();
+            let named = visible.filter(|id| self.variables[id.0].spelling == name);
+            meant(mention.span(), named.map(|&id| (id, self.variables[id.0].span)))
+        })?;
+        Some(self.mention(variable, at))
+    }
+
+    pub fn path(&mut self, qself: Option<&syn::QSelf>, path: &syn::Path, at: Extent) -> Expr {
+        let single = path.get_ident().filter(|_| qself.is_none());
+        if let Some(variable) = single.and_then(|name| self.variable_named(name, at)) {
+            return variable;
+        }
+        let Some(target) = self.solver.resolve(qself, path, Namespace::Value, &self.env) else {
+            return Expr::error(at);
+        };
+        match target {
+            Target::Def(Def::Function(function), _) if find_attribute(&function.attributes, "kernel").is_some() => {
+                self.refuse(at, format!("a kernel cannot call or launch the kernel `{}`; move the shared code into a plain function", function.name))
+            }
+            Target::Def(Def::Function(function), segment) => self.item(function, false, None, &segment.arguments, at),
+            Target::Def(Def::Const(function), segment) => self.item(function, true, None, &segment.arguments, at),
+            Target::Member { ty, of_trait, segment } => self.associated(&ty, of_trait, &name_of(&segment.ident), &segment.arguments, at),
+            Target::Type(ty) if let Head::Const(value) = self.solver.table.shallow(&ty).head() => self.const_parameter(single.map(name_of), value, at),
+            Target::Variant(_, variant) | Target::Def(Def::Variant(_, variant), _) => self.constructor(target, variant, at),
+            _ => self.constructor(target, 0, at),
+        }
+    }
+
+    fn const_parameter(&mut self, name: Option<String>, value: i128, at: Extent) -> Expr {
+        let env = self.env.clone();
+        let declared = env
+            .generics
+            .iter()
+            .rev()
+            .flat_map(|generics| parameters(generics))
+            .find(|(ident, _)| Some(name_of(ident)) == name);
+        let Some((_, syn::GenericParam::Const(declared))) = declared else {
+            return Expr::error(at);
+        };
+        Expr::new(Kind::Integer(value), self.solver.lower_type(&declared.ty, &env), at)
+    }
+
+    fn constructor(&mut self, target: Target, variant: usize, at: Extent) -> Expr {
+        let ty = self.solver.target_type(target, Omitted::Inferred, &self.env);
+        let adt = self.program.adt_of(&self.solver.table.shallow(&ty));
+        match adt.as_ref().and_then(|adt| adt.variants.get(variant)).map(|variant| &variant.fields)
+        {
+            Some(syn::Fields::Unnamed(_)) => {
+                let fields = self.solver.fields(&ty, variant).into_iter().map(|field| field.1);
+                Expr::new(Kind::Constructor(variant), Ty::function(ty, fields), at)
+            }
+            _ => Expr::new(Kind::Aggregate { variant, fields: Vec::new(), rest: None }, ty, at),
+        }
+    }
+
+    pub fn item(
+        &mut self,
+        function: Rc<Function>,
+        is_const: bool,
+        owner: Option<(Rc<Container>, Vec<Ty>)>,
+        written: &syn::PathArguments,
+        at: Extent,
+    ) -> Expr {
+        let (callee, signature): (Callee, Ty) =
+            self.solver.instantiate(function, owner, written, &self.env, at);
+        self.callees.push((callee.clone(), signature.clone(), at));
+        match is_const {
+            true => Expr::new(Kind::Const(callee), signature.argument(0), at),
+            false => Expr::new(Kind::Function(callee), signature, at),
+        }
+    }
+
+    /// `ty::name`, or `<ty as Trait>::name`.
+    pub fn associated(
+        &mut self,
+        ty: &Ty,
+        of_trait: Option<TraitRef>,
+        name: &str,
+        written: &syn::PathArguments,
+        at: Extent,
+    ) -> Expr {
+        let candidate = match of_trait
+            .as_ref()
+            .and_then(|wanted| self.solver.candidate(wanted.of_trait.clone(), name))
+        {
+            Some(candidate) => Some(candidate),
+            None => {
+                self.known(ty);
+                let candidates = self.solver.candidates(name, ty);
+                self.solver
+                    .pick(&candidates, self.env.scope, |_| Some(ty.clone()))
+                    .map(|picked| picked.0)
+            }
+        };
+        let Some(candidate) = candidate else { return self.no_member(ty, name, at) };
+        let of_trait = of_trait.filter(|wanted| wanted.of_trait.id == candidate.container.id);
+        let owner = self.solver.instantiate_owner(&candidate, ty, of_trait, at);
+        self.item(candidate.function, candidate.is_const, Some(owner), written, at)
+    }
+
+    /// A method of one of the library's traits, for a type.
+    pub fn trait_method(&mut self, trait_name: &str, name: &str, ty: &Ty, at: Extent) -> Expr {
+        let of_trait = self
+            .program
+            .library_trait(trait_name)
+            .map(|of_trait| self.solver.open_trait_ref(of_trait, ty));
+        self.associated(ty, of_trait, name, &syn::PathArguments::None, at)
+    }
+
+    pub fn no_member(&mut self, ty: &Ty, name: &str, at: Extent) -> Expr {
+        let ty = self.solver.table.resolve(&self.solver.table.referent(ty));
+        let is_users = self.program.adt_of(&ty).is_some_and(|adt| adt.scope != ScopeId::LIBRARY);
+        let described = self.describe(&ty);
+        if ty.has_error() {
+            self.program.fail();
+        } else if self.solver.table.class(&ty).is_some() {
+            self.solver.cannot_infer(at);
+        } else if described == "Ordering"
+            && matches!(name, "Relaxed" | "Acquire" | "Release" | "AcqRel" | "SeqCst")
+        {
+            self.program.error(at, "a kernel's atomics take no `Ordering`, as a GPU's are all relaxed; remove it, and order memory with `t.barrier()` or another launch");
+        } else if is_users {
+            self.program.defer(at, format!("kernels see no `{name}` for `{described}`; its `impl`, and any macro that writes it, must be in a `#[gpu] mod`"));
+        } else if matches!(
+            name,
+            "collect" | "to_vec" | "to_string" | "to_owned" | "into_vec" | "concat"
+        ) {
+            self.program.error(at, format!("`{name}` allocates on the heap, and a kernel cannot; fill an array `[T; N]`, or push to an `Append<T>`"));
+        } else if ty.head() == Head::Str {
+            self.program.error(at, format!("kernels have no `{name}` on `str`, which they can only print; use bytes, as in `b\"text\"`"));
+        } else {
+            let message = format!(
+                "kernels do not support `{name}` on `{described}`; write it out as a function in a `#[gpu] mod`"
+            );
+            match self.program.is_misspelt_member(name) {
+                true => self.program.defer(at, message),
+                false => self.program.error(at, message),
+            }
+        }
+        Expr::error(at)
+    }
+}

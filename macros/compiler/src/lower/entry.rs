@@ -1,0 +1,81 @@
+//! Lowering a whole kernel.
+
+use super::Lowerer;
+use super::value::{Place, Value};
+use crate::diagnostic::Extent;
+use crate::infer::Body;
+use crate::infer::tree::Kind;
+use crate::interface::Interface;
+use crate::ir::{Notes, Shader, rewrite, walk};
+use crate::limits;
+use crate::program::Program;
+use crate::site::SiteTable;
+use crate::ty::Ty;
+use std::rc::Rc;
+
+pub struct Request<'a> {
+    pub body: Rc<Body>,
+    /// The parameters as written, the `Thread` first.
+    pub inputs: &'a [syn::PatType],
+    pub workgroup_size: [u32; 3],
+    pub rank: usize,
+    pub has_subgroups: bool,
+}
+
+pub struct Lowered {
+    pub shader: Shader,
+    pub interface: Interface,
+    pub sites: SiteTable,
+    /// The kernel differs by whether the device has subgroups.
+    pub asked_for_subgroups: bool,
+}
+
+/// `None` if the kernel has errors, which have been reported.
+pub fn lower_kernel(program: &Program, request: &Request) -> Option<Lowered> {
+    let (body, failures) = (&request.body, program.failures());
+    let mut lowerer = Lowerer::new(
+        program,
+        body.clone(),
+        Notes { workgroup_size: request.workgroup_size, ..Notes::default() },
+    );
+    (lowerer.rank, lowerer.has_subgroups) = (request.rank, request.has_subgroups);
+    let types: Vec<Ty> = body.parameters.iter().map(|(_, ty)| body.resolve(ty)).collect();
+    let interface = lowerer.plan(request, &types).filter(|_| !body.broken)?;
+    let arguments = interface
+        .parameters
+        .iter()
+        .zip(&types[1..])
+        .map(|(parameter, ty)| lowerer.argument(parameter, ty));
+    let arguments: Vec<Value> = std::iter::once(Value::UNIT).chain(arguments).collect();
+    let mut top = &body.value;
+    while let Kind::Linted(_, inner) = &top.kind {
+        top = inner;
+    }
+    if let Kind::Labelled(label, _) = top.kind {
+        lowerer.entry_label = Some(label);
+    }
+    let mut bindings = body.parameters.iter().zip(&types).zip(arguments);
+    let bound = bindings.try_for_each(|(((pattern, _), ty), value)| {
+        lowerer.bind(pattern, &Place::Value(value), ty)
+    });
+    // A kernel may well end in a `return` or a panic.
+    let _ = bound.and_then(|()| lowerer.value(&body.value));
+    if program.failures() > failures {
+        return None;
+    }
+    let shader = lowerer.builder.finish();
+    if walk::depth(&shader.function().body) > limits::BLOCK_DEPTH {
+        let message = format!(
+            "this kernel's branches and loops are nested more than {} deep once its calls are inlined; flatten them, with early returns or `match`",
+            limits::BLOCK_DEPTH
+        );
+        program.error(Extent::of(&request.inputs[0]), message);
+        return None;
+    }
+    Some(Lowered {
+        shader: rewrite::simplify(shader),
+        interface,
+        sites: lowerer.sites,
+        asked_for_subgroups: lowerer.asked_for_subgroups,
+    })
+}
