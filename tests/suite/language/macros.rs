@@ -5,7 +5,6 @@ use laneguard::Error;
 use laneguard::prelude::*;
 
 #[gpu]
-#[expect(clippy::unusual_byte_groupings, reason = "a digit for each rule")]
 mod inside {
     use laneguard::prelude::*;
 

@@ -123,7 +123,7 @@ agree!(wrapping, exact, super::harness::pairs(&[i32::MIN, -7, -1, 1, 33, i32::MA
     let (a, b, small) = (Wrapping(x), Wrapping(y), Wrapping(x as u8));
 } [
     (a + b * a - b).0, (a / b).0, (a % b).0, (-a & b | !a ^ b).0, (a << y as usize).0,
-    (small * small >> 9).0, (a < b, a == b), a.max(b).reverse_bits().0,
+    ((small * small) >> 9).0, (a < b, a == b), a.max(b).reverse_bits().0,
     { let mut v = a; v *= b; v += 1; v ^= y; v >>= 2; v /= b; v.0 },
     [a, b].iter().sum::<Wrapping<i32>>().0, [a, b].into_iter().product::<Wrapping<i32>>().0,
 ]);
