@@ -105,15 +105,13 @@ fn warning(diagnostic: &Diagnostic) -> TokenStream {
 
 /// A late lint, which rustc runs only if the crate has no errors of its own.
 fn deferred_error(diagnostic: &Diagnostic) -> TokenStream {
-    let text = format!("{} (rustc's hint below does not apply)", whole_text(diagnostic));
-    let (Extent { start, end }, name) =
-        (diagnostic.extent, Ident::new("kernels_cannot_compile_this", diagnostic.extent.start));
+    let (Extent { start, end }, text) = (diagnostic.extent, whole_text(diagnostic));
+    let name = Ident::new("KernelsCannotCompileThis", start);
     let (call, finish) = (quote_spanned!(end=> ()), quote_spanned!(start=> ;));
     quote! {
-        #[deny(unused_must_use)]
+        #[deny(unused_results, reason = #text)]
         const _: () = {
-            #[must_use = #text]
-            const fn kernels_cannot_compile_this() {}
+            struct KernelsCannotCompileThis();
             #name #call #finish
         };
     }

@@ -149,19 +149,23 @@ impl<T: Float> T {
 
     pub fn floor(self) -> T { raw_floor(self) }
     pub fn ceil(self) -> T { raw_ceil(self) }
-    pub fn trunc(self) -> T { raw_trunc(self) }
-    pub fn fract(self) -> T { self - raw_trunc(self) }
+    pub fn trunc(self) -> T {
+        // lavapipe's own, and its rounding to even, leave a large `f64` as it is.
+        if raw_bits::<T>() == 64 { raw_select(self < 0.0, raw_ceil(self), raw_floor(self)) } else { raw_trunc(self) }
+    }
+    pub fn fract(self) -> T { self - self.trunc() }
     pub fn round_ties_even(self) -> T {
-        // lavapipe breaks some ties of `f64` the wrong way.
-        let tied = raw_bits::<T>() == 64 && raw_abs(self.fract()) == 0.5;
-        raw_select(tied, 2.0 * raw_round_ties_even(self * 0.5), raw_round_ties_even(self))
+        if raw_bits::<T>() != 64 {
+            return raw_round_ties_even(self);
+        }
+        raw_select(raw_abs(self.fract()) == 0.5, 2.0 * (self * 0.5).round(), self.round())
     }
     pub fn round(self) -> T {
-        let whole = raw_trunc(self);
+        let whole = self.trunc();
         raw_select(raw_abs(self - whole) >= 0.5, whole + raw_select(self < 0.0, -1.0, 1.0), whole)
     }
     pub fn div_euclid(self, rhs: T) -> T {
-        let quotient = raw_trunc(self / rhs);
+        let quotient = (self / rhs).trunc();
         raw_select(self % rhs < 0.0, raw_select(rhs > 0.0, quotient - 1.0, quotient + 1.0), quotient)
     }
     pub fn rem_euclid(self, rhs: T) -> T {
@@ -195,8 +199,8 @@ impl<T: Float> T {
     }
     pub fn powf(self, n: T) -> T {
         let size = raw_abs(self);
-        let whole = raw_trunc(n) == n;
-        let odd = whole & (raw_trunc(n * 0.5) != n * 0.5);
+        let whole = n.trunc() == n;
+        let odd = whole & ((n * 0.5).trunc() != n * 0.5);
         let at_limit = (size == 0.0) | self.is_infinite() | n.is_infinite();
         let limit = raw_select((size > 1.0) == (n > 0.0), T::INFINITY, 0.0);
         let magnitude = raw_select(size == 1.0, 1.0, raw_select(at_limit, limit, size.pow_of_positive(n)));

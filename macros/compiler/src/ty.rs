@@ -100,6 +100,10 @@ impl Scalar {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AdtId(pub usize);
 
+/// The bounds of one type parameter, in the function that is being inferred.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BoundsId(pub usize);
+
 /// The outermost part of a type. Each says what its arguments are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Head {
@@ -128,7 +132,7 @@ pub enum Head {
     Parameter(usize),
     /// The type that a type parameter stands for. It is that type in all but method lookup, where
     /// rustc sees only the parameter's traits.
-    Generic,
+    Generic(BoundsId),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -147,7 +151,7 @@ impl Ty {
     const SIZE_LIMIT: usize = 2000;
 
     pub fn new(head: Head, arguments: Vec<Ty>) -> Self {
-        let open = matches!(head, Head::Var(_) | Head::Parameter(_) | Head::Generic);
+        let open = matches!(head, Head::Var(_) | Head::Parameter(_) | Head::Generic(_));
         let settled = !open && arguments.iter().all(Ty::is_settled);
         let size = 1 + arguments.iter().map(|argument| argument.0.size).sum::<usize>();
         if size > Self::SIZE_LIMIT {

@@ -105,3 +105,21 @@ fn slots_from_a_sum_of_counts_are_proved_disjoint() -> Outcome {
         Ok(())
     })
 }
+
+#[kernel(workgroup_size = 40, workgroups = 1)]
+fn wide(t: Thread, sums: &mut [[u64; 2]]) {
+    let mine = 0xffff_fff0 + t.local_index() as u64;
+    let halves = t.reduce(mine as f64 + 0.5, |a, b| a + b);
+    sums[t.local_index()] = [t.inclusive_scan(mine, |a, b| a + b), halves as u64];
+}
+
+#[test]
+fn values_of_64_bits_are_combined_whole() -> Outcome {
+    let through = |last: u64| (0..=last).map(|i| 0xffff_fff0 + i).sum::<u64>();
+    everywhere(|gpu| {
+        let mut sums = gpu.zeroed(40)?;
+        wide(gpu.workgroups(1), &mut sums)?;
+        assert_eq!(sums.read()?, Vec::from_iter((0..40).map(|i| [through(i), through(39) + 20])));
+        Ok(())
+    })
+}

@@ -43,6 +43,7 @@ macro_rules! same_on_device {
     };
 }
 
+mod closures;
 mod control;
 mod data;
 mod generics;
@@ -50,3 +51,4 @@ mod macros;
 mod modules;
 mod panics;
 mod patterns;
+mod resolution;

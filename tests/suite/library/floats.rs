@@ -4,7 +4,7 @@ use laneguard::prelude::*;
 macro_rules! exact_methods {
     ($name:ident, $float:ty) => {
         agree!($name, exact, pairs::<$float>(&[
-            0.0, -0.0, 0.49999997, 0.5, -0.5, 1.0, -1.5, 2.5, 0.1, 7.0, -300.7, 8388609.0, 3e9, -1e20, 1e-20,
+            0.0, -0.0, 0.49999997, 0.5, -0.5, 1.0, -1.5, 2.5, 0.1, 7.0, -300.7, 8388609.0, 16777217.5, -1081840152.5, 3e9, -1e20, 1e-20,
             <$float>::MAX, <$float>::INFINITY, <$float>::NEG_INFINITY, <$float>::NAN,
         ]), |[a, b]: [$float; 2]| {} [
             a.is_nan(), a.is_infinite(), a.is_finite(), a.is_normal(), a.is_subnormal(), a.abs(),

@@ -93,6 +93,7 @@ impl Inference<'_> {
                 }
             };
         };
+        self.solver.refuse_doubtful(&candidate, &written_ty, call.method.span().into());
         if borrows {
             receiver = receiver
                 .borrow(candidate.function.receiver == Some(Receiver::Reference { mutable: true }));

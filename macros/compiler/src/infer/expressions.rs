@@ -49,7 +49,7 @@ impl Inference<'_> {
             E::Range(e) => self.range(e, at),
             E::Field(e) => self.field(e, at),
             E::Index(e) => self.index(e, at),
-            E::Reference(e) => self.reference(e, at),
+            E::Reference(e) => self.reference(e, expected, at),
             E::Unary(e) => self.unary(e, at),
             E::Binary(e) => self.binary(e, at),
             E::Assign(e) => self.assign(e, at),
@@ -93,11 +93,24 @@ impl Inference<'_> {
         self.refuse(at, advice)
     }
 
-    fn reference(&mut self, reference: &syn::ExprReference, at: Extent) -> Expr {
-        Expr {
-            extent: at,
-            ..self.infer(&reference.expr, None).borrow(reference.mutability.is_some())
-        }
+    fn reference(
+        &mut self,
+        reference: &syn::ExprReference,
+        expected: Option<&Ty>,
+        at: Extent,
+    ) -> Expr {
+        // The elements of `&[a, b]` are coerced one by one, as they may be arrays of different lengths.
+        let referent = expected.map(|ty| self.solver.table.referent(ty));
+        let array = referent
+            .filter(|ty| {
+                matches!(
+                    (ty.head(), &*reference.expr),
+                    (Head::Slice | Head::Array, syn::Expr::Array(_))
+                )
+            })
+            .map(|ty| Ty::new(Head::Array, vec![ty.argument(0), self.fresh()]));
+        let value = self.infer(&reference.expr, array.as_ref());
+        Expr { extent: at, ..value.borrow(reference.mutability.is_some()) }
     }
 
     pub fn literal(&mut self, literal: &syn::Lit, at: Extent) -> Expr {

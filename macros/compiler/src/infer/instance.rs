@@ -106,7 +106,14 @@ impl<'p> Inference<'p> {
 
     pub fn declare(&mut self, spelling: &str, span: Span, ty: Ty, mutable: bool) -> VariableId {
         let (id, name) = (VariableId(self.variables.len()), without_marks(spelling.into()));
-        self.variables.push(Variable { name, spelling: spelling.into(), span, ty, mutable });
+        self.variables.push(Variable {
+            name,
+            spelling: spelling.into(),
+            span,
+            scope: self.env.scope,
+            ty,
+            mutable,
+        });
         self.visible.push(id);
         id
     }
@@ -224,19 +231,14 @@ impl Program {
     fn infer_function(&self, callee: &Callee, given: &[Ty]) -> Body {
         let (function, failures) = (&callee.function, self.failures());
         let mut solver = Solver::new(self);
-        let mut env = solver.callee_env(callee);
-        if self.origin(function.scope) != Origin::Library {
-            let as_parameter = |ty: &mut Ty| *ty = Ty::new(Head::Generic, vec![ty.clone()]);
-            env.parameters.iter_mut().for_each(|(_, ty)| as_parameter(ty));
-            let in_trait =
-                callee.owner.as_ref().is_some_and(|owner| owner.0.trait_name().is_some());
-            env.self_ty.iter_mut().filter(|_| in_trait).for_each(as_parameter);
-        }
+        let env = match self.origin(function.scope) {
+            Origin::Library => solver.callee_env(callee),
+            _ => solver.generic_env(callee),
+        };
         let signature = solver.signature(callee, &env);
         for (declared, given) in signature.arguments()[1..].iter().zip(given) {
             solver.table.unify(declared, given);
         }
-        env.scope = self.body_scope(function);
         let mut inference = Inference::new(solver, env, function.macros.clone());
         inference.kernel_depth =
             crate::source::find_attribute(&function.attributes, "kernel").map(|_| 0);
@@ -259,6 +261,8 @@ impl Program {
         for (input, ty) in function.inputs.iter().zip(types) {
             parameters.push((inference.pattern(&input.pat, &ty), ty));
         }
+        inference.env =
+            Rc::new(Env { scope: self.body_scope(function), ..(*inference.env).clone() });
         let result = signature.argument(0);
         let value = inference.returning(&result, |inference| match &function.body {
             Some(block) => inference.statements(block, Some(&result)),

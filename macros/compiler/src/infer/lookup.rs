@@ -7,7 +7,7 @@ use super::obligations::Obligation;
 use super::table::Table;
 use super::traits::{Answer, Callee, TraitRef};
 use crate::diagnostic::Extent;
-use crate::source::{Container, Def, Function, Namespace, Origin, Receiver, ScopeId};
+use crate::source::{Container, Def, Function, Origin, Receiver, ScopeId, name_of};
 use crate::ty::{Head, Scalar, Ty};
 use std::rc::Rc;
 
@@ -42,7 +42,10 @@ impl Solver<'_> {
     pub fn candidates(&self, name: &str, ty: &Ty) -> Vec<Candidate> {
         let containers =
             self.program.containers_declaring(name, &self.table.referent(ty)).into_iter();
-        containers.filter_map(|container| self.candidate(container, name)).collect()
+        let mut candidates =
+            containers.filter_map(|container| self.candidate(container, name)).collect();
+        self.prefer_bounds(ty, &mut candidates);
+        candidates
     }
 
     pub fn candidate(&self, container: Rc<Container>, name: &str) -> Option<Candidate> {
@@ -75,9 +78,8 @@ impl Solver<'_> {
                 }
             };
             let is_own = container.scope != ScopeId::LIBRARY;
-            let in_scope = container.trait_name().is_some_and(|name| {
-                is_own && matches!(self.program.lookup(scope, name, Namespace::Type), Some(Def::Trait(named)) if named.id == container.id)
-            });
+            let in_scope =
+                is_own && !container.is_inherent() && self.program.has_trait(scope, container);
             // A type parameter has only its traits' methods. The library spells some of those,
             // such as `Ord::max` of an integer, as inherent ones, so they stay as a last resort.
             let inherent = container.is_inherent()
@@ -106,7 +108,12 @@ impl Solver<'_> {
             (false, true) => {
                 !container.is_inherent() || container.is_public(&candidate.function.name)
             }
-            (false, false) => !(container.is_inherent() && self.table.is_generic(ty)),
+            (false, false) if container.is_inherent() => {
+                let is_private = container.is_private(&name_of(&candidate.function.name));
+                !self.table.is_generic(ty)
+                    && (!is_private || self.program.sees_private(scope, container.scope))
+            }
+            (false, false) => true,
         }
     }
 

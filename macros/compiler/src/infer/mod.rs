@@ -5,6 +5,7 @@
 //! each instance, and leave to it all that does not change a result, such as borrowing.
 
 mod attributes;
+mod bounds;
 mod calls;
 mod closures;
 mod coercions;
@@ -46,11 +47,17 @@ use crate::program::Program;
 pub struct Solver<'p> {
     pub program: &'p Program,
     pub table: table::Table,
+    bounds: bounds::Bounds,
     pending: Vec<obligations::Pending>,
 }
 
 impl<'p> Solver<'p> {
     pub fn new(program: &'p Program) -> Self {
-        Self { program, table: table::Table::default(), pending: Vec::new() }
+        Self {
+            program,
+            table: table::Table::default(),
+            bounds: Default::default(),
+            pending: Vec::new(),
+        }
     }
 }

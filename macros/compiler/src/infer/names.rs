@@ -19,7 +19,9 @@ impl Inference<'_> {
             let named = visible.filter(|id| self.variables[id.0].spelling == name);
             meant(mention.span(), named.map(|&id| (id, self.variables[id.0].span)))
         })?;
-        Some(self.mention(variable, at))
+        let declared_in = self.variables[variable.0].scope;
+        let is_hidden = self.program.hides(self.env.scope, declared_in, &name_of(mention));
+        (!is_hidden).then(|| self.mention(variable, at))
     }
 
     pub fn path(&mut self, qself: Option<&syn::QSelf>, path: &syn::Path, at: Extent) -> Expr {
@@ -110,6 +112,9 @@ impl Inference<'_> {
             }
         };
         let Some(candidate) = candidate else { return self.no_member(ty, name, at) };
+        if of_trait.is_none() {
+            self.solver.refuse_doubtful(&candidate, ty, at);
+        }
         let of_trait = of_trait.filter(|wanted| wanted.of_trait.id == candidate.container.id);
         let owner = self.solver.instantiate_owner(&candidate, ty, of_trait, at);
         self.item(candidate.function, candidate.is_const, Some(owner), written, at)

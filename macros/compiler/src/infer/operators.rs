@@ -2,7 +2,7 @@
 
 use super::instance::Inference;
 use super::obligations::Obligation;
-use super::tree::{Expr, Kind};
+use super::tree::{Expr, Kind, Statement};
 use crate::diagnostic::Extent;
 use crate::ir::fold::is_comparison;
 use crate::limits;
@@ -146,6 +146,19 @@ impl Inference<'_> {
         );
         match result {
             Some(ty) => Expr::new(Kind::Binary(op, left, right), ty, at),
+            // Through a trait, Rust finds the place first, even where the type is a number.
+            None if self.solver.table.is_generic(&left.ty) => {
+                let lent = left.borrow(true);
+                let (place, binding) = self.temporary("place", lent.ty.clone(), false);
+                let place = self.mention(place, lent.extent);
+                let place = Box::new(self.dereference(place));
+                let change = Expr::new(Kind::AssignWith(op, place, right), Ty::unit(), at);
+                Expr::new(
+                    Kind::Block(vec![Statement::binding(binding, lent)], Some(Box::new(change))),
+                    Ty::unit(),
+                    at,
+                )
+            }
             None => Expr::new(Kind::AssignWith(op, left, right), Ty::unit(), at),
         }
     }

@@ -128,6 +128,16 @@ impl Inference<'_> {
     fn structural(&mut self, pattern: &Pat, ty: &Ty, mode: Mode) -> Pattern {
         let at = Extent::of(pattern);
         let constant = match pattern {
+            Pat::Lit(syn::PatLit { lit: syn::Lit::ByteStr(text), .. }) => {
+                let bytes =
+                    text.value().into_iter().map(|byte| syn::LitByte::new(byte, text.span()));
+                let elements = syn::PatSlice {
+                    attrs: Vec::new(),
+                    bracket_token: Default::default(),
+                    elems: bytes.map(|byte| Pat::Lit(syn::parse_quote!(#byte))).collect(),
+                };
+                return self.elements(&elements, ty, mode, at);
+            }
             Pat::Lit(literal) => self.literal(&literal.lit, at),
             Pat::Ident(name) => self.path(None, &name.ident.clone().into(), at),
             Pat::Path(path) => self.path(path.qself.as_ref(), &path.path, at),

@@ -1,6 +1,6 @@
 //! Type variables and unification.
 
-use crate::ty::{Head, Scalar, Ty};
+use crate::ty::{BoundsId, Head, Scalar, Ty};
 
 /// What a variable may become.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,7 +72,7 @@ impl Table {
     /// The type with its outermost part as known as it can be.
     pub fn shallow(&self, ty: &Ty) -> Ty {
         let mut ty = self.follow(ty);
-        while let (Head::Generic, [inner]) = (ty.head(), ty.arguments()) {
+        while let (Head::Generic(_), [inner]) = (ty.head(), ty.arguments()) {
             ty = self.follow(inner);
         }
         ty.clone()
@@ -80,7 +80,21 @@ impl Table {
 
     /// Whether the user wrote this type as a type parameter.
     pub fn is_generic(&self, ty: &Ty) -> bool {
-        self.follow(ty).head() == Head::Generic
+        self.parameter(ty).is_some()
+    }
+
+    pub fn parameter(&self, ty: &Ty) -> Option<BoundsId> {
+        if let Head::Generic(bounds) = self.follow(ty).head() { Some(bounds) } else { None }
+    }
+
+    /// The type parameter behind any number of references.
+    pub fn parameter_behind(&self, ty: &Ty) -> Option<BoundsId> {
+        match self.follow(ty) {
+            reference if reference.head() == Head::Ref => {
+                self.parameter_behind(&reference.argument(0))
+            }
+            other => self.parameter(other),
+        }
     }
 
     /// The class of a type that is still a variable.

@@ -329,6 +329,7 @@ impl Solver<'_> {
         if self.table.is_unknown(&wanted.arguments[0]) {
             return Selection::Ambiguous;
         }
+        self.learn_from_bounds(wanted);
         let mut impls = self.impls_of(wanted);
         impls.retain(|container| self.probe_impl(container, &wanted.arguments, 0) != Answer::No);
         let settled = wanted.arguments.iter().all(|ty| self.table.resolve(ty).is_settled());
@@ -345,6 +346,17 @@ impl Solver<'_> {
                     && second.scope == ScopeId::LIBRARY =>
             {
                 Selection::One(first.clone(), self.apply_impl(first, &wanted.arguments, 0).1)
+            }
+            [_, second, ..]
+                if self.table.shallow(&wanted.arguments[0]).head() == Head::Ref
+                    && let ContainerKind::Impl { self_ty, .. } = &second.kind
+                    && second.scope != ScopeId::LIBRARY
+                    && settled =>
+            {
+                let message = "kernels cannot tell an `impl` for `&T` from one for `&mut T`; keep one, \
+                    and call a method of `T`, such as `iter_mut`, in place of the other";
+                self.program.error(Extent::of(self_ty), message);
+                Selection::One(second.clone(), self.apply_impl(second, &wanted.arguments, 0).1)
             }
             _ => Selection::Ambiguous,
         }

@@ -23,6 +23,7 @@ pub struct Variable {
     /// The name with the marks of the macros that have written it.
     pub spelling: String,
     pub span: proc_macro2::Span,
+    pub scope: crate::source::ScopeId,
     pub ty: Ty,
     pub mutable: bool,
 }

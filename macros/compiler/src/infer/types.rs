@@ -7,6 +7,7 @@ use super::obligations::Obligation;
 use super::paths::Target;
 use super::traits::TraitRef;
 use crate::diagnostic::Extent;
+use crate::source::Origin;
 use crate::source::{Def, Namespace, name_of};
 use crate::ty::{Head, Scalar, Ty};
 
@@ -44,7 +45,8 @@ impl Solver<'_> {
             syn::Type::ImplTrait(opaque) => {
                 let ty = self.table.fresh();
                 opaque.bounds.iter().for_each(|bound| self.require_bound(&ty, bound, env));
-                return ty;
+                let is_users = self.program.origin(env.scope) != Origin::Library;
+                return if is_users { self.opaque_type(ty, opaque, env) } else { ty };
             }
             syn::Type::TraitObject(_) => {
                 "kernels have no `dyn`, as a GPU has no dynamic dispatch; use a generic parameter, `impl Trait` or an enum"

@@ -16,7 +16,9 @@ impl Lowerer<'_> {
         arguments: &[Expr],
         at: Extent,
     ) -> Flow<Value> {
-        let (callable, arguments) = (self.value(function)?, self.values(arguments)?);
+        // Not a copy: a call changes the closure itself.
+        let callable = self.read(function, &self.resolve(&function.ty))?;
+        let arguments = self.values(arguments)?;
         self.at(at);
         self.call_value(&callable, &self.resolve(&function.ty), arguments)
     }

@@ -63,7 +63,8 @@ impl Lowerer<'_> {
             || !matches!(ty.head(), Head::Tuple | Head::Array | Head::Adt(_))
             || self.program.scalar_in(ty).is_some()
         {
-            return Ok(self.load(place, ty));
+            let value = self.load(place, ty);
+            return Ok(self.independent(value));
         }
         let mut parts = Vec::new();
         for Pair { present, places: [part, _], ty } in self.pairs(place, place, ty) {

@@ -46,7 +46,7 @@ impl<'p> Lowerer<'p> {
             | Kind::Field(..)
             | Kind::Index(..)
             | Kind::Deref(_)
-            | Kind::Unsize(_) => self.read(expression, ty),
+            | Kind::Unsize(_) => self.read(expression, ty).map(|value| self.taken(value)),
             Kind::Integer(_) | Kind::Float(_) | Kind::Str(_) => {
                 Ok(self.literal(&expression.kind, ty))
             }
@@ -85,7 +85,7 @@ impl<'p> Lowerer<'p> {
         }
     }
 
-    fn read(&mut self, expression: &Expr, ty: &Ty) -> Flow<Value> {
+    pub fn read(&mut self, expression: &Expr, ty: &Ty) -> Flow<Value> {
         Ok(match self.place(expression, false)? {
             Place::Value(value) => value,
             place => {
@@ -146,6 +146,7 @@ impl<'p> Lowerer<'p> {
         let (name, ty) =
             (&body.variables[variable.0].name, self.resolve(&body.variables[variable.0].ty));
         let value = self.load(&place, &ty);
+        let value = self.taken(value);
         Some((variable, self.materialize(Some(name), value, &ty)))
     }
 
@@ -188,7 +189,8 @@ impl<'p> Lowerer<'p> {
             self.at(rest.extent);
             for (index, field_ty) in self.part_types(ty).iter().enumerate() {
                 if fields.iter().all(|field| field.0 != index) {
-                    values.push((index, self.load(&base.field(index), field_ty)));
+                    let value = self.load(&base.field(index), field_ty);
+                    values.push((index, self.taken(value)));
                 }
             }
         }
@@ -202,7 +204,9 @@ impl<'p> Lowerer<'p> {
             return Ok(Value::Undefined);
         }
         if !self.program.is_data(ty) {
-            return Ok(Value::Fields(vec![value; ty.length() as usize]));
+            return Ok(Value::Fields(
+                (0..ty.length()).map(|_| self.taken(value.clone())).collect(),
+            ));
         }
         let (element, array) =
             (self.pack(&value, &ty.argument(0)), self.naga_type(ty, Atomics::Plain));

@@ -8,6 +8,7 @@ mod arguments;
 mod calls;
 mod constant;
 mod control;
+mod copies;
 mod data;
 mod derived;
 mod device;

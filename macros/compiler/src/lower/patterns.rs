@@ -216,6 +216,7 @@ impl Lowerer<'_> {
             Pattern::Bind { variable, by_reference, inner } => {
                 let value =
                     if *by_reference { place.clone().borrow() } else { self.load(place, ty) };
+                let value = self.taken(value);
                 self.bind_variable(*variable, value, binding);
                 self.bind_as(inner, place, ty, binding)
             }

@@ -63,18 +63,36 @@ impl Lowerer<'_> {
         if !self.can_share(&call.result()) {
             return Some(Value::Undefined);
         }
-        Some(self.map_scalars(&call.argument(0), &call.result(), &mut |this, id| {
-            let own = this.builder.scalar_of(id);
-            let argument =
-                this.builder.convert(id, if own == Scalar::BOOL { Scalar::U32 } else { own });
-            let result = this.subgroup_result(argument);
-            this.builder.push(Statement::SubgroupGather { mode, argument, result });
-            if own == Scalar::BOOL {
-                this.builder.binary_with(Op::NotEqual, result, 0)
-            } else {
+        let mut gather = |this: &mut Self, id| this.gather(mode, id);
+        Some(self.map_scalars(&call.argument(0), &call.result(), &mut gather))
+    }
+
+    /// Another lane's scalar. It travels in words, as some drivers crash on anything wider.
+    fn gather(&mut self, mode: GatherMode, value: Id) -> Id {
+        match self.builder.scalar_of(value) {
+            Scalar::BOOL => {
+                let word = self.builder.convert(value, Scalar::U32);
+                let word = self.gather(mode, word);
+                self.builder.binary_with(Op::NotEqual, word, 0)
+            }
+            wide @ Scalar { width: 8, .. } => {
+                let bits = self.builder.bitcast(value, Scalar::U64);
+                let [low, high] = [0, 32].map(|shift| {
+                    let half = self.builder.binary_with(Op::ShiftRight, bits, shift);
+                    let word = self.builder.convert(half, Scalar::U32);
+                    let word = self.gather(mode, word);
+                    let half = self.builder.convert(word, Scalar::U64);
+                    self.builder.binary_with(Op::ShiftLeft, half, shift)
+                });
+                let bits = self.builder.binary(Op::InclusiveOr, low, high);
+                self.builder.bitcast(bits, wide)
+            }
+            _ => {
+                let result = self.subgroup_result(value);
+                self.builder.push(Statement::SubgroupGather { mode, argument: value, result });
                 result
             }
-        }))
+        }
     }
 
     fn subgroup_result(&mut self, argument: Id) -> Id {

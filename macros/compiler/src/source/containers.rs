@@ -50,14 +50,17 @@ impl Program {
         item: syn::ItemTrait,
         unparsed: &'static [(&'static str, &'static str)],
     ) -> Rc<Container> {
+        let associated = item.items.iter().filter_map(|member| match member {
+            syn::TraitItem::Type(ty) => Some(ty.bounds.iter().cloned()),
+            _ => None,
+        });
+        let kind = ContainerKind::Trait {
+            name: name_of(&item.ident),
+            supertraits: item.supertraits.into_iter().collect(),
+            associated_bounds: associated.flatten().collect(),
+        };
         let members = item.items.into_iter().filter_map(|member| self.trait_member(scope, member));
-        self.container(
-            scope,
-            item.generics,
-            ContainerKind::Trait { name: name_of(&item.ident) },
-            members,
-            unparsed,
-        )
+        self.container(scope, item.generics, kind, members, unparsed)
     }
 
     pub(super) fn trait_member(
@@ -97,29 +100,39 @@ impl Program {
             );
         }
         let fallback = find_attribute(&item.attrs, "fallback").is_some();
-        let members =
-            self.impl_members(scope, item.items).into_iter().filter_map(|member| match member {
-                syn::ImplItem::Fn(item) if only_in_tests(&item.attrs) => None,
-                syn::ImplItem::Fn(item) => {
-                    self.refuse_cfg(&item.attrs);
-                    Some((
-                        name_of(&item.sig.ident),
-                        self.function(scope, item.attrs, item.sig, Some(item.block)),
-                    ))
-                }
-                syn::ImplItem::Const(item) => {
-                    self.refuse_cfg(&item.attrs);
-                    Some((
-                        name_of(&item.ident),
-                        self.constant(scope, item.ident, Some(item.ty), Some(item.expr)),
-                    ))
-                }
-                syn::ImplItem::Type(item) => {
-                    Some((name_of(&item.ident), alias(scope, item.generics, Some(item.ty))))
-                }
-                _ => None,
-            });
-        let kind = ContainerKind::Impl { self_ty: item.self_ty, of_trait, fallback };
+        let members = self.impl_members(scope, item.items);
+        let private = members.iter().filter_map(private_name).collect();
+        let members = members.into_iter().filter_map(|member| match member {
+            syn::ImplItem::Fn(item) if only_in_tests(&item.attrs) => None,
+            syn::ImplItem::Fn(item) => {
+                self.refuse_cfg(&item.attrs);
+                Some((
+                    name_of(&item.sig.ident),
+                    self.function(scope, item.attrs, item.sig, Some(item.block)),
+                ))
+            }
+            syn::ImplItem::Const(item) => {
+                self.refuse_cfg(&item.attrs);
+                Some((
+                    name_of(&item.ident),
+                    self.constant(scope, item.ident, Some(item.ty), Some(item.expr)),
+                ))
+            }
+            syn::ImplItem::Type(item) => {
+                Some((name_of(&item.ident), alias(scope, item.generics, Some(item.ty))))
+            }
+            _ => None,
+        });
+        let kind = ContainerKind::Impl { self_ty: item.self_ty, of_trait, fallback, private };
         self.container(scope, item.generics, kind, members, unparsed)
     }
+}
+
+fn private_name(member: &syn::ImplItem) -> Option<String> {
+    let (visibility, name) = match member {
+        syn::ImplItem::Fn(item) => (&item.vis, &item.sig.ident),
+        syn::ImplItem::Const(item) => (&item.vis, &item.ident),
+        _ => return None,
+    };
+    matches!(visibility, syn::Visibility::Inherited).then(|| name_of(name))
 }

@@ -111,25 +111,34 @@ pub struct Container {
 pub enum ContainerKind {
     Trait {
         name: String,
+        supertraits: Vec<syn::TypeParamBound>,
+        /// Those of all its associated types.
+        associated_bounds: Vec<syn::TypeParamBound>,
     },
     /// A `fallback` applies only where no other `impl` does.
     Impl {
         self_ty: Box<syn::Type>,
         of_trait: Option<syn::Path>,
         fallback: bool,
+        /// The members that are not `pub`.
+        private: Vec<String>,
     },
 }
 
 impl Container {
     pub fn trait_name(&self) -> Option<&str> {
         match &self.kind {
-            ContainerKind::Trait { name } => Some(name),
+            ContainerKind::Trait { name, .. } => Some(name),
             ContainerKind::Impl { .. } => None,
         }
     }
 
     pub fn is_inherent(&self) -> bool {
         matches!(self.kind, ContainerKind::Impl { of_trait: None, .. })
+    }
+
+    pub fn is_private(&self, member: &str) -> bool {
+        matches!(&self.kind, ContainerKind::Impl { private, .. } if private.iter().any(|name| name == member))
     }
 
     pub fn is_fallback(&self) -> bool {

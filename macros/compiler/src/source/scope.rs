@@ -1,7 +1,7 @@
 //! Modules and blocks, and looking a name up in them.
 
 use super::imports::{Import, Link};
-use super::{Def, LibraryModule};
+use super::{Container, Def, LibraryModule};
 use crate::macro_rules::Macros;
 use crate::program::Program;
 use crate::ty::Scalar;
@@ -109,6 +109,46 @@ impl Program {
             }
         }
         true
+    }
+
+    /// Whether a private item of the scope `home` can be named in `from`.
+    pub fn sees_private(&self, from: ScopeId, home: ScopeId) -> bool {
+        self.is_within(from, self.module_of(home))
+    }
+
+    /// Whether a block around `from`, but inside `outer`, has a function or a constant of this name.
+    pub fn hides(&self, mut from: ScopeId, outer: ScopeId, name: &str) -> bool {
+        while from != outer
+            && let Parent::Enclosing(enclosing) = self.parent(from)
+        {
+            if self
+                .lookup_in_scope(from, name, Namespace::Value, from)
+                .is_some_and(|def| !matches!(def, Def::Adt(_)))
+            {
+                return true;
+            }
+            from = enclosing;
+        }
+        false
+    }
+
+    /// Whether a trait's methods can be called in a scope, under whatever name it is imported.
+    pub fn has_trait(&self, mut scope: ScopeId, of_trait: &Container) -> bool {
+        let is_it = |def| matches!(def, Some(Def::Trait(found)) if found.id == of_trait.id);
+        if is_it(of_trait.trait_name().and_then(|name| self.lookup(scope, name, Namespace::Type))) {
+            return true;
+        }
+        loop {
+            let imports = self.with_scope(scope, |scope| scope.imports.clone());
+            let mut renamed = imports.iter().filter(|import| {
+                import.name.is_some() && import.name.as_ref() != import.path.last()
+            });
+            if renamed.any(|import| is_it(self.resolve_import(scope, import, Namespace::Type))) {
+                return true;
+            }
+            let Parent::Enclosing(outer) = self.parent(scope) else { return false };
+            scope = outer;
+        }
     }
 
     /// What the first segment of a path means in a scope.
