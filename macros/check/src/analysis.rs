@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 
 use crate::limits::{self, Excess};
 use crate::lints::{self, Findings};
-use crate::prover::{Condition, Conflict, Kind, Prover, SitePair, sites};
+use crate::preconditions::Preconditions;
+use crate::prover::{Conflict, Kind, Prover, SitePair, sites};
 use crate::trace::{self, Action, Input, Strategy};
-use crate::{Context, Level, Lint, Precondition, Quantity, Report, Uniformity};
+use crate::{Context, Level, Lint, Report, Uniformity};
 
 /// One trace, with the plain accesses that it could not prove.
 pub(crate) struct Attempt<'a> {
@@ -24,7 +25,7 @@ pub(crate) fn analyse(context: &Context<'_>) -> Result<Report, Excess> {
         // Such a barrier orders nothing, and the races that follow would only repeat the point.
         return Ok(Report { findings: findings.finish(), preconditions: Vec::new() });
     }
-    let mut conditions = Vec::new();
+    let mut conditions = Preconditions::default();
     let mut first = prover(context, &Strategy::default())?;
     let overlaps = first.conflicts(Kind::Atomic, None);
     let contended = contention(context, &mut first, &overlaps, &mut conditions)?;
@@ -33,7 +34,7 @@ pub(crate) fn analyse(context: &Context<'_>) -> Result<Report, Excess> {
         lints::unproven_access::abandoned(&first, abandoned, &mut findings);
     }
     let mut attempt = prove(context, first, &contended, &mut conditions)?;
-    let preconditions = preconditions(context, conditions);
+    let preconditions = conditions.finish(context);
     lints::conflicts(&mut attempt, &blamed, &mut findings);
     Ok(Report { findings: findings.finish(), preconditions })
 }
@@ -68,7 +69,7 @@ fn contention<'a>(
     context: &'a Context<'a>,
     first: &mut Prover<'a>,
     conflicts: &[Conflict],
-    conditions: &mut Vec<(naga::Span, Sizes)>,
+    conditions: &mut Preconditions,
 ) -> Result<BTreeSet<SitePair>, Excess> {
     let mut contended = pairs(first, conflicts);
     let hopeful = |conflict: &Conflict| {
@@ -88,7 +89,7 @@ fn contention<'a>(
         let left = unrolled.conflicts(Kind::Atomic, Some(&contended));
         if is_complete(&left) {
             contended = pairs(&unrolled, &left);
-            conditions.extend(sizes(context, &mut unrolled));
+            conditions.adopt(&mut unrolled);
         }
     }
     first.contended = Some(contended.clone());
@@ -100,7 +101,7 @@ fn prove<'a>(
     context: &'a Context<'a>,
     mut first: Prover<'a>,
     contended: &BTreeSet<SitePair>,
-    conditions: &mut Vec<(naga::Span, Sizes)>,
+    conditions: &mut Preconditions,
 ) -> Result<Attempt<'a>, Excess> {
     let busy: BTreeSet<_> = contended.iter().flat_map(|&(a, b)| [a, b]).collect();
     let loads = first.trace.accesses.iter().filter(|access| {
@@ -110,7 +111,7 @@ fn prove<'a>(
         loads.map(|load| load.site).filter(|site| !busy.contains(site)).collect();
     let conflicts = first.conflicts(Kind::Plain, None);
     let known = first.contended.clone();
-    conditions.extend(sizes(context, &mut first));
+    conditions.adopt(&mut first);
     let mut attempt = Attempt { prover: first, conflicts };
     for unroll in [false, true] {
         let Attempt { prover: last, conflicts } = &attempt;
@@ -129,67 +130,9 @@ fn prove<'a>(
         next.contended = known.clone();
         let conflicts = next.conflicts(Kind::Plain, only.as_ref());
         if is_complete(&conflicts) {
-            conditions.extend(sizes(context, &mut next));
+            conditions.adopt(&mut next);
             attempt = Attempt { prover: next, conflicts };
         }
     }
     Ok(attempt)
-}
-
-type Inequality = Vec<(i128, Vec<Quantity>)>;
-/// Inequalities of which a launch must meet one.
-type Sizes = Vec<Inequality>;
-
-/// A prover's conditions over quantities. Sizes that no host can name stay assumed.
-fn sizes(context: &Context<'_>, prover: &mut Prover<'_>) -> Vec<(naga::Span, Sizes)> {
-    let terms = &prover.trace.terms;
-    let product = |(scale, sizes): &(i128, Vec<trace::Term>)| {
-        let mut sizes =
-            sizes.iter().map(|&size| context.quantity(terms, size)).collect::<Option<Vec<_>>>()?;
-        sizes.sort_unstable();
-        Some((*scale, sizes))
-    };
-    let convert = |(span, condition): (naga::Span, Condition)| {
-        let sizes: Sizes =
-            condition.iter().filter_map(|bound| bound.iter().map(product).collect()).collect();
-        (!sizes.is_empty()).then_some((span, sizes))
-    };
-    prover.conditions.drain(..).filter_map(convert).collect()
-}
-
-/// The tighter of two inequalities that differ only in their constants, which come last.
-fn tighter(a: &Inequality, b: &Inequality) -> Option<Inequality> {
-    let (x, y) = (a.split_last()?, b.split_last()?);
-    (x.1 == y.1).then(|| if x.0 <= y.0 { a } else { b }.clone())
-}
-
-fn preconditions(context: &Context<'_>, conditions: Vec<(naga::Span, Sizes)>) -> Vec<Precondition> {
-    let mut merged: Vec<(naga::Span, Sizes)> = Vec::new();
-    for (span, sizes) in conditions {
-        match merged.iter_mut().find(|known| tighter(&known.1[0], &sizes[0]).is_some()) {
-            Some((_, known)) => {
-                *known =
-                    known.iter().filter_map(|a| sizes.iter().find_map(|b| tighter(a, b))).collect()
-            }
-            None => merged.push((span, sizes)),
-        }
-    }
-    let precondition = |(span, mut alternatives): (naga::Span, Sizes)| {
-        let terms = alternatives.remove(0);
-        Precondition { span, description: describe(context, &terms), terms, alternatives }
-    };
-    merged.into_iter().map(precondition).collect()
-}
-
-fn describe(context: &Context<'_>, terms: &Inequality) -> String {
-    let side = |sign: i128| {
-        let products = terms.iter().filter(|term| term.0 * sign > 0).map(|(scale, sizes)| {
-            let scale = (scale.abs() != 1 || sizes.is_empty()).then(|| scale.abs().to_string());
-            let factors =
-                scale.into_iter().chain(sizes.iter().map(|&size| context.quantity_name(size)));
-            factors.collect::<Vec<_>>().join(" * ")
-        });
-        products.reduce(|sum, next| format!("{sum} + {next}")).unwrap_or("0".to_owned())
-    };
-    format!("{} <= {}", side(-1), side(1))
 }

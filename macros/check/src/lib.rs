@@ -8,13 +8,14 @@
 
 mod analysis;
 mod grid;
+mod ir;
 mod limits;
 mod lint;
 mod lints;
 mod marker;
 mod names;
-mod operands;
 mod options;
+mod preconditions;
 mod prover;
 mod report;
 mod solver;

@@ -2,6 +2,8 @@
 
 use naga::{Block, Module, Statement};
 
+use crate::ir::each_child;
+
 /// The deepest nesting of blocks and calls.
 pub(crate) const MAX_DEPTH: usize = 200;
 /// The most statements and expressions, with every call inlined.
@@ -45,20 +47,6 @@ pub(crate) fn measure(module: &Module, body: &Block) -> Result<(), Excess> {
         }
     }
     Ok(())
-}
-
-/// Calls `visit` with each block directly inside a statement.
-pub(crate) fn each_child<'a>(statement: &'a Statement, mut visit: impl FnMut(&'a Block)) {
-    match statement {
-        Statement::Block(block) => visit(block),
-        Statement::If { accept: a, reject: b, .. }
-        | Statement::Loop { body: a, continuing: b, .. } => {
-            visit(a);
-            visit(b);
-        }
-        Statement::Switch { cases, .. } => cases.iter().for_each(|case| visit(&case.body)),
-        _ => {}
-    }
 }
 
 pub(crate) fn measure_workgroup(size: [u32; 3]) -> Result<(), Excess> {

@@ -3,7 +3,7 @@
 use naga::{BinaryOperator as B, MathFunction as M};
 
 use super::{Fault, Kernel};
-use crate::trace::{AccessId, Action, Carried, Function, Node, Op, Symbol, Term, Trace, Update};
+use crate::trace::{AccessId, Action, Function, Node, Op, Term, Trace, Update};
 use crate::{Finding, Lint};
 
 /// The most terms looked at for one atomic.
@@ -41,13 +41,6 @@ struct Search<'t> {
 }
 
 impl Search<'_> {
-    fn variable(&self, term: Term) -> Option<Carried> {
-        let Node::Symbol(Symbol::Carried(id, position), _) = self.trace.terms[term].node else {
-            return None;
-        };
-        self.trace.loops.get(id)?.carried.get(position).copied()
-    }
-
     /// Whether an integer's leading bits may be those of a negative float.
     fn has_raw_bits(&mut self, term: Term) -> bool {
         let terms = &self.trace.terms;
@@ -83,7 +76,7 @@ impl Search<'_> {
                 raw
             }
             _ if self.assumed.contains(&term) => false,
-            _ => self.variable(term).is_some_and(|variable| {
+            _ => self.trace.variable(term).is_some_and(|variable| {
                 self.assumed.push(term);
                 self.has_raw_bits(variable.first) || self.has_raw_bits(variable.next)
             }),
@@ -143,7 +136,7 @@ impl Search<'_> {
             }
             Node::AtLane(inner, _) => return self.not_negative(inner),
             _ => {
-                let Some(variable) = self.variable(float) else { return false };
+                let Some(variable) = self.trace.variable(float) else { return false };
                 self.assumed.push(float);
                 return self.not_negative(variable.first) && self.not_negative(variable.next);
             }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use naga::BinaryOperator as B;
 
-use crate::trace::{Access, AccessId, Action, Function, Input, Node, Op, Symbol, Term, Trace};
+use crate::trace::{Access, AccessId, Action, Function, Input, Node, Op, Term, Trace};
 
 /// A value keeps only its latest sources.
 const MAX_SOURCES: usize = 48;
@@ -144,10 +144,7 @@ impl Flow {
             }
         };
         trace.terms.each_operand(node, &mut absorb);
-        if let Node::Symbol(Symbol::Carried(id, position), _) = node
-            && let Some(variable) = trace.loops.get(id).and_then(|of| of.carried.get(position))
-            && variable.symbol == term
-        {
+        if let Some(variable) = trace.variable(term) {
             absorb(variable.first);
             absorb(variable.next);
         }

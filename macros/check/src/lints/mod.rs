@@ -8,6 +8,7 @@ pub(crate) mod divergent_barrier;
 mod findings;
 mod float_bits_order;
 mod flow;
+mod kernel;
 mod lost_update;
 mod relaxed_publish;
 mod reread_atomic;
@@ -23,119 +24,16 @@ mod weak_cas;
 use std::collections::BTreeSet;
 
 use crate::analysis::Attempt;
-use crate::prover::{Conflict, Prover, SitePair, sites};
-use crate::trace::{Access, AccessId, Action, Site, Term, Trace};
-use crate::{Context, Finding, witness};
+use crate::prover::{Conflict, Prover, sites};
+use crate::trace::{AccessId, Site};
+use crate::{Finding, witness};
 pub(crate) use findings::Findings;
-use flow::Flow;
-
-/// What a lint looks at.
-struct Kernel<'k, 'a> {
-    context: &'a Context<'a>,
-    prover: &'k mut Prover<'a>,
-    flow: Flow,
-    /// The atomic accesses that are checked.
-    atomics: Vec<AccessId>,
-    /// The pairs of atomic sites with a conditional barrier between, that no launch was seen to skip.
-    doubtful: BTreeSet<SitePair>,
-    /// The pairs seen to run at once, which stand even if the budget ran out on others.
-    shown: BTreeSet<SitePair>,
-}
+use kernel::Kernel;
 
 /// A finding, with the accesses that it accounts for.
 struct Fault {
     finding: Finding,
     accesses: Vec<AccessId>,
-}
-
-impl<'k, 'a> Kernel<'k, 'a> {
-    fn new(prover: &'k mut Prover<'a>) -> Self {
-        let (context, accesses) = (prover.context, &prover.trace.accesses);
-        let checked = |&id: &AccessId| {
-            accesses[id].action.is_atomic()
-                && !context.options.trusted.contains(&accesses[id].global)
-        };
-        let atomics = (0..accesses.len()).filter(checked).collect();
-        Kernel {
-            context,
-            flow: Flow::of(&prover.trace),
-            prover,
-            atomics,
-            doubtful: BTreeSet::new(),
-            shown: BTreeSet::new(),
-        }
-    }
-
-    fn doubt(&mut self, overlaps: &[Conflict]) {
-        let mut work = 0;
-        for overlap in overlaps {
-            let pair = sites(self.access(overlap.accesses[0]), self.access(overlap.accesses[1]));
-            if self.shown.contains(&pair) || witness::can_coincide(self.prover, overlap, &mut work)
-            {
-                self.shown.insert(pair);
-                self.doubtful.remove(&pair);
-            } else {
-                self.doubtful.insert(pair);
-            }
-        }
-    }
-
-    fn trace(&self) -> &Trace {
-        &self.prover.trace
-    }
-
-    fn access(&self, id: AccessId) -> &Access {
-        &self.prover.trace.accesses[id]
-    }
-
-    fn cell(&self, id: AccessId) -> String {
-        self.context.cell(&self.trace().terms, self.access(id))
-    }
-
-    fn same_cell(&self, a: AccessId, b: AccessId) -> bool {
-        let (a, b) = (self.access(a), self.access(b));
-        a.global == b.global && a.index == b.index
-    }
-
-    /// Whether `user` has the result of `source` for the very cell it accesses, and not for the
-    /// cell of an earlier iteration.
-    fn reads_own_cell(&self, source: AccessId, user: AccessId, through: &[Term]) -> bool {
-        let (trace, found) = (self.trace(), self.access(source).found);
-        let moves = |id| self.access(user).index.iter().any(|&index| trace.varies(index, id));
-        self.same_cell(source, user)
-            && (!self.access(user).at.within.is_some_and(moves)
-                || trace.terms.reach(through, |term| term >= found).contains(&found))
-    }
-
-    /// The writes to the same variable that another thread may make while this access runs.
-    fn rivals(&self, id: AccessId) -> impl Iterator<Item = AccessId> {
-        self.atomics.iter().copied().filter(move |&other| {
-            let (a, b) = (self.access(id), self.access(other));
-            a.global == b.global
-                && b.action.writes()
-                && (self.prover.contended.is_some() || self.shown.contains(&sites(a, b)))
-                && self.prover.may_overlap(a, b)
-                && !self.doubtful.contains(&sites(a, b))
-        })
-    }
-
-    fn is_contended(&self, id: AccessId) -> bool {
-        self.rivals(id).next().is_some()
-    }
-
-    fn guards(&self, id: AccessId) -> Vec<Term> {
-        self.trace().paths.iter(self.access(id).at.guards).collect()
-    }
-
-    /// Whether an access overwrites its cell whatever it holds.
-    fn overwrites(&self, id: AccessId) -> bool {
-        matches!(self.access(id).action, Action::Store | Action::Swap)
-    }
-
-    /// Whether every thread that runs `inner` runs `outer` too.
-    fn implies(&self, inner: AccessId, outer: AccessId) -> bool {
-        self.trace().paths.starts_with(self.access(inner).at.guards, self.access(outer).at.guards)
-    }
 }
 
 /// Runs the lints on atomics, and returns the accesses whose results were found unusable.

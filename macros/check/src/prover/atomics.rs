@@ -54,14 +54,6 @@ impl Trace {
             _ => Some(Count { up, amount }),
         }
     }
-
-    /// Whether two accesses are to different variables, fields or constant indices.
-    pub fn apart(&self, a: &Access, b: &Access) -> bool {
-        let differ = |(&a, &b): (&Term, &Term)| {
-            a != b && self.terms.as_constant(a).and(self.terms.as_constant(b)).is_some()
-        };
-        a.global != b.global || a.index.iter().zip(&b.index).any(differ)
-    }
 }
 
 impl Prover<'_> {

@@ -3,7 +3,7 @@
 use naga::{Expression, Function, Handle, Module, Statement};
 
 use super::Global;
-use crate::limits::each_child;
+use crate::ir::each_child;
 
 #[derive(Default)]
 pub(super) struct Effects {

@@ -9,9 +9,9 @@ use naga::{
 };
 
 use super::machine::{Frame, Machine, State, Value};
-use super::memory::Place;
+use super::place::Place;
 use super::{Bits, Function, Input, Node, Op, Site, Sort, Term};
-use crate::operands::each_operand;
+use crate::ir::each_operand;
 
 /// The longest array whose elements are followed one by one.
 const MAX_ELEMENTS: u32 = 32;

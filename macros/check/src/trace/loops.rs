@@ -6,10 +6,11 @@ use naga::Statement;
 
 use super::effects::Effects;
 use super::machine::{Frame, Machine, OpenLoop, State, Value};
-use super::memory::{Place, Root};
+use super::place::{Place, Root};
+use super::survey::{Motion, Survey, UNKNOWN};
 use super::{
-    Action, Carried, Global, Induction, Input, Loop, LoopId, Node, Op, Scope, Site, Sort, Symbol,
-    Term, Trace, Trend,
+    Action, Carried, Global, Induction, Input, Loop, LoopId, Op, Scope, Site, Sort, Symbol, Term,
+    Trace, Trend,
 };
 
 /// After this many steps in all, no more loops are unrolled.
@@ -22,38 +23,6 @@ struct Changes {
     variables: Vec<usize>,
     globals: Vec<Global>,
     barrier: bool,
-}
-
-/// How one variable changes.
-#[derive(Clone, Copy)]
-enum Motion {
-    Step(Term),
-    /// It has this value in odd iterations, and its first in even ones.
-    Alternates(Term),
-    Other {
-        scope: Scope,
-        input: Input,
-        trend: Trend,
-        power_of_two: bool,
-    },
-}
-
-/// Nothing is known, which is always safe to say.
-const UNKNOWN: Motion = Motion::Other {
-    scope: Scope::Thread,
-    input: Input::Data,
-    trend: Trend::Unknown,
-    power_of_two: false,
-};
-
-struct Survey {
-    motions: Vec<Motion>,
-    /// The threads that agree on the number of iterations.
-    scope: Scope,
-    /// Whether a variable follows from constants alone, but by no closed form.
-    wants_unrolling: bool,
-    /// Whether it loads, swaps or compare-exchanges, as the loops that lints study do.
-    polls: bool,
 }
 
 /// The lengths of everything that a pass over a loop appends to.
@@ -315,135 +284,5 @@ impl<'a> Machine<'a> {
         let survey = self.trace.classify(id, changes.barrier, polls);
         self.rewind(frame, mark);
         survey
-    }
-}
-
-impl Trace {
-    fn classify(&mut self, id: LoopId, barrier: bool, polls: bool) -> Survey {
-        let carried = self.loops[id].carried.clone();
-        let goes_on = self.goes_on(id);
-        let goes_on = self.terms.all(&goes_on);
-        let reads: Vec<Vec<usize>> = carried.iter().map(|c| self.carried_in(c.next, id)).collect();
-        let mut levels: Vec<(Scope, Input)> = carried
-            .iter()
-            .map(|c| {
-                let (first, next) = (&self.terms[c.first], &self.terms[c.next]);
-                (first.scope.max(next.scope), first.input.max(next.input).max(Input::Launch))
-            })
-            .collect();
-        let mut constant: Vec<bool> =
-            carried.iter().map(|c| self.terms[c.first].input == Input::Lane).collect();
-        let mut seconds = self.alternations(id, &carried);
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for (index, reads) in reads.iter().enumerate() {
-                let old = (levels[index], constant[index], seconds[index]);
-                for &read in reads {
-                    levels[index] =
-                        (levels[index].0.max(levels[read].0), levels[index].1.max(levels[read].1));
-                    constant[index] &= constant[read];
-                    seconds[index] = seconds[read].and(seconds[index]);
-                }
-                changed |= old != (levels[index], constant[index], seconds[index]);
-            }
-        }
-        let tested = self.carried_in(goes_on, id).into_iter().map(|read| levels[read].0);
-        let scope = tested.fold(self.terms[goes_on].scope, Scope::max);
-        let scope = if barrier { scope.min(Scope::Workgroup) } else { scope };
-        let mut wants_unrolling = false;
-        let mut motions = Vec::new();
-        for (index, variable) in carried.iter().enumerate() {
-            let (own_scope, input) = levels[index];
-            motions.push(if let Some(second) = seconds[index] {
-                Motion::Alternates(second)
-            } else if let Some(step) = self.step(id, variable) {
-                Motion::Step(step)
-            } else {
-                wants_unrolling |=
-                    constant[index] && input == Input::Launch && reads[index].contains(&index);
-                let (trend, power_of_two) = self.trend(variable);
-                Motion::Other { scope: own_scope.max(scope), input, trend, power_of_two }
-            });
-        }
-        Survey { motions, scope, wants_unrolling, polls }
-    }
-
-    /// The positions of the loop's variables that a term reads.
-    fn carried_in(&self, term: Term, id: LoopId) -> Vec<usize> {
-        let inside = self.terms.reach(&[term], |term| self.varies(term, id));
-        let position = |term: Term| match self.terms[term].node {
-            Node::Symbol(Symbol::Carried(of, position), _) if of == id => Some(position),
-            _ => None,
-        };
-        inside.into_iter().filter_map(position).collect()
-    }
-
-    /// For each variable that is back at its first value after two iterations, its second value.
-    fn alternations(&mut self, id: LoopId, carried: &[Carried]) -> Vec<Option<Term>> {
-        let simple = |trace: &Trace, c: &Carried| trace.terms[c.next].depth <= 4;
-        let firsts: Vec<_> = carried.iter().map(|c| (c.symbol, c.first)).collect();
-        let mut seconds = Vec::new();
-        for c in carried {
-            let second =
-                if simple(self, c) { self.terms.substitute(c.next, &firsts) } else { c.next };
-            seconds.push((c.symbol, second));
-        }
-        let alternates = |(c, &(_, second)): (&Carried, &(Term, Term))| {
-            let returns = simple(self, c)
-                && !self.varies(second, id)
-                && self.terms.substitute(c.next, &seconds) == c.first;
-            returns.then_some(second)
-        };
-        carried.iter().zip(&seconds).map(alternates).collect()
-    }
-
-    fn step(&mut self, id: LoopId, variable: &Carried) -> Option<Term> {
-        let mut sum = self.terms.sum(variable.next);
-        sum.parts.remove(sum.parts.iter().position(|&part| part == (variable.symbol, 1))?);
-        let fixed = sum.parts.iter().all(|part| !self.varies(part.0, id));
-        fixed.then(|| self.terms.add_up(&sum.parts, sum.constant))
-    }
-
-    fn trend(&self, variable: &Carried) -> (Trend, bool) {
-        if let Node::Binary(op @ (Op::Div | Op::Mul), operand, by) = self.terms[variable.next].node
-            && let Some(by) = self.terms.as_constant(by)
-            && operand == variable.symbol
-        {
-            let trend = if op == Op::Div { Trend::Falls } else { Trend::Unknown };
-            return (trend, by.is_power_of_two() && self.is_power_of_two(variable.first));
-        }
-        (self.gain(variable.next, variable.symbol, 6).map_or(Trend::Unknown, Trend::Gains), false)
-    }
-
-    /// The most by which `value` exceeds `base`, if it is `base` plus something small.
-    fn gain(&self, value: Term, base: Term, depth: u32) -> Option<u32> {
-        let gain = |term| self.gain(term, base, depth.checked_sub(1)?);
-        let most = match self.terms[value].node {
-            _ if value == base => 0,
-            Node::Select(_, a, b) => gain(a)?.max(gain(b)?),
-            Node::Binary(Op::Add, a, b) => match gain(a) {
-                Some(most) => most.checked_add(self.terms[b].max)?,
-                None => gain(b)?.checked_add(self.terms[a].max)?,
-            },
-            _ => return None,
-        };
-        (most < 1 << 16).then_some(most)
-    }
-
-    /// Whether a term is plainly zero or a power of two.
-    pub fn is_power_of_two(&self, term: Term) -> bool {
-        match self.terms[term].node {
-            Node::Const(value) => value.count_ones() <= 1,
-            Node::Binary(Op::Shl | Op::Shr, a, _) => self.is_power_of_two(a),
-            Node::Binary(Op::Mul | Op::Div, a, b) => {
-                self.terms.as_constant(b).is_some_and(u32::is_power_of_two)
-                    && self.is_power_of_two(a)
-            }
-            Node::Symbol(Symbol::Carried(id, position), _) => {
-                let variable = self.loops.get(id).and_then(|l| l.carried.get(position));
-                variable.is_some_and(|c| c.symbol == term && c.power_of_two)
-            }
-            _ => false,
-        }
     }
 }

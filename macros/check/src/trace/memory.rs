@@ -1,85 +1,11 @@
 //! Loads, stores and atomics: variables are updated, and the rest is recorded.
 
-use naga::{
-    AddressSpace, ArraySize, AtomicFunction, Expression as E, Handle, ImageClass, Module, Span,
-    Statement, StorageAccess, TypeInner,
-};
+use naga::{AtomicFunction, Expression as E, Handle, Span, Statement};
 
 use super::machine::{Frame, Machine, State, Value};
-use super::{
-    Access, Action, Exchange, Function, Global, Input, Node, Scope, Site, Sort, Space, Step,
-    Symbol, Term, Trace, Update,
-};
-use crate::Dialect;
-use crate::names::{is_length, member};
-use crate::operands::each_operand;
-
-/// How many earlier accesses are searched for the write that a read sees.
-const LOOKBACK: usize = 256;
-
-#[derive(Clone, Copy)]
-pub(super) enum Root {
-    /// A local or private variable, by its position in the state.
-    Variable(usize),
-    Constant(Global),
-    Mutable(Global, Space),
-}
-
-#[derive(Clone)]
-pub(super) struct Place {
-    pub root: Root,
-    index: Vec<Term>,
-    /// Shorter than `index` by a vector's component, as a whole vector is one location.
-    steps: Vec<Step>,
-}
-
-impl Place {
-    pub fn variable(position: usize) -> Place {
-        Place { root: Root::Variable(position), index: Vec::new(), steps: Vec::new() }
-    }
-
-    pub fn global(module: &Module, global: Global) -> Place {
-        let variable = &module.global_variables[global];
-        let mut ty = &module.types[variable.ty].inner;
-        if let TypeInner::BindingArray { base, .. } = *ty {
-            ty = &module.types[base].inner;
-        }
-        let writable = |access: StorageAccess| access.contains(StorageAccess::STORE);
-        let root = match (variable.space, ty) {
-            (AddressSpace::Private, _) => Root::Variable(global.index()),
-            (AddressSpace::WorkGroup, _) => Root::Mutable(global, Space::Shared),
-            (AddressSpace::Storage { access }, _) if writable(access) => {
-                Root::Mutable(global, Space::Buffer)
-            }
-            (_, &TypeInner::Image { class: ImageClass::Storage { access, .. }, .. })
-                if writable(access) =>
-            {
-                Root::Mutable(global, Space::Texture)
-            }
-            _ => Root::Constant(global),
-        };
-        Place { root, index: Vec::new(), steps: Vec::new() }
-    }
-
-    /// The part of this place that an index selects, given the type of the pointer to it.
-    pub fn step(&self, module: &Module, pointer: &TypeInner, index: Term) -> Place {
-        let mut place = self.clone();
-        place.index.push(index);
-        place.steps.extend(match *pointer {
-            TypeInner::Pointer { base, .. } => match module.types[base].inner {
-                TypeInner::Struct { .. } => Some(Step::Field(base)),
-                TypeInner::Array { size: ArraySize::Constant(n), .. } => {
-                    Some(Step::Element(Some(n.get())))
-                }
-                TypeInner::Vector { .. } => None,
-                _ => Some(Step::Element(None)),
-            },
-            TypeInner::ValuePointer { .. } => None,
-            _ => Some(Step::Element(None)),
-        });
-        place
-    }
-}
+use super::place::{Place, Root};
+use super::{Access, Action, Exchange, Function, Input, Scope, Site, Sort, Symbol, Term, Update};
+use crate::ir::each_operand;
 
 /// An access about to be recorded.
 #[derive(Clone, Copy)]
@@ -92,54 +18,6 @@ struct Operation {
 }
 
 impl<'a> Machine<'a> {
-    pub fn length(&mut self, place: &Place) -> Term {
-        match place.root {
-            Root::Constant(global) | Root::Mutable(global, _) => {
-                self.trace.terms.intern(Node::Length(global))
-            }
-            Root::Variable(_) => self.unknown(Sort::Unsigned),
-        }
-    }
-
-    pub fn image_size(&mut self, place: &Place, ty: &TypeInner) -> Term {
-        let (Root::Constant(global) | Root::Mutable(global, _)) = place.root else {
-            return self.unknown(Sort::of(ty));
-        };
-        let list = self.trace.terms.list(&[&[Term::ZERO], &place.index[..]].concat());
-        self.trace.terms.intern(Node::Memory(global, list, Sort::of(ty)))
-    }
-
-    fn place(&mut self, frame: &mut Frame<'a>, pointer: Handle<E>) -> Option<std::rc::Rc<Place>> {
-        match self.value(frame, pointer) {
-            Value::Place(place) => Some(place),
-            _ => None,
-        }
-    }
-
-    fn texel(
-        &mut self,
-        frame: &mut Frame<'a>,
-        image: Handle<E>,
-        coordinate: Handle<E>,
-        layer: Option<Handle<E>>,
-    ) -> Option<Place> {
-        let mut place = Place::clone(&*self.place(frame, image)?);
-        let (value, types) = (self.term(frame, coordinate), std::rc::Rc::clone(&frame.types));
-        let ty = types.get(coordinate, &self.module.types);
-        let axes = if let TypeInner::Vector { size, .. } = *ty { size as u32 } else { 1 };
-        place.index.extend((0..axes).map(|axis| self.component(value, ty, axis)));
-        place.index.extend(layer.map(|layer| self.term(frame, layer)));
-        place.steps.resize(place.index.len(), Step::Element(None));
-        Some(place)
-    }
-
-    /// The whole array that a cooperative matrix is loaded from or stored to.
-    fn matrix(&mut self, frame: &mut Frame<'a>, pointer: Handle<E>) -> Option<Place> {
-        let mut place = Place::clone(&*self.place(frame, pointer)?);
-        *place.index.last_mut()? = self.unknown(Sort::Unsigned);
-        Some(place)
-    }
-
     pub fn load_expression(
         &mut self,
         frame: &mut Frame<'a>,
@@ -212,96 +90,6 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Picks the arm of a merged value that the branches taken since then imply.
-    pub fn resolve(&self, mut value: Term, state: &State) -> Term {
-        let Trace { terms, paths, .. } = &self.trace;
-        while let Node::Select(test, yes, no) = terms[value].node
-            && let Some(holds) = paths.decides(terms, state.guards, test)
-        {
-            value = if holds { yes } else { no };
-        }
-        value
-    }
-
-    fn constant_memory(&mut self, global: Global, place: &Place, sort: Sort) -> Term {
-        let variable = &self.module.global_variables[global];
-        let terms = &mut self.trace.terms;
-        let is_argument = matches!(variable.space, AddressSpace::Uniform | AddressSpace::Immediate)
-            && place.index.iter().all(|&index| terms.as_constant(index).is_some());
-        let version = if is_argument {
-            Term::ZERO
-        } else {
-            terms.opaque(Function::Version(0), &[], Sort::Other)
-        };
-        let list = terms.list(&[&[version], &place.index[..]].concat());
-        let value = terms.intern(Node::Memory(global, list, sort));
-        if is_argument
-            && self.options.dialect == Dialect::Rust
-            && member(self.module, terms, value).is_some_and(|m| is_length(self.module, m))
-        {
-            terms.refine(value).max = i32::MAX as u32;
-        }
-        value
-    }
-
-    /// Until the first race, threads of a workgroup that read one location between the same two
-    /// barriers or writes read the same value.
-    fn still_memory(&mut self, global: Global, place: &Place, sort: Sort, state: &State) -> Term {
-        let changing =
-            self.open.iter().rfind(|open| open.barrier || open.globals.contains(&global));
-        let iteration = changing.map(|open| self.trace.loops[open.id].iteration);
-        let terms = &mut self.trace.terms;
-        let version = Function::Version(self.versions[global.index()] + 1);
-        let version = terms.opaque(version, iteration.as_slice(), Sort::Other);
-        let scope = &mut terms.refine(version).scope;
-        *scope = Scope::Workgroup.max(*scope);
-        let list = terms.list(&[&[version], &place.index[..]].concat());
-        let unknown = terms.intern(Node::Memory(global, list, sort));
-        self.forward(global, place, unknown, state).unwrap_or(unknown)
-    }
-
-    /// What a single thread left at a place before the last barrier, for all to read.
-    fn forward(
-        &mut self,
-        global: Global,
-        place: &Place,
-        otherwise: Term,
-        state: &State,
-    ) -> Option<Term> {
-        let Trace { terms, paths, accesses, barriers, .. } = &mut self.trace;
-        if place.index.iter().any(|&index| terms[index].scope == Scope::Thread) {
-            return None;
-        }
-        let apart = |(&a, &b): (&Term, &Term)| {
-            a != b && terms.as_constant(a).and(terms.as_constant(b)).is_some()
-        };
-        let write = accesses.iter_mut().rev().take(LOOKBACK).find(|access| {
-            access.global == global
-                && access.action.writes()
-                && !access.index.iter().zip(&place.index).any(apart)
-        })?;
-        let &[lane] = &*paths.lanes(write.at.guards) else { return None };
-        let inner = match write.at.within {
-            Some(id) => self.open.iter().position(|open| open.id == id)? + 1,
-            None => 0,
-        };
-        let barrier = barriers[write.at.segment..]
-            .iter()
-            .find(|b| b.orders(write.space) && paths.starts_with(state.guards, b.at.guards))?;
-        let whole = write.index == place.index && write.steps.len() == place.index.len();
-        if !whole
-            || !matches!(write.action, Action::Write | Action::Store | Action::Swap)
-            || self.open[inner..].iter().any(|open| open.globals.contains(&global))
-        {
-            return None;
-        }
-        let written = terms.all(&paths.beyond(write.at.guards, barrier.at.guards));
-        let (written, value) = (terms.at_lane(written, lane), terms.at_lane(write.value, lane));
-        write.forwarded = write.space == Space::Shared;
-        let merged = terms.select(written, value, otherwise);
-        Some(self.resolve(merged, state))
-    }
-
     fn record(&mut self, place: &Place, operation: Operation, found: Term, state: &State) {
         let Root::Mutable(global, space) = place.root else { return };
         let Operation { site, span, action, sort, mut value } = operation;
@@ -329,21 +117,6 @@ impl<'a> Machine<'a> {
             found,
             forwarded: false,
         });
-    }
-
-    /// An aggregate with one part replaced.
-    fn insert(&mut self, whole: Term, index: &[Term], value: Term) -> Term {
-        let [first, ref rest @ ..] = *index else { return value };
-        let terms = &mut self.trace.terms;
-        if let (Node::Compose(list), Some(position)) = (terms[whole].node, terms.as_constant(first))
-        {
-            let mut items = terms.items(list).to_vec();
-            if let Some(item) = items.get_mut(position as usize) {
-                *item = self.insert(*item, rest, value);
-                return self.trace.terms.compose(&items);
-            }
-        }
-        self.trace.terms.opaque(Function::Other(0), &[&[whole, value], index].concat(), Sort::Other)
     }
 
     pub fn memory_statement(

@@ -4,6 +4,9 @@
 //! barriers in program order, each with the condition under which it runs. A loop is either
 //! unrolled, or run once for an iteration that could be any iteration.
 
+mod branches;
+mod builtins;
+mod contents;
 mod effects;
 mod expression;
 mod fold;
@@ -11,7 +14,9 @@ mod loops;
 mod machine;
 mod memory;
 mod path;
+mod place;
 mod rewrite;
+mod survey;
 mod term;
 
 use std::collections::BTreeSet;
@@ -236,6 +241,27 @@ pub(crate) enum ClaimKind {
 }
 
 impl Trace {
+    /// Whether two accesses are to different variables, fields or constant indices.
+    pub fn apart(&self, a: &Access, b: &Access) -> bool {
+        let differ = |(&a, &b): (&Term, &Term)| {
+            a != b && self.terms.as_constant(a).and(self.terms.as_constant(b)).is_some()
+        };
+        a.global != b.global || a.index.iter().zip(&b.index).any(differ)
+    }
+
+    /// The loop variable that a term is, unless its loop has been run again since.
+    pub fn variable(&self, term: Term) -> Option<Carried> {
+        let Node::Symbol(Symbol::Carried(id, position), _) = self.terms[term].node else {
+            return None;
+        };
+        self.loops
+            .get(id)?
+            .carried
+            .get(position)
+            .copied()
+            .filter(|variable| variable.symbol == term)
+    }
+
     /// The loops around a point, outermost first.
     pub fn nest(&self, mut within: Option<LoopId>) -> Vec<LoopId> {
         let mut nest = Vec::new();

@@ -1,6 +1,6 @@
-//! The operands of naga's expressions.
+//! What lies directly inside naga's expressions and statements.
 
-use naga::{Expression as E, Handle, ImageQuery};
+use naga::{Block, Expression as E, Handle, ImageQuery, Statement};
 
 /// Calls `visit` with each operand of an expression.
 pub(crate) fn each_operand(expression: &E, mut visit: impl FnMut(Handle<E>)) {
@@ -32,6 +32,20 @@ pub(crate) fn each_operand(expression: &E, mut visit: impl FnMut(Handle<E>)) {
         }
         E::ImageQuery { query: ImageQuery::Size { level }, .. } => all(&[level]),
         E::CooperativeLoad { ref data, .. } => all(&[Some(data.pointer), Some(data.stride)]),
+        _ => {}
+    }
+}
+
+/// Calls `visit` with each block directly inside a statement.
+pub(crate) fn each_child<'a>(statement: &'a Statement, mut visit: impl FnMut(&'a Block)) {
+    match statement {
+        Statement::Block(block) => visit(block),
+        Statement::If { accept: a, reject: b, .. }
+        | Statement::Loop { body: a, continuing: b, .. } => {
+            visit(a);
+            visit(b);
+        }
+        Statement::Switch { cases, .. } => cases.iter().for_each(|case| visit(&case.body)),
         _ => {}
     }
 }

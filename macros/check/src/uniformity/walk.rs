@@ -1,123 +1,16 @@
-//! WGSL's uniformity analysis: a graph of what depends on what, searched from the values that
-//! may differ between the threads of a workgroup.
+//! WGSL's rule for each statement and expression, as edges of the graph.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
 use naga::{
     AddressSpace, Binding, Block, BuiltIn, EntryPoint, Expression, Function, Handle, ImageClass,
     Module, Span, Statement, StorageAccess, TypeInner,
 };
 
-use crate::limits::{self, each_child};
-use crate::operands::each_operand;
-
-type Node = usize;
-/// The node that depends on nothing.
-const UNIFORM: Node = 0;
-
-/// Which values and statements of an entry function are uniform across a workgroup, by the rules
-/// that browsers enforce. Past the checker's limits on size and nesting, nothing is.
-pub struct Uniformity {
-    /// For each non-uniform node, the node that made it so; itself for a source.
-    cause: Vec<Option<Node>>,
-    origins: Vec<Origin>,
-    values: Vec<Node>,
-    /// By the statement's address: control on reaching it, and at the head of a loop.
-    statements: BTreeMap<usize, (Node, Node)>,
-    collectives: Vec<(Span, Collective, Node)>,
-}
-
-#[derive(Clone, Copy)]
-enum Origin {
-    Derived,
-    Branch(Span),
-    Source(Span, Source),
-}
-
-/// Why a value may differ between threads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Source {
-    ThreadId,
-    Memory,
-    Subgroup,
-}
-
-/// An operation that all threads must reach together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Collective {
-    Barrier,
-    Subgroup,
-}
-
-/// A collective under non-uniform control.
-pub(crate) struct Divergence {
-    pub span: Span,
-    pub collective: Collective,
-    pub branch: Option<Span>,
-    pub source: (Span, Source),
-}
-
-impl Uniformity {
-    /// Analyses an entry point. Statements are known by address, so ask before moving them.
-    pub fn of(module: &Module, entry: &EntryPoint) -> Self {
-        let mut graph = Graph {
-            module,
-            edges: Vec::new(),
-            origins: vec![Origin::Derived],
-            variables: Vec::new(),
-            trail: Vec::new(),
-            targets: Vec::new(),
-            statements: BTreeMap::new(),
-            collectives: Vec::new(),
-        };
-        let mut values = Vec::new();
-        if limits::measure(module, &entry.function.body).is_ok() {
-            let arguments = entry.function.arguments.iter();
-            let arguments = arguments.map(|a| graph.input(a.binding.as_ref(), a.ty)).collect();
-            let (frame, _) = graph.function(&entry.function, arguments, UNIFORM);
-            values = frame.values.iter().map(|value| value.node).collect();
-        }
-        let cause = graph.spread();
-        let Graph { origins, statements, collectives, .. } = graph;
-        Uniformity { cause, origins, values, statements, collectives }
-    }
-
-    /// Whether an expression of the entry function has one value for the whole workgroup.
-    pub fn value_is_uniform(&self, expression: Handle<Expression>) -> bool {
-        self.values.get(expression.index()).is_some_and(|&node| self.cause[node].is_none())
-    }
-
-    /// Whether all threads of a workgroup reach a statement together. Unreachable ones are not.
-    pub fn control_is_uniform(&self, statement: &Statement) -> bool {
-        self.statements.get(&address(statement)).is_some_and(|at| self.cause[at.0].is_none())
-    }
-
-    /// Whether all threads of a workgroup make the same iterations of a loop.
-    pub fn loop_is_uniform(&self, statement: &Statement) -> bool {
-        self.statements.get(&address(statement)).is_some_and(|at| self.cause[at.1].is_none())
-    }
-
-    pub(crate) fn divergences(&self) -> Vec<Divergence> {
-        let trace = |&(span, collective, mut node): &(Span, Collective, Node)| {
-            let mut branch = None;
-            loop {
-                match self.origins[node] {
-                    Origin::Source(at, why) => {
-                        return Some(Divergence { span, collective, branch, source: (at, why) });
-                    }
-                    Origin::Branch(at) => branch = branch.or(Some(at)),
-                    Origin::Derived => {}
-                }
-                node = self.cause[node]?;
-            }
-        };
-        self.collectives.iter().filter_map(trace).collect()
-    }
-}
-
-fn address(statement: &Statement) -> usize {
-    std::ptr::from_ref(statement).addr()
-}
+use super::graph::{BREAK, Behaviour, CONTINUE, Graph, NEXT, Node, Origin, RETURN, UNIFORM};
+use super::{Collective, Source, address};
+use crate::ir::{each_child, each_operand};
+use crate::limits;
 
 #[derive(Clone, Copy)]
 struct Value {
@@ -145,71 +38,35 @@ struct Frame<'a> {
     result: Node,
 }
 
-/// The ways in which a statement may end, as bits.
-type Behaviour = u8;
-const NEXT: Behaviour = 1;
-const BREAK: Behaviour = 2;
-const CONTINUE: Behaviour = 4;
-const RETURN: Behaviour = 8;
-
-/// A place that control jumps to, with a node for each variable that may have changed on the way.
-struct Target {
-    jump: Behaviour,
-    joins: Vec<(usize, Node)>,
-}
-
-struct Graph<'a> {
+pub(super) struct Walk<'a> {
     module: &'a Module,
-    /// Pairs of a node and a node that depends on it.
-    edges: Vec<(Node, Node)>,
-    origins: Vec<Origin>,
-    variables: Vec<Node>,
-    /// Assignments with the node that each replaced, so that a branch can be undone.
-    trail: Vec<(usize, Node)>,
-    targets: Vec<Target>,
-    statements: BTreeMap<usize, (Node, Node)>,
-    collectives: Vec<(Span, Collective, Node)>,
+    pub graph: Graph,
+    /// The node of each expression of the entry function.
+    pub values: Vec<Node>,
+    pub statements: BTreeMap<usize, (Node, Node)>,
+    pub collectives: Vec<(Span, Collective, Node)>,
 }
 
-impl<'a> Graph<'a> {
-    fn node(&mut self, origin: Origin, inputs: &[Node]) -> Node {
-        self.origins.push(origin);
-        let node = self.origins.len() - 1;
-        for &input in inputs {
-            self.edges.push((input, node));
+impl<'a> Walk<'a> {
+    pub fn through(module: &'a Module, entry: &'a EntryPoint) -> Self {
+        let mut walk = Walk {
+            module,
+            graph: Graph::new(),
+            values: Vec::new(),
+            statements: BTreeMap::new(),
+            collectives: Vec::new(),
+        };
+        if limits::measure(module, &entry.function.body).is_ok() {
+            let arguments = entry.function.arguments.iter();
+            let arguments = arguments.map(|a| walk.input(a.binding.as_ref(), a.ty)).collect();
+            let (frame, _) = walk.function(&entry.function, arguments, UNIFORM);
+            walk.values = frame.values.iter().map(|value| value.node).collect();
         }
-        node
-    }
-
-    fn join(&mut self, a: Node, b: Node) -> Node {
-        match (a, b) {
-            (UNIFORM, other) | (other, UNIFORM) => other,
-            _ if a == b => a,
-            _ => self.node(Origin::Derived, &[a, b]),
-        }
+        walk
     }
 
     fn source(&mut self, span: Span, source: Source) -> Value {
-        Value::plain(self.node(Origin::Source(span, source), &[]))
-    }
-
-    fn spread(&mut self) -> Vec<Option<Node>> {
-        let mut users = vec![Vec::new(); self.origins.len()];
-        for &(input, user) in &self.edges {
-            users[input].push(user);
-        }
-        let is_source = |node: &Node| matches!(self.origins[*node], Origin::Source(..));
-        let mut cause: Vec<_> = (0..users.len()).map(|node| Some(node).filter(is_source)).collect();
-        let mut queue: VecDeque<Node> = cause.iter().flatten().copied().collect();
-        while let Some(node) = queue.pop_front() {
-            for &user in &users[node] {
-                if cause[user].is_none() {
-                    cause[user] = Some(node);
-                    queue.push_back(user);
-                }
-            }
-        }
-        cause
+        Value::plain(self.graph.node(Origin::Source(span, source), &[]))
     }
 
     /// A struct of builtins is uniform only if all its members are.
@@ -232,29 +89,14 @@ impl<'a> Graph<'a> {
         if uniform { Value::plain(UNIFORM) } else { self.source(Span::UNDEFINED, Source::ThreadId) }
     }
 
-    fn assign(&mut self, variable: usize, node: Node) {
-        self.trail.push((variable, std::mem::replace(&mut self.variables[variable], node)));
-    }
-
-    /// Undoes the assignments since `mark`, and returns the last node of each variable.
-    fn undo(&mut self, mark: usize) -> BTreeMap<usize, Node> {
-        let mut changed = BTreeMap::new();
-        for (variable, old) in self.trail.drain(mark..).rev() {
-            changed
-                .entry(variable)
-                .or_insert(std::mem::replace(&mut self.variables[variable], old));
-        }
-        changed
-    }
-
     fn function(
         &mut self,
         function: &'a Function,
         arguments: Vec<Value>,
         control: Node,
     ) -> (Frame<'a>, Node) {
-        let first = self.variables.len();
-        self.variables.resize(first + function.local_variables.len(), UNIFORM);
+        let first = self.graph.variables.len();
+        self.graph.variables.resize(first + function.local_variables.len(), UNIFORM);
         let mut values: Vec<Value> = Vec::with_capacity(function.expressions.len());
         for (_, expression) in function.expressions.iter() {
             let root = match *expression {
@@ -276,17 +118,17 @@ impl<'a> Graph<'a> {
             };
             values.push(Value { node: UNIFORM, root });
         }
-        let result = self.node(Origin::Derived, &[]);
+        let result = self.graph.node(Origin::Derived, &[]);
         let mut frame = Frame { function, values, result };
         let pointees = arguments.iter().filter_map(|argument| match argument.root {
             Root::Variable { index, .. } => Some(index),
             _ => None,
         });
-        self.open(RETURN, &pointees.collect::<Vec<_>>());
+        self.graph.open(RETURN, &pointees.collect::<Vec<_>>());
         if self.block(&mut frame, &function.body, control).1 & NEXT != 0 {
-            self.jump(RETURN);
+            self.graph.jump(RETURN);
         }
-        self.close();
+        self.graph.close();
         (frame, result)
     }
 
@@ -299,23 +141,6 @@ impl<'a> Graph<'a> {
             }
             (AddressSpace::Uniform | AddressSpace::Immediate | AddressSpace::Handle, _) => false,
             _ => true,
-        }
-    }
-
-    fn open(&mut self, jump: Behaviour, variables: &[usize]) {
-        let joins = variables.iter().map(|&v| (v, self.node(Origin::Derived, &[]))).collect();
-        self.targets.push(Target { jump, joins });
-    }
-
-    fn jump(&mut self, jump: Behaviour) {
-        if let Some(target) = self.targets.iter().rfind(|target| target.jump == jump) {
-            self.edges.extend(target.joins.iter().map(|&(v, join)| (self.variables[v], join)));
-        }
-    }
-
-    fn close(&mut self) {
-        for (variable, join) in self.targets.pop().map_or(Vec::new(), |target| target.joins) {
-            self.assign(variable, join);
         }
     }
 
@@ -380,7 +205,7 @@ impl<'a> Graph<'a> {
             Statement::Kill => RETURN,
             Statement::Return { value } => {
                 let value = value.map_or(UNIFORM, |value| frame.values[value.index()].node);
-                self.edges.extend([(value, frame.result), (control, frame.result)]);
+                self.graph.edges.extend([(value, frame.result), (control, frame.result)]);
                 RETURN
             }
             _ => {
@@ -388,7 +213,7 @@ impl<'a> Graph<'a> {
                 return (control, NEXT);
             }
         };
-        self.jump(jump);
+        self.graph.jump(jump);
         (control, jump)
     }
 
@@ -400,8 +225,9 @@ impl<'a> Graph<'a> {
         control: Node,
     ) -> Node {
         let span = Some(frame.function.expressions.get_span(on)).filter(Span::is_defined);
-        let test = self.node(Origin::Branch(span.unwrap_or(at)), &[frame.values[on.index()].node]);
-        self.join(control, test)
+        let test =
+            self.graph.node(Origin::Branch(span.unwrap_or(at)), &[frame.values[on.index()].node]);
+        self.graph.join(control, test)
     }
 
     fn choose(
@@ -411,26 +237,26 @@ impl<'a> Graph<'a> {
         control: Node,
         inside: Node,
     ) -> (Node, Behaviour) {
-        let mark = self.trail.len();
+        let mark = self.graph.trail.len();
         let (mut after, mut behaviour) = (UNIFORM, 0);
         let mut arms = Vec::new();
         for block in blocks {
             let (end, ends) = self.block(frame, block, inside);
-            after = self.join(after, end);
+            after = self.graph.join(after, end);
             behaviour |= ends;
-            let changed = self.undo(mark);
+            let changed = self.graph.undo(mark);
             if ends & NEXT != 0 {
                 arms.push(changed);
             }
         }
         let mut merged = BTreeMap::new();
         for &variable in arms.iter().flat_map(BTreeMap::keys) {
-            let old = self.variables[variable];
+            let old = self.graph.variables[variable];
             let ends = arms.iter().map(|arm| *arm.get(&variable).unwrap_or(&old));
-            merged.insert(variable, ends.fold(UNIFORM, |a, b| self.join(a, b)));
+            merged.insert(variable, ends.fold(UNIFORM, |a, b| self.graph.join(a, b)));
         }
         for (variable, node) in merged {
-            self.assign(variable, node);
+            self.graph.assign(variable, node);
         }
         (if behaviour == NEXT { control } else { after }, behaviour)
     }
@@ -444,19 +270,19 @@ impl<'a> Graph<'a> {
     ) -> (Node, Behaviour) {
         let Statement::Switch { selector, cases } = statement else { return (control, NEXT) };
         let inside = self.branch(frame, *selector, span, control);
-        self.open(BREAK, &Self::assigned(frame, statement));
-        let mark = self.trail.len();
+        self.graph.open(BREAK, &Self::assigned(frame, statement));
+        let mark = self.graph.trail.len();
         let (mut after, mut behaviour) = (UNIFORM, 0);
         for case in cases.iter().filter(|case| !(case.fall_through && case.body.is_empty())) {
             let (end, ends) = self.block(frame, &case.body, inside);
             if ends & NEXT != 0 {
-                self.jump(BREAK);
+                self.graph.jump(BREAK);
             }
-            self.undo(mark);
-            after = self.join(after, end);
+            self.graph.undo(mark);
+            after = self.graph.join(after, end);
             behaviour |= if ends & BREAK != 0 { ends & !BREAK | NEXT } else { ends };
         }
-        self.close();
+        self.graph.close();
         (if behaviour == NEXT { control } else { after }, behaviour)
     }
 
@@ -470,35 +296,37 @@ impl<'a> Graph<'a> {
         let Statement::Loop { body, continuing, break_if } = statement else {
             return (control, NEXT);
         };
-        let head = self.node(Origin::Derived, &[control]);
+        let head = self.graph.node(Origin::Derived, &[control]);
         self.statements.insert(address(statement), (control, head));
         let assigned = Self::assigned(frame, statement);
         let mut carried = Vec::new();
         for &variable in &assigned {
-            let node = self.node(Origin::Derived, &[self.variables[variable]]);
-            self.assign(variable, node);
+            let node = self.graph.node(Origin::Derived, &[self.graph.variables[variable]]);
+            self.graph.assign(variable, node);
             carried.push((variable, node));
         }
-        self.open(BREAK, &assigned);
-        self.open(CONTINUE, &assigned);
+        self.graph.open(BREAK, &assigned);
+        self.graph.open(CONTINUE, &assigned);
         let (mut end, mut behaviour) = self.block(frame, body, head);
         if behaviour & NEXT != 0 {
-            self.jump(CONTINUE);
+            self.graph.jump(CONTINUE);
         }
-        self.close();
+        self.graph.close();
         if behaviour & (NEXT | CONTINUE) != 0 {
             end = self.block(frame, continuing, end).0;
             if let Some(condition) = *break_if {
                 end = self.branch(frame, condition, span, end);
-                self.jump(BREAK);
+                self.graph.jump(BREAK);
                 behaviour |= BREAK;
             }
-            self.edges.push((end, head));
-            self.edges.extend(carried.iter().map(|&(v, node)| (self.variables[v], node)));
+            self.graph.edges.push((end, head));
+            self.graph
+                .edges
+                .extend(carried.iter().map(|&(v, node)| (self.graph.variables[v], node)));
         }
-        self.close();
+        self.graph.close();
         let behaviour = behaviour & RETURN | if behaviour & BREAK != 0 { NEXT } else { 0 };
-        (if behaviour == NEXT { control } else { self.join(head, end) }, behaviour)
+        (if behaviour == NEXT { control } else { self.graph.join(head, end) }, behaviour)
     }
 
     fn simple(&mut self, frame: &mut Frame<'a>, statement: &Statement, span: Span, control: Node) {
@@ -511,10 +339,10 @@ impl<'a> Graph<'a> {
             Statement::Store { pointer, value } => {
                 let pointer = frame.values[pointer.index()];
                 if let Root::Variable { index, whole } = pointer.root {
-                    let old = if whole { UNIFORM } else { self.variables[index] };
+                    let old = if whole { UNIFORM } else { self.graph.variables[index] };
                     let inputs = [frame.values[value.index()].node, pointer.node, old, control];
-                    let node = self.node(Origin::Derived, &inputs);
-                    self.assign(index, node);
+                    let node = self.graph.node(Origin::Derived, &inputs);
+                    self.graph.assign(index, node);
                 }
             }
             Statement::Atomic { result: Some(result), .. } => {
@@ -524,7 +352,7 @@ impl<'a> Graph<'a> {
                 self.collectives.push((span, Collective::Barrier, control));
             }
             Statement::WorkGroupUniformLoad { pointer, .. } => {
-                let needed = self.join(control, frame.values[pointer.index()].node);
+                let needed = self.graph.join(control, frame.values[pointer.index()].node);
                 self.collectives.push((span, Collective::Barrier, needed));
             }
             Statement::SubgroupBallot { result, .. }
@@ -555,7 +383,7 @@ impl<'a> Graph<'a> {
         let expression = &frame.function.expressions[handle];
         let mut node = UNIFORM;
         each_operand(expression, |operand| {
-            node = self.join(node, frame.values[operand.index()].node)
+            node = self.graph.join(node, frame.values[operand.index()].node)
         });
         let root = match *expression {
             Expression::Load { pointer: from } | Expression::ImageLoad { image: from, .. } => {
@@ -571,7 +399,7 @@ impl<'a> Graph<'a> {
                 self.source(frame.function.expressions.get_span(handle), Source::Memory).node
             }
             Root::Variable { index, .. } => {
-                self.node(Origin::Derived, &[node, self.variables[index], control])
+                self.graph.node(Origin::Derived, &[node, self.graph.variables[index], control])
             }
         }
     }
