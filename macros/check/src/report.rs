@@ -47,7 +47,8 @@ pub struct Witness {
     pub threads: [Invocation; 2],
     /// The memory they share.
     pub global: Handle<GlobalVariable>,
-    /// The array indices or texel coordinates of the location, outermost first.
+    /// The array indices or texel coordinates of the location, outermost first. They stop short of
+    /// one that is offset by a ticket.
     pub index: Vec<u32>,
     /// The number of workgroups along each axis.
     pub workgroups: [u32; 3],

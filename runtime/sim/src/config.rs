@@ -53,7 +53,7 @@ impl Config {
 pub struct Suspect {
     /// As in [`Race`](crate::Race).
     pub variable: String,
-    /// As in [`Race`](crate::Race).
+    /// How the path of the [`Race`](crate::Race) begins.
     pub path: Vec<crate::Step>,
     /// Each thread's workgroup id and local index.
     pub threads: [([u32; 3], u32); 2],

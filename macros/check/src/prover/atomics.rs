@@ -27,6 +27,15 @@ pub(crate) struct Count {
     amount: Term,
 }
 
+/// The start of a range that was taken from a counter.
+#[derive(Clone, Copy)]
+struct Ticket {
+    id: AccessId,
+    amount: u32,
+    /// Whether one thread took it for its whole workgroup.
+    shared: bool,
+}
+
 impl Trace {
     pub fn count(&mut self, id: AccessId) -> Option<Count> {
         let Access { action, value, sort, .. } = self.accesses[id];
@@ -63,8 +72,45 @@ impl Prover<'_> {
             Node::Symbol(Symbol::Found(id), _) => {
                 self.trace.count(id).is_some_and(|count| count.up)
             }
-            _ => false,
+            _ => self.ticket_variable(term).is_some(),
         }
+    }
+
+    /// Whether every write that may land on an access's cell makes it grow.
+    fn only_grows(&mut self, cell: AccessId) -> bool {
+        (0..self.trace.accesses.len()).all(|id| {
+            let access = &self.trace.accesses[id];
+            !access.action.writes()
+                || self.trace.apart(access, &self.trace.accesses[cell])
+                || self.trace.count(id).is_some_and(|count| count.up)
+        })
+    }
+
+    /// The ticket that a term is, if it comes from one fixed cell and stands for a fixed amount.
+    fn ticket(&self, term: Term) -> Option<Ticket> {
+        let terms = &self.trace.terms;
+        let (term, shared) = match terms[term].node {
+            Node::AtLane(inner, _) => (inner, true),
+            _ => (term, false),
+        };
+        let Node::Symbol(Symbol::Found(id), _) = terms[term].node else { return None };
+        let access = self.trace.accesses.get(id).filter(|access| access.found == term)?;
+        let amount = terms.as_constant(access.value).filter(|&amount| amount as i32 > 0)?;
+        let fixed = access.index.iter().all(|&index| terms.as_constant(index).is_some());
+        (fixed && access.action == Action::Update(Update::Add)).then_some(Ticket {
+            id,
+            amount,
+            shared,
+        })
+    }
+
+    /// What a loop's variable holds, if it starts as a ticket and is only replaced by another.
+    fn ticket_variable(&mut self, term: Term) -> Option<Ticket> {
+        let variable = self.trace.variable(term)?;
+        let (first, next) = (self.ticket(variable.first)?, self.ticket(variable.next)?);
+        let alike = (first.amount, first.shared) == (next.amount, next.shared)
+            && !self.trace.apart(&self.trace.accesses[first.id], &self.trace.accesses[next.id]);
+        (alike && self.only_grows(first.id)).then_some(first)
     }
 
     /// Whether every access stays within a range that its own thread took from one growing counter.
@@ -83,17 +129,14 @@ impl Prover<'_> {
                 taken.index.iter().all(|&index| prover.trace.terms.as_constant(index).is_some());
             let unique = matches!(taken.action, Action::Update(_))
                 && (taken.space != Space::Shared || access.space == Space::Shared);
-            (fits && fixed && unique).then(|| taken.clone())
+            (fits && fixed && unique).then_some(ticket)
         };
         let Some(first) = ticket(self, ids[0]) else { return false };
-        ids.iter()
-            .all(|&id| ticket(self, id).is_some_and(|other| !self.trace.apart(&first, &other)))
-            && (0..self.trace.accesses.len()).all(|id| {
-                let access = &self.trace.accesses[id];
-                !access.action.writes()
-                    || self.trace.apart(access, &first)
-                    || self.trace.count(id).is_some_and(|count| count.up)
+        ids.iter().all(|&id| {
+            ticket(self, id).is_some_and(|other| {
+                !self.trace.apart(&self.trace.accesses[first], &self.trace.accesses[other])
             })
+        }) && self.only_grows(first)
     }
 
     /// The conditions under which an access never writes a value, if there are any.
@@ -180,6 +223,31 @@ impl Query<'_, '_> {
                 self.state(|query| query.one_came_first(a, b).unwrap_or(Formula::TRUE));
             }
             next += 1;
+        }
+    }
+
+    /// Threads that each keep their latest ticket in a variable hold different ones.
+    pub fn relate_ticket_variables(&mut self) {
+        let variables = self.prover.trace.loops.iter().flat_map(|of| &of.carried).map(|c| c.symbol);
+        let met = |&term: &Term| SIDES.iter().all(|&side| self.rings.contains_key(&(term, side)));
+        for term in variables.filter(met).collect::<Vec<Term>>() {
+            let Some(Ticket { id, amount, shared }) = self.prover.ticket_variable(term) else {
+                continue;
+            };
+            let Access { space, sort, .. } = self.prover.trace.accesses[id];
+            let different = match self.sharing.scope {
+                Scope::Dispatch => space != Space::Shared,
+                _ => !shared,
+            };
+            if different {
+                self.state(|query| {
+                    let [a, b] = SIDES.map(|side| query.value(term, side, sort == Sort::Signed));
+                    let [end_a, end_b] = [&a, &b].map(|start| start.offset(amount.into()));
+                    let apart = vec![Formula::at_most(&end_a, &b), Formula::at_most(&end_b, &a)];
+                    let [x, y] = [end_a, end_b].map(|end| Formula::less(&end, &WORD.into()));
+                    Formula::All(vec![x, y, Formula::Any(apart)])
+                });
+            }
         }
     }
 

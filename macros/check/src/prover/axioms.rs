@@ -1,12 +1,12 @@
-//! What is known of functions, loops and markers beyond their arithmetic.
+//! What is known of functions and markers beyond their arithmetic.
 
 use naga::BuiltIn;
 
 use super::atomics::Execution;
-use super::query::{Effort, Query, Role, SIDES, Side};
+use super::query::{Effort, Query, SIDES, Side};
 use crate::solver::poly::Poly;
 use crate::solver::{Formula, Why};
-use crate::trace::{Bits, Claim, ClaimKind, Input, LoopId, Node, Op, Point, Scope, Term, Trend};
+use crate::trace::{Bits, Claim, ClaimKind, Node, Op, Point, Scope, Term};
 
 /// The most items of one kind that are related in pairs.
 const MAX_RELATED: usize = 8;
@@ -22,6 +22,7 @@ pub(super) struct Met {
     pub atomics: Vec<Execution>,
     applications: Vec<Application>,
     masks: Vec<Mask>,
+    reversals: Vec<Reversal>,
 }
 
 impl Met {
@@ -57,6 +58,16 @@ pub(super) struct Mask {
     pub mask: Poly,
     pub result: Poly,
     pub why: Why,
+}
+
+/// `result = value.reverse_bits() >> shift`.
+struct Reversal {
+    shift: Term,
+    value: Poly,
+    result: Poly,
+    /// The case that `value` has bits which the shift drops.
+    too_wide: Formula,
+    why: Why,
 }
 
 fn implies(premise: [&Poly; 2], conclusion: [&Poly; 2]) -> Formula {
@@ -98,90 +109,6 @@ impl Query<'_, '_> {
         self.met.masks.push(new);
     }
 
-    pub fn carried(&mut self, id: LoopId, position: usize, side: Side, value: &Poly) {
-        let of = &self.prover.trace.loops[id];
-        let (variable, iteration) = (of.carried[position], of.iteration);
-        match variable.trend {
-            Trend::Falls => self.state(|query| {
-                Formula::at_most(
-                    &query.unsigned(variable.symbol, side),
-                    &query.unsigned(variable.first, side),
-                )
-            }),
-            // The variable gives way to its first value plus a gain, which is congruent to it.
-            Trend::Gains(most) => {
-                let (ring, why) = self.tracking(|query| {
-                    let gain = query.variable(0, i128::from(most) << 31, Role::Plain);
-                    let limit = query.ring(iteration, side).scaled(most.into());
-                    query.add(Formula::at_most(&gain, &limit));
-                    query.ring(variable.first, side).plus(&gain)
-                });
-                self.rings.insert((variable.symbol, side), (ring, why));
-            }
-            Trend::Unknown => self.growth(id, position, side),
-        }
-        if self.effort == Effort::Everything
-            && self.prover.trace.terms[variable.first].input < Input::Data
-            && !matches!(variable.trend, Trend::Gains(_))
-        {
-            self.state(|query| {
-                let signed = query.interval(value).0 < 0;
-                let unchanged = Formula::equal(value, &query.value(variable.first, side, signed));
-                Formula::Any(vec![
-                    Formula::less(&0.into(), &query.ring(iteration, side)),
-                    unchanged,
-                ])
-            });
-        }
-    }
-
-    /// An iteration other than the first follows one that went on.
-    pub fn earlier_iterations(&mut self, id: LoopId, side: Side) {
-        let iteration = self.prover.trace.loops[id].iteration;
-        for term in self.prover.trace.goes_on(id) {
-            let trace = &self.prover.trace;
-            if self.effort != Effort::Everything
-                || self.known[side as usize].contains(&term)
-                || !trace.varies(term, id)
-                || trace.terms[term].newest != iteration.0
-            {
-                continue;
-            }
-            let terms = self.terms();
-            let previous = terms.binary(Op::Sub, iteration, Term::ONE);
-            let earlier = terms.substitute(term, &[(iteration, previous)]);
-            let first = terms.binary(Op::Equal, iteration, Term::ZERO);
-            let fact = terms.binary(Op::Or, first, earlier);
-            self.assume(fact, side);
-        }
-    }
-
-    /// Relates the iterations of a loop, in which one thread is ahead of the other.
-    pub fn lag(&mut self, id: LoopId, earlier: Side, by_one: bool) {
-        let later = if earlier == Side::First { Side::Second } else { Side::First };
-        let of = self.prover.trace.loops[id].clone();
-        let [before, after] = [earlier, later].map(|side| self.ring(of.iteration, side));
-        self.state(|_| {
-            if by_one {
-                Formula::equal(&before.offset(1), &after)
-            } else {
-                Formula::less(&before, &after)
-            }
-        });
-        for variable in of.carried.iter().filter(|_| by_one) {
-            if self.prover.trace.terms[variable.symbol].scope != Scope::Thread
-                && self.rings.contains_key(&(variable.symbol, later))
-            {
-                self.state(|query| {
-                    Formula::equal(
-                        &query.unsigned(variable.next, earlier),
-                        &query.unsigned(variable.symbol, later),
-                    )
-                });
-            }
-        }
-    }
-
     /// The ways in which a thread may have missed a point.
     pub fn missed(&mut self, at: Point, side: Side, lane: Option<u32>) -> Vec<Formula> {
         let mut ways = Vec::new();
@@ -194,8 +121,44 @@ impl Query<'_, '_> {
         ways
     }
 
+    /// Reversing the low bits of numbers that have no others is one to one, and undoes itself.
+    pub fn reversal(&mut self, term: Term, side: Side, result: &Poly) {
+        let Node::Binary(op, reversed, by) = self.node(term) else { return };
+        let Node::Bits(Bits::Reverse, value) = self.node(reversed) else { return };
+        let shift = match (op, self.node(by)) {
+            (Op::Div, Node::Const(by)) if by.is_power_of_two() => {
+                self.terms().constant(by.trailing_zeros())
+            }
+            (Op::Shr, _) if self.owner(by, Side::Second) == Side::First => by,
+            _ => return,
+        };
+        let terms = self.terms();
+        let width = terms.add_up(&[(shift, u32::MAX)], 32);
+        let width = terms.sum(width);
+        let width = terms.add_up(&width.parts, width.constant);
+        let count = terms.binary(Op::Shl, Term::ONE, width);
+        let ([value, count], why) =
+            self.tracking(|query| [value, count].map(|term| query.unsigned(term, side)));
+        let (too_wide, why) = (Formula::at_most(&count, &value), why | self.rings[&(term, side)].1);
+        self.facts.push((Formula::Any(vec![too_wide.clone(), Formula::less(result, &count)]), why));
+        for old in self.met.reversals.iter().filter(|old| old.shift == shift).take(2) {
+            let axioms = [
+                implies([&old.result, result], [&old.value, &value]),
+                implies([&old.result, &value], [result, &old.value]),
+                implies([result, &old.value], [&old.result, &value]),
+            ];
+            let unless_wide =
+                |axiom| Formula::Any(vec![too_wide.clone(), old.too_wide.clone(), axiom]);
+            self.facts.extend(axioms.map(|axiom| (unless_wide(axiom), old.why | why)));
+        }
+        self.met.reversals.push(Reversal { shift, value, result: result.clone(), too_wide, why });
+    }
+
     /// Adds the axioms that relate what the two threads met.
     pub fn relate(&mut self) {
+        self.bound_quotients();
+        self.relate_quotients();
+        self.relate_ticket_variables();
         self.relate_claims();
         self.relate_atomics();
         self.relate_subgroups();

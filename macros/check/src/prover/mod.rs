@@ -8,8 +8,10 @@ mod atomics;
 mod axioms;
 mod bits;
 mod ceiling;
+mod division;
 mod footprint;
 mod formula;
+mod loops;
 mod pair;
 mod query;
 mod schedule;
@@ -21,13 +23,13 @@ use std::collections::BTreeSet;
 
 use naga::{FastHashMap, Span};
 
-use crate::trace::{Access, AccessId, Action, Input, Node, Scope, Site, Term, Trace};
+use crate::trace::{Access, AccessId, Action, Input, Node, Scope, Site, Space, Term, Trace};
 use crate::{Context, Dialect};
 use footprint::Shape;
+use loops::{Cap, Progress};
 use pair::Subject;
 pub(crate) use schedule::Scenario;
 pub(crate) use wrap::Condition;
-use wrap::Progress;
 
 /// The steps that may be spent on one variable: this many, and more for each access.
 const BASE_STEPS: usize = 500_000;
@@ -64,6 +66,8 @@ pub(crate) struct Prover<'a> {
     steps: usize,
     limit: usize,
     progress: FastHashMap<Term, Progress>,
+    caps: FastHashMap<Term, Option<Cap>>,
+    /// The loop variables that an induction is under way for.
     examining: Vec<Term>,
     never_written: FastHashMap<(AccessId, Term), Option<Vec<Condition>>>,
     verdicts: FastHashMap<([Subject; 2], Scenario), bool>,
@@ -108,6 +112,7 @@ impl<'a> Prover<'a> {
             steps: 0,
             limit: 0,
             progress: FastHashMap::default(),
+            caps: FastHashMap::default(),
             examining: Vec::new(),
             never_written: FastHashMap::default(),
             verdicts: FastHashMap::default(),
@@ -130,6 +135,11 @@ impl<'a> Prover<'a> {
             && info.newest == 0;
         self.context.quantity(&self.trace.terms, term).is_some()
             || read && self.context.options.dialect == Dialect::Wgsl && info.input == Input::Launch
+    }
+
+    /// Whether more than one workgroup may reach memory of this kind.
+    pub fn spans_workgroups(&self, space: Space) -> bool {
+        space != Space::Shared && self.context.options.single_workgroup != [true; 3]
     }
 
     fn renew_budget(&mut self, accesses: usize) {

@@ -1,9 +1,9 @@
 //! Whether two accesses, or two sets of them, can meet in one scenario.
 
-use super::query::{Effort, Query, SIDES, Side};
+use super::query::{Effort, MAX_CHECKS, Query, SIDES, Side};
 use super::{Condition, Prover, Scenario};
 use crate::solver::poly::gcd;
-use crate::trace::{AccessId, Input, Op, Point, Scope, Sort, Symbol, Term};
+use crate::trace::{AccessId, Input, Node, Op, Point, Scope, Sort, Symbol, Term, Trace};
 
 /// The steps for a question about an index that is computed at length from memory.
 const LONG_SHOT_STEPS: usize = 6_000;
@@ -69,73 +69,98 @@ impl Prover<'_> {
             .is_some()
     }
 
-    /// Whether two given lanes are shown not to meet in a conflict, though others may.
-    pub fn rules_out(
-        &mut self,
-        accesses: [AccessId; 2],
-        scenario: &Scenario,
-        lanes: [u32; 2],
-    ) -> bool {
-        let mut scenario = scenario.clone();
-        for (facts, lane) in scenario.facts.iter_mut().zip(lanes) {
-            let terms = &mut self.trace.terms;
-            for (axis, id) in terms.local_id(lane).into_iter().enumerate() {
-                let (local, id) = (terms.local(axis), terms.constant(id));
-                facts.push(terms.binary(Op::Equal, local, id));
-            }
-        }
+    /// Whether threads of different workgroups are not shown to stay apart at two accesses.
+    pub fn may_meet_across_workgroups(&mut self, accesses: [AccessId; 2]) -> bool {
+        let scenario = self.trace.across_workgroups(accesses.map(|id| self.trace.accesses[id].at));
+        self.spans_workgroups(self.trace.accesses[accesses[0]].space)
+            && !self.keeps_apart(accesses, &scenario)
+    }
+
+    /// Whether two accesses are shown not to meet in a scenario. This has a budget of its own.
+    pub fn keeps_apart(&mut self, accesses: [AccessId; 2], scenario: &Scenario) -> bool {
         self.renew_budget(0);
         let subjects = accesses.map(|id| Subject {
             at: self.trace.accesses[id].at,
             index: self.trace.accesses[id].index.clone(),
         });
-        self.solve(&subjects, &scenario).is_some()
+        self.solve(&subjects, scenario).is_some()
     }
 
     fn solve(&mut self, subjects: &[Subject; 2], scenario: &Scenario) -> Option<Vec<Condition>> {
-        let mut indices = subjects.iter().flat_map(|subject| &subject.index);
         let terms = &self.trace.terms;
-        let long_shot = self.trace.claims.is_empty()
-            && indices
-                .clone()
-                .any(|&index| terms[index].input == Input::Data && terms[index].depth > 8);
-        let arithmetic = indices.all(|&index| self.trace.terms[index].input < Input::Update);
-        [Effort::Arithmetic, Effort::Everything]
+        let mut indices = subjects.iter().flat_map(|subject| &subject.index);
+        let arithmetic = indices.all(|&index| terms[index].input < Input::Update);
+        let mut attempts = Vec::from_iter(arithmetic.then_some((Effort::Arithmetic, Vec::new())));
+        attempts.push((Effort::Everything, Vec::new()));
+        let offsets: Vec<Term> = subjects.iter().flat_map(|of| self.checked_offsets(of)).collect();
+        if !offsets.is_empty() {
+            // Working out an offset from memory is slow, and seldom says more than its check.
+            let from_memory = offsets.iter().any(|&offset| terms[offset].input == Input::Data);
+            attempts.insert(
+                if from_memory { 0 } else { attempts.len() },
+                (Effort::Arithmetic, offsets),
+            );
+        }
+        attempts
             .into_iter()
-            .skip(usize::from(!arithmetic))
-            .find_map(|effort| {
-                let mut query = Query::new(self, scenario.sharing, effort);
-                if long_shot {
-                    query.limit = query.limit.min(query.prover.steps + LONG_SHOT_STEPS);
-                }
-                for (side, subject) in SIDES.into_iter().zip(subjects) {
-                    query.reach(
-                        subject.at,
-                        side,
-                        &[&subject.index[..], &scenario.facts[side as usize]].concat(),
-                    );
-                    scenario.facts[side as usize].iter().for_each(|&fact| query.assume(fact, side));
-                }
-                let pairs = subjects[0].index.iter().zip(&subjects[1].index);
-                let rings: Vec<_> = pairs
-                    .map(|(&a, &b)| {
-                        query.tracking(|q| [q.ring(a, Side::First), q.ring(b, Side::Second)])
-                    })
-                    .collect();
-                if let Some(lag) = scenario.lag {
-                    query.lag(lag.of, lag.earlier, lag.by_one);
-                }
-                query.relate();
-                let equal: Vec<_> = rings
-                    .iter()
-                    .map(|([a, b], why)| (query.tracking(|q| q.same_index(a, b)), why))
-                    .collect();
-                let distinct = query.distinct();
-                query.facts.splice(
-                    0..0,
-                    equal.into_iter().map(|((formula, used), why)| (formula, used | why)),
-                );
-                query.refute(distinct).then(|| query.conditions())
-            })
+            .find_map(|(effort, hidden)| self.ask(subjects, scenario, effort, hidden))
+    }
+
+    /// The parts of an index that a loop computes and that were just checked against a length, as
+    /// an index into a thread's own slice is. How they came about may only be in the way.
+    fn checked_offsets(&self, subject: &Subject) -> Vec<Term> {
+        let Trace { terms, paths, checks, inductions, .. } = &self.trace;
+        let parts = terms.reach(&subject.index, |term| terms[term].newest > 0);
+        let offset = |check: Term| match terms[check].node {
+            Node::Binary(Op::Less, offset, _) => Some(offset),
+            _ => None,
+        };
+        let checks = paths.iter(subject.at.facts).filter(|fact| checks.contains(fact));
+        // A compiler leaves out a check that a branch has made.
+        let branches = paths.iter(subject.at.guards).take(MAX_CHECKS).filter_map(offset);
+        let branches =
+            branches.filter(|offset| !inductions.contains_key(offset) && terms[*offset].depth > 0);
+        let offsets = checks.take(MAX_CHECKS).filter_map(offset).chain(branches);
+        offsets.filter(|offset| parts.contains(offset) && !subject.index.contains(offset)).collect()
+    }
+
+    fn ask(
+        &mut self,
+        subjects: &[Subject; 2],
+        scenario: &Scenario,
+        effort: Effort,
+        hidden: Vec<Term>,
+    ) -> Option<Vec<Condition>> {
+        let terms = &self.trace.terms;
+        let is_long = |&index: &Term| terms[index].input == Input::Data && terms[index].depth > 8;
+        let long_shot = self.trace.claims.is_empty()
+            && hidden.is_empty()
+            && subjects.iter().flat_map(|subject| &subject.index).any(is_long);
+        let mut query = Query::new(self, scenario.sharing, effort);
+        query.hidden = hidden;
+        if long_shot {
+            query.limit = query.limit.min(query.prover.steps + LONG_SHOT_STEPS);
+        }
+        for (side, subject) in SIDES.into_iter().zip(subjects) {
+            let facts = &scenario.facts[side as usize];
+            query.reach(subject.at, side, &[&subject.index[..], facts].concat());
+            facts.iter().for_each(|&fact| query.assume(fact, side));
+        }
+        let pairs = subjects[0].index.iter().zip(&subjects[1].index);
+        let rings: Vec<_> = pairs
+            .map(|(&a, &b)| query.tracking(|q| [q.ring(a, Side::First), q.ring(b, Side::Second)]))
+            .collect();
+        if let Some(lag) = scenario.lag {
+            query.lag(lag.of, lag.earlier, lag.by_one);
+        }
+        query.relate();
+        let equal: Vec<_> = rings
+            .iter()
+            .map(|([a, b], why)| (query.tracking(|q| q.same_index(a, b)), why))
+            .collect();
+        let distinct = query.distinct();
+        let equal = equal.into_iter().map(|((formula, used), why)| (formula, used | why));
+        query.facts.splice(0..0, equal);
+        query.refute(distinct).then(|| query.conditions())
     }
 }

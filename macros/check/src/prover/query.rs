@@ -12,6 +12,8 @@ use crate::trace::{Input, Node, Op, Point, Scope, Term, Terms};
 pub(super) const WORD: i128 = 1 << 32;
 /// The most facts taken from one thread's path.
 const MAX_FACTS: usize = 40;
+/// The most bounds checks taken from it, which are the latest.
+pub(super) const MAX_CHECKS: usize = 6;
 /// The steps that one call of the solver may take.
 const SOLVER_STEPS: usize = 25_000;
 /// The steps that a query may take in all.
@@ -80,6 +82,8 @@ pub(super) struct Query<'q, 'a> {
     pub values: FastHashMap<(Term, Side, bool), (Poly, Why)>,
     pub quotients: Vec<([Poly; 2], [Poly; 2])>,
     pub met: Met,
+    /// Terms that are taken to be any number, and so known only by their upper bounds.
+    pub hidden: Vec<Term>,
     /// What each bit of a [`Why`] stands for.
     pub premises: Vec<Premise>,
     pub depth: u32,
@@ -103,6 +107,7 @@ impl<'q, 'a> Query<'q, 'a> {
             values: FastHashMap::default(),
             quotients: Vec::new(),
             met: Met::default(),
+            hidden: Vec::new(),
             premises: Vec::new(),
             depth: 0,
         }
@@ -227,7 +232,11 @@ impl<'q, 'a> Query<'q, 'a> {
         let wanted = |term: &Term| {
             let info = &trace.terms[*term];
             self.effort == Effort::Everything
-                || info.input <= Input::Launch && info.depth <= 24 && !trace.checks.contains(term)
+                || matches!(info.node, Node::Binary(Op::Less, offset, _) if self.hidden.contains(&offset))
+                || info.input <= Input::Launch
+                    && info.depth <= 24
+                    && !trace.checks.contains(term)
+                    && !self.hides_part_of(*term)
         };
         let mut conjuncts: Vec<Term> = trace.paths.iter(at.guards).filter(wanted).collect();
         if conjuncts.len() > MAX_FACTS {
@@ -241,21 +250,25 @@ impl<'q, 'a> Query<'q, 'a> {
             .filter(wanted)
             .partition(|term| trace.checks.contains(term));
         facts.drain(..facts.len().saturating_sub(MAX_FACTS / 2));
-        checks.truncate(6);
+        checks.truncate(MAX_CHECKS);
         // Simple facts go first, as they show that the others do not wrap.
         conjuncts.extend(facts.into_iter().rev());
         conjuncts.sort_by_key(|&term| {
             (self.multiplies(term, 4), self.prover.trace.terms[term].scope != Scope::Dispatch)
         });
         self.upcoming[side as usize].extend(&conjuncts);
+        let nest = self.prover.trace.nest(at.within);
+        nest.iter().for_each(|&id| self.ends(id, side));
         for term in conjuncts.into_iter().chain(checks) {
             self.assume(term, side);
         }
-        self.prover
-            .trace
-            .nest(at.within)
-            .into_iter()
-            .for_each(|id| self.earlier_iterations(id, side));
+        nest.iter().for_each(|&id| self.earlier_iterations(id, side));
+    }
+
+    fn hides_part_of(&self, term: Term) -> bool {
+        let Some(&oldest) = self.hidden.iter().min() else { return false };
+        let parts = self.prover.trace.terms.reach(&[term], |part| part >= oldest);
+        parts.iter().any(|part| self.hidden.contains(part))
     }
 
     fn multiplies(&self, term: Term, depth: u32) -> bool {

@@ -61,7 +61,7 @@ impl Prover<'_> {
             if self.trace.terms.lanes() > 1 {
                 self.search_workgroup(ids, space, &mut search);
             }
-            if space != Space::Shared && self.context.options.single_workgroup != [true; 3] {
+            if self.spans_workgroups(space) {
                 let sets = self.sets(ids, false);
                 for (at, a) in sets.iter().enumerate() {
                     sets[at..]

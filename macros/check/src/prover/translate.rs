@@ -38,7 +38,7 @@ impl Query<'_, '_> {
         self.depth -= 1;
         self.rings.insert((term, side), (poly.clone(), why));
         self.depth += 1;
-        if self.depth < MAX_DEPTH {
+        if self.depth < MAX_DEPTH && !self.hidden.contains(&term) {
             self.note(term, side, &poly);
         }
         self.depth -= 1;
@@ -109,6 +109,7 @@ impl Query<'_, '_> {
     fn expand(&mut self, term: Term, side: Side) -> Poly {
         if self.depth > MAX_DEPTH
             || self.prover.steps > self.limit
+            || self.hidden.contains(&term)
             || self.is_claimed(term)
             || self.mixes_data(term)
         {
@@ -256,61 +257,6 @@ impl Query<'_, '_> {
         result
     }
 
-    /// The quotient and remainder of rounding down. By zero they are the dividend and zero.
-    pub fn divide(&mut self, dividend: &Poly, divisor: &Poly) -> Option<[Poly; 2]> {
-        let key = [dividend.clone(), divisor.clone()];
-        if let Some((_, parts)) = self.quotients.iter().find(|known| known.0 == key) {
-            return Some(parts.clone());
-        }
-        let (low, high) = self.interval(dividend);
-        let (least, most) = self.interval(divisor);
-        let quotient = self.variable(
-            low.div_euclid(if low < 0 { least } else { most }.max(1)),
-            high.div_euclid(if high < 0 { most } else { least }.max(1)),
-            Role::Plain,
-        );
-        let remainder = self.variable(0, (most - 1).max(0), Role::Plain);
-        let exact = Formula::equal(dividend, &divisor.times(&quotient)?.plus(&remainder));
-        let proper = Formula::All(vec![exact, Formula::less(&remainder, divisor)]);
-        if least >= 1
-            || least == 0 && self.refute(Formula::Zero(divisor.clone()))
-            || least < 0 && self.at_least(divisor, 1)
-        {
-            self.add(proper);
-        } else {
-            let by_zero = vec![
-                Formula::Zero(divisor.clone()),
-                Formula::equal(&quotient, dividend),
-                Formula::Zero(remainder.clone()),
-            ];
-            self.add(Formula::Any(vec![Formula::All(by_zero), proper]));
-        }
-        if least < most && low >= 0 {
-            self.add(Formula::at_most(&quotient, dividend));
-        }
-        let parts = [quotient, remainder];
-        self.quotients.push((key, parts.clone()));
-        Some(parts)
-    }
-
-    fn division(&mut self, op: Op, a: Term, b: Term, side: Side) -> Option<Poly> {
-        let signed = matches!(op, Op::DivSigned | Op::RemSigned);
-        if let (Op::Rem, Node::Const(by)) = (op, self.node(b))
-            && by.is_power_of_two()
-        {
-            return self.low_bits(a, by.trailing_zeros(), side);
-        }
-        let (dividend, mut divisor) = (self.value(a, side, signed), self.value(b, side, signed));
-        if signed && !(self.at_least(&dividend, 0) && self.at_least(&divisor, 0)) {
-            return None;
-        }
-        if divisor == self.ring(b, side) {
-            divisor = self.factor(b, side);
-        }
-        let [quotient, remainder] = self.divide(&dividend, &divisor)?;
-        Some(if matches!(op, Op::Div | Op::DivSigned) { quotient } else { remainder })
-    }
-
     /// Adds what is known of a term that has just been given its polynomial.
     fn note(&mut self, term: Term, side: Side, poly: &Poly) {
         if self.prover.trace.inductions.contains_key(&term) {
@@ -327,6 +273,9 @@ impl Query<'_, '_> {
             }
             Node::Symbol(Symbol::Carried(id, position), _) if lane.is_none() => {
                 self.carried(id, position, side, poly)
+            }
+            Node::Binary(Op::Div | Op::Shr, ..) if lane.is_none() => {
+                self.reversal(term, side, poly)
             }
             Node::Symbol(Symbol::Found(id) | Symbol::Stored(id), _) => self.meet(id, side, lane),
             Node::Memory(..) if lane.is_none() && side == Side::Second => self.met.reads.push(term),

@@ -1,10 +1,10 @@
 //! Shows that arithmetic does not wrap, if need be by a condition on the launch's sizes.
 
 use super::ceiling::{ROOMY, Using};
-use super::query::{Query, Role, Side, WORD};
+use super::query::{Query, Role, WORD};
 use crate::solver::poly::{Poly, Var};
 use crate::solver::{Formula, Why};
-use crate::trace::{Induction, LoopId, Node, Op, Term};
+use crate::trace::Term;
 
 /// A sum of products of sizes, that must be at least zero.
 pub(crate) type Bound = Vec<(i128, Vec<Term>)>;
@@ -20,14 +20,6 @@ pub(super) enum Premise {
         ceiling: Poly,
     },
     Adopted(Condition),
-}
-
-/// What is known of whether a loop's variable wraps.
-#[derive(Clone)]
-pub(super) enum Progress {
-    Examining,
-    Wraps,
-    Stays(Vec<Condition>),
 }
 
 impl Query<'_, '_> {
@@ -46,7 +38,7 @@ impl Query<'_, '_> {
         fits.then(|| poly.clone())
     }
 
-    fn fits(&mut self, poly: &Poly, low: i128) -> bool {
+    pub fn fits(&mut self, poly: &Poly, low: i128) -> bool {
         // A difference that goes below zero is a mistake or a sentinel, never a launch too large.
         let above = if low < 0 {
             self.not_positive(&poly.scaled(-1).offset(low), 2)
@@ -198,96 +190,5 @@ impl Query<'_, '_> {
             && (high <= 0
                 || self.open_terms(&excess, 0) == 0
                     && self.premise(Premise::Adopted(vec![self.bound(&excess)])))
-    }
-
-    /// States that a variable with a fixed step has not wrapped, if that can be shown.
-    pub fn induction(&mut self, term: Term, side: Side, ring: &Poly) {
-        let Induction { of, signed, .. } = self.prover.trace.inductions[&term];
-        let low = if signed { -WORD / 2 } else { 0 };
-        let (least, most) = self.interval(ring);
-        if low <= least && most < low + WORD {
-            return;
-        }
-        self.tracking(|query| {
-            let (value, _) = query.closed_form(term, side)?;
-            let next = |query: &mut Query<'_, '_>| {
-                query
-                    .closed_form(term, Side::First)
-                    .is_some_and(|(value, step)| query.fits(&value.plus(&step), low))
-            };
-            query.never_wraps(term, of, next).then_some(())?;
-            let (least, most) = query.interval(&value);
-            if least < low {
-                query.add(Formula::NonNegative(value.offset(-low)));
-            }
-            if most >= low + WORD {
-                query.add(Formula::less(&value, &(low + WORD).into()));
-            }
-            query.values.insert((term, side, signed), (value, query.why))
-        });
-    }
-
-    /// `first + step * iteration` in wide integers, and the step.
-    fn closed_form(&mut self, term: Term, side: Side) -> Option<(Poly, Poly)> {
-        let Induction { of, first, step, signed } = self.prover.trace.inductions[&term];
-        let iteration = self.ring(self.prover.trace.loops[of].iteration, side);
-        let mut stride = self.factor(step, side);
-        if stride.as_constant().is_none()
-            && !stride.terms.iter().all(|term| term.1 < 0)
-            && self.unwrapped(&stride, 0).is_none()
-        {
-            stride = self.value(step, side, true);
-        }
-        Some((self.value(first, side, signed).plus(&stride.times(&iteration)?), stride))
-    }
-
-    /// States that a variable which is multiplied in each iteration never falls, if it cannot wrap.
-    pub fn growth(&mut self, id: LoopId, position: usize, side: Side) {
-        let variable = self.prover.trace.loops[id].carried[position];
-        let Node::Binary(Op::Mul, operand, by) = self.node(variable.next) else { return };
-        let Node::Const(by @ 1..1024) = self.node(by) else { return };
-        self.tracking(|query| {
-            let next = |query: &mut Query<'_, '_>| {
-                let value = query.unsigned(operand, Side::First);
-                query.fits(&value.scaled(by.into()), 0)
-            };
-            if operand == variable.symbol && query.never_wraps(operand, id, next) {
-                let fact = Formula::at_most(
-                    &query.unsigned(variable.first, side),
-                    &query.unsigned(operand, side),
-                );
-                query.add(fact);
-            }
-        });
-    }
-
-    /// By induction: `next_fits` is asked at the end of an iteration, assuming no wrap so far.
-    fn never_wraps(
-        &mut self,
-        term: Term,
-        id: LoopId,
-        next_fits: impl FnOnce(&mut Query<'_, '_>) -> bool,
-    ) -> bool {
-        let Some(back) = self.prover.trace.loops[id].back else { return true };
-        if !self.prover.progress.contains_key(&term) {
-            if self.prover.examining.len() >= 3 {
-                return false;
-            }
-            self.prover.progress.insert(term, Progress::Examining);
-            self.prover.examining.push(term);
-            let mut query = Query::single(self.prover, back, term);
-            let progress = if next_fits(&mut query) {
-                Progress::Stays(query.conditions())
-            } else {
-                Progress::Wraps
-            };
-            self.prover.examining.pop();
-            self.prover.progress.insert(term, progress);
-        }
-        match self.prover.progress[&term].clone() {
-            Progress::Examining => self.prover.examining.last() == Some(&term),
-            Progress::Wraps => false,
-            Progress::Stays(conditions) => self.adopt(&conditions),
-        }
     }
 }

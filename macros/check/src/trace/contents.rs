@@ -60,7 +60,7 @@ impl Machine<'_> {
     }
 
     /// Until the first race, threads of a workgroup that read one location between the same two
-    /// barriers or writes read the same value.
+    /// writes to its variable read the same value.
     pub fn still_memory(
         &mut self,
         global: Global,
@@ -68,8 +68,7 @@ impl Machine<'_> {
         sort: Sort,
         state: &State,
     ) -> Term {
-        let changing =
-            self.open.iter().rfind(|open| open.barrier || open.globals.contains(&global));
+        let changing = self.open.iter().rfind(|open| open.globals.contains(&global));
         let iteration = changing.map(|open| self.trace.loops[open.id].iteration);
         let terms = &mut self.trace.terms;
         let version = Function::Version(self.versions[global.index()] + 1);

@@ -232,7 +232,7 @@ impl<'a> Machine<'a> {
             accesses: accesses..accesses,
             barriers: barriers..barriers,
         });
-        self.open.push(OpenLoop { id, globals: changes.globals.clone(), barrier: changes.barrier });
+        self.open.push(OpenLoop { id, globals: changes.globals.clone() });
         if let Some(back) = self.iterate(frame, statement, state) {
             self.trace.loops[id].back = Some(self.point(&back));
             for (index, position) in positions.into_iter().enumerate() {

@@ -49,7 +49,6 @@ pub(super) struct Frame<'a> {
 pub(super) struct OpenLoop {
     pub id: LoopId,
     pub globals: Vec<Global>,
-    pub barrier: bool,
 }
 
 pub(super) struct Machine<'a> {
@@ -66,7 +65,7 @@ pub(super) struct Machine<'a> {
     /// Whether a test that may leave a loop turned out to be constant.
     pub decided_exit: bool,
     pub steps: usize,
-    /// For each global, a number that changes whenever its contents may.
+    /// For each global, how many writes to it have been passed.
     pub versions: Vec<u32>,
     pub effects: FastHashMap<Site, Rc<Effects>>,
     /// Loops that failed to unroll, and whether that was during a survey.
@@ -259,7 +258,6 @@ impl<'a> Machine<'a> {
 
     pub fn barrier(&mut self, flags: naga::Barrier, state: &State) {
         self.trace.barriers.push(Barrier { at: self.point(state), flags });
-        self.versions.iter_mut().for_each(|version| *version += 1);
     }
 
     fn simple(

@@ -101,8 +101,9 @@ impl<'a> Machine<'a> {
                 value = self.trace.terms.opaque(Function::Other(0), &[value, rest], Sort::Other);
             }
         }
-        let (index, steps) = (place.index[..place.steps.len()].to_vec(), place.steps.clone());
-        let at = self.point(state);
+        let index = place.index[..place.steps.len()].iter();
+        let index = index.map(|&index| self.resolve(index, state)).collect();
+        let (steps, at) = (place.steps.clone(), self.point(state));
         self.trace.accesses.push(Access {
             site,
             span,

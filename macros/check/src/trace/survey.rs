@@ -146,6 +146,18 @@ impl Trace {
         (most < 1 << 16).then_some(most)
     }
 
+    /// Whether a term is `base` plus a constant, whichever way its branches go.
+    pub fn is_offset_of(&self, term: Term, base: Term, depth: u32) -> bool {
+        let inner = |term| depth > 0 && self.is_offset_of(term, base, depth - 1);
+        match self.terms[term].node {
+            Node::Select(_, a, b) => inner(a) && inner(b),
+            Node::Binary(Op::Add | Op::Sub, a, b) => {
+                self.terms.as_constant(b).is_some() && inner(a)
+            }
+            _ => term == base,
+        }
+    }
+
     /// Whether a term is plainly zero or a power of two.
     pub fn is_power_of_two(&self, term: Term) -> bool {
         match self.terms[term].node {

@@ -101,7 +101,7 @@ pub(crate) enum Function {
     FromUnsigned,
     Resize,
     Extract,
-    /// The contents of a global after this many barriers and writes.
+    /// The contents of a global: 0 if constant, and otherwise one more than the writes passed.
     Version(u32),
     /// Stands for a term that grew too deep.
     Cut,

@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use naga::FastHashMap;
 
+use super::contents::is_untouched;
 use crate::prover::Prover;
-use crate::trace::{Input, LoopId, Node, Op, Scope, Sort, Symbol, Term};
+use crate::trace::{Action, Input, LoopId, Node, Op, Scope, Sort, Symbol, Term};
 
 /// A value that comes from memory, so a test of it may go either way.
 pub(super) const FREE: u64 = 1 << 32;
@@ -172,7 +173,19 @@ impl<'r, 'a> Replay<'r, 'a> {
             {
                 return self.after_loop(id, term);
             }
+            Node::Memory(..) if is_untouched(&self.prover.trace, term) => 0,
             Node::Symbol(Symbol::Stored(_), _) => MURKY,
+            // Only the first thread to swap finds what the buffer held.
+            Node::Symbol(Symbol::Found(id), _)
+                if self
+                    .prover
+                    .trace
+                    .accesses
+                    .get(id)
+                    .is_some_and(|of| of.action == Action::Swap) =>
+            {
+                MURKY
+            }
             _ if info.input == Input::Update && info.max <= 1 => MURKY,
             _ => FREE,
         })
@@ -217,12 +230,12 @@ impl<'r, 'a> Replay<'r, 'a> {
             }
             return Value::Same(FREE);
         }
-        let function = op.function();
+        let (function, most) = (op.function(), u64::from(terms[b].max));
         self.combine(&x, &y, &|x, y| match op {
             _ if x < FREE && y < FREE => function(x as u32, y as u32) as u64,
             Op::And | Op::Mul if x == 0 || y == 0 => 0,
             Op::Or if boolean && (x == 1 || y == 1) => 1,
-            Op::Less if y == 0 => 0,
+            Op::Less if y == 0 || (most..FREE).contains(&x) => 0,
             _ if x == MURKY || y == MURKY => MURKY,
             _ => unknown,
         })

@@ -198,7 +198,9 @@ impl Workgroup<'_> {
             if super::position(self.index, self.launch.grid) == workgroup_id
                 && active.lanes.contains(&lane)
                 && self.launch.code.memories[at.memory].name == suspect.variable
-                && self.path(at.memory, at.of(&self.registers, lane as usize)) == suspect.path
+                && self
+                    .path(at.memory, at.of(&self.registers, lane as usize))
+                    .starts_with(&suspect.path)
             {
                 self.record(pc, at, writes, &Active::new(&[lane], false, false));
             }

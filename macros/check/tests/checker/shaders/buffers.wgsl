@@ -183,3 +183,48 @@ fn pairs_around_a_barrier_for_other_memory(t: Ids) {
 fn group_base(t: Ids) -> u32 {
     return 2u * (t.id.x - t.lane);
 }
+
+@compute @workgroup_size(64)
+fn bit_reversed_copy(t: Ids) {
+    if t.id.x < 4096u { out[reverseBits(t.id.x) >> 20u] = input[t.id.x]; }
+}
+
+@compute @workgroup_size(64)
+fn bit_reversal_in_place(t: Ids) {
+    if size.stage == 0u || size.stage > 31u || t.id.x >= (1u << size.stage) { return; }
+    let partner = reverseBits(t.id.x) >> (32u - size.stage);
+    if t.id.x < partner {
+        let mine = out[t.id.x];
+        out[t.id.x] = out[partner];
+        out[partner] = mine;
+    }
+}
+
+@compute @workgroup_size(64)
+fn planes_to_pixels(t: Ids) {
+    if t.id.x >= size.depth * size.height * size.width { return; }
+    let x = t.id.x % size.width;
+    let y = t.id.x / size.width % size.height;
+    let plane = t.id.x / (size.width * size.height);
+    out[(y * size.width + x) * size.depth + plane] = input[t.id.x];
+}
+
+@compute @workgroup_size(64)
+fn interior_of_a_column(t: Ids) {
+    if t.id.x >= size.width { return; }
+    for (var y = 1u; y < size.height - 1u; y++) {
+        out[y * size.width + t.id.x] += out[(y + 1u) * size.width + t.id.x];
+    }
+}
+
+@compute @workgroup_size(64)
+fn list_that_stops_when_full(t: Ids) {
+    var count = 0u;
+    for (var k = 0u; k < size.n; k++) {
+        if input[k] < input[t.id.x] {
+            out[8u * t.id.x + count] = k;
+            count++;
+            if count == 8u { break; }
+        }
+    }
+}

@@ -253,3 +253,17 @@ fn buffer_within_a_workgroup(t: Ids) {
     storageBarrier();
     out[t.id.x] = other[t.id.x ^ 1u];
 }
+
+@compute @workgroup_size(64)
+fn stack_for_each_lane(t: Ids) {
+    var height = 1u;
+    while height > 0u {
+        height--;
+        let child = input[tile[16u * t.lane + height]];
+        if child != 0u && height < 15u {
+            tile[16u * t.lane + height] = child;
+            tile[16u * t.lane + height + 1u] = child + 1u;
+            height += 2u;
+        }
+    }
+}

@@ -29,7 +29,11 @@ pub fn generate(seed: u64) -> Kernel {
         vec![generator.local_slot(), generator.global_slot(), generator.global_slot()];
     let mut scope = Scope { uniform: true, ..Scope::default() };
     let count = 1 + generator.below(5);
-    let body = generator.statements(&mut scope, count);
+    // In an idiom that stands alone, no other mistake hides a wrong proof.
+    let body = match generator.one_in(2) {
+        true => generator.idiom(&mut scope),
+        false => generator.statements(&mut scope, count),
+    };
     Kernel { size, single_workgroup: [single, single || size[1] == 1, true], body }
 }
 

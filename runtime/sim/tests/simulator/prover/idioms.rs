@@ -5,19 +5,25 @@ use super::kernel::Node::{self, Block, Line};
 
 impl Generator {
     pub fn idiom(&mut self, scope: &mut Scope) -> Vec<Node> {
-        match self.below(if scope.uniform { 15 } else { 7 }) {
+        match self.below(if scope.uniform { 23 } else { 12 }) {
             0 => self.grid_stride(),
             1 => self.chunk(),
             2 => self.image(),
             3 | 4 => self.ticket(scope),
             5 => self.election(),
             6 => self.leader(),
-            7 => self.reduction(),
-            8 => self.scan(),
-            9 => self.butterfly(),
-            10 => self.transpose(),
-            11 => self.double_buffer(),
-            12 | 13 => self.exchange(),
+            7 => self.reversal(),
+            8 => self.planes(),
+            9 => self.list(),
+            10 => self.slice(),
+            11 => self.queue(),
+            12 => self.reduction(),
+            13 => self.scan(),
+            14 => self.butterfly(),
+            15 => self.transpose(),
+            16 => self.double_buffer(),
+            17..21 => self.exchange(),
+            21 => self.staging(),
             _ => self.reservation(scope),
         }
     }
@@ -92,7 +98,10 @@ impl Generator {
         let (ticket, i, local) = (self.name(), self.name(), self.one_in(3));
         let (counter, memory) = (self.counter(local), if local { "tile" } else { self.buffer() });
         let count = self.pick(&["1u", "1u", "2u", "lane % 3u", "input[me % 256u] % 3u"]);
-        let function = self.mostly(&["atomicAdd", "atomicSub", "atomicMax", "atomicExchange"]);
+        let function = match self.one_in(2) {
+            true => self.pick(&["atomicSub", "atomicMax", "atomicExchange"]),
+            false => "atomicAdd",
+        };
         let mut nodes = vec![Line(format!("let {ticket} = {function}({counter}, {count});"))];
         let slip = self.mostly(&["", " / 2u", " + 1u", " % 8u", " + lane", " * 2u"]);
         nodes.push(if count == "1u" || self.one_in(8) {
@@ -136,6 +145,83 @@ impl Generator {
         let guard = self.mostly(&["lane == 0u", "lid.x == 0u", "lane < 2u", "me == args.n"]);
         let index = self.mostly(&["group", "wid.x", "0u", "group / 2u", "group + args.shift"]);
         vec![Block(format!("if {guard}"), vec![Line(format!("{}[{index}] = sum;", self.buffer()))])]
+    }
+
+    fn reversal(&mut self) -> Vec<Node> {
+        let (j, memory) = (self.name(), self.buffer());
+        let bits = self.pick(&["3u", "4u", "(args.shift % 7u)"]);
+        let guard = format!("if me {} (1u << {bits})", self.mostly(&["<", "<="]));
+        let shift = self.mostly(&[32, 33, 31]);
+        let swap = Line(format!("{memory}[me] = {memory}[{j}]; {memory}[{j}] = sum;"));
+        let work = match self.one_in(2) {
+            true => Block(format!("if me {} {j}", self.mostly(&["<", "!=", "<="])), vec![swap]),
+            false => Line(format!("{memory}[{j}] = sum;")),
+        };
+        vec![Block(
+            guard,
+            vec![Line(format!("let {j} = reverseBits(me) >> ({shift}u - {bits});")), work],
+        )]
+    }
+
+    /// A linear index is taken apart, and put together in another order.
+    fn planes(&mut self) -> Vec<Node> {
+        let area = "(args.width * args.height)";
+        let guard = format!("if me {} {area} * args.n", self.mostly(&["<", "<="]));
+        let row = self.mostly(&["me / args.width % args.height", "me / args.height % args.width"]);
+        let pixel = match self.one_in(2) {
+            true => format!("({row} * args.width + me % args.width)"),
+            false => format!("me % {area}"),
+        };
+        let (memory, pitch) = (self.buffer(), self.mostly(&["args.n", "args.height"]));
+        vec![Block(guard, vec![Line(format!("{memory}[{pixel} * {pitch} + me / {area}] = sum;"))])]
+    }
+
+    /// Each thread fills a list of its own until that is full.
+    fn list(&mut self) -> Vec<Node> {
+        let (i, count, memory) = (self.name(), self.name(), self.buffer());
+        let room = self.pick(&["2u", "3u", "args.height"]);
+        let (first, step) = (self.mostly(&[0, 1, 3]), self.mostly(&[1, 2]));
+        let push = vec![
+            Line(format!("{memory}[me * {room} + {count}] = sum; {count} += {step}u;")),
+            Line(format!("if {count} {} {room} {{ break; }}", self.pick(&["==", "==", ">=", ">"]))),
+        ];
+        let test = Block(format!("if input[(me + {i}) % 256u] % 2u == 0u"), push);
+        let header = format!("for (var {i} = 0u; {i} < args.n; {i}++)");
+        vec![Line(format!("var {count} = {first}u;")), Block(header, vec![test])]
+    }
+
+    /// Each thread wanders about a slice of its own.
+    fn slice(&mut self) -> Vec<Node> {
+        let (i, memory) = (self.name(), self.buffer());
+        let at = self
+            .pick(&["(args.width - 1u - #)", "(# * # + input[me % 256u])", "(# ^ lane)"])
+            .replace('#', &i);
+        let guard = format!("if {at} {} args.width", self.mostly(&["<", "<="]));
+        let pitch = self.mostly(&["args.width", "args.height"]);
+        let store = Block(guard, vec![Line(format!("{memory}[me * {pitch} + {at}] += 1u;"))]);
+        vec![Block(format!("for (var {i} = 0u; {i} < args.n; {i}++)"), vec![store])]
+    }
+
+    /// Threads take their next ticket at the end of each job.
+    fn queue(&mut self) -> Vec<Node> {
+        let (i, job, memory) = (self.name(), self.name(), self.buffer());
+        let take = |this: &mut Self| {
+            format!("{job} = atomicAdd({}, {}u);", this.counter(false), this.near(2))
+        };
+        let work = Line(format!("{memory}[{job} + {i} % {}u] += 1u;", self.near(2)));
+        let header = format!("for (var {i} = 0u; {i} < args.n % 5u; {i}++)");
+        vec![Line(format!("var {}", take(self))), Block(header, vec![work, Line(take(self))])]
+    }
+
+    /// A workgroup counts its items, and reserves room for as many.
+    fn staging(&mut self) -> Vec<Node> {
+        let count = Line("if input[me % 256u] % 2u == 0u { atomicAdd(&tallies[2], 1u); }".into());
+        let take = format!("slot = atomicAdd({}, atomicLoad(&tallies[2]));", self.counter(false));
+        let late = self.mostly(&["", "atomicAdd(&tallies[2], 1u);"]);
+        let guard = format!("if lane {} atomicLoad(&tallies[2])", self.mostly(&["<", "<="]));
+        let store = Block(guard, vec![Line(format!("{}[slot + lane] = sum;", self.buffer()))]);
+        let leader = Block("if lane == 0u".into(), vec![Line(take), Line(late.into())]);
+        vec![count, self.barrier(), leader, self.barrier(), store]
     }
 
     /// Threads read their neighbours' values, which takes the right kind of barrier.

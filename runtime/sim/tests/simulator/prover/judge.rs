@@ -124,13 +124,16 @@ fn replay(
         threads: witness.threads.map(|thread| (thread.workgroup, thread.local_index)),
     };
     let last = witness.index.first().map_or(0, |index| *index as usize);
-    for _ in 0..REPLAYS {
+    for attempt in 0..REPLAYS {
         let mut launch = Launch { grid: witness.workgroups, ..Launch::random(kernel, rng) };
         launch.words = BUFFER_WORDS.max(last + 1);
         for (quantity, value) in &witness.arguments {
             if let Quantity::Member { index, .. } = quantity {
                 launch.arguments[*index as usize] = *value;
             }
+        }
+        if attempt % 2 == 1 {
+            launch.plant(kernel, witness, rng);
         }
         if launch.words > 1 << 26 || launch.arguments[0] > 1 << 16 {
             return fail(Fault::HugeWitness, format!("{witness:?}"));
@@ -151,6 +154,8 @@ pub struct Launch {
     /// Buffers hold numbers up to this, drawn from `contents_seed`.
     largest: u32,
     contents_seed: u64,
+    /// If there are any, buffers hold these numbers instead.
+    planted: Vec<u32>,
 }
 
 impl Launch {
@@ -166,7 +171,28 @@ impl Launch {
         };
         let [width, height, shift] = [width, height, shift].map(&mut size);
         let arguments = [rng.u32(..=n), width, height, shift];
-        Self { grid, arguments, words: BUFFER_WORDS, largest, contents_seed: rng.u64(..) }
+        Self {
+            grid,
+            arguments,
+            words: BUFFER_WORDS,
+            largest,
+            contents_seed: rng.u64(..),
+            planted: Vec::new(),
+        }
+    }
+
+    /// Picks a few numbers that a test of memory may be waiting for, and chance would not give.
+    fn plant(&mut self, kernel: &Kernel, witness: &Witness, rng: &mut Rng) {
+        let mut pool = [&self.arguments[..], &self.grid, &[0, rng.u32(..40), rng.u32(..)]].concat();
+        for thread in witness.threads {
+            let group = thread.workgroup[1] * self.grid[0] + thread.workgroup[0];
+            pool.extend([group, group * kernel.size[0] * kernel.size[1] + thread.local_index]);
+        }
+        for _ in 0..rng.u32(1..=3) {
+            let nudge = [0, 0, 0, 1, -1, 2][rng.u32(..6) as usize];
+            self.planted
+                .push(pool[rng.u32(..pool.len() as u32) as usize].wrapping_add_signed(nudge));
+        }
     }
 
     fn satisfies(&self, precondition: &Precondition) -> bool {
@@ -194,13 +220,22 @@ impl Launch {
         suspect: Option<&Suspect>,
     ) -> (Report, [Vec<u32>; 2]) {
         let mut rng = Rng::with_seed(self.contents_seed);
-        let mut random = |count| (0..count).map(|_| rng.u32(..=self.largest)).collect::<Vec<_>>();
+        let mut word = || match self.planted.len() as u32 {
+            0 => rng.u32(..=self.largest),
+            count => self.planted[rng.u32(..count) as usize],
+        };
+        let mut random = |count| (0..count).map(|_| word()).collect::<Vec<_>>();
         let input =
             if self.contents_seed.is_multiple_of(3) { random(1).repeat(256) } else { random(256) };
         let mut counters =
             if self.contents_seed.is_multiple_of(4) { random(16) } else { vec![0; 16] };
         let (mut a, mut b) = (vec![0; self.words], vec![0; self.words]);
         a[..256].copy_from_slice(&input);
+        if !self.planted.is_empty() {
+            for buffer in [&mut a, &mut b] {
+                buffer[..BUFFER_WORDS].copy_from_slice(&random(BUFFER_WORDS));
+            }
+        }
         let bindings = &mut [
             Binding::read(0, &self.arguments),
             Binding::read(1, &input),

@@ -74,19 +74,42 @@ fn the_checker_agrees_with_the_simulator() {
     }
 }
 
+fn verdict(line: &str) -> Verdict {
+    let body = vec![Node::Line(line.into())];
+    let kernel = Kernel { size: [8, 1], single_workgroup: [false, true, true], body };
+    judge(&kernel, 0, &check).unwrap_or_else(|failure| panic!("{line}: {}", failure.detail))
+}
+
 #[test]
 fn witnesses_name_a_launch_that_can_happen() {
-    let verdict = |line: &str| {
-        let body = vec![Node::Line(line.into())];
-        let kernel = Kernel { size: [8, 1], single_workgroup: [false, true, true], body };
-        judge(&kernel, 0, &check).unwrap_or_else(|failure| panic!("{line}: {}", failure.detail))
-    };
     assert_eq!(verdict("if args.shift == 2u { tile[0] = 1u; }"), Verdict::Rejected);
     assert_eq!(verdict("if args.n == 2u && args.width == 3u { tile[0] = 1u; }"), Verdict::Rejected);
     let election = "atomicAdd(&counters[8u + lane % 8u], 1u);
         if (atomicOr(&counters[0], 1u) & 1u) == 0u { a[0] = 1u; }";
     assert_ne!(verdict(election), Verdict::Rejected);
     assert_ne!(verdict("a[(me << 31u) - 2u] = 1u;"), Verdict::Rejected);
+}
+
+#[test]
+fn witnesses_ask_only_for_contents_that_memory_can_hold() {
+    for impossible in [
+        "if slot > 2u { a[0] = 1u; }",
+        "if atomicAdd(&tallies[0], 1u) > 8u { a[0] = 1u; }",
+        "if atomicExchange(&counters[0], 1u) > 5u { a[0] = 1u; }",
+        "if group == 0u && input[lane] > 3u && input[me] < 2u { a[0] = 1u; }",
+    ] {
+        assert_ne!(verdict(impossible), Verdict::Rejected, "{impossible}");
+    }
+    for possible in [
+        "if atomicAdd(&tallies[0], 1u) > 3u { tile[0] = 1u; }",
+        "if input[me % 256u] == args.n { tile[0] = 1u; }",
+        "tile[input[0] | 7u] = 1u;",
+        "atomicAdd(&counters[0], 1u);
+        if lane == 0u { slot = atomicAdd(&counters[0], 8u); }
+        a[workgroupUniformLoad(&slot) + lane / 2u] = 1u;",
+    ] {
+        assert_eq!(verdict(possible), Verdict::Rejected, "{possible}");
+    }
 }
 
 /// Whether the quick batch fails with this checker. Only kernels that contain `text` can tell.
