@@ -29,13 +29,13 @@ pub(crate) fn analyse(context: &Context<'_>) -> Result<Report, Excess> {
     let mut first = prover(context, &Strategy::default())?;
     let overlaps = first.conflicts(Kind::Atomic, None);
     let contended = contention(context, &mut first, &overlaps, &mut conditions)?;
-    let blamed = lints::atomics(&mut first, &overlaps, &mut findings);
+    let blame = lints::atomics(&mut first, &overlaps, &mut findings);
     if let Some(abandoned) = overlaps.iter().find(|overlap| overlap.scenario.is_none()) {
         lints::unproven_access::abandoned(&first, abandoned, &mut findings);
     }
     let mut attempt = prove(context, first, &contended, &mut conditions)?;
     let preconditions = conditions.finish(context);
-    lints::conflicts(&mut attempt, &blamed, &mut findings);
+    lints::conflicts(&mut attempt, &blame, &mut findings);
     Ok(Report { findings: findings.finish(), preconditions })
 }
 

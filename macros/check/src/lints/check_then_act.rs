@@ -1,14 +1,14 @@
 //! A store or swap relies on an earlier test of the cell. See `lints/check_then_act.md`.
 
 use super::{Fault, Kernel};
-use crate::trace::{AccessId, Action, Scope, Update};
+use crate::trace::{AccessId, Action, Scope, Term};
 use crate::{Finding, Lint};
 
 pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> {
     kernel.overwrites(id).then_some(())?;
-    let guards = kernel.guards(id);
-    let mut looks = kernel.flow.deciding(kernel.trace(), id);
-    looks.retain(|&look| kernel.reads_own_cell(look, id, &guards));
+    let tests = [kernel.guards(id), search_results(kernel, id)].concat();
+    let mut looks = kernel.flow.of_all(tests.iter().copied());
+    looks.retain(|&look| kernel.reads_own_cell(look, id, &tests));
     let load = *looks.iter().rfind(|&&look| kernel.access(look).action == Action::Load)?;
     let decided = looks.iter().any(|&look| look != id && kernel.access(look).action.writes());
     let value = &kernel.trace().terms[kernel.access(id).value];
@@ -17,7 +17,7 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> 
     let swap_decides = kernel.access(id).action == Action::Swap
         && kernel.flow.is_used(id)
         && (is_flag || kernel.flow.tests_of(id).next().is_some());
-    if decided || swap_decides || !kernel.is_contended(id) || is_flag && !claims_work(kernel, id) {
+    if decided || swap_decides || !kernel.is_contended(id) || is_flag && !kernel.claims_work(id) {
         return None;
     }
     let cell = kernel.cell(id);
@@ -40,14 +40,13 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> 
     Some(Fault { finding, accesses: vec![id, load] })
 }
 
-/// Whether the threads that set a flag also do something that must not be done twice.
-fn claims_work(kernel: &Kernel<'_, '_>, flag: AccessId) -> bool {
-    kernel.trace().accesses.iter().enumerate().any(|(id, access)| {
-        let repeatable = match access.action {
-            Action::Update(update) => !matches!(update, Update::Add | Update::Sub | Update::Xor),
-            Action::Write => false,
-            _ => true,
-        };
-        !repeatable && kernel.implies(id, flag)
-    })
+/// The conditions on atomics under which loops ended before an access, as a search for an empty
+/// cell does.
+fn search_results(kernel: &Kernel<'_, '_>, id: AccessId) -> Vec<Term> {
+    let (trace, at) = (kernel.trace(), kernel.access(id).at);
+    let has_ended = |&look: &AccessId| {
+        kernel.access(look).at.within.is_some_and(|of| !trace.loops[of].accesses.contains(&id))
+    };
+    let facts = trace.paths.iter(at.facts).filter(|fact| !trace.checks.contains(fact));
+    facts.filter(|&fact| kernel.flow.all(fact).iter().any(has_ended)).collect()
 }

@@ -3,14 +3,16 @@
 
 use super::Kernel;
 use crate::prover::{Conflict, Scenario};
-use crate::trace::{Access, Space};
+use crate::trace::{Access, Path, Scope};
 use crate::{Finding, Lint, Witness};
 
 pub(super) fn finding(
-    kernel: &Kernel<'_, '_>,
+    kernel: &mut Kernel<'_, '_>,
     conflict: &Conflict,
     mut witness: Witness,
 ) -> Finding {
+    let among_workgroups = witness.threads[0].workgroup != witness.threads[1].workgroup
+        || kernel.prover.may_meet_across_workgroups(conflict.accesses);
     let (context, terms) = (kernel.context, &kernel.trace().terms);
     let [mut other, mut here] = conflict.accesses.map(|id| kernel.access(id));
     // The message stands at the read, if there is one, and otherwise at the later write.
@@ -21,7 +23,9 @@ pub(super) fn finding(
     }
     let across = witness.threads[0].workgroup != witness.threads[1].workgroup;
     let [me, rival] = witness.threads.map(|thread| context.thread_name(terms, thread, across));
-    let place = context.location(here, witness.index.iter().copied().map(Some));
+    let index =
+        (0..here.index.len().min(other.index.len())).map(|at| witness.index.get(at).copied());
+    let place = context.location(here, index);
     let verb = if here.action.writes() { "write" } else { "read" };
     let (message, label) = match here.site == other.site {
         true => (
@@ -45,14 +49,38 @@ pub(super) fn finding(
             "one thread has started the loop's next iteration while the other finishes this one",
         );
     }
-    let help = help(kernel, [here, other], scenario);
+    let help = help(kernel, [here, other], scenario, among_workgroups);
     Finding { witness: Some(witness), ..finding.help(help) }
+}
+
+/// The help for threads that all update one place, which no barrier would mend.
+fn help_for_one_place(kernel: &Kernel<'_, '_>, access: &Access, among_workgroups: bool) -> String {
+    let (context, terms) = (kernel.context, &kernel.trace().terms);
+    let scope =
+        access.index.iter().map(|&index| terms[index].scope).max().unwrap_or(Scope::Dispatch);
+    let one_writer = match (among_workgroups, scope) {
+        (true, Scope::Dispatch) => context.say(
+            ", let one thread of the launch write (`if t.global_index() == 0`),",
+            ", let one thread of the dispatch write (a test of its global id),",
+        ),
+        (false, Scope::Dispatch | Scope::Workgroup) => context.say(
+            ", let one thread write (`if t.local_index() == 0`),",
+            ", let one thread write (a test of its local id),",
+        ),
+        _ => ",",
+    };
+    let atomic = context.say("an atomic such as `AtomicU32` or `AtomicF32`", "an `atomic<u32>`");
+    let reduce = if among_workgroups { "" } else { context.say(", or `t.reduce`", "") };
+    format!(
+        "give each thread a place of its own{one_writer} or combine the values with {atomic}{reduce}"
+    )
 }
 
 fn help(
     kernel: &Kernel<'_, '_>,
     [here, other]: [&Access; 2],
     scenario: Option<&Scenario>,
+    among_workgroups: bool,
 ) -> String {
     let (context, trace) = (kernel.context, kernel.trace());
     let barrier = context.barrier_name(here.space);
@@ -61,22 +89,13 @@ fn help(
             && here.at == other.at
             && scenario.is_none_or(|s| s.lag.is_none())
     {
-        let (atomic, first) = context.say(
-            (
-                "an atomic such as `AtomicU32` or `AtomicF32`, or `t.reduce`",
-                "`if t.local_index() == 0`",
-            ),
-            ("an `atomic<u32>`", "a test of its id"),
-        );
         return match scenario.is_some_and(Scenario::across_workgroups) {
             true => format!(
                 "give each workgroup a place of its own, or combine their values with {}; if one workgroup is all there is, say so with {}",
                 context.say("an atomic", "an `atomic<u32>`"),
                 context.say("`workgroups = 1`", "`--single-workgroup xyz`")
             ),
-            false => format!(
-                "give each thread a place of its own, let one thread write ({first}), or combine the values with {atomic}"
-            ),
+            false => help_for_one_place(kernel, here, among_workgroups),
         };
     }
     let separate = "write the results to a second buffer, or split the work into two launches";
@@ -95,14 +114,12 @@ fn help(
         false if lagging.is_some() => {
             format!("put {barrier} between them, at the end of the loop's body")
         }
-        false
-            if here.at.guards != crate::trace::Path::EMPTY && here.at.guards == other.at.guards =>
-        {
+        false if here.at.guards != Path::EMPTY && here.at.guards == other.at.guards => {
             format!("put {barrier} between them, outside any `if` that only some threads enter")
         }
         false => format!("put {barrier} between them"),
     };
-    match here.space != Space::Shared && context.options.single_workgroup != [true; 3] {
+    match among_workgroups {
         true => format!("{fix}; if the threads can be in different workgroups, {separate}"),
         false => fix,
     }

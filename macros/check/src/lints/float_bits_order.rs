@@ -3,7 +3,10 @@
 use naga::{BinaryOperator as B, MathFunction as M};
 
 use super::{Fault, Kernel};
-use crate::trace::{AccessId, Action, Function, Node, Op, Term, Trace, Update};
+use crate::trace::{
+    Access, AccessId, Action, Carried, Function, Global, Node, Op, Scope, Space, Symbol, Term,
+    Trace, Update,
+};
 use crate::{Finding, Lint};
 
 /// The most terms looked at for one atomic.
@@ -13,9 +16,8 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> 
     let access = kernel.access(id);
     let Action::Update(update @ (Update::Min | Update::Max)) = access.action else { return None };
     let trace = kernel.trace();
-    let conditions =
-        trace.paths.iter(access.at.guards).chain(trace.paths.iter(access.at.facts)).collect();
-    Search { trace, conditions, assumed: Vec::new(), fuel: FUEL }
+    let conditions = conditions(trace, access);
+    Search { trace, conditions, assumed: Vec::new(), variables: Vec::new(), fuel: FUEL }
         .has_raw_bits(access.value)
         .then_some(())?;
     let name = if update == Update::Min { "min" } else { "max" };
@@ -31,12 +33,18 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> 
     Some(Fault { finding, accesses: Vec::new() })
 }
 
+fn conditions(trace: &Trace, access: &Access) -> Vec<Term> {
+    trace.paths.iter(access.at.guards).chain(trace.paths.iter(access.at.facts)).collect()
+}
+
 struct Search<'t> {
     trace: &'t Trace,
     /// The tests that the value is used under.
     conditions: Vec<Term>,
     /// Loop variables that are being looked into.
     assumed: Vec<Term>,
+    /// Shared variables that are being looked into.
+    variables: Vec<Global>,
     fuel: u32,
 }
 
@@ -75,12 +83,48 @@ impl Search<'_> {
                 self.conditions.pop();
                 raw
             }
+            Node::Memory(global, ..) => {
+                self.all_writes(global, |search, value| !search.has_raw_bits(value)) == Some(false)
+            }
             _ if self.assumed.contains(&term) => false,
             _ => self.trace.variable(term).is_some_and(|variable| {
                 self.assumed.push(term);
                 self.has_raw_bits(variable.first) || self.has_raw_bits(variable.next)
             }),
         }
+    }
+
+    /// Whether all that is ever written to a shared variable passes a test. A buffer may hold
+    /// anything.
+    fn all_writes(&mut self, global: Global, test: fn(&mut Self, Term) -> bool) -> Option<bool> {
+        let trace = self.trace;
+        let mut accesses =
+            trace.accesses.iter().filter(|access| access.global == global).peekable();
+        (accesses.peek()?.space == Space::Shared).then_some(())?;
+        if self.variables.contains(&global) {
+            return Some(true);
+        }
+        self.variables.push(global);
+        let outer = std::mem::take(&mut self.conditions);
+        let all = accesses.filter(|access| access.action.writes()).all(|write| {
+            self.conditions = conditions(trace, write);
+            test(self, write.value)
+        });
+        self.conditions = outer;
+        self.variables.pop();
+        Some(all)
+    }
+
+    /// Rust's sums start from -0.0, whose bits beat those of every positive float. That is
+    /// harmless if all threads add as many terms.
+    fn is_filled_sum(&self, variable: Carried) -> bool {
+        let terms = &self.trace.terms;
+        let Node::Symbol(Symbol::Carried(of, _), _) = terms[variable.symbol].node else {
+            return false;
+        };
+        self.literal(variable.first) == Some(0.0)
+            && matches!(terms[variable.next].node, Node::Opaque(Function::Float(B::Add), ..))
+            && terms[self.trace.loops[of].iteration].scope == Scope::Dispatch
     }
 
     fn literal(&self, term: Term) -> Option<f64> {
@@ -135,10 +179,14 @@ impl Search<'_> {
                 return both;
             }
             Node::AtLane(inner, _) => return self.not_negative(inner),
+            Node::Memory(global, ..) => {
+                return self.all_writes(global, Self::not_negative) == Some(true);
+            }
             _ => {
                 let Some(variable) = self.trace.variable(float) else { return false };
                 self.assumed.push(float);
-                return self.not_negative(variable.first) && self.not_negative(variable.next);
+                return (self.is_filled_sum(variable) || self.not_negative(variable.first))
+                    && self.not_negative(variable.next);
             }
         };
         match (function, &*arguments) {

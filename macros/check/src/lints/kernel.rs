@@ -4,8 +4,11 @@ use std::collections::BTreeSet;
 
 use super::flow::Flow;
 use crate::prover::{Conflict, Prover, SitePair, sites};
-use crate::trace::{Access, AccessId, Action, Term, Trace};
+use crate::trace::{Access, AccessId, Action, Term, Trace, Update};
 use crate::{Context, witness};
+
+/// The most writes that are tried against a store which the prover did not get to.
+const MAX_RIVALS: usize = 4;
 
 /// What a lint looks at.
 pub(super) struct Kernel<'k, 'a> {
@@ -48,6 +51,40 @@ impl<'k, 'a> Kernel<'k, 'a> {
                 self.doubtful.remove(&pair);
             } else {
                 self.doubtful.insert(pair);
+            }
+        }
+        for overlap in overlaps.iter().filter(|overlap| overlap.scenario.is_none()) {
+            self.seek_rival(overlap.accesses[0], &mut work);
+        }
+    }
+
+    /// For a store that the prover ran out of steps on, looks for a write seen to run beside it.
+    fn seek_rival(&mut self, id: AccessId, work: &mut usize) {
+        if !self.overwrites(id) {
+            return;
+        }
+        let mut tried = BTreeSet::new();
+        let mut others = [&[id], &self.atomics[..]].concat();
+        others.retain(|&other| {
+            let access = self.access(other);
+            access.action.writes() && self.same_cell(id, other) && tried.insert(access.site)
+        });
+        for other in others.into_iter().take(MAX_RIVALS) {
+            let accesses = [id.min(other), id.max(other)];
+            let at = accesses.map(|id| self.access(id).at);
+            let (space, trace) = (self.access(id).space, &mut self.prover.trace);
+            let mut scenarios = trace.within_workgroup(at, space);
+            if self.prover.spans_workgroups(space) {
+                scenarios.insert(0, self.prover.trace.across_workgroups(at));
+            }
+            let mut conflicts = scenarios
+                .into_iter()
+                .map(|scenario| Conflict { accesses, scenario: Some(scenario) });
+            if conflicts.any(|conflict| witness::find(self.prover, &conflict, work).is_some()) {
+                let pair = sites(self.access(id), self.access(other));
+                self.doubtful.remove(&pair);
+                self.shown.insert(pair);
+                return;
             }
         }
     }
@@ -102,6 +139,20 @@ impl<'k, 'a> Kernel<'k, 'a> {
     /// Whether an access overwrites its cell whatever it holds.
     pub fn overwrites(&self, id: AccessId) -> bool {
         matches!(self.access(id).action, Action::Store | Action::Swap)
+    }
+
+    /// Whether the threads that run an access also do something that must not be done twice.
+    pub fn claims_work(&self, claim: AccessId) -> bool {
+        self.trace().accesses.iter().enumerate().any(|(id, access)| {
+            let repeatable = match access.action {
+                Action::Update(update) => {
+                    !matches!(update, Update::Add | Update::Sub | Update::Xor)
+                }
+                Action::Write => false,
+                _ => true,
+            };
+            !repeatable && id != claim && self.implies(id, claim)
+        })
     }
 
     /// Whether every thread that runs `inner` runs `outer` too.

@@ -1,6 +1,6 @@
 //! Plain data is handed to another thread through an atomic. See `lints/relaxed_publish.md`.
 
-use super::Kernel;
+use super::{Fault, Kernel};
 use crate::trace::{Access, AccessId, Action, Term, Trace, Update};
 use crate::{Finding, Lint};
 
@@ -21,11 +21,7 @@ fn runs_when_clear(kernel: &mut Kernel<'_, '_>, id: AccessId, look: AccessId) ->
         })
 }
 
-pub(super) fn check(
-    kernel: &mut Kernel<'_, '_>,
-    user: AccessId,
-    write: AccessId,
-) -> Option<Finding> {
+pub(super) fn check(kernel: &mut Kernel<'_, '_>, user: AccessId, write: AccessId) -> Option<Fault> {
     let mut early_outs = kernel.flow.reliance(kernel.trace(), user);
     early_outs.retain(|&look| runs_when_clear(kernel, user, look));
     let (receiver, sender, trace) = (kernel.access(user), kernel.access(write), kernel.trace());
@@ -74,5 +70,5 @@ pub(super) fn check(
         .with(sender.span, "another thread writes it here")
         .with(kernel.access(signal).span, "and signals here")
         .note("GPU atomics are relaxed: a thread can see the signal and not yet the data written before it");
-    Some(finding.help(help))
+    Some(Fault { finding: finding.help(help), accesses: vec![look] })
 }

@@ -1,7 +1,7 @@
 //! A separate load stands in for a read-modify-write's result. See `lints/reread_atomic.md`.
 
 use super::{Fault, Kernel};
-use crate::trace::{AccessId, Action, Update};
+use crate::trace::{Access, AccessId, Action, Node, Op, Update};
 use crate::{Finding, Lint};
 
 pub(super) fn check(kernel: &mut Kernel<'_, '_>, load: AccessId) -> Option<Fault> {
@@ -29,12 +29,17 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, load: AccessId) -> Option<Fault
         let together = kernel.implies(load, update) && kernel.implies(update, load);
         match load < update {
             true if flow.deciding(trace, update).contains(&load) => {
-                counts && (as_index || as_value)
+                counts && (as_index || as_value) || grants(kernel, load, update)
             }
-            true => counts && (as_index || as_value) || together && !as_value,
+            true => {
+                counts && (as_index || as_value)
+                    || together && (!as_value || picks(kernel, load, update))
+            }
             false if as_index => kernel.implies(load, update),
             false if as_value => {
-                together && counts && trace.terms.as_constant(access.value).is_some()
+                let undone =
+                    trace.terms.as_constant(access.value).is_some() || undoes(kernel, load, update);
+                together && counts && undone
             }
             false => together,
         }
@@ -62,4 +67,34 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, load: AccessId) -> Option<Fault
         .note(note)
         .help(help);
     Some(Fault { finding, accesses: vec![load, update] })
+}
+
+/// Whether a test of the load is the last word on taking a bit or a share of a count, and on the
+/// work that goes with it. A minimum or maximum is no such claim: many threads may improve it.
+fn grants(kernel: &Kernel<'_, '_>, load: AccessId, update: AccessId) -> bool {
+    let last_test = kernel.trace().paths.iter(kernel.access(update).at.guards).next();
+    !matches!(kernel.access(update).action, Action::Update(Update::Min | Update::Max))
+        && last_test.is_some_and(|test| kernel.flow.all(test).contains(&load))
+        && kernel.claims_work(update)
+}
+
+/// Whether the update's amount is taken back off the load, to get at the value from before it.
+fn undoes(kernel: &Kernel<'_, '_>, load: AccessId, update: AccessId) -> bool {
+    let (trace, found, update) = (kernel.trace(), kernel.access(load).found, kernel.access(update));
+    let inverse = if update.action == Action::Update(Update::Add) { Op::Sub } else { Op::Add };
+    let values: Vec<_> = trace.accesses[load..].iter().map(|access| access.value).collect();
+    trace.terms.reach(&values, |term| term > found).into_iter().any(|term| {
+        matches!(trace.terms[term].node, Node::Binary(op, a, b)
+            if op == inverse && [(a, b), (b, a)].contains(&(found, update.value)))
+    })
+}
+
+/// Whether the load picks the bits that the update takes, and the thread goes on as their owner.
+fn picks(kernel: &Kernel<'_, '_>, load: AccessId, update: AccessId) -> bool {
+    let uses = |access: &Access| {
+        access.operands().any(|operand| kernel.flow.data(operand).contains(&load))
+    };
+    matches!(kernel.access(update).action, Action::Update(Update::Or | Update::And))
+        && uses(kernel.access(update))
+        && kernel.trace().accesses[update + 1..].iter().any(uses)
 }

@@ -4,6 +4,7 @@ use super::Kernel;
 use crate::trace::{AccessId, LoopId, Op, Term};
 
 pub(super) struct Retry {
+    pub id: AccessId,
     pub of: LoopId,
     /// The condition for the next iteration to reach the atomic.
     pub again: Term,
@@ -25,7 +26,7 @@ impl Kernel<'_, '_> {
         advance.push((iteration, trace.terms.binary(Op::Add, iteration, Term::ONE)));
         let next_index =
             access.index.iter().map(|&index| trace.terms.substitute(index, &advance)).collect();
-        Some(Retry { of, again: trace.terms.all(&conjuncts), next_index })
+        Some(Retry { id, of, again: trace.terms.all(&conjuncts), next_index })
     }
 
     /// The atomics that a term built since the flow was computed depends on.

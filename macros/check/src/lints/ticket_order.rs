@@ -1,10 +1,10 @@
 //! Tickets are taken for an order of execution. See `lints/ticket_order.md`.
 
-use super::Kernel;
+use super::{Fault, Kernel};
 use crate::trace::{AccessId, Action, Update};
 use crate::{Finding, Lint};
 
-pub(super) fn check(kernel: &Kernel<'_, '_>, read: AccessId, write: AccessId) -> Option<Finding> {
+pub(super) fn check(kernel: &mut Kernel<'_, '_>, read: AccessId, write: AccessId) -> Option<Fault> {
     let (reader, writer, flow) = (kernel.access(read), kernel.access(write), &kernel.flow);
     (!reader.action.writes() && reader.index != writer.index).then_some(())?;
     let counts = |&id: &AccessId| {
@@ -29,5 +29,5 @@ pub(super) fn check(kernel: &Kernel<'_, '_>, read: AccessId, write: AccessId) ->
         .with(writer.span, "each ticket's holder writes its slot here")
         .with(kernel.access(ticket).span, "the ticket is taken here")
         .note("a ticket makes a slot this thread's own, but is no place in a queue: a thread can take ticket 4 and pause, while the holder of ticket 5 runs to its end");
-    Some(finding.help(help))
+    Some(Fault { finding: finding.help(help), accesses: vec![ticket] })
 }

@@ -1,11 +1,11 @@
 //! Plain data is written by each thread that improves or ties a minimum or maximum. See
 //! `lints/torn_payload.md`.
 
-use super::Kernel;
+use super::{Fault, Kernel};
 use crate::trace::{AccessId, Action, Scope, Update};
 use crate::{Finding, Lint};
 
-pub(super) fn check(kernel: &Kernel<'_, '_>, id: AccessId, other: AccessId) -> Option<Finding> {
+pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId, other: AccessId) -> Option<Fault> {
     let (write, trace) = (kernel.access(id), kernel.trace());
     (write.action.writes() && kernel.access(other).action.writes()).then_some(())?;
     let keeps_best = |&id: &AccessId| match kernel.access(id).action {
@@ -65,11 +65,7 @@ pub(super) fn check(kernel: &Kernel<'_, '_>, id: AccessId, other: AccessId) -> O
         write.span,
         message,
         "this write is not part of the atomic step",
-    );
-    Some(
-        finding
-            .with(kernel.access(look).span, "more than one thread can pass a test of this")
-            .note(note)
-            .help(help),
     )
+    .with(kernel.access(look).span, "more than one thread can pass a test of this");
+    Some(Fault { finding: finding.note(note).help(help), accesses: vec![look] })
 }

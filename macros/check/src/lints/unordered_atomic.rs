@@ -2,7 +2,7 @@
 
 use super::flow::Test;
 use super::{Fault, Kernel};
-use crate::trace::{AccessId, Action, Input, Node, Op, Scope, Space, Update};
+use crate::trace::{Access, AccessId, Action, Input, Node, Op, Scope, Space, Term, Update};
 use crate::{Finding, Lint};
 
 pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> {
@@ -17,14 +17,18 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> 
         _ => (
             late_reset(kernel, id)?,
             format!("`{cell}` is reset here while other threads may already be updating it"),
-            "may erase their updates",
+            if kernel.flow.is_used(id) {
+                "may take only some of the updates"
+            } else {
+                "may erase their updates"
+            },
             "no thread is sure to run first, not even thread 0",
         ),
     };
     let (access, context) = (kernel.access(id), kernel.context);
     let barrier = context.barrier_name(access.space);
     let help = match access.action {
-        _ if access.space == Space::Shared || context.options.single_workgroup == [true; 3] => {
+        _ if !kernel.prover.spans_workgroups(access.space) => {
             format!("put {barrier} between them")
         }
         Action::Load => {
@@ -40,22 +44,41 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> 
     Some(Fault { finding, accesses: vec![id, other] })
 }
 
-/// The update that a store may erase.
+/// Whether a store gives its cell one value for all, whatever the thread has read.
+fn initialises(kernel: &Kernel<'_, '_>, id: AccessId) -> bool {
+    kernel.overwrites(id)
+        && is_unconditional(kernel, id)
+        && kernel.trace().terms[kernel.access(id).value].scope == Scope::Dispatch
+}
+
+fn is_one_for_all(kernel: &Kernel<'_, '_>, id: AccessId) -> bool {
+    kernel
+        .access(id)
+        .index
+        .iter()
+        .all(|&index| kernel.trace().terms[index].scope == Scope::Dispatch)
+}
+
+fn is_unconditional(kernel: &Kernel<'_, '_>, id: AccessId) -> bool {
+    let terms = &kernel.trace().terms;
+    // What a whole workgroup decides alike picks no thread to signal.
+    let guards = kernel.guards(id);
+    guards.iter().all(|&guard| {
+        terms[guard].input < Input::Data
+            || kernel.access(id).space == Space::Shared && terms[guard].scope < Scope::Thread
+    })
+}
+
+/// The update that a store or swap may erase, or come too early for.
 fn late_reset(kernel: &Kernel<'_, '_>, id: AccessId) -> Option<AccessId> {
     let (store, trace) = (kernel.access(id), kernel.trace());
-    // The thread that won an exchange, or took the last ticket, has the cell to itself.
-    let owns = kernel
-        .flow
-        .reliance(trace, id)
-        .iter()
-        .any(|&source| kernel.same_cell(source, id) && kernel.access(source).action.writes());
-    if !kernel.overwrites(id) || kernel.flow.is_used(id) || owns {
+    if !kernel.overwrites(id) || owns_cell(kernel, id) {
         return None;
     }
+    if kernel.flow.is_used(id) {
+        return early_drain(kernel, id);
+    }
     let tagged = matches!(trace.terms[store.value].node, Node::Binary(Op::Or | Op::Add, _, tag) if trace.terms.as_constant(tag) >= Some(1 << 24));
-    let unconditional =
-        kernel.guards(id).iter().all(|&guard| trace.terms[guard].input < Input::Data);
-    let initialises = unconditional && trace.terms[store.value].scope == Scope::Dispatch;
     kernel.rivals(id).find(|&other| {
         let rival = kernel.access(other);
         match rival.action {
@@ -66,70 +89,151 @@ fn late_reset(kernel: &Kernel<'_, '_>, id: AccessId) -> Option<AccessId> {
             }
             Action::Update(Update::Max) | Action::Exchange(_) if tagged => false,
             Action::Update(_) => true,
-            Action::Exchange(_) => unconditional,
-            _ => initialises && rival.site != store.site && rival.value != store.value,
+            Action::Exchange(_) => is_unconditional(kernel, id),
+            _ => initialises(kernel, id) && rival.site != store.site && rival.value != store.value,
         }
     })
 }
 
-/// The update that a load may miss, if the load is taken for a final value.
-fn early_read(kernel: &Kernel<'_, '_>, load: AccessId) -> Option<AccessId> {
-    let (trace, flow) = (kernel.trace(), &kernel.flow);
-    (flow.is_used(load) && kernel.is_contended(load)).then_some(())?;
-    let (mut as_data, mut pre_test) = (false, false);
+/// Whether the thread won an exchange or took the last ticket, and so has the cell to itself.
+fn owns_cell(kernel: &Kernel<'_, '_>, id: AccessId) -> bool {
+    let (terms, value) = (&kernel.trace().terms, kernel.access(id).value);
+    kernel.flow.reliance(kernel.trace(), id).into_iter().any(|source| {
+        let action = kernel.access(source).action;
+        // On a grid of any size, many threads pass a constant limit. Storing the limit is harmless,
+        // and starting again is not.
+        let restarts = |(test, limit): (Test, Term)| {
+            !test.equality && value == Term::ZERO && terms.as_constant(limit) > Some(1)
+        };
+        let wraps = action == Action::Update(Update::Add)
+            && is_one_for_all(kernel, id)
+            && kernel.prover.spans_workgroups(kernel.access(id).space)
+            && !kernel.flow.is_used(id)
+            && kernel.flow.tests_of(source).all(restarts)
+            && kernel.flow.tests_of(source).next().is_some();
+        kernel.same_cell(source, id) && action.writes() && !wraps
+    })
+}
+
+/// The update that is missed by a swap which takes a total, unless a later read picks it up.
+fn early_drain(kernel: &Kernel<'_, '_>, id: AccessId) -> Option<AccessId> {
+    let trace = kernel.trace();
+    let stored =
+        |access: &Access| access.action.writes() && kernel.flow.data(access.value).contains(&id);
+    let picks_up = |&later: &AccessId| {
+        let access = kernel.access(later);
+        matches!(access.action, Action::Load | Action::Swap)
+            && access.at.segment > kernel.access(id).at.segment
+            && !trace.apart(access, kernel.access(id))
+    };
+    // In a buffer of mailboxes, what comes late is there for the next launch.
+    let takes_total = initialises(kernel, id)
+        && (kernel.access(id).space == Space::Shared || is_one_for_all(kernel, id))
+        && trace.accesses.iter().any(stored)
+        && !kernel.atomics.iter().any(picks_up);
+    takes_total.then_some(())?;
+    kernel.rivals(id).find(|&other| matches!(kernel.access(other).action, Action::Update(_)))
+}
+
+/// What a kernel does with a load's result.
+#[derive(Default)]
+struct Uses {
+    /// It goes into an atomic that notices if it was stale.
+    validated: bool,
+    /// It is written, or used as an index.
+    as_data: bool,
+    /// It decides whether the cell is written.
+    pre_test: bool,
+}
+
+fn uses(kernel: &Kernel<'_, '_>, load: AccessId) -> Uses {
+    let (trace, flow, mut uses) = (kernel.trace(), &kernel.flow, Uses::default());
     for (id, access) in
         trace.accesses.iter().enumerate().filter(|(_, access)| access.action.writes())
     {
-        let (here, decides) =
-            (!trace.apart(access, kernel.access(load)), flow.deciding(trace, id).contains(&load));
-        if here
-            && matches!(access.action, Action::Exchange(_))
-            && (decides || flow.of_all(access.operands()).contains(&load))
-        {
-            return None;
-        }
-        pre_test |= here && decides;
+        let here = !trace.apart(access, kernel.access(load));
+        let decides = flow.deciding(trace, id).contains(&load);
+        let validates = match access.action {
+            Action::Exchange(_) => true,
+            Action::Update(_) => is_retried(kernel, id),
+            _ => false,
+        };
+        uses.validated |=
+            here && validates && (decides || flow.of_all(access.operands()).contains(&load));
+        uses.pre_test |= here && decides;
         let echoes = kernel.same_cell(id, load)
             && matches!(
                 access.action,
                 Action::Update(Update::Or | Update::And | Update::Min | Update::Max)
             );
-        as_data |= !echoes
+        uses.as_data |= !echoes
             && !access.forwarded
             && access.operands().any(|operand| flow.data(operand).contains(&load));
     }
-    let tests: Vec<(Test, bool)> = flow
-        .tests_of(load)
-        .map(|(test, other)| {
-            (
-                test,
-                trace.terms[other].input == Input::Lane
-                    && trace.terms[other].scope == Scope::Dispatch,
-            )
+    uses
+}
+
+/// Whether an update's result is compared with a guess, and decides whether its loop goes on.
+fn is_retried(kernel: &Kernel<'_, '_>, id: AccessId) -> bool {
+    let Some(of) = kernel.access(id).at.within else { return false };
+    let trace = kernel.trace();
+    let carried = trace.loops[of].carried.iter().map(|variable| variable.symbol);
+    kernel.flow.tests_of(id).any(|(test, _)| test.equality)
+        && kernel.flow.of_all(trace.goes_on(of).into_iter().chain(carried)).contains(&id)
+}
+
+/// Whether a write clears what was put in a cell for a load to find.
+fn clears_result(kernel: &Kernel<'_, '_>, write: AccessId, load: AccessId) -> bool {
+    let fills = |&id: &AccessId| {
+        let (access, load) = (kernel.access(id), kernel.access(load));
+        access.action.writes()
+            && access.at.segment < load.at.segment
+            && access.value != kernel.access(write).value
+            && !kernel.trace().apart(access, load)
+            && !initialises(kernel, id)
+    };
+    initialises(kernel, write) && kernel.atomics.iter().any(fills)
+}
+
+/// Whether a test of a load looks for a mark that tells the load what a write has done.
+fn looks_for_tag(kernel: &Kernel<'_, '_>, load: AccessId, test: &Test, write: Action) -> bool {
+    let terms = &kernel.trace().terms;
+    let inner = terms.reach(&test.operands, |term| kernel.flow.data(term).contains(&load));
+    let applies = |ops: [Op; 2], to_constant: bool| {
+        inner.iter().any(|&term| {
+            matches!(terms[term].node, Node::Binary(op, _, b)
+                if ops.contains(&op) && terms.as_constant(b).is_some() == to_constant)
         })
-        .collect();
-    let masks = |test: &Test| {
-        let inner = trace.terms.reach(&test.operands, |term| flow.data(term).contains(&load));
-        let high = |term| trace.terms.as_constant(term) >= Some(1 << 16);
-        test.bit || test.operands.into_iter().any(high) && !test.equality
-            || inner.iter().any(|&term| matches!(trace.terms[term].node, Node::Binary(Op::And | Op::Div, _, by) if trace.terms.as_constant(by).is_some()))
     };
+    let high = |term| terms.as_constant(term) >= Some(1 << 16);
+    let masks = test.bit
+        || test.operands.into_iter().any(high) && !test.equality
+        || applies([Op::And, Op::Div], true);
     // A tag is read off the word itself, not off a sum that the word went into.
-    let is_direct = |test: &Test| {
-        let inner = trace.terms.reach(&test.operands, |term| flow.data(term).contains(&load));
-        let sums = |term| matches!(trace.terms[term].node, Node::Binary(Op::Add | Op::Sub, _, b) if trace.terms.as_constant(b).is_none());
-        !inner.into_iter().any(sums)
-    };
+    !applies([Op::Add, Op::Sub], false) && (masks || !matches!(write, Action::Update(_)))
+}
+
+/// The write that a load may miss or see too soon, if the load is taken for a final value.
+fn early_read(kernel: &Kernel<'_, '_>, load: AccessId) -> Option<AccessId> {
+    let (terms, flow) = (&kernel.trace().terms, &kernel.flow);
+    (flow.is_used(load) && kernel.is_contended(load)).then_some(())?;
+    let uses = Some(uses(kernel, load)).filter(|uses| !uses.validated)?;
+    let is_constant =
+        |term: Term| terms[term].input == Input::Lane && terms[term].scope == Scope::Dispatch;
+    let tests: Vec<(Test, bool)> =
+        flow.tests_of(load).map(|(test, other)| (test, is_constant(other))).collect();
     kernel.rivals(load).find(|&write| {
         let action = kernel.access(write).action;
         let counts = matches!(action, Action::Update(Update::Add | Update::Sub));
         let for_tag = |(test, constant): &(Test, bool)| {
-            *constant && is_direct(test) && (!matches!(action, Action::Update(_)) || masks(test))
+            *constant && looks_for_tag(kernel, load, test, action)
         };
         let too_early = |(test, constant): &(Test, bool)| match constant {
             true => counts && write < load && kernel.access(load).space == Space::Shared,
             false => test.equality || write < load,
         };
-        !tests.iter().any(for_tag) && (as_data || !pre_test && tests.iter().any(too_early))
+        clears_result(kernel, write, load)
+            || !tests.iter().any(for_tag)
+                && (uses.as_data || !uses.pre_test && tests.iter().any(too_early))
     })
 }

@@ -6,7 +6,12 @@ use crate::prover::{Conflict, Prover};
 use crate::trace::Input;
 use crate::{Context, Dialect, Finding, Level, Lint, Report};
 
-pub(super) fn finding(kernel: &Kernel<'_, '_>, conflict: &Conflict) -> Finding {
+/// `allowed` is a lint that was opted out of on an atomic that the accesses rely on.
+pub(super) fn finding(
+    kernel: &Kernel<'_, '_>,
+    conflict: &Conflict,
+    allowed: Option<Lint>,
+) -> Finding {
     let (context, terms) = (kernel.context, &kernel.trace().terms);
     let [mut here, mut other] = conflict.accesses;
     if !kernel.access(here).action.writes() {
@@ -38,10 +43,19 @@ pub(super) fn finding(kernel: &Kernel<'_, '_>, conflict: &Conflict) -> Finding {
     );
     let message =
         format!("cannot prove that no other thread {verb} `{cell}` while this one writes it");
-    Finding::new(Lint::UnprovenAccess, write.span, message, format!("{who} may use the same index"))
-        .with(rival.span, format!("{who} {verb} here"))
-        .note(note)
-        .help(format!("{fix}; if you know it is safe, say why with {opt_out}"))
+    let mut finding = Finding::new(
+        Lint::UnprovenAccess,
+        write.span,
+        message,
+        format!("{who} may use the same index"),
+    )
+    .with(rival.span, format!("{who} {verb} here"))
+    .note(note)
+    .help(format!("{fix}; if you know it is safe, say why with {opt_out}"));
+    finding.notes.extend(allowed.map(|lint| {
+        format!("this relies on an atomic where `{lint}` is allowed, which does not keep two threads from getting the same value")
+    }));
+    finding
 }
 
 /// Says that the atomics were too many to check in full.

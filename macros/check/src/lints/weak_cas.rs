@@ -19,7 +19,7 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> 
     let mistake = if compares_floats(kernel, id, exchange) {
         Mistake::ComparesFloats
     } else if let Some(retry) = retry {
-        stale(kernel, id, exchange, &retry).or_else(|| spurious(kernel, id, exchange, &retry))?
+        stale(kernel, exchange, &retry).or_else(|| spurious(kernel, exchange, &retry))?
     } else {
         (!exchange.strong).then_some(Mistake::TriedOnce)?
     };
@@ -98,13 +98,8 @@ fn compares_floats(kernel: &mut Kernel<'_, '_>, id: AccessId, exchange: Exchange
     })
 }
 
-fn stale(
-    kernel: &mut Kernel<'_, '_>,
-    id: AccessId,
-    exchange: Exchange,
-    retry: &Retry,
-) -> Option<Mistake> {
-    let access = kernel.access(id).clone();
+fn stale(kernel: &mut Kernel<'_, '_>, exchange: Exchange, retry: &Retry) -> Option<Mistake> {
+    let (id, access) = (retry.id, kernel.access(retry.id).clone());
     let terms = &mut kernel.prover.trace.terms;
     let matched = terms.binary(crate::trace::Op::Equal, access.found, exchange.expected);
     let failure = [(exchange.stored, Term::FALSE), (matched, Term::FALSE)];
@@ -123,13 +118,8 @@ fn stale(
 }
 
 /// Compares what the loop does after a spurious failure with what it does after a success.
-fn spurious(
-    kernel: &mut Kernel<'_, '_>,
-    id: AccessId,
-    exchange: Exchange,
-    retry: &Retry,
-) -> Option<Mistake> {
-    let access = kernel.access(id).clone();
+fn spurious(kernel: &mut Kernel<'_, '_>, exchange: Exchange, retry: &Retry) -> Option<Mistake> {
+    let (id, access) = (retry.id, kernel.access(retry.id).clone());
     let outcome = |stored| [(exchange.stored, stored), (access.found, exchange.expected)];
     let [failed, stored] = [Term::FALSE, Term::TRUE]
         .map(|s| kernel.prover.trace.terms.substitute(retry.again, &outcome(s)));

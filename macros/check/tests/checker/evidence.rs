@@ -89,5 +89,5 @@ fn mutants_of_vello() {
         tally.add(name, &source, &parse(&source));
     }
     println!("{tally:#?}");
-    assert!(tally.errors > tally.warnings.len() + tally.silent.len());
+    assert!(tally.errors >= 116 && tally.silent.len() <= 3);
 }

@@ -108,6 +108,24 @@ fn a_witness_names_the_threads_and_the_index() {
     assert_eq!(finding.help, "put `workgroupBarrier()` between them");
 }
 
+#[test]
+fn an_allowed_lost_update_vouches_for_no_plain_write() {
+    let module = kernel("out[atomicExchange(&counter, atomicLoad(&counter) + 1u)] = t.id.x;");
+    let mut options = options(&module, &module.entry_points[0]);
+    options.level = &|lint, _| (lint == Lint::LostUpdate).then_some(Level::Allow);
+    let report = laneguard_check::check(&module, &module.entry_points[0], &options);
+    assert_eq!(lints(&report), [Lint::UnprovenAccess]);
+    assert!(report.findings[0].notes.iter().any(|note| note.contains("`lost_update` is allowed")));
+}
+
+#[test]
+fn the_help_names_a_writer_who_would_be_alone() {
+    let help = |body| report(&kernel(body)).findings.remove(0).help;
+    assert!(help("slot = t.id.x;").contains("local id"));
+    assert!(help("out[0] = t.id.x;").contains("global id"));
+    assert!(!help("out[t.id.x / 2u] = 1u;").contains("one thread"));
+}
+
 /// Whether a launch passes, with every argument and every count of workgroups the same.
 fn admits(report: &Report, argument: i128, workgroups: i128) -> bool {
     let value = |quantity: &Quantity| {

@@ -142,3 +142,75 @@ fn union_find(t: Ids) {
         if a == b || atomicCompareExchangeWeak(&cells[max(a, b)], max(a, b), min(a, b)).exchanged { break; }
     }
 }
+
+@compute @workgroup_size(64)
+fn next_ticket_taken_at_the_end() {
+    var job = atomicAdd(&counter, 1u);
+    while job < size.n {
+        out[job] += 1u;
+        job = atomicAdd(&counter, 1u);
+    }
+}
+
+@compute @workgroup_size(64)
+fn count_loaded_on_both_sides_of_a_barrier(t: Ids) {
+    if input[t.id.x] != 0u { atomicAdd(&tally, 1u); }
+    workgroupBarrier();
+    if t.lane == 0u { slot = atomicAdd(&counter, atomicLoad(&tally)); }
+    workgroupBarrier();
+    if t.lane < atomicLoad(&tally) { out[slot + t.lane] = 1u; }
+}
+
+@compute @workgroup_size(64)
+fn union_by_minimum(t: Ids) {
+    var a = input[t.id.x];
+    var b = t.id.x;
+    loop {
+        a = atomicLoad(&cells[a]);
+        b = atomicLoad(&cells[b]);
+        let old = atomicMin(&cells[max(a, b)], min(a, b));
+        if old == max(a, b) { break; }
+        b = min(a, b);
+        a = old;
+    }
+}
+
+@compute @workgroup_size(64)
+fn first_free_bit(t: Ids) {
+    var taken = atomicLoad(&counter);
+    while taken != 0xffffffffu {
+        let bit = 1u << countTrailingZeros(~taken);
+        taken = atomicOr(&counter, bit);
+        if (taken & bit) == 0u {
+            out[t.id.x] = bit;
+            break;
+        }
+    }
+}
+
+@compute @workgroup_size(64)
+fn count_that_stays_at_its_limit() {
+    if atomicAdd(&counter, 1u) >= 100u { atomicStore(&counter, 100u); }
+}
+
+@compute @workgroup_size(64)
+fn budget_for_errors(t: Ids) {
+    if atomicLoad(&counter) > 100u { return; }
+    if input[t.id.x] == 0u {
+        atomicAdd(&counter, 1u);
+        out[t.id.x] = 1u;
+    }
+}
+
+@compute @workgroup_size(64)
+fn mailboxes(t: Ids) {
+    let mail = atomicExchange(&cells[t.id.x], 0u);
+    atomicAdd(&cells[input[t.id.x]], mail / 2u);
+}
+
+@compute @workgroup_size(64)
+fn magnitude_through_shared_memory(t: Ids) {
+    magnitudes[t.lane] = abs(floats[t.id.x]);
+    workgroupBarrier();
+    atomicMax(&counter, bitcast<u32>(magnitudes[t.lane ^ 1u]));
+}

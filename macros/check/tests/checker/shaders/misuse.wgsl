@@ -121,3 +121,82 @@ fn poll_then_give_up(t: Ids) {
 fn raw_bits(t: Ids) {
     atomicMin(&counter, bitcast<u32>(floats[t.id.x])); //~ float_bits_order
 }
+
+@compute @workgroup_size(64)
+fn probe_then_store(t: Ids) {
+    var at = input[t.id.x] % 256u;
+    while atomicLoad(&cells[at]) != 0u { at = (at + 1u) % 256u; }
+    atomicStore(&cells[at], input[t.id.x]); //~ check_then_act
+}
+
+@compute @workgroup_size(64)
+fn bit_claimed_by_a_load(t: Ids) {
+    let bit = 1u << input[t.id.x];
+    if (atomicLoad(&cells[0]) & bit) == 0u { //~ reread_atomic
+        atomicOr(&cells[0], bit);
+        out[atomicAdd(&counter, 1u)] = bit;
+    }
+}
+
+@compute @workgroup_size(64)
+fn bit_picked_by_a_load(t: Ids) {
+    let free = countTrailingZeros(~atomicLoad(&counter)); //~ reread_atomic
+    atomicOr(&counter, 1u << free);
+    out[t.id.x] = free;
+}
+
+@compute @workgroup_size(64)
+fn stock_granted_by_a_load(t: Ids) {
+    if atomicLoad(&counter) >= input[t.id.x] { //~ reread_atomic
+        atomicSub(&counter, input[t.id.x]);
+        out[t.id.x] = input[t.id.x];
+    }
+}
+
+@compute @workgroup_size(64)
+fn start_worked_back_from_a_load(t: Ids) {
+    atomicAdd(&counter, input[t.id.x]);
+    out[t.id.x] = atomicLoad(&counter) - input[t.id.x]; //~ reread_atomic
+}
+
+@compute @workgroup_size(64)
+fn count_that_starts_again(t: Ids) {
+    if input[t.id.x] == 0u { return; }
+    if atomicAdd(&counter, 1u) >= 100u { atomicStore(&counter, 0u); } //~ unordered_atomic
+}
+
+@compute @workgroup_size(64)
+fn bins_taken_too_soon(t: Ids) {
+    atomicAdd(&bins[input[t.id.x] % 64u], 1u);
+    out[t.id.x] = atomicExchange(&bins[t.lane], 0u); //~ unordered_atomic
+}
+
+@compute @workgroup_size(64)
+fn flag_cleared_while_it_is_read(t: Ids) {
+    if input[t.id.x] != 0u { atomicStore(&mailbox, 1u); }
+    workgroupBarrier();
+    if atomicLoad(&mailbox) != 0u { out[t.id.x] = 1u; } //~ unordered_atomic
+    if t.lane == 0u { atomicStore(&mailbox, 0u); }
+}
+
+@compute @workgroup_size(64)
+fn two_earlier_tickets() {
+    let k = atomicAdd(&counter, 1u) + 2u;
+    let last = out[k - 1u]; //~ ticket_order
+    out[k] = last + out[k - 2u];
+}
+
+@compute @workgroup_size(64)
+fn payload_in_two_buffers(t: Ids) {
+    if atomicMax(&counter, input[t.id.x]) < input[t.id.x] {
+        out[0] = t.id.x; //~ torn_payload
+        other[0] = t.lane;
+    }
+}
+
+@compute @workgroup_size(64)
+fn bits_through_shared_memory(t: Ids) {
+    tile[t.lane] = bitcast<u32>(floats[t.id.x]);
+    workgroupBarrier();
+    atomicMax(&counter, tile[t.lane ^ 1u]); //~ float_bits_order
+}

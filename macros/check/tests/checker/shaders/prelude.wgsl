@@ -17,6 +17,7 @@ struct Ids {
 
 var<workgroup> tile: array<u32, 1024>;
 var<workgroup> grid: array<array<u32, 18>, 18>;
+var<workgroup> magnitudes: array<f32, 64>;
 var<workgroup> slot: u32;
 var<workgroup> tally: atomic<u32>;
 var<workgroup> mailbox: atomic<u32>;

@@ -191,3 +191,51 @@ fn flag_read_by_each() {
 fn subgroup_in_a_branch(t: Ids) {
     if t.lane < 5u { out[t.id.x] = subgroupAdd(1u); } //~ divergent_barrier
 }
+
+@compute @workgroup_size(64)
+fn several_steps_with_no_barrier(t: Ids) {
+    if t.lane < 4u {
+        tile[t.lane] += tile[t.lane + 2u]; //~ data_race
+        grid[0][t.lane] += grid[0][t.lane + 1u];
+    }
+}
+
+@compute @workgroup_size(64)
+fn two_missing_barriers(t: Ids) {
+    tile[t.lane] += tile[t.lane + 2u]; //~ data_race
+    workgroupBarrier();
+    tile[t.lane] += tile[t.lane + 1u]; //~ data_race
+}
+
+@compute @workgroup_size(64)
+fn reversal_that_drops_bits(t: Ids) {
+    out[reverseBits(t.id.x) >> 24u] = 1u; //~ data_race
+}
+
+@compute @workgroup_size(64)
+fn one_plane_too_many(t: Ids) {
+    if t.id.x > size.depth * size.height * size.width { return; }
+    let area = size.width * size.height;
+    out[t.id.x % area * size.depth + t.id.x / area] = 1u; //~ unproven_access
+}
+
+@compute @workgroup_size(64)
+fn list_that_stops_too_late(t: Ids) {
+    var count = 0u;
+    for (var k = 0u; k < size.n; k++) {
+        if input[k] < input[t.id.x] {
+            out[8u * t.id.x + count] = k; //~ unproven_access
+            count++;
+            if count == 9u { break; }
+        }
+    }
+}
+
+@compute @workgroup_size(64)
+fn next_ticket_from_another_counter() {
+    var job = atomicAdd(&cells[0], 1u);
+    while job < size.n {
+        out[job] = 1u; //~ unproven_access
+        job = atomicAdd(&cells[1], 1u);
+    }
+}
