@@ -1,10 +1,14 @@
 //! Finds races and atomic misuse in compute shaders.
 //!
-//! [`check`] reads one entry point of a [`naga::Module`] and returns a [`Report`].
+//! For `.wgsl` files, use the `laneguard-check` command, which the `cli` feature builds. Rust
+//! kernels need nothing from here, as `laneguard` runs the checker for them.
 //!
-//! Inside, `trace` runs the entry point for a symbolic thread, `prover` shows with `solver`'s help
-//! which of its accesses can never meet, `witness` looks for a launch in which the others do, and
-//! `lints` says what is wrong.
+//! The library has no public interface. What it exports is hidden, serves Laneguard's own compiler,
+//! command and tests, and may change in any release.
+
+// `check` reads one entry point and returns a `Report`. `trace` runs the entry point for a symbolic
+// thread, `prover` shows with `solver`'s help which of its accesses can never meet, `witness` looks
+// for a launch in which the others do, and `lints` says what is wrong. `analysis` orders them.
 
 mod analysis;
 mod grid;
@@ -25,11 +29,17 @@ mod witness;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+#[doc(hidden)]
 pub use grid::unread_axes;
+#[doc(hidden)]
 pub use lint::{Level, Lint};
+#[doc(hidden)]
 pub use marker::Marker;
+#[doc(hidden)]
 pub use options::{Dialect, Options};
+#[doc(hidden)]
 pub use report::{Finding, Invocation, Precondition, Quantity, Report, Witness};
+#[doc(hidden)]
 pub use uniformity::Uniformity;
 
 use limits::Excess;
@@ -45,6 +55,7 @@ struct Context<'a> {
 /// Checks one compute entry point. The module need not have passed naga's validator.
 ///
 /// An entry point that cannot be analysed gets an `unproven_access` finding that says why.
+#[doc(hidden)]
 pub fn check(module: &naga::Module, entry: &naga::EntryPoint, options: &Options<'_>) -> Report {
     let context = Context { module, entry, options, size: grid::workgroup_size(module, entry) };
     // naga's accessors panic on a dangling handle, and a macro must not.

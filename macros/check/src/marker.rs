@@ -15,8 +15,7 @@ pub enum Marker {
 }
 
 impl Marker {
-    /// Every marker.
-    pub const ALL: &'static [Marker] = &[Marker::Assume, Marker::ScanSlots, Marker::DisjointRange];
+    const ALL: &'static [Marker] = &[Marker::Assume, Marker::ScanSlots, Marker::DisjointRange];
 
     /// What the function's name starts with.
     pub const fn prefix(self) -> &'static str {
@@ -28,7 +27,7 @@ impl Marker {
     }
 
     /// The marker that a function is, if any.
-    pub fn of(function: &naga::Function) -> Option<Marker> {
+    pub(crate) fn of(function: &naga::Function) -> Option<Marker> {
         let name = function.name.as_deref()?;
         let empty = function.body.iter().all(|s| matches!(s, naga::Statement::Return { .. }));
         Marker::ALL.iter().copied().find(|marker| empty && name.starts_with(marker.prefix()))
