@@ -38,6 +38,11 @@ struct Frame<'a> {
     result: Node,
 }
 
+/// Control is again as it was before a statement that no thread can jump out of.
+fn reconverge(before: Node, after: Node, behaviour: Behaviour) -> (Node, Behaviour) {
+    (if behaviour == NEXT { before } else { after }, behaviour)
+}
+
 pub(super) struct Walk<'a> {
     module: &'a Module,
     pub graph: Graph,
@@ -258,7 +263,7 @@ impl<'a> Walk<'a> {
         for (variable, node) in merged {
             self.graph.assign(variable, node);
         }
-        (if behaviour == NEXT { control } else { after }, behaviour)
+        reconverge(control, after, behaviour)
     }
 
     fn switch(
@@ -283,7 +288,7 @@ impl<'a> Walk<'a> {
             behaviour |= if ends & BREAK != 0 { ends & !BREAK | NEXT } else { ends };
         }
         self.graph.close();
-        (if behaviour == NEXT { control } else { after }, behaviour)
+        reconverge(control, after, behaviour)
     }
 
     fn repeat(
@@ -326,7 +331,7 @@ impl<'a> Walk<'a> {
         }
         self.graph.close();
         let behaviour = behaviour & RETURN | if behaviour & BREAK != 0 { NEXT } else { 0 };
-        (if behaviour == NEXT { control } else { self.graph.join(head, end) }, behaviour)
+        reconverge(control, self.graph.join(head, end), behaviour)
     }
 
     fn simple(&mut self, frame: &mut Frame<'a>, statement: &Statement, span: Span, control: Node) {
