@@ -90,19 +90,16 @@ impl Prover<'_> {
         let terms = &self.trace.terms;
         let mut indices = subjects.iter().flat_map(|subject| &subject.index);
         let arithmetic = indices.all(|&index| terms[index].input < Input::Update);
-        let mut attempts = Vec::from_iter(arithmetic.then_some((Effort::Arithmetic, Vec::new())));
-        attempts.push((Effort::Everything, Vec::new()));
         let offsets: Vec<Term> = subjects.iter().flat_map(|of| self.checked_offsets(of)).collect();
-        if !offsets.is_empty() {
-            // Working out an offset from memory is slow, and seldom says more than its check.
-            let from_memory = offsets.iter().any(|&offset| terms[offset].input == Input::Data);
-            attempts.insert(
-                if from_memory { 0 } else { attempts.len() },
-                (Effort::Arithmetic, offsets),
-            );
-        }
+        // The cheapest question goes first.
+        let attempts = [
+            (!offsets.is_empty()).then_some((Effort::Arithmetic, offsets)),
+            arithmetic.then_some((Effort::Arithmetic, Vec::new())),
+            Some((Effort::Everything, Vec::new())),
+        ];
         attempts
             .into_iter()
+            .flatten()
             .find_map(|(effort, hidden)| self.ask(subjects, scenario, effort, hidden))
     }
 
