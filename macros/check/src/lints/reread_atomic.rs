@@ -72,9 +72,17 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, load: AccessId) -> Option<Fault
 /// Whether a test of the load is the last word on taking a bit or a share of a count, and on the
 /// work that goes with it. A minimum or maximum is no such claim: many threads may improve it.
 fn grants(kernel: &Kernel<'_, '_>, load: AccessId, update: AccessId) -> bool {
-    let last_test = kernel.trace().paths.iter(kernel.access(update).at.guards).next();
-    !matches!(kernel.access(update).action, Action::Update(Update::Min | Update::Max))
-        && last_test.is_some_and(|test| kernel.flow.all(test).contains(&load))
+    let (Access { at, action, value, .. }, trace) = (kernel.access(update), kernel.trace());
+    let Some(last_test) = trace.paths.iter(at.guards).next() else { return false };
+    // An operand that the test knows nothing of reports on the work, and does not claim it.
+    let tested = trace.terms.reach(&[last_test], |term| trace.terms.as_constant(term).is_none());
+    let mut is_tested = trace.terms.as_constant(*value).is_some() || tested.contains(value);
+    trace.terms.each_operand(trace.terms[*value].node, |part| {
+        is_tested |= trace.terms[*value].max > 1 && tested.contains(&part)
+    });
+    !matches!(action, Action::Update(Update::Min | Update::Max))
+        && kernel.flow.all(last_test).contains(&load)
+        && is_tested
         && kernel.claims_work(update)
 }
 

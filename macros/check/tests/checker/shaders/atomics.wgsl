@@ -214,3 +214,10 @@ fn magnitude_through_shared_memory(t: Ids) {
     workgroupBarrier();
     atomicMax(&counter, bitcast<u32>(magnitudes[t.lane ^ 1u]));
 }
+
+@compute @workgroup_size(64)
+fn errors_reported_after_an_early_out(t: Ids) {
+    if atomicLoad(&counter) != 0u { return; }
+    out[t.id.x] *= 3u;
+    atomicOr(&counter, u32(out[t.id.x] == 0u));
+}
