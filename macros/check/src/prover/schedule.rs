@@ -175,6 +175,11 @@ impl Trace {
         let nest = self.nest(at.within);
         for id in self.nest(barrier.at.within).into_iter().rev().filter(|id| !nest.contains(id)) {
             runs = runs.and_then(|runs| self.at_first_iteration(runs, id));
+            // A barrier that the first iteration passes by may still run in a later one.
+            if let Some(back) = self.loops[id].back {
+                let tests = self.paths.beyond(barrier.at.guards, back.guards);
+                scenario.complete &= !tests.iter().any(|&test| self.varies(test, id));
+            }
         }
         match runs.map(|runs| self.terms.not(runs)) {
             Some(Term::FALSE) => return None,

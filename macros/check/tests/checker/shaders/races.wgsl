@@ -239,3 +239,12 @@ fn next_ticket_from_another_counter() {
         job = atomicAdd(&cells[1], 1u);
     }
 }
+
+@compute @workgroup_size(64)
+fn barrier_in_a_later_iteration(t: Ids) {
+    tile[t.lane] = 1u; //~ unproven_access
+    for (var step = 0u; step < size.n; step++) {
+        if step == 2u { workgroupBarrier(); }
+    }
+    out[t.id.x] = tile[63u - t.lane];
+}
