@@ -53,6 +53,6 @@ mod shapes {
 
     #[kernel(workgroup_size = 64)]
     pub fn weigh(t: Thread, out: &mut [u32]) {
-        out[t.global_index()] = Size::size(&7);
+        out[t.global_index()] = Size::size(&7u32);
     }
 }

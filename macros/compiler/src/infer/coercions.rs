@@ -34,7 +34,11 @@ impl Inference<'_> {
                         .borrow(false);
                 }
             }
-            (Head::Ref, Head::Function) => value = self.dereference_all(value),
+            (Head::Ref, Head::Function) => {
+                let closure = self.dereference_all(value);
+                let ty = closure.ty.clone();
+                value = closure.wrap(Kind::Lend, ty);
+            }
             _ if table.is_scalar(&to) => value = self.read_loosely(value),
             _ => {}
         }

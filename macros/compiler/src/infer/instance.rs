@@ -8,7 +8,7 @@ use crate::diagnostic::{Extent, Severity};
 use crate::macro_rules::{Macros, Mark, Sight, without_marks};
 use crate::program::Program;
 use crate::source::{Origin, Receiver};
-use crate::ty::{Head, Ty};
+use crate::ty::Ty;
 use proc_macro2::Span;
 use std::rc::Rc;
 

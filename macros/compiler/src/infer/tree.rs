@@ -61,6 +61,8 @@ pub enum Kind {
     Deref(Box<Expr>),
     /// An array, as a slice.
     Unsize(Box<Expr>),
+    /// The closure in a place, as a reference to it that is passed where a closure is wanted.
+    Lend(Box<Expr>),
     Borrow {
         place: Box<Expr>,
         mutable: bool,

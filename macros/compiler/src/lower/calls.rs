@@ -30,7 +30,7 @@ impl Lowerer<'_> {
         signature: &Ty,
         arguments: Vec<Value>,
     ) -> Flow<Value> {
-        let Value::Callable(Callable { code, captures, context }) = callable else {
+        let Value::Callable(Callable { code, captures, context, .. }) = callable else {
             return Ok(Value::Undefined);
         };
         match code {

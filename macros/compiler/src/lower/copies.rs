@@ -7,6 +7,13 @@
 use super::Lowerer;
 use super::value::{Code, Place, Value};
 
+pub fn lent(mut closure: Value) -> Value {
+    if let Value::Callable(callable) = &mut closure {
+        callable.is_lent = true;
+    }
+    closure
+}
+
 impl Lowerer<'_> {
     /// The value as the code that is being lowered takes it from a place.
     pub fn taken(&mut self, value: Value) -> Value {
@@ -19,7 +26,9 @@ impl Lowerer<'_> {
             Value::Fields(fields) => {
                 Value::Fields(fields.into_iter().map(|field| self.independent(field)).collect())
             }
-            Value::Callable(mut callable) if matches!(&callable.code, Code::Closure(closure) if closure.moves) =>
+            Value::Callable(mut callable)
+                if !callable.is_lent
+                    && matches!(&callable.code, Code::Closure(closure) if closure.moves) =>
             {
                 let body = callable.context.body.clone();
                 for (id, place) in &mut callable.captures {

@@ -2,7 +2,7 @@
 
 use super::layout::Atomics;
 use super::value::{Callable, Code, Place, Value};
-use super::{Diverged, Flow, Lowerer};
+use super::{Diverged, Flow, Lowerer, copies};
 use crate::diagnostic::Extent;
 use crate::infer::tree::{Expr, Kind, Levels, Statement, VariableId};
 use crate::ir::{Assigned, Id, Pointer, Step, fold};
@@ -50,6 +50,7 @@ impl<'p> Lowerer<'p> {
             Kind::Integer(_) | Kind::Float(_) | Kind::Str(_) => {
                 Ok(self.literal(&expression.kind, ty))
             }
+            Kind::Lend(closure) => self.read(closure, ty).map(copies::lent),
             Kind::Const(callee) => Ok(self.constant(callee, ty, at)),
             Kind::Function(_) | Kind::Constructor(_) | Kind::Closure(_) => {
                 Ok(self.callable(&expression.kind))
@@ -135,7 +136,7 @@ impl<'p> Lowerer<'p> {
             &Kind::Constructor(variant) => (Code::Constructor(variant), Vec::new()),
             _ => return Value::Undefined,
         };
-        Value::Callable(Callable { code, captures, context: self.context.clone() })
+        Value::Callable(Callable { code, captures, is_lent: false, context: self.context.clone() })
     }
 
     fn capture(&mut self, variable: VariableId, moves: bool) -> Option<(VariableId, Place)> {

@@ -44,6 +44,8 @@ pub enum Place {
 pub struct Callable {
     pub code: Code,
     pub captures: Vec<(VariableId, Place)>,
+    /// It stands for a reference to the closure, so its copies share what that owns.
+    pub is_lent: bool,
     /// Where it was made.
     pub(super) context: Context,
 }
