@@ -52,3 +52,18 @@ fn open_ended(t: Thread, keys: &[u32], tables: &mut [u32]) {
         mine[key as usize] += 1; //~ [unproven_access]
     }
 }
+
+// Nor do long tests of other data get in the way.
+
+#[kernel(workgroup_size = 64)]
+fn emit_classes(t: Thread, text: &[u8], offsets: &[Offset], classes: &mut [[u32; 5]]) {
+    let class = match text[t.global_index()] {
+        b'0'..=b'9' => 5,
+        byte if byte.is_ascii_alphabetic() || byte == b'_' => 4,
+        b' ' => 0,
+        _ => 6,
+    };
+    if class != 0 {
+        classes[offsets.range(t.global_index())].fill([class; 5]);
+    }
+}

@@ -165,7 +165,7 @@ impl Query<'_, '_> {
         for term in self.met.reads.clone().into_iter().take(MAX_RELATED) {
             let Node::Memory(_, list, _) = self.node(term) else { continue };
             let items = self.terms().items(list);
-            if self.effort == Effort::Everything
+            if self.effort != Effort::Arithmetic
                 && self.owner(items[0], Side::Second) == Side::First
                 && self.rings.contains_key(&(term, Side::First))
             {

@@ -48,10 +48,10 @@ impl Query<'_, '_> {
             }
             Trend::Unknown => self.growth(id, position, side),
         }
-        if self.effort == Effort::Everything {
+        if self.effort != Effort::Arithmetic {
             self.capped(id, variable, side);
         }
-        if self.effort == Effort::Everything
+        if self.effort != Effort::Arithmetic
             && self.prover.trace.terms[variable.first].input < Input::Data
             && !matches!(variable.trend, Trend::Gains(_))
         {
@@ -105,7 +105,7 @@ impl Query<'_, '_> {
         let iteration = self.prover.trace.loops[id].iteration;
         for term in self.prover.trace.goes_on(id) {
             let trace = &self.prover.trace;
-            if self.effort != Effort::Everything
+            if self.effort == Effort::Arithmetic
                 || self.known[side as usize].contains(&term)
                 || !trace.varies(term, id)
                 || trace.terms[term].newest != iteration.0

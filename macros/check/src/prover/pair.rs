@@ -1,12 +1,15 @@
 //! Whether two accesses, or two sets of them, can meet in one scenario.
 
-use super::query::{Effort, MAX_CHECKS, Query, SIDES, Side};
+use super::query::{Effort, MAX_CHECKS, Query, SIDES, Side, from_memory, is_unrelated};
 use super::{Condition, Prover, Scenario};
 use crate::solver::poly::gcd;
 use crate::trace::{AccessId, Input, Node, Op, Point, Scope, Sort, Symbol, Term, Trace};
 
 /// The steps for a question about an index that is computed at length from memory.
 const LONG_SHOT_STEPS: usize = 6_000;
+
+/// A condition no deeper than this has few cases, so leaving it out would not help.
+const CLUTTER_DEPTH: u16 = 3;
 
 /// One access, or something that covers several.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -101,6 +104,23 @@ impl Prover<'_> {
             .into_iter()
             .flatten()
             .find_map(|(effort, hidden)| self.ask(subjects, scenario, effort, hidden))
+            .or_else(|| {
+                self.is_cluttered(subjects).then_some(())?;
+                self.ask(subjects, scenario, Effort::Related, Vec::new())
+            })
+    }
+
+    /// Whether a long condition on unrelated memory is known at either access.
+    fn is_cluttered(&self, subjects: &[Subject; 2]) -> bool {
+        let (Trace { terms, paths, .. }, sources) = (&self.trace, self.sources(subjects));
+        let points = subjects.iter().flat_map(|subject| [subject.at.guards, subject.at.facts]);
+        points.flat_map(|path| paths.iter(path)).any(|condition| {
+            terms[condition].depth > CLUTTER_DEPTH && is_unrelated(terms, condition, &sources)
+        })
+    }
+
+    fn sources(&self, subjects: &[Subject; 2]) -> Vec<Term> {
+        from_memory(&self.trace.terms, &[&subjects[0].index[..], &subjects[1].index].concat())
     }
 
     /// The parts of an index that a loop computes and that were just checked against a length, as
@@ -133,8 +153,9 @@ impl Prover<'_> {
         let long_shot = self.trace.claims.is_empty()
             && hidden.is_empty()
             && subjects.iter().flat_map(|subject| &subject.index).any(is_long);
+        let sources = if effort == Effort::Related { self.sources(subjects) } else { Vec::new() };
         let mut query = Query::new(self, scenario.sharing, effort);
-        query.hidden = hidden;
+        (query.hidden, query.sources) = (hidden, sources);
         if long_shot {
             query.limit = query.limit.min(query.prover.steps + LONG_SHOT_STEPS);
         }

@@ -7,7 +7,7 @@ use super::axioms::Met;
 use super::wrap::Premise;
 use crate::solver::poly::{Poly, Var, factors, is_linear};
 use crate::solver::{Formula, Problem, Why};
-use crate::trace::{Input, Node, Op, Point, Scope, Term, Terms};
+use crate::trace::{Function, Input, Node, Op, Point, Scope, Term, Terms};
 
 pub(super) const WORD: i128 = 1 << 32;
 /// The most facts taken from one thread's path.
@@ -64,6 +64,9 @@ pub(super) enum Effort {
     /// The branches and assertions on ids and sizes, which settle most questions.
     Arithmetic,
     Everything,
+    /// Everything but the conditions on memory that the indices do not come from, whose cases may
+    /// have used up the steps.
+    Related,
 }
 
 pub(super) struct Query<'q, 'a> {
@@ -84,11 +87,31 @@ pub(super) struct Query<'q, 'a> {
     pub met: Met,
     /// Terms that are taken to be any number, and so known only by their upper bounds.
     pub hidden: Vec<Term>,
+    /// The parts of the indices that come from memory.
+    pub sources: Vec<Term>,
     /// What each bit of a [`Why`] stands for.
     pub premises: Vec<Premise>,
     pub depth: u32,
     /// The count of steps at which it gives up.
     pub limit: usize,
+}
+
+/// The parts of some terms that depend on memory.
+pub(super) fn from_memory(terms: &Terms, roots: &[Term]) -> Vec<Term> {
+    let depends = |term: Term| terms[term].input >= Input::Data;
+    // All reads between two writes share one.
+    let is_version = |term: Term| matches!(terms[term].node, Node::Opaque(Function::Version(_), ..));
+    terms
+        .reach(roots, depends)
+        .into_iter()
+        .filter(|&part| depends(part) && !is_version(part))
+        .collect()
+}
+
+/// Whether a condition is on memory, but on none of `sources`.
+pub(super) fn is_unrelated(terms: &Terms, condition: Term, sources: &[Term]) -> bool {
+    let parts = from_memory(terms, &[condition]);
+    !parts.is_empty() && !parts.iter().any(|part| sources.contains(part))
 }
 
 impl<'q, 'a> Query<'q, 'a> {
@@ -108,6 +131,7 @@ impl<'q, 'a> Query<'q, 'a> {
             quotients: Vec::new(),
             met: Met::default(),
             hidden: Vec::new(),
+            sources: Vec::new(),
             premises: Vec::new(),
             depth: 0,
         }
@@ -206,7 +230,10 @@ impl<'q, 'a> Query<'q, 'a> {
             let repeats = self.owner(term, side) != side && self.known[0].contains(&term);
             if !self.known[side as usize].contains(&term) {
                 self.known[side as usize].push(term);
-                if !repeats {
+                let terms = &self.prover.trace.terms;
+                let is_dropped =
+                    self.effort == Effort::Related && is_unrelated(terms, term, &self.sources);
+                if !repeats && !is_dropped {
                     self.state(|query| query.formula(term, side, true));
                 }
             }
@@ -231,7 +258,7 @@ impl<'q, 'a> Query<'q, 'a> {
         };
         let wanted = |term: &Term| {
             let info = &trace.terms[*term];
-            self.effort == Effort::Everything
+            self.effort != Effort::Arithmetic
                 || matches!(info.node, Node::Binary(Op::Less, offset, _) if self.hidden.contains(&offset))
                 || info.input <= Input::Launch
                     && info.depth <= 24
