@@ -100,7 +100,8 @@ pub(super) struct Query<'q, 'a> {
 pub(super) fn from_memory(terms: &Terms, roots: &[Term]) -> Vec<Term> {
     let depends = |term: Term| terms[term].input >= Input::Data;
     // All reads between two writes share one.
-    let is_version = |term: Term| matches!(terms[term].node, Node::Opaque(Function::Version(_), ..));
+    let is_version =
+        |term: Term| matches!(terms[term].node, Node::Opaque(Function::Version(_), ..));
     terms
         .reach(roots, depends)
         .into_iter()
