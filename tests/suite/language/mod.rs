@@ -51,4 +51,5 @@ mod macros;
 mod modules;
 mod panics;
 mod patterns;
+#[allow(non_local_definitions, reason = "each test keeps its own `impl`s")]
 mod resolution;

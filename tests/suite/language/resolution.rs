@@ -3,7 +3,104 @@
 same_on_device! {
     by_the_bound, by_a_supertrait, trait_before_inherent, through_fields_and_opaque_types,
     past_a_private_method, by_a_renamed_import, item_over_variable, generic_assignment,
-    conversion_by_the_bound, byte_strings =>
+    conversion_by_the_bound, byte_strings, operator_on_a_reference, only_imported_traits,
+    shared_before_mutable, past_a_private_field, not_for_one_instance =>
+
+    pub fn operator_on_a_reference(x: u32) -> u32 {
+        impl core::ops::Not for &Cube {
+            type Output = u32;
+            fn not(self) -> u32 {
+                self.0 % 5
+            }
+        }
+        impl core::ops::Not for Cube {
+            type Output = u32;
+            fn not(self) -> u32 {
+                !&self + 10
+            }
+        }
+        !Cube(x) * 100 + !&Cube(x)
+    }
+
+    mod mixers {
+        pub trait Fast {
+            fn mix(self) -> u32;
+        }
+        pub trait Good {
+            fn mix(&self) -> u32;
+        }
+        impl Fast for u32 {
+            fn mix(self) -> u32 {
+                1
+            }
+        }
+        impl Good for u32 {
+            fn mix(&self) -> u32 {
+                2
+            }
+        }
+    }
+
+    pub fn only_imported_traits(x: u32) -> u32 {
+        use mixers::Good;
+        x.mix() * 10 + mixers::Fast::mix(x)
+    }
+
+    pub fn shared_before_mutable(x: u32) -> u32 {
+        trait Peek {
+            fn take(&self) -> u32;
+        }
+        impl Peek for Option<u32> {
+            fn take(&self) -> u32 {
+                7
+            }
+        }
+        let mut held = Some(x % 3);
+        let seen = held.take();
+        seen + Option::take(&mut held).map_or(100, |value| value * 10)
+    }
+
+    mod wrapper {
+        pub struct Inner {
+            pub size: u32,
+        }
+        pub struct Outer {
+            size: u32,
+            inner: Inner,
+        }
+        impl core::ops::Deref for Outer {
+            type Target = Inner;
+            fn deref(&self) -> &Inner {
+                &self.inner
+            }
+        }
+        pub fn outer(size: u32) -> Outer {
+            let made = Outer { size, inner: Inner { size: 0 } };
+            Outer { inner: Inner { size: made.size / 2 }, ..made }
+        }
+    }
+
+    pub fn past_a_private_field(x: u32) -> u32 {
+        wrapper::outer(x).size
+    }
+
+    pub fn not_for_one_instance(_: u32) -> u32 {
+        trait Width {
+            fn width(&self) -> u32 {
+                3
+            }
+        }
+        impl<T> Width for Boxed<T> {}
+        impl Boxed<u8> {
+            fn width(&self) -> u32 {
+                1
+            }
+        }
+        fn any<T>(boxed: Boxed<T>) -> u32 {
+            boxed.width()
+        }
+        any(Boxed([0u8])) * 10 + Boxed([0u8]).width()
+    }
 
     trait Flat {
         const SIDES: u32;

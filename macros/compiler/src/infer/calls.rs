@@ -71,6 +71,7 @@ impl Inference<'_> {
         let (name, written_ty) = (name_of(&call.method), receiver.ty.clone());
         self.known(&self.solver.table.referent(&receiver.ty));
         let mut candidates = self.solver.candidates(&name, &receiver.ty);
+        self.solver.prefer_imported(&receiver.ty, &self.env, &mut candidates);
         let (candidate, self_ty, borrows) = loop {
             let ty = self.known(&receiver.ty);
             let usable = ty.head() != Head::Error && !self.solver.table.is_unknown(&ty);

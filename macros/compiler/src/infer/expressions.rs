@@ -286,11 +286,20 @@ impl Inference<'_> {
         )
     }
 
+    fn sees_field(&self, ty: &Ty, position: usize) -> bool {
+        self.program.adt_of(&self.solver.table.shallow(ty)).is_none_or(|adt| {
+            let field = adt.variants.first().and_then(|only| only.fields.iter().nth(position));
+            field.is_none_or(|field| !matches!(field.vis, syn::Visibility::Inherited))
+                || self.program.sees_private(self.env.scope, adt.scope)
+        })
+    }
+
     fn field(&mut self, field: &syn::ExprField, at: Extent) -> Expr {
         let base = self.infer(&field.base, None);
         let name = member_name(&field.member);
         let base = self.dereference_until(base, |this, ty| {
-            this.solver.fields(ty, 0).iter().any(|field| field.0 == name)
+            let position = this.solver.fields(ty, 0).iter().position(|field| field.0 == name);
+            position.is_some_and(|position| this.sees_field(ty, position))
         });
         let fields = self.solver.fields(&base.ty, 0);
         let (index, ty) = self.find_field(&base.ty, &fields, &name, at);

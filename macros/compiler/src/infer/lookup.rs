@@ -71,6 +71,14 @@ impl Solver<'_> {
                 continue;
             }
             let answer = match container.trait_name() {
+                None if self.is_narrower(
+                    &self.program.header(container).subjects[0],
+                    &ty,
+                    container,
+                ) =>
+                {
+                    Answer::No
+                }
                 None => self.probe_impl(container, std::slice::from_ref(&ty), 0),
                 Some(_) => {
                     let wanted = self.open_trait_ref(container.clone(), &ty);
@@ -97,6 +105,44 @@ impl Solver<'_> {
             }
         }
         best.map(|(_, candidate, ty)| (candidate.clone(), ty))
+    }
+
+    /// Whether one of the user's `impl` blocks has a real type where `ty` has a type parameter.
+    fn is_narrower(&self, subject: &Ty, ty: &Ty, container: &Container) -> bool {
+        if container.scope == ScopeId::LIBRARY || matches!(subject.head(), Head::Parameter(_)) {
+            return false;
+        }
+        let parts = self.table.shallow(ty);
+        let mut pairs = subject.arguments().iter().zip(parts.arguments());
+        self.table.is_generic(ty) || pairs.any(|(own, part)| self.is_narrower(own, part, container))
+    }
+
+    /// Drops the traits that are not imported, if that leaves one of the user's that `ty` has. Else
+    /// they stay, as a glob from outside the module may have brought them.
+    pub fn prefer_imported(&mut self, ty: &Ty, env: &Env, candidates: &mut Vec<Candidate>) {
+        if self.program.origin(env.scope) == Origin::Library
+            || self.table.parameter_behind(ty).is_some()
+        {
+            return;
+        }
+        let implemented =
+            env.owner.as_ref().and_then(|owner| self.program.header(&owner.0).of_trait);
+        let mut imported = candidates.clone();
+        if imported.iter().all(|candidate| candidate.container.scope == ScopeId::LIBRARY) {
+            return;
+        }
+        imported.retain(|Candidate { container, .. }| {
+            container.is_inherent()
+                || Some(container.id) == implemented
+                || self.program.has_trait(env.scope, container)
+        });
+        let own = Vec::from_iter(
+            imported.iter().filter(|c| c.container.scope != ScopeId::LIBRARY).cloned(),
+        );
+        let referent = self.table.referent(ty);
+        if self.pick(&own, env.scope, |_| Some(referent.clone())).is_some() {
+            *candidates = imported;
+        }
     }
 
     /// Whether rustc would consider a candidate here. We see more than it does: the library's
@@ -143,13 +189,16 @@ impl Solver<'_> {
         if shallow.head() == Head::Ref {
             return None;
         }
-        let borrowed =
+        let borrowed = [false, true].into_iter().find_map(|wanted| {
             self.pick(candidates, scope, |candidate| match candidate.function.receiver? {
                 Receiver::Value { .. } => {
                     Some(receiver.reference()).filter(|_| !candidate.container.is_inherent())
                 }
-                Receiver::Reference { .. } => Some(receiver.clone()),
-            });
+                Receiver::Reference { mutable } => {
+                    Some(receiver.clone()).filter(|_| mutable == wanted)
+                }
+            })
+        });
         borrowed.map(|(candidate, ty)| (candidate, ty, true))
     }
 

@@ -168,11 +168,16 @@ impl Solver<'_> {
                 self.arithmetic(*op, left, right, result.as_ref(), extent)
             }
             Obligation::Unary { of_trait, operand, result } => {
-                let operand = self.table.referent(operand);
-                if self.table.is_scalar(&operand) {
-                    self.equate(result, &operand, extent);
+                let referent = self.table.referent(operand);
+                if self.table.is_scalar(&referent) {
+                    self.equate(result, &referent, extent);
                     return true;
                 }
+                let as_written = self.program.library_trait(of_trait).is_some_and(|of_trait| {
+                    let wanted = TraitRef { of_trait, arguments: vec![operand.clone()] };
+                    self.holds(&wanted, 0) == Answer::Yes
+                });
+                let operand = if as_written { operand.clone() } else { referent };
                 self.output(of_trait, vec![operand], result, extent)
             }
             Obligation::Index { base, index, result } => self.index(base, index, result, extent),

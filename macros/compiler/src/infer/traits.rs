@@ -33,7 +33,7 @@ pub struct Callee {
 
 /// What an `impl` is for, in terms of [`Head::Parameter`].
 pub struct Header {
-    of_trait: Option<usize>,
+    pub of_trait: Option<usize>,
     /// The type, then the trait's other arguments.
     pub subjects: Vec<Ty>,
     bounds: Vec<TraitRef>,

@@ -53,9 +53,11 @@ impl Lowerer<'_> {
     pub fn unary(&mut self, whole: &Expr, operand: &Expr) -> Flow<Value> {
         let (operand, negates) = (self.operand(operand)?, matches!(whole.kind, Kind::Negate(_)));
         self.at(whole.extent);
-        let operand = self.peel(operand);
-        let Some((id, scalar)) = self.read_scalar(&operand) else {
+        let bare = self.peel(operand.clone());
+        let Some((id, scalar)) = self.read_scalar(&bare) else {
             let (of_trait, method) = if negates { ("Neg", "neg") } else { ("Not", "not") };
+            let as_written = self.program.implements(of_trait, vec![operand.1.clone()]);
+            let operand = if as_written { operand } else { bare };
             let value = self.load(&operand.0, &operand.1);
             return self.call_trait(of_trait, method, vec![operand.1], vec![value]);
         };
