@@ -10,7 +10,7 @@ use crate::ir::{Assigned, Id, Pointer, Root, Shader, walk};
 use naga::{Block, Expression, FastHashMap, Statement};
 
 /// Past this many, the values that the copies share take more registers than unrolling saves.
-const ITERATION_LIMIT: usize = 32;
+const ITERATION_LIMIT: usize = 16;
 
 /// The most statements that one unrolled loop may have.
 const UNROLLED_LIMIT: usize = 2_000;
