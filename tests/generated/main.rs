@@ -21,7 +21,7 @@ struct Program {
 }
 
 // Random code is full of things that no one would write.
-#[allow(warnings, clippy::all, arithmetic_overflow, unconditional_panic)]
+#[allow(warnings, clippy::all, arithmetic_overflow, overflowing_literals, unconditional_panic)]
 mod programs {
     include!(concat!(env!("OUT_DIR"), "/programs.rs"));
 }

@@ -15,6 +15,9 @@ pub fn chain_for(gpu: &Gpu, tiles: usize) -> Result<Buffer<[u32; 32]>, Error> {
 /// Each workgroup publishes its tile's sum, adds up the tiles before it back to one that knows its
 /// whole prefix, and publishes its own prefix. Nothing promises that another workgroup makes
 /// progress, so after a few polls it adds up a silent tile's elements itself.
+///
+/// Every tile has a link. They are fetched with `get` all the same, because a thread that might
+/// panic carries the details in registers, which costs a compaction a tenth of its speed.
 #[gpu]
 pub mod chain {
     use laneguard::prelude::*;
@@ -63,16 +66,20 @@ pub mod chain {
     /// This workgroup's tile. Tiles go out in order, so all earlier ones have been started.
     pub fn take_tile(t: Thread, links: &[Link]) -> usize {
         let mut ticket = 0;
-        if t.local_index() == 0 {
-            ticket = links[0][0].fetch_add(1);
+        if t.local_index() == 0
+            && let Some(counter) = links.first()
+        {
+            ticket = counter[0].fetch_add(1);
         }
         t.shared_broadcast(ticket) as usize
     }
 
     fn publish(t: Thread, links: &[Link], tile: usize, tag: u32, value: u32) {
-        if t.local_index() == 0 {
-            links[tile + 1][0].store(tag | (value & HALF));
-            links[tile + 1][1].store(tag | (value >> 16));
+        if t.local_index() == 0
+            && let Some(link) = links.get(tile + 1)
+        {
+            link[0].store(tag | (value & HALF));
+            link[1].store(tag | (value >> 16));
         }
     }
 
@@ -106,8 +113,10 @@ pub mod chain {
     fn poll_window(t: Thread, links: &[Link], end: usize, kind: u32) -> Run {
         let window = if t.has_subgroups() { t.subgroup_size().min(WINDOW) } else { WINDOW };
         let mut run = (TILE_SUM, 0);
-        if t.local_index() < end.min(window) {
-            run = poll(&links[end - t.local_index()]);
+        if t.local_index() < end.min(window)
+            && let Some(link) = links.get(end - t.local_index())
+        {
+            run = poll(link);
         }
         if t.has_subgroups() {
             let stops = t.subgroup_ballot(run.0 & !HALF != TILE_SUM)[0];

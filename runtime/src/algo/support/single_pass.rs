@@ -142,9 +142,8 @@ pub mod tile {
             slot = t.subgroup_shuffle(slot, t.lane_index() - seat);
         }
         let before = look_back(t, links, tile, kept, WRAPPING, |other| {
-            let end = input.len().min((other + 1) * TILE);
-            let indices = (other * TILE + t.local_index()..end).step_by(THREADS);
-            indices.fold(0, |count, i| count + keep(i, input[i]) as u32)
+            let indices = (other * TILE + t.local_index()..(other + 1) * TILE).step_by(THREADS);
+            indices.fold(0, |count, i| count + (i < input.len() && keep(i, input[i])) as u32)
         });
 
         // `before` counts what all earlier tiles keep, so no two threads get one slot.
