@@ -3,6 +3,7 @@
 #[macro_use]
 mod harness;
 
+mod atomics;
 mod device;
 mod extending;
 mod floats;
@@ -14,3 +15,4 @@ mod listing;
 mod options;
 mod panics;
 mod slices;
+mod subgroups;
