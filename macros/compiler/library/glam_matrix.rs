@@ -132,6 +132,28 @@ impl<T> Matrix<T, 3> {
         })
     }
     pub fn from_euler(order: EulerRot, a: T, b: T, c: T) -> Self { Self::from_quat(Quaternion::<T>::from_euler(order, a, b, c)) }
+    // Turns about the fixed axes are turns about the moving ones, in the other order.
+    pub fn to_euler(self, order: EulerRot) -> (T, T, T) {
+        let code = order as usize;
+        let (first, middle, last, is_fixed) = ((code >> 8) & 3, (code >> 4) & 3, code & 3, code >> 12 != 0);
+        let (a, b, c) = self.turns_about(if is_fixed { last } else { first }, middle, first == last);
+        if is_fixed { (c, b, a) } else { (a, b, c) }
+    }
+    // About the moving axes `i`, `j`, and then `i` again or the third. In gimbal lock the last turn is zero.
+    fn turns_about(self, i: usize, j: usize, repeats: bool) -> (T, T, T) {
+        let (k, row) = (3 - i - j, self.row(i));
+        let hand: T = if (i + 1) % 3 == j { 1.0 } else { -1.0 };
+        let pole = if repeats { i } else { k };
+        let (along, beside) = (row[pole], row[i + k - pole]);
+        let spread = (row[j] * row[j] + beside * beside).sqrt();
+        let middle = if repeats { -hand * spread.atan2(along) } else { (hand * along).atan2(spread) };
+        if spread > T::EPSILON * 16.0 {
+            let last = (-hand * row[j]).atan2(if repeats { -beside } else { beside });
+            ((-hand * self[pole][j]).atan2(self[pole][k]), middle, last)
+        } else {
+            ((hand * self[j][k]).atan2(self[j][j]), middle, 0.0)
+        }
+    }
     fn about(axis: usize, angle: T) -> Self {
         let (sin, cos) = angle.sin_cos();
         Self::from_elements(|c, r| {
@@ -185,6 +207,7 @@ impl<T> Matrix<T, 4> {
     pub fn from_quat(q: Quaternion<T>) -> Self { Self::resized(Matrix::<T, 3>::from_quat(q)) }
     pub fn from_axis_angle(axis: Vector<T, 3>, angle: T) -> Self { Self::resized(Matrix::<T, 3>::from_axis_angle(axis, angle)) }
     pub fn from_euler(order: EulerRot, a: T, b: T, c: T) -> Self { Self::from_quat(Quaternion::<T>::from_euler(order, a, b, c)) }
+    pub fn to_euler(self, order: EulerRot) -> (T, T, T) { Matrix::<T, 3>::resized(self).to_euler(order) }
     pub fn from_rotation_x(angle: T) -> Self { Self::resized(Matrix::<T, 3>::about(0, angle)) }
     pub fn from_rotation_y(angle: T) -> Self { Self::resized(Matrix::<T, 3>::about(1, angle)) }
     pub fn from_rotation_z(angle: T) -> Self { Self::resized(Matrix::<T, 3>::about(2, angle)) }

@@ -104,6 +104,7 @@ impl<T> Quaternion<T> {
         let sine = self.xyz().length();
         if sine >= 1e-8 { (self.xyz() / sine, sine.atan2(self.w) * 2.0) } else { (Vector::<T, 3>::X, 0.0) }
     }
+    pub fn to_euler(self, order: EulerRot) -> (T, T, T) { Matrix::<T, 3>::from_quat(self).to_euler(order) }
     pub fn to_scaled_axis(self) -> Vector<T, 3> {
         let (axis, angle) = self.to_axis_angle();
         axis * angle

@@ -77,3 +77,21 @@ agree!(quaternions, close, rows(|random| random.f32() * 4.0 - 2.0), |p: [f32; 12
     Quat::from_euler(EulerRot::ZXZEx, v.x, v.y, v.z), Quat::from_mat3(&Mat3::from_quat(a)),
     Quat::from_rotation_arc(v.normalize(), Vec3::Z),
 ]);
+
+agree!(euler_angles, close, rows(|random| random.f32() * 4.0 - 2.0), |p: [f32; 5]| {
+    use laneguard::glam::EulerRot::*;
+    use laneguard::glam::{Mat3, Mat4, Quat, Vec3, vec3};
+    let orders = [
+        XYZ, XZY, YXZ, YZX, ZXY, ZYX, XYX, XZX, YXY, YZY, ZXZ, ZYZ, XYZEx, XZYEx, YXZEx, YZXEx,
+        ZXYEx, ZYXEx, XYXEx, XZXEx, YXYEx, YZYEx, ZXZEx, ZYZEx,
+    ];
+    let (q, (sin, cos)) = (Quat::from_slice(&p).normalize(), p[4].sin_cos());
+    let locked = Mat3::from_cols(vec3(0.0, sin, -cos), vec3(0.0, cos, sin), Vec3::X);
+    let mut all = 0.0;
+    for order in orders {
+        all = 0.97 * all + Vec3::from(q.to_euler(order)).blend();
+    }
+} [
+    all, Vec3::from(Mat4::from_quat(q).to_euler(YXZ)), Vec3::from(locked.to_euler(XYZ)),
+    Vec3::from(locked.to_euler(ZYXEx)), Vec3::from(Mat3::from_rotation_z(p[4]).to_euler(ZYZ)),
+]);
