@@ -2,7 +2,7 @@
 
 use crate::linking::{self, Request, Source};
 use crate::manifest::{RuntimeCrate, runtime_crate};
-use crate::{launch, messages, reemit, tracing};
+use crate::{fragments, launch, messages, reemit, tracing};
 use laneguard_compiler::interface::TextureFormat;
 use laneguard_compiler::output::Output;
 use laneguard_compiler::{
@@ -22,6 +22,7 @@ fn error(extent: impl Into<Extent>, message: &str) -> TokenStream {
 /// The item, or else what to expand to.
 fn parse_item(tokens: TokenStream, runtime: &RuntimeCrate) -> Result<syn::Item, TokenStream> {
     limits::check_nesting(tokens.clone()).map_err(syn::Error::into_compile_error)?;
+    let tokens = fragments::parenthesise(tokens);
     syn::parse2(tokens.clone()).map_err(|error| {
         let (plain, message) = (
             reemit::plain_rust(tokens, runtime),

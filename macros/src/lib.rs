@@ -4,6 +4,7 @@
 
 mod descriptor;
 mod expansion;
+mod fragments;
 mod launch;
 mod linking;
 mod manifest;

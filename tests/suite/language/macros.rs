@@ -257,3 +257,60 @@ fn a_macro_that_writes_a_kernel_keeps_its_names_apart_from_its_callers() -> Resu
     assert_eq!(items.read()?, [100, 104, 1, 100]);
     Ok(())
 }
+
+macro_rules! stamp {
+    ($sum:expr, $closure:expr, $low:literal, $choice:expr, $pattern:pat, $borrowed:ty) => {
+        #[laneguard::gpu]
+        mod stamped {
+            pub const WIDTH: usize = $sum * 2;
+
+            fn if_even(x: $borrowed) -> Option<$borrowed> {
+                Some(x).filter(|&&x| x % 2 == 0)
+            }
+
+            fn choose() -> i32 {
+                $choice * 10
+            }
+
+            pub fn row(x: i32) -> [i32; $sum * 2] {
+                let class = match x {
+                    $low..=0 => $low.abs(),
+                    $pattern | 7 => -$sum,
+                    8 => $sum,
+                    _ => 9,
+                };
+                let is_even = if_even(&x).is_some();
+                let mut six = $sum;
+                six += $sum;
+                assert!([six].map(|_| $sum)[0] * 2 == six && $sum * 2 == six);
+                [$sum * x, x - $sum, $closure(x), class, choose(), i32::from(is_even)]
+            }
+        }
+
+        #[laneguard::gpu]
+        mod stamped_user {
+            use super::stamped::row;
+            use laneguard::prelude::*;
+
+            #[kernel(workgroup_size = $sum * 2)]
+            pub fn rows(t: Thread, out: &mut [[i32; $sum * 2]]) {
+                out[t.global_index()] = row(t.global_index() as i32);
+            }
+        }
+    };
+}
+
+stamp!(1 + 2, |x: i32| x + 1, -4i32, if WIDTH > 5 { 1 } else { 2 }, 1 | 2, &i32);
+
+#[test]
+fn the_fragments_of_a_macro_that_writes_a_module_stay_whole() {
+    let classes = [4, -3, -3, 9, 9, 9];
+    let expected: Vec<_> =
+        (0..).zip(classes).map(|(x, class)| [3 * x, x - 3, x + 1, class, 10, 1 - x % 2]).collect();
+    assert_eq!((0..6).map(stamped::row).collect::<Vec<_>>(), expected);
+
+    let gpu = crate::support::gpu();
+    let mut out = gpu.zeroed(stamped::WIDTH).unwrap();
+    stamped_user::rows(gpu.workgroups(1), &mut out).unwrap();
+    assert_eq!(out.read().unwrap(), expected);
+}
