@@ -110,6 +110,29 @@ unsigned!(of_u16, u16);
 unsigned!(of_u32, u32);
 unsigned!(of_u64, u64);
 
+/// Drivers rewrite operations on a constant, or on a value that they know to be narrow.
+macro_rules! widened {
+    ($name:ident, $narrow:ty as $wide:ty) => {
+        agree!($name, exact, edges!($narrow), |[a, b]: [$narrow; 2]| {
+            let (a, b, minus_two) = (a as $wide, b as $wide, !1);
+        } [
+            (a < 3), (b >= 1), (a > minus_two), (b <= 0x7fff_ffff), (a == 7), (b != minus_two),
+            (a < b), (a >= 1 << 40), matches!(b, 2..=10), a.min(5), b.max(minus_two),
+            a.clamp(1, 64), a.wrapping_mul(b), a.wrapping_mul(8), b.wrapping_mul(minus_two),
+            a.wrapping_add(b), (a / 4), (b / 7), (a % 8), (b % 10), a.rem_euclid(16), (a >> 31),
+            (b >> 32), (a << 33), (a & 0xffff), (a.wrapping_mul(b) >> 32) as u32, a.leading_zeros(),
+            b.trailing_zeros(), a.abs_diff(3), (a as f32), (b as f64), u32::try_from(a).ok(),
+            i16::try_from(b).ok(),
+        ]);
+    };
+}
+
+widened!(i16_as_i64, i16 as i64);
+widened!(i32_as_i64, i32 as i64);
+widened!(u32_as_i64, u32 as i64);
+widened!(i32_as_u64, i32 as u64);
+widened!(u32_as_u64, u32 as u64);
+
 agree!(ascii, exact, (0..=255).collect::<Vec<u8>>(), |a: u8| {} [
     a.is_ascii_digit(), a.is_ascii_lowercase(), a.is_ascii_uppercase(), a.is_ascii_alphabetic(),
     a.is_ascii_alphanumeric(), a.is_ascii_hexdigit(), a.is_ascii_graphic(),

@@ -239,6 +239,9 @@ impl Lowerer<'_> {
         }
         // The width first, so that the source's sign decides how it extends.
         let resized = match from.is_integer() && to.is_integer() {
+            true if from.naga() == naga::Scalar::I32 && to.naga().width == 8 => {
+                self.extend_sign(id)
+            }
             true => {
                 self.builder.convert(id, naga::Scalar { width: to.naga().width, ..from.naga() })
             }
@@ -246,6 +249,16 @@ impl Lowerer<'_> {
         };
         let converted = self.builder.convert(resized, to.naga());
         self.wrap(converted, to)
+    }
+
+    /// By shifts, since Mesa 22 gets the comparison of `i64(x)` with a constant wrong.
+    fn extend_sign(&mut self, id: Id) -> Id {
+        let builder = &mut self.builder;
+        let word = builder.bitcast(id, naga::Scalar::U32);
+        let wide = builder.convert(word, naga::Scalar::U64);
+        let raised = builder.binary_with(Op::ShiftLeft, wide, 32);
+        let signed = builder.bitcast(raised, naga::Scalar::I64);
+        builder.binary_with(Op::ShiftRight, signed, 32)
     }
 
     /// WGSL stops at the last float below the maximum, and leaves NaN open. Rust does neither.
