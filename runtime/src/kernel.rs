@@ -1,6 +1,6 @@
 //! What the macros tell the runtime about a kernel. Only generated code builds these types.
 //!
-//! A [`Variant`] binds like the portable shader ([`crate::layout`]), with two additions.
+//! A [`Variant`] binds like the portable shader ([`crate::layout`]), with three differences.
 //!
 //! **The argument block is longer.** These `u32` words follow `layout.arguments_size`:
 //! 1. for each buffer parameter in order, the index within the binding of the view's first element
@@ -20,6 +20,9 @@
 //!   index, and that site's words. One that does not fit whole is not written;
 //! - records of [`RECORD_WORDS`] zeroed words go anywhere after that. The first thread to panic
 //!   writes its site's index plus one, its global index, and the site's words.
+//!
+//! **Some 64-bit operations are calls**, of one-line functions such as `laneguard_divide_u64`, which
+//! the runtime may replace.
 
 use std::fmt;
 

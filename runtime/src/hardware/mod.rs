@@ -12,6 +12,7 @@ mod parallel;
 mod pipeline;
 mod queue;
 mod receipt;
+mod routines;
 mod signal;
 mod source;
 mod staging;

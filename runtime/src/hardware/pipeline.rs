@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 use wgpu::{BindingResource, BindingType, BufferBinding, BufferBindingType};
 
-use super::{Hardware, source};
+use super::{Hardware, routines, source};
 use crate::kernel::Kernel;
 use crate::launch::dispatch::{Binding, Dispatch, Plan};
 use crate::layout::{Access, ParameterKind, TextureFormat};
@@ -78,11 +78,15 @@ impl Hardware {
         if !demands.starts {
             wgsl = source::without_starts(&wgsl);
         }
+        let adapter = self.device.adapter_info();
+        if routines::are_needed(&adapter, features) {
+            wgsl = routines::substitute(&wgsl);
+        }
         let has_binding =
             kernel.buffer_count() < limits.max_storage_buffers_per_shader_stage as usize;
         let new_status = (!uses_status).then(|| kernel.status_binding());
         if has_binding
-            && source::cuts_loops(&self.device.adapter_info())
+            && source::cuts_loops(&adapter)
             && let Some(probed) = source::with_loop_probe(&wgsl, new_status)
         {
             (wgsl, uses_status) = (probed, true);

@@ -1,4 +1,4 @@
-use super::harness::{devices, pairs};
+use super::harness::{devices, pairs, rows};
 use laneguard::prelude::*;
 
 macro_rules! exact_methods {
@@ -21,6 +21,11 @@ macro_rules! exact_methods {
 
 exact_methods!(of_f32, f32);
 exact_methods!(of_f64, f64);
+
+agree!(doubles_divide_exactly, exact, rows(|random| f64::from_bits(random.u64(..) >> 3 | 3 << 60)), |[a, b]: [f64; 2]| {} [
+    a / b, -b / 3.0, 1.0 / a, a.sqrt(), (-b).sqrt(), a / (b - b.abs()), f64::from(a.fract() as f32 + 1.0),
+    a.total_cmp(&b), (a.to_bits() >> 60).checked_sub(4).unwrap_or(0),
+]);
 
 agree!(functions, close, pairs(&[-3.0f32, -2.0, -0.7, -1e-3, 0.0, 0.2, 0.5, 1.0, 2.0, 5.5]), |[a, b]: [f32; 2]| {
     let (unit, positive) = (a / 6.0, a.abs() + 0.01);

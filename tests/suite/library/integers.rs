@@ -133,6 +133,60 @@ widened!(u32_as_i64, u32 as i64);
 widened!(i32_as_u64, i32 as u64);
 widened!(u32_as_u64, u32 as u64);
 
+/// Drivers replace these with single instructions. NVIDIA's fails on them beside its own 64-bit
+/// routines.
+macro_rules! spelled_out {
+    ($name:ident, $int:ty) => {
+        agree!($name, exact, edges!($int), |[a, b]: [$int; 2]| {
+            let (sum, product) = (a.wrapping_add(b), a.wrapping_mul(b));
+        } [
+            (a as u64 / (b as u64 | 1)), a.cmp(&7), b.cmp(&!0), Ord::cmp(&3, &a),
+            if a < b { 0 } else { a.wrapping_sub(b) }, if b > 8 { b - 8 } else { 0 },
+            a.checked_sub(1).unwrap_or(0), b.checked_sub(a).unwrap_or(0),
+            a.wrapping_sub(<$int>::from(a != 0)), if sum < a { <$int>::MAX } else { sum },
+            a.checked_add(5).unwrap_or(<$int>::MAX),
+            if a < b { b.wrapping_sub(a) } else { a.wrapping_sub(b) },
+            if a > 9 { 1 } else if a >= 9 { 0 } else { -1 },
+            (i32::from(b > 2) - i32::from(b <= 1)), (a & a.wrapping_sub(1) == 0),
+            (a != 0 && product.wrapping_div(a) != b), (a << 5 | a >> (<$int>::BITS - 5)),
+            (f64::from(a as f32) / 4.0, a as f32 as i64), (f64::from(b as u8).powi(2).sqrt(), a & 1),
+            (a.wrapping_mul(7) / 7 == a), (a as u64).saturating_sub_signed(2),
+            (b as u64).saturating_add_signed(-8),
+        ]);
+    };
+}
+
+spelled_out!(idioms_of_i32, i32);
+spelled_out!(idioms_of_u32, u32);
+spelled_out!(idioms_of_i64, i64);
+spelled_out!(idioms_of_u64, u64);
+
+/// Numbers of every length, with products and halfway cases that are off by one or not at all.
+fn hard_pairs() -> Vec<[u64; 2]> {
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut rows = Vec::new();
+    for _ in 0..4000 {
+        let [a, b] = [(); 2].map(|()| random.u64(..) >> random.u32(0..64));
+        let (b, nudge) = (b.max(1), random.i64(-1..=1));
+        let halfway =
+            |bits: u32| (a >> (64 - bits) | 1 | 1 << (bits - 1)) << (b % u64::from(65 - bits));
+        for near in [a, a / b * b, u64::MAX / b * b, halfway(25), halfway(54)] {
+            rows.push([near.wrapping_add_signed(nudge), b]);
+        }
+    }
+    rows
+}
+
+agree!(wide_division_and_conversion, exact, hard_pairs(), |[a, b]: [u64; 2]| {
+    let (x, y) = (a as i64, (b as i64).wrapping_mul(1 - 2 * (a as i64 & 1)));
+    let (single, double) = (f32::from_bits((a >> 3) as u32), f64::from_bits(a.rotate_left(17)));
+} [
+    a / b, a % b, a / 10, a % 1_000_000_007, a / (1 << 40), a % 64, x.wrapping_div(y),
+    x.wrapping_rem(y), x / -3, x % 16, a as f32, a as f64, x as f32, x as f64, y as f32, y as f64,
+    single as u64, single as i64, double as u64, double as i64, a as f32 as u64, y as f32 as i64,
+    (a as f64 * 0.75) as u64, (y as f64 * 0.75) as i64,
+]);
+
 agree!(ascii, exact, (0..=255).collect::<Vec<u8>>(), |a: u8| {} [
     a.is_ascii_digit(), a.is_ascii_lowercase(), a.is_ascii_uppercase(), a.is_ascii_alphabetic(),
     a.is_ascii_alphanumeric(), a.is_ascii_hexdigit(), a.is_ascii_graphic(),

@@ -96,14 +96,6 @@ impl Arguments {
     }
 }
 
-/// A zero that no compiler can know to be one: the top bit of the record's index.
-pub fn opaque_zero(builder: &mut Builder) -> Id {
-    let Some(block) = builder.notes.arguments else { return builder.u32(0) };
-    let words = builder.part_count(builder.module.global_variables[block].ty).unwrap_or(1);
-    let record = builder.load(&Pointer::global(block).then(Step::Member(words - 1)));
-    builder.binary_with(Op::ShiftRight, record, 31)
-}
-
 fn workgroup_index(builder: &mut Builder, axes: u32) -> Id {
     let mut index = builder.u32(0);
     for axis in (0..axes).rev() {

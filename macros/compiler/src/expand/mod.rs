@@ -17,7 +17,6 @@ mod status;
 mod survey;
 mod tables;
 mod termination;
-mod three_way;
 mod validate;
 mod words;
 
@@ -92,10 +91,7 @@ pub fn shaders(
     let improved = if form == Form::Executable { loops::improve(checked) } else { None };
     let (controlled, uses_status) =
         control::expand(improved.as_ref().unwrap_or(checked), interface, sites, form);
-    let mut controlled = tables::hoist(&controlled, form).unwrap_or(controlled);
-    if form == Form::Executable {
-        controlled = three_way::disguise(&controlled).unwrap_or(controlled);
-    }
+    let controlled = tables::hoist(&controlled, form).unwrap_or(controlled);
     let survey = survey::Survey::of(&controlled, interface)?;
     let (dialect, choices): (_, &[_]) = match form {
         Form::Portable => (Dialect::Browser, &[FloatAtomics::Emulated]),

@@ -144,6 +144,15 @@ impl Builder {
             (Op::Multiply | Op::And, Some(0), _)
             | (Op::Multiply | Op::Divide, _, Some(1))
             | (_, _, Some(0)) => Some(left),
+            // Drivers see to narrower ones, but a 64-bit division may be the runtime's routine.
+            (Op::Divide | Op::Modulo, _, Some(divisor))
+                if self.scalar_of(left) == Scalar::U64 && divisor.count_ones() == 1 =>
+            {
+                Some(match op {
+                    Op::Divide => self.binary_with(Op::ShiftRight, left, divisor.ilog2().into()),
+                    _ => self.binary_with(Op::And, left, divisor - 1),
+                })
+            }
             (Op::And, _, Some(mask)) if mask & (mask + 1) == 0 => {
                 let interval = self.interval(left)?;
                 (interval.low >= 0 && i128::from(interval.high) <= mask).then_some(left)

@@ -1,5 +1,6 @@
 //! Expressions.
 
+use super::routines::Routine;
 use super::statement::Body;
 use crate::ir::{Id, fold};
 use naga::common::wgsl::TryToWgsl;
@@ -36,6 +37,22 @@ impl Body<'_, '_> {
         }
     }
 
+    /// A call of the routine that computes a value, if there is one.
+    fn call_routine(&mut self, id: Id) -> Option<String> {
+        let expression = &self.function.expressions[id];
+        let operands = match *expression {
+            Expression::Binary { left, right, .. } => &[left, right][..],
+            Expression::Math { arg: only, .. } | Expression::As { expr: only, .. } => &[only],
+            _ => return None,
+        };
+        let operand = &self.writer.shader.module.types[*self.types.get(operands[0].index())?];
+        let name =
+            self.writer.routine_name(Routine::computing(expression, operand.inner.scalar()?)?)?;
+        // Naming the result's type notes the feature that it needs.
+        self.writer.type_name(self.types[id.index()]);
+        Some(format!("{name}({})", self.list(operands)))
+    }
+
     /// The operator of a value that is spelt out as a binary operation.
     fn operator(&self, id: Id) -> Option<Op> {
         match self.function.expressions[id] {
@@ -70,6 +87,9 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn spell(&mut self, id: Id) -> String {
+        if let Some(call) = self.call_routine(id) {
+            return call;
+        }
         match self.function.expressions[id] {
             Expression::Literal(literal) => self.writer.literal(literal),
             Expression::ZeroValue(ty) => format!("{}()", self.writer.type_name(ty)),

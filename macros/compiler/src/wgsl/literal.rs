@@ -1,6 +1,6 @@
 //! Literals, including those that WGSL has no way to write.
 
-use super::Writer;
+use super::{Routine, Writer};
 use crate::ir::{Id, fold};
 use naga::{Expression, Literal, Scalar};
 
@@ -71,6 +71,9 @@ impl Writer<'_> {
         );
         match literal.scalar() {
             Scalar::F32 => call,
+            Scalar::F64 if let Some(widen) = self.routine_name(Routine::F64FromF32) => {
+                format!("{widen}({call})")
+            }
             other => format!("{}({call})", self.scalar_name(other)),
         }
     }

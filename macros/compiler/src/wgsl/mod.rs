@@ -4,6 +4,7 @@ mod expression;
 mod inlining;
 mod literal;
 mod names;
+mod routines;
 mod statement;
 mod types;
 
@@ -17,6 +18,7 @@ use naga::{
     StorageAccess,
 };
 use names::Names;
+use routines::Routine;
 use std::collections::BTreeSet;
 
 /// Who will parse the text. They disagree on how to ask for subgroups.
@@ -73,6 +75,8 @@ struct Writer<'a> {
     globals: FastHashMap<Global, String>,
     functions: FastHashMap<Handle<Function>, String>,
     uses_float_from_bits: bool,
+    /// Those called so far. `None` for a browser, which gets the operations themselves.
+    routines: Option<BTreeSet<Routine>>,
 }
 
 /// A shader at any stage, for reading. Markers are calls to functions that are not shown.
@@ -90,6 +94,7 @@ pub fn write(shader: &Shader, dialect: Dialect) -> Text {
         globals: FastHashMap::default(),
         functions: FastHashMap::default(),
         uses_float_from_bits: false,
+        routines: (dialect == Dialect::Naga).then(BTreeSet::new),
     };
     let mut lines = Lines::default();
     let shared_size = writer.declare_globals(dialect, &mut lines);
@@ -112,6 +117,7 @@ pub fn write(shader: &Shader, dialect: Dialect) -> Text {
     if writer.uses_float_from_bits {
         literal::FLOAT_FROM_BITS.lines().for_each(|line| lines.plain(line));
     }
+    writer.routines.iter().flatten().for_each(|routine| lines.plain(&routine.definition()));
 
     let mut all = writer.directives(dialect);
     all.append(writer.struct_lines);
@@ -242,6 +248,12 @@ impl Writer<'_> {
         body.declare_locals();
         body.block(&function.body);
         lines.plain("}");
+    }
+
+    /// The name to call a routine by, unless the operation is to be spelt out.
+    fn routine_name(&mut self, routine: Routine) -> Option<String> {
+        self.routines.as_mut()?.insert(routine);
+        Some(routine.name())
     }
 
     fn built_in(&mut self, built_in: BuiltIn) -> String {
