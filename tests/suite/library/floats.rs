@@ -24,7 +24,7 @@ exact_methods!(of_f64, f64);
 
 agree!(doubles_divide_exactly, exact, rows(|random| f64::from_bits(random.u64(..) >> 3 | 3 << 60)), |[a, b]: [f64; 2]| {} [
     a / b, -b / 3.0, 1.0 / a, a.sqrt(), (-b).sqrt(), a / (b - b.abs()), f64::from(a.fract() as f32 + 1.0),
-    a.total_cmp(&b), (a.to_bits() >> 60).checked_sub(4).unwrap_or(0),
+    a.total_cmp(&b), if a.to_bits() >> 60 < 4 { 0 } else { (a.to_bits() >> 60) - 4 },
 ]);
 
 agree!(functions, close, pairs(&[-3.0f32, -2.0, -0.7, -1e-3, 0.0, 0.2, 0.5, 1.0, 2.0, 5.5]), |[a, b]: [f32; 2]| {
