@@ -55,10 +55,8 @@ pub(super) fn finding(
 
 /// The help for threads that all update one place, which no barrier would mend.
 fn help_for_one_place(kernel: &Kernel<'_, '_>, access: &Access, among_workgroups: bool) -> String {
-    let (context, terms) = (kernel.context, &kernel.trace().terms);
-    let scope =
-        access.index.iter().map(|&index| terms[index].scope).max().unwrap_or(Scope::Dispatch);
-    let one_writer = match (among_workgroups, scope) {
+    let context = kernel.context;
+    let one_writer = match (among_workgroups, kernel.trace().index_scope(access)) {
         (true, Scope::Dispatch) => context.say(
             ", let one thread of the launch write (`if t.global_index() == 0`),",
             ", let one thread of the dispatch write (a test of its global id),",

@@ -4,8 +4,8 @@ use naga::{BinaryOperator as B, MathFunction as M};
 
 use super::{Fault, Kernel};
 use crate::trace::{
-    Access, AccessId, Action, Carried, Function, Global, Node, Op, Scope, Space, Symbol, Term,
-    Trace, Update,
+    Access, AccessId, Action, Carried, Function, Global, Node, Op, Scope, Symbol, Term, Trace,
+    Update,
 };
 use crate::{Finding, Lint};
 
@@ -98,15 +98,13 @@ impl Search<'_> {
     /// anything.
     fn all_writes(&mut self, global: Global, test: fn(&mut Self, Term) -> bool) -> Option<bool> {
         let trace = self.trace;
-        let mut accesses =
-            trace.accesses.iter().filter(|access| access.global == global).peekable();
-        (accesses.peek()?.space == Space::Shared).then_some(())?;
+        let mut writes = trace.shared_writes(global)?;
         if self.variables.contains(&global) {
             return Some(true);
         }
         self.variables.push(global);
         let outer = std::mem::take(&mut self.conditions);
-        let all = accesses.filter(|access| access.action.writes()).all(|write| {
+        let all = writes.all(|write| {
             self.conditions = conditions(trace, write);
             test(self, write.value)
         });

@@ -52,11 +52,7 @@ fn initialises(kernel: &Kernel<'_, '_>, id: AccessId) -> bool {
 }
 
 fn is_one_for_all(kernel: &Kernel<'_, '_>, id: AccessId) -> bool {
-    kernel
-        .access(id)
-        .index
-        .iter()
-        .all(|&index| kernel.trace().terms[index].scope == Scope::Dispatch)
+    kernel.trace().index_scope(kernel.access(id)) == Scope::Dispatch
 }
 
 fn is_unconditional(kernel: &Kernel<'_, '_>, id: AccessId) -> bool {

@@ -96,7 +96,7 @@ impl Prover<'_> {
         let Node::Symbol(Symbol::Found(id), _) = terms[term].node else { return None };
         let access = self.trace.accesses.get(id).filter(|access| access.found == term)?;
         let amount = terms.as_constant(access.value).filter(|&amount| amount as i32 > 0)?;
-        let fixed = access.index.iter().all(|&index| terms.as_constant(index).is_some());
+        let fixed = self.trace.has_constant_index(access);
         (fixed && access.action == Action::Update(Update::Add)).then_some(Ticket {
             id,
             amount,
@@ -125,8 +125,7 @@ impl Prover<'_> {
             let (access, taken) = (&prover.trace.accesses[id], &prover.trace.accesses[ticket]);
             let fits = shape.lane == Term::ZERO
                 && Some(shape.constant) < prover.trace.terms.as_constant(amount);
-            let fixed =
-                taken.index.iter().all(|&index| prover.trace.terms.as_constant(index).is_some());
+            let fixed = prover.trace.has_constant_index(taken);
             let unique = matches!(taken.action, Action::Update(_))
                 && (taken.space != Space::Shared || access.space == Space::Shared);
             (fits && fixed && unique).then_some(ticket)

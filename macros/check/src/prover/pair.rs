@@ -74,9 +74,11 @@ impl Prover<'_> {
 
     /// Whether threads of different workgroups are not shown to stay apart at two accesses.
     pub fn may_meet_across_workgroups(&mut self, accesses: [AccessId; 2]) -> bool {
+        if !self.spans_workgroups(self.trace.accesses[accesses[0]].space) {
+            return false;
+        }
         let scenario = self.trace.across_workgroups(accesses.map(|id| self.trace.accesses[id].at));
-        self.spans_workgroups(self.trace.accesses[accesses[0]].space)
-            && !self.keeps_apart(accesses, &scenario)
+        !self.keeps_apart(accesses, &scenario)
     }
 
     /// Whether two accesses are shown not to meet in a scenario. This has a budget of its own.

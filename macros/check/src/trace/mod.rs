@@ -249,6 +249,23 @@ impl Trace {
         a.global != b.global || a.index.iter().zip(&b.index).any(differ)
     }
 
+    /// The widest set of threads that agree on an access's cell.
+    pub fn index_scope(&self, access: &Access) -> Scope {
+        access.index.iter().map(|&index| self.terms[index].scope).max().unwrap_or(Scope::Dispatch)
+    }
+
+    pub fn has_constant_index(&self, access: &Access) -> bool {
+        access.index.iter().all(|&index| self.terms.as_constant(index).is_some())
+    }
+
+    /// The writes to a shared variable, which holds nothing else. `None` for other memory.
+    pub fn shared_writes(&self, global: Global) -> Option<impl Iterator<Item = &Access>> {
+        let mut accesses =
+            self.accesses.iter().filter(move |access| access.global == global).peekable();
+        (accesses.peek()?.space == Space::Shared)
+            .then(|| accesses.filter(|access| access.action.writes()))
+    }
+
     /// The loop variable that a term is, unless its loop has been run again since.
     pub fn variable(&self, term: Term) -> Option<Carried> {
         let Node::Symbol(Symbol::Carried(id, position), _) = self.terms[term].node else {

@@ -4,8 +4,7 @@ use super::replay::Replay;
 use crate::Invocation;
 use crate::prover::Scenario;
 use crate::trace::{
-    Access, AccessId, Action, Function, Global, Input, Node, Op, Sort, Space, Symbol, Term, Terms,
-    Trace, Update,
+    Access, AccessId, Action, Function, Input, Node, Op, Sort, Symbol, Term, Terms, Trace, Update,
 };
 
 /// The most tests of memory on one thread's path that are held against each other.
@@ -64,14 +63,6 @@ fn with_memory_zeroed(terms: &mut Terms, term: Term) -> Term {
     terms.substitute(term, &zeros)
 }
 
-fn is_shared(trace: &Trace, global: Global) -> bool {
-    trace
-        .accesses
-        .iter()
-        .find(|access| access.global == global)
-        .is_some_and(|access| access.space == Space::Shared)
-}
-
 /// Whether a term reads shared memory that nothing has written yet, and so is zero.
 pub(super) fn is_untouched(trace: &Trace, term: Term) -> bool {
     let terms = &trace.terms;
@@ -80,7 +71,7 @@ pub(super) fn is_untouched(trace: &Trace, term: Term) -> bool {
     sort != Sort::Other
         && matches!(version.node, Node::Opaque(Function::Version(1), ..))
         && version.newest == 0
-        && is_shared(trace, global)
+        && trace.shared_writes(global).is_some()
 }
 
 /// The most that a read of shared memory can find, as it holds only what the kernel put there.
@@ -90,10 +81,7 @@ fn ceiling(trace: &Trace, term: Term) -> Option<u32> {
         Node::Symbol(Symbol::Found(id), Sort::Unsigned) => trace.accesses.get(id)?.global,
         _ => return None,
     };
-    is_shared(trace, global).then_some(())?;
-    let mut writes =
-        trace.accesses.iter().filter(|access| access.global == global && access.action.writes());
-    writes.try_fold(0u32, |most, write| {
+    trace.shared_writes(global)?.try_fold(0u32, |most, write| {
         let value = trace.terms[write.value].max;
         let threads = trace.paths.lanes(write.at.guards).len() as u32;
         most.checked_add(match write.action {
