@@ -1,8 +1,7 @@
 //! The names of types, for messages and for shaders.
 
 use crate::program::Program;
-use crate::source::Builtin;
-use crate::source::ScopeId;
+use crate::source::{Builtin, ScopeId};
 use crate::ty::{Head, Ty};
 
 impl Program {

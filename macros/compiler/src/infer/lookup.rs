@@ -70,12 +70,10 @@ impl Solver<'_> {
             if !self.can_see(candidate, &ty, scope) {
                 continue;
             }
+            let is_own = container.scope != ScopeId::LIBRARY;
             let answer = match container.trait_name() {
-                None if self.is_narrower(
-                    &self.program.header(container).subjects[0],
-                    &ty,
-                    container,
-                ) =>
+                None if is_own
+                    && self.is_narrower(&self.program.header(container).subjects[0], &ty) =>
                 {
                     Answer::No
                 }
@@ -85,7 +83,6 @@ impl Solver<'_> {
                     self.holds(&wanted, 0)
                 }
             };
-            let is_own = container.scope != ScopeId::LIBRARY;
             let in_scope =
                 is_own && !container.is_inherent() && self.program.has_trait(scope, container);
             // A type parameter has only its traits' methods. The library spells some of those,
@@ -107,14 +104,14 @@ impl Solver<'_> {
         best.map(|(_, candidate, ty)| (candidate.clone(), ty))
     }
 
-    /// Whether one of the user's `impl` blocks has a real type where `ty` has a type parameter.
-    fn is_narrower(&self, subject: &Ty, ty: &Ty, container: &Container) -> bool {
-        if container.scope == ScopeId::LIBRARY || matches!(subject.head(), Head::Parameter(_)) {
+    /// Whether the subject of an `impl` has a real type where `ty` has a type parameter.
+    fn is_narrower(&self, subject: &Ty, ty: &Ty) -> bool {
+        if matches!(subject.head(), Head::Parameter(_)) {
             return false;
         }
         let parts = self.table.shallow(ty);
         let mut pairs = subject.arguments().iter().zip(parts.arguments());
-        self.table.is_generic(ty) || pairs.any(|(own, part)| self.is_narrower(own, part, container))
+        self.table.is_generic(ty) || pairs.any(|(own, part)| self.is_narrower(own, part))
     }
 
     /// Drops the traits that are not imported, if that leaves one of the user's that `ty` has. Else
@@ -122,15 +119,13 @@ impl Solver<'_> {
     pub fn prefer_imported(&mut self, ty: &Ty, env: &Env, candidates: &mut Vec<Candidate>) {
         if self.program.origin(env.scope) == Origin::Library
             || self.table.parameter_behind(ty).is_some()
+            || candidates.iter().all(|candidate| candidate.container.scope == ScopeId::LIBRARY)
         {
             return;
         }
         let implemented =
             env.owner.as_ref().and_then(|owner| self.program.header(&owner.0).of_trait);
         let mut imported = candidates.clone();
-        if imported.iter().all(|candidate| candidate.container.scope == ScopeId::LIBRARY) {
-            return;
-        }
         imported.retain(|Candidate { container, .. }| {
             container.is_inherent()
                 || Some(container.id) == implemented

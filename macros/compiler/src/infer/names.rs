@@ -1,7 +1,6 @@
 //! Paths as values: variables, functions, constants, constructors and associated items.
 
-use super::generics::Omitted;
-use super::generics::parameters;
+use super::generics::{Omitted, parameters};
 use super::instance::Inference;
 use super::paths::Target;
 use super::traits::{Callee, TraitRef};

@@ -183,14 +183,15 @@ impl Inference<'_> {
     /// `(a, .., b) = value` or `[a, .., b] = value`, where the value says how long the gap is.
     fn assign_around_rest(&mut self, assignment: &syn::ExprAssign, at: Extent) -> Option<Expr> {
         let is_rest = |part: &syn::Expr| matches!(part, syn::Expr::Range(range) if range.start.is_none() && range.end.is_none());
-        let gap = parts_of(&assignment.left)?.iter().position(is_rest)?;
+        let written = parts_of(&assignment.left)?;
+        let gap = written.iter().position(is_rest)?;
         let value = self.infer(&assignment.right, None);
         let ty = self.known(&value.ty);
         let count = match ty.head() {
             Head::Array => self.solver.table.resolve(&ty).length().min(limits::VALUE_SIZE) as usize,
             _ => ty.arguments().len(),
         };
-        let mut parts = Vec::from_iter(parts_of(&assignment.left)?.iter().cloned());
+        let mut parts = Vec::from_iter(written.iter().cloned());
         let missing = (count + 1).saturating_sub(parts.len());
         parts.splice(gap..=gap, std::iter::repeat_n(syn::parse_quote!(_), missing));
         let spelt_out = match *assignment.left {

@@ -2,9 +2,7 @@
 
 use super::Solver;
 use super::env::Env;
-use super::generics::Omitted;
-use super::generics::parameters;
-use super::generics::predicates;
+use super::generics::{Omitted, parameters, predicates};
 use super::table::Class;
 use crate::diagnostic::Extent;
 use crate::program::Program;

@@ -7,8 +7,7 @@ use super::obligations::Obligation;
 use super::paths::Target;
 use super::traits::TraitRef;
 use crate::diagnostic::Extent;
-use crate::source::Origin;
-use crate::source::{Def, Namespace, name_of};
+use crate::source::{Def, Namespace, Origin, name_of};
 use crate::ty::{Head, Scalar, Ty};
 
 impl Solver<'_> {
