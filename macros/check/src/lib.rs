@@ -38,7 +38,7 @@ pub use marker::Marker;
 #[doc(hidden)]
 pub use options::{Dialect, Options};
 #[doc(hidden)]
-pub use report::{Finding, Invocation, Precondition, Quantity, Report, Witness};
+pub use report::{Finding, Invocation, Precondition, Quantity, Report, Witness, Word};
 #[doc(hidden)]
 pub use uniformity::Uniformity;
 

@@ -54,6 +54,24 @@ pub struct Witness {
     pub workgroups: [u32; 3],
     /// The arguments and lengths that the two threads' paths depend on, as bits.
     pub arguments: Vec<(Quantity, u32)>,
+    /// The words of buffers that the two indices are computed from.
+    pub contents: Vec<Word>,
+    /// The size of a subgroup, if the kernel uses them.
+    pub subgroup_size: Option<u32>,
+    /// Whether the threads were picked by the tickets they drew. Another order of execution then
+    /// picks two others.
+    pub by_tickets: bool,
+}
+
+/// A word that a buffer holds when a launch begins.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Word {
+    /// The buffer.
+    pub global: Handle<GlobalVariable>,
+    /// The array indices and members that lead to the word, outermost first.
+    pub path: Vec<u32>,
+    /// Its bits.
+    pub value: u32,
 }
 
 /// One thread of a launch.

@@ -223,7 +223,16 @@ impl<'h, 'r, 'a> Hunt<'h, 'r, 'a> {
         };
         let arguments = self.replay.sizes.iter().filter_map(argument).collect();
         let (global, workgroups) = (self.accesses[0].global, self.replay.launch.workgroups);
-        Some(Witness { threads, global, index: location.to_vec(), workgroups, arguments })
+        Some(Witness {
+            threads,
+            global,
+            index: location.to_vec(),
+            workgroups,
+            arguments,
+            contents: Vec::new(),
+            subgroup_size: None,
+            by_tickets: false,
+        })
     }
 }
 
