@@ -2,7 +2,7 @@
 
 use crate::linking::{self, Request, Source};
 use crate::manifest::{RuntimeCrate, runtime_crate};
-use crate::{fragments, launch, messages, reemit, tracing};
+use crate::{fragments, launch, messages, module_lints, reemit, tracing};
 use laneguard_compiler::interface::TextureFormat;
 use laneguard_compiler::output::Output;
 use laneguard_compiler::{
@@ -56,7 +56,7 @@ pub fn lone_kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
 
 pub fn module(arguments: &TokenStream, item: TokenStream) -> TokenStream {
     let (started, runtime) = (Instant::now(), runtime_crate());
-    let (mut module, items) = match parse_item(item, &runtime) {
+    let (mut module, mut items) = match parse_item(item, &runtime) {
         Ok(syn::Item::Mod(mut module)) if module.content.is_some() => {
             let items = module
                 .content
@@ -74,6 +74,7 @@ pub fn module(arguments: &TokenStream, item: TokenStream) -> TokenStream {
         }
         Err(expansion) => return expansion,
     };
+    let lint_errors = module_lints::hand_down(&mut module.attrs, &mut items, &runtime);
     let paths = external_imports(&items, &runtime.name, &linking::is_nameable);
     let unit = Unit { id: unique_id(&module.ident), items, links: Vec::new() };
     let own_macro = linking::module_macro(&unit.id);
@@ -98,6 +99,7 @@ pub fn module(arguments: &TokenStream, item: TokenStream) -> TokenStream {
         }
         _ => build(unit, Some(&[]), &runtime, Stage::Whole, started),
     };
+    content.extend(lint_errors);
     if !arguments.is_empty() {
         content.extend(error(Extent::of(arguments), "`#[gpu]` takes no arguments"));
     }
@@ -130,16 +132,21 @@ pub fn resume(input: TokenStream) -> TokenStream {
 
 /// Inside a kernel these attributes never expand, as the kernel's macro has removed them.
 pub fn stray_lint_attribute(name: &str, arguments: &TokenStream, item: TokenStream) -> TokenStream {
+    let runtime = runtime_crate();
+    let (path, name) = (&runtime.path, Ident::new(name, Span::call_site()));
+    let attribute = syn::parse_quote!(#[#path::#name(#arguments)]);
+    if let Some(module) = module_lints::move_below_gpu(&attribute, item.clone(), &runtime) {
+        return module;
+    }
     match syn::parse2::<syn::ItemFn>(item.clone()) {
         Ok(mut function) if find_attribute(&function.attrs, "kernel").is_some() => {
-            let (runtime, name) = (runtime_crate().path, Ident::new(name, Span::call_site()));
-            function.attrs.push(syn::parse_quote!(#[#runtime::#name(#arguments)]));
+            function.attrs.push(attribute);
             function.into_token_stream()
         }
         _ => {
             let message = error(
                 Span::call_site(),
-                "this attribute goes on a kernel, on a function in a `#[gpu] mod`, or on a statement in one",
+                "this attribute goes on a kernel, on a `#[gpu] mod`, or on a function or a statement in one",
             );
             quote!(#item #message)
         }

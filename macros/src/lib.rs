@@ -9,6 +9,7 @@ mod launch;
 mod linking;
 mod manifest;
 mod messages;
+mod module_lints;
 mod reemit;
 mod tracing;
 
@@ -27,13 +28,13 @@ pub fn gpu(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expansion::module(&arguments.into(), item.into()).into()
 }
 
-/// This works inside a `#[kernel]` or a `#[gpu]` module, and covers all that it encloses.
+/// This works on or inside a `#[kernel]` or a `#[gpu]` module, and covers all that it encloses.
 #[proc_macro_attribute]
 pub fn allow(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expansion::stray_lint_attribute("allow", &arguments.into(), item.into()).into()
 }
 
-/// This works inside a `#[kernel]` or a `#[gpu]` module, and covers all that it encloses.
+/// This works on or inside a `#[kernel]` or a `#[gpu]` module, and covers all that it encloses.
 #[proc_macro_attribute]
 pub fn deny(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expansion::stray_lint_attribute("deny", &arguments.into(), item.into()).into()

@@ -31,7 +31,7 @@ mod ty;
 mod wgsl;
 
 pub use diagnostic::{Diagnostic, Extent, Severity};
-pub use infer::is_lint_attribute;
+pub use infer::{check_lint_attribute, is_lint_attribute};
 pub use source::{Link, Unit, external_imports, find_attribute, is_for_tests, name_of};
 
 use output::Output;

@@ -1,7 +1,7 @@
 //! Places in the user's source. The span of an IR node is an index into a table of them.
 
 use crate::diagnostic::Extent;
-use crate::infer::tree::Levels;
+use crate::infer::tree::{Levels, Lints};
 use crate::ty::Scalar;
 use laneguard_check::{Level, Lint};
 use std::rc::Rc;
@@ -71,10 +71,15 @@ impl SiteTable {
         self.0.get(span.to_range()?.start.checked_sub(1)?)
     }
 
-    /// The level that the innermost attribute around a span gives a lint.
+    /// The level that the innermost attribute around a span gives a lint. As in rustc,
+    /// `deny(warnings)` does not undo an `allow`, since what is allowed is no warning.
     pub fn level(&self, lint: Lint, span: naga::Span) -> Option<Level> {
-        std::iter::successors(self.get(span)?.levels.as_deref(), |inner| inner.outer.as_deref())
-            .find_map(|enclosing| enclosing.levels.iter().rev().find(|entry| entry.0 == lint))
-            .map(|entry| entry.1)
+        let innermost = self.get(span)?.levels.as_deref();
+        let level_of = |lints: Lints| {
+            std::iter::successors(innermost, |inner| inner.outer.as_deref())
+                .find_map(|enclosing| enclosing.levels.iter().rev().find(|entry| entry.0 == lints))
+                .map(|entry| entry.1)
+        };
+        level_of(Lints::One(lint)).or_else(|| level_of(Lints::Warnings))
     }
 }

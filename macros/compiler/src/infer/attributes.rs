@@ -1,7 +1,7 @@
 //! `#[laneguard::allow(..)]` and `#[laneguard::deny(..)]`.
 
 use super::instance::Inference;
-use super::tree::{Expr, Kind, Levels};
+use super::tree::{Expr, Kind, Levels, Lints};
 
 use laneguard_check::{Level, Lint};
 
@@ -21,7 +21,20 @@ pub fn is_lint_attribute(path: &[String], crate_name: &str) -> bool {
     level_set_by(path, crate_name).is_some()
 }
 
-fn parse(attribute: &syn::Attribute, level: Level) -> syn::Result<Vec<Lint>> {
+fn level_of(attribute: &syn::Attribute, crate_name: &str) -> Option<Level> {
+    let segments = attribute.path().segments.iter();
+    level_set_by(&segments.map(|segment| segment.ident.to_string()).collect::<Vec<_>>(), crate_name)
+}
+
+/// `None` unless it is a lint attribute, and otherwise whether it is well formed.
+pub fn check_lint_attribute(
+    attribute: &syn::Attribute,
+    crate_name: &str,
+) -> Option<syn::Result<()>> {
+    Some(parse(attribute, level_of(attribute, crate_name)?).map(drop))
+}
+
+fn parse(attribute: &syn::Attribute, level: Level) -> syn::Result<Vec<Lints>> {
     let (mut lints, mut reason) = (Vec::new(), None);
     attribute.parse_nested_meta(|entry| {
         let name =
@@ -30,7 +43,16 @@ fn parse(attribute: &syn::Attribute, level: Level) -> syn::Result<Vec<Lint>> {
             reason = Some(entry.value()?.parse::<syn::LitStr>()?.value());
             return Ok(());
         }
-        lints.push(Lint::from_name(&name).ok_or_else(|| match Lint::suggest(&name) {
+        if name == "warnings" {
+            if level == Level::Allow {
+                return Err(entry.error(
+                    "`warnings` can be denied but not allowed; name each lint to opt out of, as in `#[laneguard::allow(unproven_access, reason = \"..\")]`",
+                ));
+            }
+            lints.push(Lints::Warnings);
+            return Ok(());
+        }
+        lints.push(Lint::from_name(&name).map(Lints::One).ok_or_else(|| match Lint::suggest(&name) {
             Some(lint) => {
                 entry.error(format!("unknown lint `{name}`; did you mean `{}`?", lint.name()))
             }
@@ -46,7 +68,7 @@ fn parse(attribute: &syn::Attribute, level: Level) -> syn::Result<Vec<Lint>> {
             "name at least one lint, as in `#[laneguard::allow(unproven_access, reason = \"..\")]`"
                 .into()
         }
-        Some(lint)
+        Some(Lints::One(lint))
             if level == Level::Allow && reason.is_none_or(|reason| reason.trim().is_empty()) =>
         {
             format!(
@@ -63,9 +85,7 @@ impl Inference<'_> {
     pub fn levels(&self, attributes: &[syn::Attribute]) -> Option<Levels> {
         let mut levels = Vec::new();
         for attribute in attributes {
-            let path: Vec<String> =
-                attribute.path().segments.iter().map(|segment| segment.ident.to_string()).collect();
-            if let Some(level) = level_set_by(&path, &self.program.crate_name) {
+            if let Some(level) = level_of(attribute, &self.program.crate_name) {
                 match parse(attribute, level) {
                     Ok(lints) => levels.extend(lints.into_iter().map(|lint| (lint, level))),
                     Err(error) => self.program.report(error.into()),

@@ -33,7 +33,7 @@ pub mod tree;
 mod types;
 mod user_macros;
 
-pub use attributes::is_lint_attribute;
+pub use attributes::{check_lint_attribute, is_lint_attribute};
 pub use env::Env;
 pub use generics::parameters;
 pub use instance::{Body, InstanceKey};

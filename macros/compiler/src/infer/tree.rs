@@ -35,7 +35,15 @@ pub struct Expr {
 }
 
 /// The lint levels that an attribute sets.
-pub type Levels = Rc<[(Lint, Level)]>;
+pub type Levels = Rc<[(Lints, Level)]>;
+
+/// What a lint attribute names.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lints {
+    One(Lint),
+    /// Whatever would be a warning.
+    Warnings,
+}
 
 pub enum Kind {
     Integer(i128),
