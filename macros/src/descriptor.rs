@@ -2,7 +2,8 @@
 
 use laneguard_compiler::interface::{Buffer, ParameterKind, Shape};
 use laneguard_compiler::output::{
-    Compiled, Event, Location, Piece, Precondition, Quantity, Scalar, Sum, Text, Variant,
+    BufferFact, Compiled, Event, Location, Piece, Precondition, Quantity, Scalar, Sum, Text,
+    Variant,
 };
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -46,6 +47,10 @@ pub fn kernel(
     let max_workgroups = compiled.max_workgroups.map_or(quote!(None), |most| quote!(Some(#most)));
     let variants = compiled.variants.iter().map(variant);
     let preconditions = compiled.preconditions.iter().map(precondition);
+    let facts = compiled.facts.iter().map(|BufferFact { binding, fact }| {
+        let fact = variant_name(fact);
+        quote!(k::BufferFact { binding: #binding, fact: k::Fact::#fact })
+    });
     let sites = compiled.sites.iter().map(|location| site(location, runtime));
     let variables = compiled.variables.iter().map(|(wgsl, rust)| quote!((#wgsl, #rust)));
     let plain_buffers = compiled.interface.parameters.iter().filter_map(|parameter| {
@@ -60,6 +65,7 @@ pub fn kernel(
             max_workgroups: #max_workgroups,
             variants: &[#(#variants),*],
             preconditions: &[#(#preconditions),*],
+            facts: &[#(#facts),*],
             sites: &[#(#sites),*],
             variables: &[#(#variables),*],
             plain_buffers: &[#(#plain_buffers),*],
@@ -67,11 +73,13 @@ pub fn kernel(
     })
 }
 
-fn variant(Variant { needs, wgsl, line_sites, shared_size, uses_status }: &Variant) -> TokenStream {
+fn variant(variant: &Variant) -> TokenStream {
+    let Variant { needs, needs_lane_order, wgsl, line_sites, shared_size, uses_status } = variant;
     let (needs, line_sites) =
         (needs.iter().map(variant_name), line_sites.iter().copied().map(Literal::u32_unsuffixed));
     quote!(k::Variant {
         needs: &[#(k::Feature::#needs),*],
+        needs_lane_order: #needs_lane_order,
         wgsl: #wgsl,
         line_sites: &[#(#line_sites),*],
         shared_size: #shared_size,

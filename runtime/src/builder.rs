@@ -47,6 +47,7 @@ pub struct GpuBuilder {
     limits: Option<wgpu::Limits>,
     memory_limit: Option<u64>,
     seed: Option<u64>,
+    scrambled_lanes: bool,
 }
 
 impl Gpu {
@@ -132,6 +133,12 @@ impl GpuBuilder {
         Self { seed: Some(seed), ..self }
     }
 
+    /// Makes the device fail the test of its lanes' order: the probe numbers its threads backwards.
+    #[doc(hidden)]
+    pub fn scramble_lanes(self) -> Self {
+        Self { scrambled_lanes: true, ..self }
+    }
+
     /// Opens the device.
     ///
     /// # Errors
@@ -197,7 +204,7 @@ impl GpuBuilder {
             Error::backend(format_args!("a device on `{}`", adapter.get_info().name), error)
         })?;
         // wgpu may grant more than it was asked for.
-        let common = Common::new(features, self.narrow(device.limits()));
+        let common = Common::new(features, self.narrow(device.limits()), self.scrambled_lanes);
         Ok(Gpu::on_device(device, queue, common, self.memory_limit))
     }
 
@@ -206,7 +213,8 @@ impl GpuBuilder {
     }
 
     pub(crate) fn build_simulator(self, races: Races) -> Gpu {
-        let common = Common::new(self.features(), self.narrow(simulator::limits()));
+        let limits = self.narrow(simulator::limits());
+        let common = Common::new(self.features(), limits, self.scrambled_lanes);
         let simulator = Simulator::new(common.clone(), races, self.chosen_seed());
         let name = String::from("CPU simulator");
         Gpu::assemble(Engine::Simulator(Box::new(simulator)), common, name, self.memory_limit)

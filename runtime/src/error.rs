@@ -43,6 +43,10 @@ pub enum Error {
         thread: usize,
         /// What Rust would have printed.
         message: String,
+        /// The [`Race`](Self::Race) that the simulator saw in the same launch, if any. Threads run
+        /// on after a panic and may then race, but an access that was not proved may also have
+        /// raced first and caused the panic.
+        race: Option<Box<Error>>,
     },
     /// The simulator saw two accesses to one element that nothing orders, one of them a write.
     #[non_exhaustive]
@@ -73,7 +77,8 @@ pub enum Error {
     Overflow {
         /// The buffer.
         subject: String,
-        /// The capacity that would have held them all.
+        /// The capacity that would have held them all. The count stops at 2^31, which is more
+        /// than a kernel can take.
         needed: usize,
         /// The capacity it has.
         capacity: usize,
@@ -139,6 +144,19 @@ pub enum Error {
         location: Location,
         /// The condition that does not hold.
         condition: &'static str,
+    },
+    /// A buffer's contents are not as the kernel's proof of race freedom needs them, so the kernel
+    /// did not run. A table of [`Offset`](crate::device::Offset) must never fall.
+    #[non_exhaustive]
+    FalseFact {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// The parameter.
+        parameter: &'static str,
+        /// The index of the first element that is wrong.
+        index: usize,
+        /// What must hold, and the value that is there.
+        message: String,
     },
     /// An allocation failed.
     #[non_exhaustive]
@@ -293,8 +311,17 @@ impl fmt::Display for RacingAccess {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Panic { kernel, location, thread, message } => {
-                write!(f, "kernel `{kernel}` panicked at {location} in thread {thread}: {message}")
+            Self::Panic { kernel, location, thread, message, race } => {
+                write!(
+                    f,
+                    "kernel `{kernel}` panicked at {location} in thread {thread}: {message}"
+                )?;
+                match race {
+                    Some(race) => {
+                        write!(f, "; as its cause or its effect, there was also a {race}")
+                    }
+                    None => Ok(()),
+                }
             }
             Self::Race { kernel, variable, index, first, second } => write!(
                 f,
@@ -304,10 +331,14 @@ impl fmt::Display for Error {
             Self::Hang { kernel, location, thread } => {
                 write!(f, "kernel `{kernel}` hangs: thread {thread} never gets past {location}")
             }
-            Self::Overflow { subject, needed, capacity } => write!(
-                f,
-                "overflow of {subject}: it needs a capacity of {needed} items and has {capacity}"
-            ),
+            Self::Overflow { subject, needed, capacity } => {
+                let or_more = if *needed == 1 << 31 { " or more" } else { "" };
+                write!(
+                    f,
+                    "overflow of {subject}: it needs a capacity of {needed}{or_more} items and has \
+                     {capacity}"
+                )
+            }
             Self::Limit { subject, limit, requested, maximum } => {
                 let (unit, source) = limit.wording();
                 let or_more = if *requested == u64::MAX { " or more" } else { "" };
@@ -335,6 +366,9 @@ impl fmt::Display for Error {
                 "kernel `{kernel}` is free of races at {location} only if {condition}, which this \
                  launch breaks"
             ),
+            Self::FalseFact { kernel, message, .. } => {
+                write!(f, "kernel `{kernel}` did not run: {message}")
+            }
             Self::OutOfMemory { subject, bytes, limit } => {
                 write!(f, "out of memory for {subject}")?;
                 if let Some(bytes) = bytes {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use pollster::block_on;
@@ -50,12 +51,23 @@ pub(crate) struct Common {
     pub limits: wgpu::Limits,
     pub ledger: Ledger,
     pub profilers: Profilers,
+    /// See [`GpuBuilder::scramble_lanes`].
+    pub scrambled_lanes: bool,
+    checks: AtomicU64,
 }
 
 impl Common {
-    pub(crate) fn new(features: wgpu::Features, limits: wgpu::Limits) -> Arc<Self> {
-        let (ledger, profilers) = Default::default();
-        Arc::new(Self { features, limits, ledger, profilers })
+    pub(crate) fn new(
+        features: wgpu::Features,
+        limits: wgpu::Limits,
+        scrambled_lanes: bool,
+    ) -> Arc<Self> {
+        let (ledger, profilers, checks) = Default::default();
+        Arc::new(Self { features, limits, ledger, profilers, scrambled_lanes, checks })
+    }
+
+    pub(crate) fn count_check(&self) {
+        self.checks.fetch_add(1, Ordering::Relaxed);
     }
 }
 
@@ -133,7 +145,7 @@ impl Gpu {
     /// # Ok::<(), laneguard::Error>(())
     /// ```
     pub fn from_wgpu(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        let common = Common::new(device.features(), device.limits());
+        let common = Common::new(device.features(), device.limits(), false);
         Self::on_device(device, queue, common, None)
     }
 
@@ -276,6 +288,12 @@ impl Gpu {
             // Its launches have run by the time they return.
             Engine::Simulator(_) => Ok(()),
         }
+    }
+
+    /// How often a buffer's contents or the order of lanes has been checked, for tests.
+    #[doc(hidden)]
+    pub fn checks_made(&self) -> u64 {
+        self.0.common.checks.load(Ordering::Relaxed)
     }
 
     pub(crate) fn engine(&self) -> &Engine {

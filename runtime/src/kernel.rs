@@ -49,6 +49,7 @@ pub struct Kernel {
     /// Fastest first. The last needs only the features that the kernel cannot do without.
     pub variants: &'static [Variant],
     pub preconditions: &'static [Precondition],
+    pub facts: &'static [BufferFact],
     pub sites: &'static [Site],
     /// The Rust name of each buffer, texture and shared variable, after its name in WGSL.
     pub variables: &'static [(&'static str, &'static str)],
@@ -92,6 +93,9 @@ impl fmt::Display for Kernel {
 #[derive(Debug)]
 pub struct Variant {
     pub needs: &'static [Feature],
+    /// Subgroups must be consecutive runs of `local_index`: a thread's lane is `local_index % size`
+    /// and its subgroup `local_index / size`, and `num_subgroups`, if it is read, counts just those.
+    pub needs_lane_order: bool,
     pub wgsl: &'static str,
     /// For each line of `wgsl`, an index into [`Kernel::sites`].
     pub line_sites: &'static [u32],
@@ -140,6 +144,20 @@ pub struct Precondition {
     pub site: u32,
     /// The condition in the user's names.
     pub description: &'static str,
+}
+
+/// What a proof of race freedom assumed of a read-only buffer parameter.
+#[derive(Clone, Copy, Debug)]
+pub struct BufferFact {
+    pub binding: u32,
+    pub fact: Fact,
+}
+
+/// A claim about a run of `u32`. If it is true of a run, it is true of every part of that run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fact {
+    /// The values never fall.
+    Sorted,
 }
 
 /// A product of launch-time quantities.

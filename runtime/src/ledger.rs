@@ -43,6 +43,10 @@ impl Failure {
 pub(crate) struct Marks(Arc<Mutex<Vec<Arc<Failure>>>>);
 
 impl Marks {
+    pub(crate) fn is_empty(&self) -> bool {
+        lock(&self.0).is_empty()
+    }
+
     fn has_unreported(&self) -> bool {
         lock(&self.0).iter().any(|failure| failure.told() == Told::Nobody)
     }

@@ -109,7 +109,8 @@ pub use {bytemuck, glam, half, wgpu};
 /// buffer has not one element, [`Error::ForeignResource`] or [`Error::Aliased`] for a buffer that it
 /// cannot bind, [`Error::Limit`] or [`Error::MissingFeature`] for what the device cannot do, and
 /// [`Error::Precondition`] for sizes that the proof does not cover. What goes wrong while the kernel
-/// runs comes from the next read or [`Gpu::wait`].
+/// runs comes from the next read or [`Gpu::wait`], as does [`Error::FalseFact`] for a table of offsets
+/// that falls.
 ///
 /// # What a kernel sees
 ///
@@ -146,7 +147,7 @@ pub use laneguard_macros::kernel;
 /// ```
 pub use laneguard_macros::gpu;
 
-/// Opts a statement or a function out of some lints. The `reason` is required.
+/// Opts a statement, a function or the kernels of a module out of some lints. The `reason` is required.
 ///
 /// ```
 /// use laneguard::prelude::*;
@@ -168,7 +169,9 @@ pub use laneguard_macros::gpu;
 /// ```
 pub use laneguard_macros::allow;
 
-/// Turns some warnings into errors for a statement or a function.
+/// Turns some warnings into errors for a statement, a function or the kernels of a module.
+///
+/// `deny(warnings)` does so for every warning of Laneguard's. What an `allow` covers stays allowed.
 ///
 /// ```
 /// use laneguard::prelude::*;

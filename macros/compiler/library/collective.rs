@@ -10,7 +10,7 @@ fn collective_threads() -> usize {
 }
 
 fn collective_uses_subgroups() -> bool {
-    if raw_rank() == 1 { raw_has_subgroups() } else { false }
+    if raw_rank() == 1 { raw_has_ordered_subgroups() } else { false }
 }
 
 // Without subgroups. Near the square root of the threads, and odd, to spread runs over the banks.

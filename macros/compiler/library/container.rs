@@ -1,10 +1,22 @@
 // Lists, trees, maps and tables of offsets that many threads fill at once.
 
+// As `exclusive_sum`, but with no claim for the checker, and an `add` that may saturate. The offset
+// means nothing if it has.
+fn append_shares(count: u32, add: impl Fn(u32, u32) -> u32) -> (u32, u32) {
+    let (through, _) = collective_scan_runs(count, &add);
+    let (carry, total) = collective_carry(&add);
+    (through - count + if raw_local_index() < collective_run() { 0 } else { carry }, total)
+}
+
 impl<T: Copy> Append<T> {
     pub fn push_each(&self, t: Thread, count: usize, mut item: impl FnMut(usize) -> T) {
-        let first = self.reserve(t, count as u32);
-        for k in 0..count {
-            self.set_slot(first + k as u32, item(k));
+        let (offset, total) = append_shares(count as u32, |a, b| a + raw_min(b, !a));
+        let first = self.reserve(total) + offset;
+        // No list holds more, and their slots could wrap.
+        if total < append_most_count() {
+            for k in 0..count {
+                self.set_slot(first + k as u32, item(k));
+            }
         }
     }
 
@@ -12,7 +24,8 @@ impl<T: Copy> Append<T> {
         // Unrolled, so that the items stay in registers.
         let mut count = 0u32;
         raw_unroll(N, |k| count += items[k].is_some() as u32);
-        let mut slot = self.reserve(t, count);
+        let (offset, total) = append_shares(count, |a, b| a + b);
+        let mut slot = self.reserve(total) + offset;
         // A subgroup shares out its slots by turns, so that neighbours write side by side.
         let has_ballots = collective_threads() % 32 == 0 && collective_uses_subgroups();
         let by_turns = has_ballots && raw_subgroup_size() <= 32;
@@ -33,14 +46,19 @@ impl<T: Copy> Append<T> {
         });
     }
 
-    // The first of `count` slots for this thread.
-    fn reserve(&self, t: Thread, count: u32) -> u32 {
-        let (offset, total) = t.exclusive_sum(count);
-        let mut first = 0u32;
+    // The first of `total` slots for this workgroup.
+    fn reserve(&self, total: u32) -> u32 {
+        let (mut first, most) = (0u32, append_most_count());
         if raw_local_index() == 0 && total != 0 {
-            first = raw_atomic_add(raw_append_count(self), total);
+            if total < most {
+                first = raw_atomic_add(raw_append_count(self), total);
+            }
+            if total >= most || first > most - total {
+                self.set_count(most);
+                first = raw_min(first, most);
+            }
         }
-        raw_shared_broadcast(first) + offset
+        raw_shared_broadcast(first)
     }
 
     // An item past the capacity is only counted, which is how the host learns of it.

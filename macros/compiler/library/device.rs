@@ -36,6 +36,7 @@ impl Thread {
     pub fn broadcast<T>(self, value: T) -> T { raw_broadcast(value) }
 
     pub fn has_subgroups(self) -> bool { raw_has_subgroups() }
+    pub fn has_ordered_subgroups(self) -> bool { raw_has_ordered_subgroups() }
     pub fn subgroup_size(self) -> usize { raw_subgroup_size() }
     pub fn subgroup_count(self) -> usize { raw_subgroup_count() }
     pub fn subgroup_index(self) -> usize { raw_subgroup_index() }
@@ -104,6 +105,10 @@ impl<T> Default for Atomic<T> {
 
 pub struct Append<T>;
 
+// Where the count of an append buffer stops: past any capacity, and far from wrapping. Whoever takes
+// the count past this puts it back. So after the last store nobody adds, and it ends exactly here.
+fn append_most_count() -> u32 { 0x8000_0000 }
+
 impl<T> Append<T> {
     // A push past the end is counted, so that the host can report the capacity needed.
     pub fn push(&self, item: T) {
@@ -111,6 +116,8 @@ impl<T> Append<T> {
         let items = raw_append_items(self);
         if slot < raw_len(items) {
             *raw_element(items, slot) = item;
+        } else if slot as u32 >= append_most_count() {
+            raw_atomic_store(raw_append_count(self), append_most_count());
         }
     }
 }

@@ -108,6 +108,9 @@ fn raw_texture_store<F, T>(texture: &Texture<F>, x: usize, y: usize, texel: Vect
 
 // Subgroups. A kernel that asks `raw_has_subgroups` is compiled, and checked, once for each answer.
 fn raw_has_subgroups() -> bool {}
+// The same, for code that takes subgroups for consecutive runs of `local_index`. The runtime uses
+// the answer `true` only on a device where it has seen that they are.
+fn raw_has_ordered_subgroups() -> bool {}
 fn raw_subgroup_size() -> usize {}
 fn raw_subgroup_count() -> usize {}
 fn raw_subgroup_index() -> usize {}
@@ -133,5 +136,6 @@ fn raw_shuffle_xor<T>(value: T, mask: usize) -> T {}
 
 // Facts for the prover. The threads' ranges `offset..offset + count` are disjoint in `0..total`.
 fn raw_scan_slots(count: u32, offset: u32, total: u32) {}
-// For one `table`, different keys have disjoint ranges.
+// Different keys have disjoint ranges if `table` never falls. The prover is told so only of a
+// table that the runtime can check.
 fn raw_disjoint_range<T>(table: &[T], key: usize, start: usize, end: usize) {}

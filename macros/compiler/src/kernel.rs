@@ -11,7 +11,7 @@ use crate::program::Program;
 use crate::site::Event;
 use crate::source::{Builtin, Function};
 use crate::ty::{Head, Scalar, Ty};
-use crate::{lints, wgsl};
+use crate::{assumptions, lints, wgsl};
 use std::rc::Rc;
 
 pub fn compile(
@@ -166,6 +166,7 @@ impl Job<'_> {
             portable: String::new(),
             variants: Vec::new(),
             preconditions: Vec::new(),
+            facts: Default::default(),
             sites: vec![location(self.name, Event::None)],
             variables: Vec::new(),
             checked: self.dump.then(|| wgsl::dump(&plain.shader)),
@@ -196,6 +197,8 @@ impl Job<'_> {
             if self.program.failures() > failures {
                 return Some(compiled).filter(|_| self.dump);
             }
+            compiled.facts.extend(assumptions::facts(lowered));
+            let needs_lane_order = assumptions::needs_lane_order(lowered);
             for written in self.write(lowered, &mut sites, Form::Executable)? {
                 let Written { wgsl, mut needs, line_spans, shared_size, uses_status, variables } =
                     written;
@@ -205,6 +208,7 @@ impl Job<'_> {
                 let line_sites = line_spans.into_iter().map(|span| sites.locate(span)).collect();
                 compiled.variants.push(Variant {
                     needs,
+                    needs_lane_order,
                     wgsl,
                     line_sites,
                     shared_size,

@@ -11,6 +11,7 @@
 //! 5. `expand` adds what would confuse the checker: panics, retry loops and packed layouts;
 //! 6. `wgsl` writes the result.
 
+mod assumptions;
 mod diagnostic;
 mod expand;
 mod infer;

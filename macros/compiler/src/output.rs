@@ -5,6 +5,7 @@ pub use crate::expand::Feature;
 use crate::interface::Interface;
 pub use crate::site::{Event, Piece, Text};
 pub use crate::ty::Scalar;
+use std::collections::BTreeSet;
 
 pub struct Output {
     /// In the order of the source.
@@ -56,6 +57,7 @@ pub struct Compiled {
     /// Fastest first.
     pub variants: Vec<Variant>,
     pub preconditions: Vec<Precondition>,
+    pub facts: BTreeSet<BufferFact>,
     pub sites: Vec<Location>,
     /// The Rust name of each variable, after its name in WGSL.
     pub variables: Vec<(String, String)>,
@@ -64,6 +66,8 @@ pub struct Compiled {
 
 pub struct Variant {
     pub needs: Vec<Feature>,
+    /// Subgroups must be consecutive runs of `local_index`.
+    pub needs_lane_order: bool,
     pub wgsl: String,
     pub line_sites: Vec<u32>,
     pub shared_size: u32,
@@ -93,4 +97,17 @@ pub enum Quantity {
     Unsigned(u32),
     Signed(u32),
     Workgroups(usize),
+}
+
+/// What must be true of a read-only buffer parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct BufferFact {
+    pub binding: u32,
+    pub fact: Fact,
+}
+
+/// Named as the runtime names them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fact {
+    Sorted,
 }

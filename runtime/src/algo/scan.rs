@@ -3,6 +3,7 @@
 use super::Element;
 use super::support::{chain, chain_for, read_one, tile};
 use crate::device::Offset;
+use crate::kernel::Fact;
 use crate::{Buffer, BufferSlice, Error, gpu};
 
 /// Sets each element of `output`, which is as long as `input`, to the sum of the elements of
@@ -95,7 +96,8 @@ pub fn exclusive_scan_total_into<T: Element>(
 /// Gives item `i` a range of `counts[i]` slots, and returns the table and the number of slots.
 ///
 /// A kernel takes the table as `&[Offset]` and gets its slots from `offsets.range(i)`. The checker
-/// knows that those of different items do not overlap.
+/// knows that those of different items do not overlap, and until the table is written again a
+/// launch need not check that.
 ///
 /// ```
 /// use laneguard::{algo, device::Offsets};
@@ -142,7 +144,10 @@ pub fn offsets_into(
     total: &mut BufferSlice<u32>,
 ) -> Result<(), Error> {
     Error::check_length("the table of offsets", counts.len() + 1, table.len())?;
-    scan_words(counts, table.cast_mut(), Addition::Saturating, Reach::Exclusive, total)
+    scan_words(counts, table.cast_mut(), Addition::Saturating, Reach::Exclusive, total)?;
+    // A sum that saturates never falls.
+    table.view().promise(Fact::Sorted);
+    Ok(())
 }
 
 #[derive(Clone, Copy, PartialEq)]

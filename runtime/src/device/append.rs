@@ -58,7 +58,8 @@ impl<T> fmt::Debug for Append<T> {
 impl<T: Copy> Append<T> {
     /// Adds `item(0)` to `item(count - 1)`, side by side, with one atomic operation a workgroup.
     ///
-    /// Every thread of the workgroup must make the call, each with its own `count`.
+    /// Every thread of the workgroup must make the call, each with its own `count`. If the counts
+    /// add up to 2^31 or more, which no list can hold, it overflows and `item` is not called.
     ///
     /// ```
     /// use laneguard::prelude::*;

@@ -6,7 +6,10 @@ use bytemuck::{Pod, Zeroable};
 
 /// An entry of the table that `algo::offsets` makes. A kernel reads it through [`Offsets`].
 ///
-/// The checker trusts that such a table never falls, which one made by casting other data may.
+/// The ranges of a table are disjoint only if it never falls, which one that was cast or pieced
+/// together may. So a launch whose proof rests on a table checks it first, on the device. If it
+/// falls the kernel does not run, and the next read or wait gives
+/// [`Error::FalseFact`](crate::Error::FalseFact). The answer is kept until the buffer is written.
 ///
 /// [`Offsets`] has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
@@ -40,7 +43,8 @@ pub struct Offset {
 /// # Ok::<(), laneguard::Error>(())
 /// ```
 pub trait Offsets: sealed::Sealed {
-    /// The slots of an item. The checker knows that they are no other item's.
+    /// The slots of an item. The checker knows that they are no other item's, if the table is a
+    /// `&[Offset]` or `&[Offset; N]` parameter of the kernel, or a sub-slice of one.
     fn range(&self, item: usize) -> Range<usize>;
 }
 

@@ -61,6 +61,12 @@ impl Thread {
         match self.on_host {}
     }
 
+    /// Whether the device has subgroups, and they are consecutive runs of `local_index`.
+    #[doc(hidden)]
+    pub fn has_ordered_subgroups(self) -> bool {
+        match self.on_host {}
+    }
+
     /// The number of lanes in a subgroup, which the device chooses.
     pub fn subgroup_size(self) -> usize {
         match self.on_host {}

@@ -3,12 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::facts::Gate;
 use super::pipeline::Pipeline;
 use super::staging::Staging;
 use crate::kernel::{Kernel, RECORD_WORDS};
 use crate::launch::dispatch::Plan;
 use crate::launch::status::FIRST_RECORD;
 use crate::ledger::Flow;
+use crate::memory::Finding;
 use crate::profile::Audience;
 
 /// A batch with this many operations is full.
@@ -76,6 +78,7 @@ pub(super) struct Launched {
     pub record: Option<u32>,
     /// The plan, if it has late numbers, and the first of the records that tell them.
     pub late: Option<Box<(Plan, u32)>>,
+    pub gates: Vec<Gate>,
     pub timing: Option<(Audience, u32)>,
 }
 
@@ -97,6 +100,8 @@ pub(super) struct Batch {
     pub staging: Vec<Staging>,
     /// The kernel that owns the log. A launch that can print ends its batch.
     pub printer: Option<&'static Kernel>,
+    /// The facts that this batch checks, each with the record that gets the answer.
+    pub checks: Vec<(Arc<Finding>, u32)>,
     pub load: Load,
     pub arena: Vec<u8>,
     pub records: u32,

@@ -1,4 +1,5 @@
-//! The runtime's own two shaders: one moves bytes, and one prepares an indirect launch.
+//! Runs the runtime's own shaders, among them one that moves bytes and one that prepares an
+//! indirect launch.
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -44,6 +45,8 @@ enum Mode {
 pub(super) struct Helpers {
     blit: OnceLock<Arc<Pipeline>>,
     prepare: OnceLock<Arc<Pipeline>>,
+    pub gate: OnceLock<Arc<Pipeline>>,
+    pub sorted: OnceLock<Arc<Pipeline>>,
 }
 
 /// Bytes of a buffer to repeat for as long as needed, beginning `phase` bytes in.
@@ -61,10 +64,19 @@ fn covering<'a>(buffer: &'a wgpu::Buffer, bytes: &Range<u64>) -> (wgpu::BindingR
 }
 
 impl Hardware {
-    fn helper(&self, slot: &OnceLock<Arc<Pipeline>>, wgsl: &str) -> Result<Arc<Pipeline>, Error> {
+    pub(super) fn helper(
+        &self,
+        slot: &OnceLock<Arc<Pipeline>>,
+        wgsl: &str,
+    ) -> Result<Arc<Pipeline>, Error> {
         if let Some(pipeline) = slot.get() {
             return Ok(pipeline.clone());
         }
+        let pipeline = self.compile_helper(wgsl)?;
+        Ok(slot.get_or_init(|| Arc::new(pipeline)).clone())
+    }
+
+    pub(super) fn compile_helper(&self, wgsl: &str) -> Result<Pipeline, Error> {
         let (raw, layout) = self.guard(&"the runtime's own shader", || {
             let (label, source) = (Some("laneguard"), wgpu::ShaderSource::Wgsl(wgsl.into()));
             let module =
@@ -80,16 +92,14 @@ impl Hardware {
             let layout = raw.get_bind_group_layout(0);
             (raw, layout)
         })?;
-        let pipeline =
-            Pipeline { raw, layout, immediates: false, uses_status: false, prints: false };
-        Ok(slot.get_or_init(|| Arc::new(pipeline)).clone())
+        Ok(Pipeline { raw, layout, immediates: false, uses_status: false, prints: false })
     }
 
-    fn run_helper(
+    pub(super) fn run_helper<const N: usize>(
         &self,
         batch: &mut Batch,
         pipeline: Arc<Pipeline>,
-        resources: [wgpu::BindingResource<'_>; 3],
+        resources: [wgpu::BindingResource<'_>; N],
         workgroups: u32,
     ) -> Result<(), Error> {
         let entries: Vec<_> = (0..)

@@ -56,6 +56,8 @@ impl Hardware {
         } else {
             ArgumentsAt::Arena(batch.put(bytemuck::cast_slice(&plan.arguments), ALIGNMENT))
         };
+        let late_records = late.as_ref().map_or(0, |late| late.1);
+        let gates = self.add_gates(batch, dispatch, late_records, &mut grid)?;
         if pipeline.prints {
             batch.printer = Some(kernel);
         }
@@ -63,7 +65,7 @@ impl Hardware {
         let timestamp = timing.as_ref().map(|&(_, first)| first);
         let command = DispatchCommand { pipeline, bind_group, arguments, grid, timestamp };
         batch.commands.push(Command::Dispatch(command));
-        let launch = Some(Launched { kernel, record, late, timing });
+        let launch = Some(Launched { kernel, record, late, gates, timing });
         batch.operations.push(Operation { flow: dispatch.flow(), launch });
         Ok(())
     }

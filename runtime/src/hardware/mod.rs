@@ -6,7 +6,9 @@
 
 mod batch;
 mod encode;
+mod facts;
 mod helper;
+mod lanes;
 mod launch;
 mod parallel;
 mod pipeline;
@@ -37,6 +39,7 @@ pub(crate) struct Hardware {
     lost: AtomicBool,
     fixtures: OnceLock<encode::Fixtures>,
     helpers: helper::Helpers,
+    lanes: lanes::Verdicts,
     pipelines: pipeline::Pipelines,
     poller: signal::Poller,
     staging: staging::Pool,
@@ -46,8 +49,21 @@ pub(crate) struct Hardware {
 
 impl Hardware {
     pub(crate) fn new(device: wgpu::Device, queue: wgpu::Queue, common: Arc<Common>) -> Self {
-        let (lost, fixtures, helpers, pipelines, poller, staging, state) = Default::default();
-        Self { device, queue, common, lost, fixtures, helpers, pipelines, poller, staging, state }
+        let (lost, fixtures, helpers, lanes, pipelines, poller, staging, state) =
+            Default::default();
+        Self {
+            device,
+            queue,
+            common,
+            lost,
+            fixtures,
+            helpers,
+            lanes,
+            pipelines,
+            poller,
+            staging,
+            state,
+        }
     }
 
     pub(crate) fn device_and_queue(&self) -> (&wgpu::Device, &wgpu::Queue) {

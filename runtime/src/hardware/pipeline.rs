@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use wgpu::{BindingResource, BindingType, BufferBinding, BufferBindingType};
 
 use super::{Hardware, routines, source};
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, Variant};
 use crate::launch::dispatch::{Binding, Dispatch, Plan};
 use crate::layout::{Access, ParameterKind, TextureFormat};
 use crate::memory::Storage;
@@ -66,7 +66,9 @@ impl Hardware {
 
     fn compile(&self, kernel: &Kernel, demands: Demands) -> Result<Pipeline, Error> {
         let (features, limits) = (self.common.features, &self.common.limits);
-        let variant = kernel.choose_variant(features, limits)?;
+        let lanes_in_order =
+            |variant: &Variant| self.lanes_in_order(kernel.layout.workgroup_size, variant.wgsl);
+        let variant = kernel.choose_variant(features, limits, lanes_in_order)?;
         let argument_bytes = kernel.argument_words() as u32 * 4;
         let immediates = !demands.late_arguments
             && features.contains(Feature::Immediates.to_wgpu())

@@ -62,6 +62,9 @@ impl Hardware {
                 .collect();
             plan.resolve(&values, self.common.limits.max_compute_workgroups_per_dimension).err()
         });
-        late.or_else(|| launch.kernel.panic_in(record(launch.record?)))
+        // Every gate is asked, as each has an answer to remember.
+        let refusals = launch.gates.iter().map(|gate| gate.judge(launch.kernel, record));
+        let refusal = refusals.fold(None, Option::or);
+        late.or(refusal).or_else(|| launch.kernel.panic_in(record(launch.record?)))
     }
 }

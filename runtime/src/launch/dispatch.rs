@@ -1,5 +1,7 @@
 //! A checked launch, as a backend receives it.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::requirements::Workgroups;
@@ -25,6 +27,8 @@ pub(crate) struct Binding<'a> {
     pub allocation: &'a Allocation,
     pub offset: u64,
     pub size: u64,
+    /// The bytes of the allocation that the kernel sees, which may be fewer than are bound.
+    pub viewed: Range<u64>,
     pub writes: bool,
 }
 

@@ -1,6 +1,7 @@
 //! Gathers and checks the arguments of a launch, for the function that `#[kernel]` generates.
 
 pub(crate) mod dispatch;
+pub(crate) mod facts;
 mod requirements;
 pub(crate) mod status;
 
@@ -118,6 +119,8 @@ impl<'a> Launch<'a> {
         if plan.late.is_empty() {
             plan.kernel.check_preconditions(&plan.arguments, plan.workgroups)?;
         }
+        let written = self.dispatch.bindings.iter().filter(|binding| binding.writes);
+        written.for_each(|binding| binding.allocation.forget_facts());
         match (self.gpu.engine(), self.encoder) {
             (Engine::Hardware(hardware), encoder) => hardware.launch(&mut self.dispatch, encoder),
             (Engine::Simulator(simulator), None) => simulator.launch(&mut self.dispatch),
@@ -186,8 +189,8 @@ impl<'a> Launch<'a> {
                 plan.late.push(Late::Length { name: argument.name, word, capacity });
                 launch.dispatch.late_sources.push((&counter.allocation, counter.offset));
             }
-            let allocation = &*view.allocation;
-            launch.bind(Binding { name: argument.name, allocation, offset, size, writes })
+            let (name, allocation, viewed) = (argument.name, &*view.allocation, view.bytes());
+            launch.bind(Binding { name, allocation, offset, size, viewed, writes })
         });
     }
 
@@ -203,7 +206,8 @@ impl<'a> Launch<'a> {
             launch.gpu.check_owns(allocation, argument)?;
             let words = &mut launch.dispatch.plan.arguments[size_offset as usize / 4..][..2];
             words.copy_from_slice(&sides.map(|side| side as u32));
-            launch.bind(Binding { name: argument.name, allocation, offset: 0, size: 0, writes })
+            let name = argument.name;
+            launch.bind(Binding { name, allocation, offset: 0, size: 0, viewed: 0..0, writes })
         });
     }
 

@@ -9,14 +9,23 @@ const MOST_ARGUMENT_BYTES: u64 = 1 << 16;
 
 impl Kernel {
     /// The fastest variant that the device can run, or else why it cannot run the plainest.
+    /// `lanes_in_order` is asked only for a variant that needs that, and otherwise fits.
     pub(crate) fn choose_variant(
         &self,
         features: wgpu::Features,
         limits: &wgpu::Limits,
+        lanes_in_order: impl Fn(&Variant) -> Result<bool, Error>,
     ) -> Result<&'static Variant, Error> {
         let mut refusal = Error::backend(self, "it has no shader");
         for variant in self.variants {
             match self.check_variant(variant, features, limits) {
+                Ok(()) if variant.needs_lane_order && !lanes_in_order(variant)? => {
+                    refusal = Error::unsupported(format!(
+                        "{self} needs subgroups that are consecutive runs of `local_index`, and \
+                         in workgroups of {:?} threads this device orders or counts them otherwise",
+                        self.layout.workgroup_size
+                    ));
+                }
                 Ok(()) => return Ok(variant),
                 Err(error) => refusal = error,
             }

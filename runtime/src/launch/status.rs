@@ -39,7 +39,7 @@ impl Kernel {
             (Some(Event::Panic(text)), _) => text.render(words).unwrap_or_default(),
             _ => String::from("explicit panic"),
         };
-        Some(Error::Panic { kernel, location, thread, message })
+        Some(Error::Panic { kernel, location, thread, message, race: None })
     }
 
     /// Prints a launch's output. `log` is the status buffer from word 0.

@@ -1,6 +1,7 @@
 //! Untyped device memory, and the transfers that either engine makes on it.
 
 mod budget;
+mod facts;
 mod inbox;
 mod view;
 
@@ -9,6 +10,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, RwLock};
 
 pub(crate) use budget::{Budget, Request};
+pub(crate) use facts::Finding;
 pub(crate) use inbox::Inbox;
 pub(crate) use view::{Counter, View};
 
@@ -52,12 +54,13 @@ pub(crate) struct Allocation {
     pooled: bool,
     /// Whether the application may use it through wgpu too.
     shared: AtomicBool,
+    findings: facts::Findings,
 }
 
 impl Allocation {
     fn new(gpu: &Gpu, block: Arc<Block>, size: u64, pooled: bool) -> Arc<Self> {
-        let (marks, shared) = (Marks::default(), AtomicBool::new(false));
-        Arc::new(Self { gpu: gpu.clone(), block, marks, size, pooled, shared })
+        let (marks, shared, findings) = Default::default();
+        Arc::new(Self { gpu: gpu.clone(), block, marks, size, pooled, shared, findings })
     }
 
     pub(crate) fn wrap(gpu: &Gpu, storage: Storage, size: u64) -> Arc<Self> {
@@ -106,6 +109,7 @@ impl Allocation {
         data: &[u8],
         patience: Patience,
     ) -> Result<(), Error> {
+        self.forget_facts();
         match self.gpu.engine() {
             Engine::Hardware(hardware) => hardware.write(self, offset, data, patience).await?,
             Engine::Simulator(simulator) => simulator.write(self, offset, data),
@@ -115,6 +119,7 @@ impl Allocation {
 
     /// Repeats `pattern` over `range`.
     pub(crate) fn fill(&self, range: Range<u64>, pattern: &[u8]) -> Result<(), Error> {
+        self.forget_facts();
         match self.gpu.engine() {
             _ if range.is_empty() => {}
             Engine::Hardware(hardware) => hardware.fill(self, range, pattern)?,
@@ -128,6 +133,7 @@ impl Allocation {
         if self.is(source) {
             return Err(Error::Aliased { subject: "the source and target of a copy".into() });
         }
+        self.forget_facts();
         match self.gpu.engine() {
             _ if from.is_empty() => {}
             Engine::Hardware(hardware) => hardware.copy(source, from, self, to)?,

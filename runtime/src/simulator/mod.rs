@@ -3,6 +3,7 @@
 
 mod cost;
 mod explore;
+mod facts;
 mod shader;
 
 use std::fmt;
@@ -148,7 +149,7 @@ impl Simulator {
         if plan.workgroups.total() == 0 && !plan.is_indirect() {
             return Ok(());
         }
-        let mut late_error = None;
+        let (late, mut late_error) = (plan.late.clone(), None);
         if !plan.late.is_empty() {
             let fetch = |(late, &(source, offset)): (&Late, _)| {
                 let mut value = [0; 3];
@@ -165,7 +166,10 @@ impl Simulator {
 
         let clock = || self.started.elapsed().as_nanos() as u64;
         let start = clock();
-        let error = self.run(&shader, dispatch)?;
+        let error = match self.false_fact(dispatch, &late) {
+            None => self.run(&shader, dispatch)?,
+            refusal => refusal,
+        };
         if let Some(audience) = self.common.profilers.audience() {
             audience.tell(dispatch.plan.kernel.name, &(start..clock()));
         }
@@ -178,7 +182,9 @@ impl Simulator {
         if let Some(shader) = lock(&self.shaders).get(&key) {
             return Ok(shader.clone());
         }
-        let variant = kernel.choose_variant(self.common.features, &self.common.limits)?;
+        let Common { features, limits, scrambled_lanes, .. } = &*self.common;
+        // The simulator cuts a workgroup into subgroups in order.
+        let variant = kernel.choose_variant(*features, limits, |_| Ok(!scrambled_lanes))?;
         let shader = Shader::prepare(kernel, variant)?;
         Ok(lock(&self.shaders).entry(key).or_insert(shader).clone())
     }
@@ -220,8 +226,13 @@ impl Simulator {
 
         self.costs.add(shader, &report.costs);
         kernel.print(&status);
-        let panic = status.get(FIRST_RECORD as usize..).and_then(|record| kernel.panic_in(record));
-        let race = report.race.map(|race| shader.race(&race, plan));
+        let record = status.get(FIRST_RECORD as usize..);
+        let mut panic = record.and_then(|record| kernel.panic_in(record));
+        let mut race = report.race.map(|race| shader.race(&race, plan));
+        // Proofs assume that no thread panics, so the panic speaks, whichever came first.
+        if let Some(Error::Panic { race: beside, .. }) = &mut panic {
+            *beside = race.take().map(Box::new);
+        }
         Ok(panic.or(race).or(report.hang.map(|hang| shader.hang(&hang))))
     }
 }

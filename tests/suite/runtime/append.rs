@@ -89,3 +89,75 @@ fn any_view_can_take_its_length_from_the_device() -> Outcome {
     }
     Ok(())
 }
+
+/// Where the count stops.
+const MOST: u32 = 1 << 31;
+
+#[kernel(workgroup_size = 1)]
+fn start_at(_t: Thread, count: u32, list: &Append<u32>) {
+    list.set_count(count);
+}
+
+#[kernel(workgroup_size = 64, instances(FORM = [0, 1]))]
+fn push_one<const FORM: u32>(t: Thread, list: &Append<u32>) {
+    if FORM == 0 {
+        list.push(1);
+    } else {
+        list.push_some(t, [Some(1)]);
+    }
+}
+
+#[kernel(workgroup_size = 64)]
+fn push_many(t: Thread, counts: &[u32], list: &Append<u32>) {
+    let count = counts.get(t.global_index()).copied().unwrap_or(0);
+    list.push_each(t, count as usize, |k| k as u32);
+}
+
+#[track_caller]
+fn assert_needs(list: &AppendBuffer<u32>, count: u32) {
+    let result = list.read();
+    let expected = count as usize;
+    assert!(
+        matches!(result, Err(Error::Overflow { needed, .. }) if needed == expected),
+        "{result:?}"
+    );
+}
+
+#[test]
+fn the_count_stops_short_of_wrapping() -> Outcome {
+    type Push<'a> = &'a dyn Fn(&mut AppendBuffer<u32>) -> Outcome;
+    for gpu in devices()?.into_iter().chain([Gpu::simulator()]) {
+        let (mut list, ones) = (gpu.append_buffer(0)?, gpu.upload(&[1; 128])?);
+        let pushes: [Push<'_>; 3] = [
+            &|list| push_one::<0>(gpu.threads(128), list),
+            &|list| push_one::<1>(gpu.threads(128), list),
+            &|list| push_many(gpu.threads(128), &ones, list),
+        ];
+        for push in pushes {
+            for (start, end) in [(MOST - 129, MOST - 1), (MOST - 9, MOST), (u32::MAX - 127, MOST)] {
+                start_at(gpu.threads(1), start, &mut list)?;
+                push(&mut list)?;
+                assert_needs(&list, end);
+                push(&mut list)?;
+                assert_needs(&list, MOST);
+            }
+        }
+        assert_says(&list.read().unwrap_err(), &["2147483648 or more"]);
+    }
+    Ok(())
+}
+
+#[test]
+fn counts_whose_sum_wraps_are_an_overflow() -> Outcome {
+    for gpu in devices()?.into_iter().chain([Gpu::simulator()]) {
+        let mut list = gpu.append_buffer(8)?;
+        let in_two_workgroups = [vec![MOST], vec![0; 63], vec![MOST, 0]].concat();
+        for counts in [vec![u32::MAX], vec![u32::MAX, 2], vec![1 << 26; 64], in_two_workgroups] {
+            list.clear()?;
+            push_many(gpu.threads(counts.len()), &gpu.upload(&counts)?, &mut list)?;
+            push_one::<0>(gpu.threads(64), &mut list)?;
+            assert_needs(&list, MOST);
+        }
+    }
+    Ok(())
+}

@@ -1,5 +1,6 @@
 use laneguard::layout::{Access, ParameterKind};
 use laneguard::prelude::*;
+use laneguard::texture::R32Uint;
 use laneguard::wgpu::util::DeviceExt;
 use laneguard::wgpu::{self, BufferUsages};
 use laneguard::{Error, Feature, bytemuck};
@@ -141,6 +142,32 @@ fn unfit_wgpu_buffers_are_errors_and_harm_no_other_work() -> Outcome {
     assert_eq!(own.read()?, [2, 2]);
     assert_says(&gpu.wait().unwrap_err(), &["destroyed"]);
     assert_says(&wrapped.read().unwrap_err(), &["destroyed"]);
+    gpu.wait()
+}
+
+#[kernel(workgroup_size = (1, 1))]
+fn copy_texels(t: Thread, from: &Texture<R32Uint>, to: &mut Texture<R32Uint>) {
+    let id = t.global_id();
+    to.store(id.x, id.y, from.load(id.x, id.y));
+}
+
+#[test]
+fn a_resource_and_a_wrapper_of_it_cannot_meet_in_a_launch() -> Outcome {
+    let Some(app) = Application::start()? else { return Ok(()) };
+    let gpu = &app.gpu;
+    let is_refused = |result: Outcome| matches!(result, Err(Error::Aliased { .. }));
+    let mut own = gpu.zeroed::<u32>(4)?;
+    let mut twin = gpu.wrap_buffer::<u32>(own.as_wgpu()?.clone())?;
+    assert!(is_refused(add(gpu.threads(4), 1, &own, &mut twin)));
+    assert!(is_refused(add(gpu.threads(2), 1, &twin.slice(1..3)?, &mut own.slice_mut(2..)?)));
+    assert!(is_refused(add(gpu.threads(4).record(&mut app.encoder()), 1, &twin, &mut own)));
+
+    let mut own = gpu.texture::<R32Uint>(1, 1)?;
+    let wrap = || gpu.wrap_texture::<R32Uint>(own.as_wgpu()?.clone());
+    let (first, mut second) = (wrap()?, wrap()?);
+    assert!(is_refused(copy_texels(gpu.threads((1, 1)), &first, &mut second)));
+    assert!(is_refused(copy_texels(gpu.threads((1, 1)), &first, &mut own)));
+    copy_texels(gpu.threads((1, 1)), &first, &mut gpu.texture(1, 1)?)?;
     gpu.wait()
 }
 

@@ -3,11 +3,14 @@
 mod append;
 mod buffers;
 mod environment;
+mod facts;
 mod failures;
 mod interop;
+mod lanes;
 mod launches;
 mod limits;
 mod narrow_races;
+mod panic_and_race;
 mod simulator;
 mod textures;
 mod waiting;

@@ -2,7 +2,9 @@
 
 use super::Lowerer;
 use super::value::{Place, Value};
-use crate::interface::{APPEND_ITEMS, HostLayout, Parameter, ParameterKind, Passing, Shape};
+use crate::interface::{
+    APPEND_ITEMS, Access, HostLayout, Parameter, ParameterKind, Passing, Shape,
+};
 use crate::ir::{Global, Id, Pointer, Step};
 use crate::ty::Ty;
 use naga::BinaryOperator as Op;
@@ -43,6 +45,12 @@ impl Lowerer<'_> {
                     self.builder.u32(0),
                     self.word_at(buffer.length_offset),
                 );
+                if buffer.access == Access::Read {
+                    self.read_only_contents.push(match buffer.shape {
+                        Shape::Single => whole.then(Step::Element(start)),
+                        _ => whole.clone(),
+                    });
+                }
                 let slice =
                     |array| Place::Slice { array: Box::new(Place::Memory(array)), start, length };
                 match buffer.shape {

@@ -52,30 +52,33 @@ impl Lowerer<'_> {
                 let arguments = self.leaves(call);
                 self.builder.mark(Marker::ScanSlots, arguments);
             }
-            "disjoint_range" => {
-                let whole = self.slice_parts(&call.referent(0));
-                if let (Place::Memory(Pointer { root: Root::Global(table), .. }), start, _) = whole
-                {
-                    let [key, first, end] = [1, 2, 3].map(|index| self.leaf(call, index));
-                    let arguments = vec![
-                        self.builder.u32(table.index() as u32),
-                        self.builder.binary(Op::Add, start, key),
-                        first,
-                        end,
-                    ];
-                    self.builder.mark(Marker::DisjointRange, arguments);
-                }
-            }
+            "disjoint_range" => self.disjoint_range(call),
             _ => return self.atomic(name, &call.referent(0), call),
         }
         Value::UNIT
     }
 
+    /// The runtime can vouch only for a table that is the whole of a read-only parameter. That also
+    /// makes the parameter's variable a name for one table, which a row or a field would share.
+    fn disjoint_range(&mut self, call: &Call) {
+        let (Place::Memory(array), start, _) = self.slice_parts(&call.referent(0)) else { return };
+        let (Root::Global(table), true) = (array.root, self.read_only_contents.contains(&array))
+        else {
+            return;
+        };
+        let [key, first, end] = [1, 2, 3].map(|index| self.leaf(call, index));
+        let id = self.builder.u32(table.index() as u32);
+        let key = self.builder.binary(Op::Add, start, key);
+        self.builder.mark(Marker::DisjointRange, vec![id, key, first, end]);
+        self.offset_tables.insert(table);
+    }
+
     fn thread_intrinsic(&mut self, name: &str, call: &Call) -> Option<Id> {
         let built_in = match name {
             "rank" => return Some(self.builder.u32(self.rank as u32)),
-            "has_subgroups" => {
+            "has_subgroups" | "has_ordered_subgroups" => {
                 self.asked_for_subgroups = true;
+                self.relies_on_lane_order |= self.has_subgroups && name == "has_ordered_subgroups";
                 return Some(self.builder.bool(self.has_subgroups));
             }
             "workgroup_size" => {

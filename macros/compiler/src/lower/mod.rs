@@ -33,7 +33,7 @@ pub use parameters::is_mutable;
 use crate::diagnostic::{Diagnostic, Extent};
 use crate::infer::tree::{LabelId, VariableId};
 use crate::infer::{Body, InstanceKey};
-use crate::ir::{Builder, Global, Notes, TypeId};
+use crate::ir::{Builder, Global, Notes, Pointer, TypeId};
 use crate::program::Program;
 use crate::site::{Enclosing, Event, Site, SiteTable};
 use crate::source::Origin;
@@ -88,6 +88,10 @@ struct Lowerer<'p> {
     rank: usize,
     has_subgroups: bool,
     asked_for_subgroups: bool,
+    relies_on_lane_order: bool,
+    /// The whole contents of each read-only buffer parameter.
+    read_only_contents: Vec<Pointer>,
+    offset_tables: FastHashSet<Global>,
 }
 
 impl<'p> Lowerer<'p> {
@@ -117,6 +121,9 @@ impl<'p> Lowerer<'p> {
             rank: 1,
             has_subgroups: false,
             asked_for_subgroups: false,
+            relies_on_lane_order: false,
+            read_only_contents: Vec::new(),
+            offset_tables: FastHashSet::default(),
         }
     }
 

@@ -111,14 +111,14 @@ pub mod chain {
 
     /// The run that goes back from tile `end - 1` until a tile is silent or has its prefix.
     fn poll_window(t: Thread, links: &[Link], end: usize, kind: u32) -> Run {
-        let window = if t.has_subgroups() { t.subgroup_size().min(WINDOW) } else { WINDOW };
+        let window = if t.has_ordered_subgroups() { t.subgroup_size().min(WINDOW) } else { WINDOW };
         let mut run = (TILE_SUM, 0);
         if t.local_index() < end.min(window)
             && let Some(link) = links.get(end - t.local_index())
         {
             run = poll(link);
         }
-        if t.has_subgroups() {
+        if t.has_ordered_subgroups() {
             let stops = t.subgroup_ballot(run.0 & !HALF != TILE_SUM)[0];
             let last = (stops.trailing_zeros() as usize).min(end.min(window) - 1);
             let through = add(kind, sum_lower_lanes(t, kind, run.1), run.1);

@@ -34,7 +34,7 @@ pub mod tile {
         words: [u32; BATCH],
     ) -> ([u32; BATCH], [u32; BATCH]) {
         let (mut lower, mut totals) = ([0; BATCH], words);
-        if t.has_subgroups() {
+        if t.has_ordered_subgroups() {
             for step in 0..SCAN_TEAM.ilog2() {
                 if 1 << step < team {
                     let others = t.subgroup_shuffle_xor(totals, 1 << step);
@@ -60,7 +60,7 @@ pub mod tile {
         input: &[u32],
         output: &mut [u32],
     ) -> (usize, u32) {
-        let team = if t.has_subgroups() { t.subgroup_size().min(SCAN_TEAM) } else { 1 };
+        let team = if t.has_ordered_subgroups() { t.subgroup_size().min(SCAN_TEAM) } else { 1 };
         let load = |i: usize| if i < input.len() { input[i] } else { 0 };
         let tile = take_tile(t, links);
         let first = first_index(t, tile, team);
@@ -76,7 +76,7 @@ pub mod tile {
         announce(t, links, tile, tile_sum);
 
         // This comes before the look-back to give earlier tiles time.
-        if t.has_subgroups() {
+        if t.has_ordered_subgroups() {
             running = t.subgroup_shuffle(running, t.lane_index() & !(team - 1));
         }
         let sums: [[u32; BATCH]; ROWS / BATCH] = from_fn(|batch| {
@@ -120,7 +120,7 @@ pub mod tile {
             return;
         }
         // A team's votes must fit in a word.
-        let team = if t.has_subgroups() { t.subgroup_size().min(32) } else { 1 };
+        let team = if t.has_ordered_subgroups() { t.subgroup_size().min(32) } else { 1 };
         let seat = t.local_index() & (team - 1);
         let tile = take_tile(t, links);
         let first = first_index(t, tile, team);
@@ -138,7 +138,7 @@ pub mod tile {
         }
         let (mut slot, kept) = t.exclusive_sum(marks.count_ones());
         announce(t, links, tile, kept);
-        if t.has_subgroups() {
+        if t.has_ordered_subgroups() {
             slot = t.subgroup_shuffle(slot, t.lane_index() - seat);
         }
         let before = look_back(t, links, tile, kept, WRAPPING, |other| {
@@ -151,7 +151,7 @@ pub mod tile {
         for row in 0..ROWS {
             let marked = marks & (1 << row) != 0;
             let mut votes = marked as u32;
-            if t.has_subgroups() {
+            if t.has_ordered_subgroups() {
                 let ballot = t.subgroup_ballot(marked);
                 votes = if t.subgroup_size() <= 32 {
                     ballot[0]

@@ -1,0 +1,196 @@
+//! Finds out whether the device's subgroups are consecutive runs of `local_index`, which WGSL does
+//! not promise.
+
+use std::sync::Mutex;
+
+use bytemuck::{Pod, Zeroable};
+use foldhash::HashMap;
+use wgpu::{BufferUsages, MapMode};
+
+use super::Hardware;
+use crate::Error;
+use crate::sync::{Patience, lock};
+
+const SUBJECT: &str = "the test of the device's subgroups";
+const WORKGROUPS: u32 = 4;
+
+/// By the workgroup's shape.
+#[derive(Default)]
+pub(super) struct Verdicts(Mutex<HashMap<[u32; 3], Order>>);
+
+/// Worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Order {
+    Other,
+    /// The threads are in order, but `num_subgroups` is wrong. Lavapipe 22.3 rounds it down.
+    Miscounted,
+    Consecutive,
+}
+
+/// `Seat` of `lanes.wgsl`.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+struct Seat {
+    size: u32,
+    count: u32,
+    lane: u32,
+    subgroup: u32,
+    in_first_lane: u32,
+    in_own_lane: u32,
+}
+
+impl Seat {
+    fn in_order(index: u32, threads: u32, size: u32) -> Self {
+        let (count, lane, subgroup) = (threads.div_ceil(size), index % size, index / size);
+        Self { size, count, lane, subgroup, in_first_lane: index - lane, in_own_lane: index }
+    }
+}
+
+/// Judges the seats of whole workgroups, each by local index.
+fn judge(seats: &[Seat], threads: u32) -> Order {
+    let size = seats.first().map_or(0, |seat| seat.size);
+    if !size.is_power_of_two() || !(4..=128).contains(&size) {
+        return Order::Other;
+    }
+    let verdict = |(&seat, index)| match Seat::in_order(index, threads, size) {
+        right if seat == right => Order::Consecutive,
+        right if Seat { count: right.count, ..seat } == right => Order::Miscounted,
+        _ => Order::Other,
+    };
+    seats.iter().zip((0..threads).cycle()).map(verdict).fold(Order::Consecutive, Order::min)
+}
+
+fn source([x, y, z]: [u32; 3], scrambled: bool) -> String {
+    // wgpu has these two inputs only in 1-D workgroups. Elsewhere the shuffles alone show the order.
+    let (inputs, place) = match [y, z] {
+        [1, 1] => (
+            "@builtin(subgroup_invocation_id) lane: u32, @builtin(subgroup_id) subgroup: u32",
+            "lane, subgroup",
+        ),
+        _ => ("", "index % size, index / size"),
+    };
+    let body = include_str!("lanes.wgsl");
+    format!(
+        "{body}
+        const SHAPE = vec3<u32>({x}, {y}, {z});
+        const SCRAMBLED = {scrambled};
+        @compute @workgroup_size({x}, {y}, {z})
+        fn main(
+            @builtin(workgroup_id) workgroup: vec3<u32>,
+            @builtin(local_invocation_index) index: u32,
+            @builtin(subgroup_size) size: u32,
+            @builtin(num_subgroups) count: u32,
+            {inputs}
+        ) {{
+            tell(workgroup.x, index, size, count, {place});
+        }}"
+    )
+}
+
+impl Hardware {
+    /// Whether subgroups are consecutive runs, as far as this shader can tell.
+    pub(super) fn lanes_in_order(&self, shape: [u32; 3], wgsl: &str) -> Result<bool, Error> {
+        Ok(match self.lane_order(shape)? {
+            Order::Other => false,
+            Order::Miscounted => !wgsl.contains("@builtin(num_subgroups)"),
+            Order::Consecutive => true,
+        })
+    }
+
+    /// The first call for a shape waits for the device. It holds no lock meanwhile, and touches
+    /// neither the batch nor an encoder of the application's.
+    fn lane_order(&self, shape: [u32; 3]) -> Result<Order, Error> {
+        if let Some(&verdict) = lock(&self.lanes.0).get(&shape) {
+            return Ok(verdict);
+        }
+        self.common.count_check();
+        let verdict = match self.probe(shape) {
+            Ok(seats) => judge(&seats, shape.iter().product()),
+            // A device that refuses the probe may still run a variant that does not need it.
+            Err(Error::Backend { .. }) => Order::Other,
+            Err(error) => return Err(error),
+        };
+        Ok(*lock(&self.lanes.0).entry(shape).or_insert(verdict))
+    }
+
+    fn probe(&self, shape: [u32; 3]) -> Result<Vec<Seat>, Error> {
+        let pipeline = self.compile_helper(&source(shape, self.common.scrambled_lanes))?;
+        let threads = WORKGROUPS * shape.iter().product::<u32>();
+        let bytes = u64::from(threads) * size_of::<Seat>() as u64;
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC;
+        let seats = self.raw_buffer(&SUBJECT, bytes, usage)?;
+        let staging = self.staging(MapMode::Read, bytes)?;
+        let submission = self.guard(&SUBJECT, || {
+            let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout: &pipeline.layout,
+                entries: &[wgpu::BindGroupEntry {
+                    binding: 0,
+                    resource: seats.as_entire_binding(),
+                }],
+            });
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_pipeline(&pipeline.raw);
+            pass.set_bind_group(0, &group, &[]);
+            pass.dispatch_workgroups(WORKGROUPS, 1, 1);
+            drop(pass);
+            encoder.copy_buffer_to_buffer(&seats, 0, &staging.buffer, 0, bytes);
+            staging.map_after(&encoder);
+            self.queue.submit([encoder.finish()])
+        })?;
+        let submission = submission.ok_or_else(|| self.lose())?;
+        pollster::block_on(self.wait_for(&staging.signal, &submission, Patience::Block))?;
+        let contents = staging.contents().map_err(|_| self.lose())?;
+        let seats = bytemuck::pod_collect_to_vec(&contents[..bytes as usize]);
+        drop(contents);
+        self.staging.put(staging);
+        Ok(seats)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Order, Seat, judge};
+
+    fn two_workgroups(threads: u32, size: u32) -> Vec<Seat> {
+        (0..2 * threads).map(|index| Seat::in_order(index % threads, threads, size)).collect()
+    }
+
+    #[test]
+    fn consecutive_runs_pass_at_every_size() {
+        for size in [4, 8, 16, 32, 64, 128] {
+            for threads in [1, 7, 64, 100, 1024] {
+                assert_eq!(judge(&two_workgroups(threads, size), threads), Order::Consecutive);
+            }
+        }
+    }
+
+    #[test]
+    fn one_wrong_word_fails() {
+        let right = two_workgroups(20, 8);
+        for word in 0..size_of_val(&right[..]) / 4 {
+            let mut seats = right.clone();
+            bytemuck::cast_slice_mut::<_, u32>(&mut seats)[word] ^= 1;
+            let expected = if word % 6 == 1 { Order::Miscounted } else { Order::Other };
+            assert_eq!(judge(&seats, 20), expected, "word {word}");
+        }
+    }
+
+    #[test]
+    fn other_layouts_fail() {
+        let dealt_in_turn = |index: u32| {
+            let (lane, subgroup) = (index / 2, index % 2);
+            let (in_first_lane, in_own_lane) = (subgroup, index % 8 * 2 + subgroup);
+            Seat { size: 8, count: 2, lane, subgroup, in_first_lane, in_own_lane }
+        };
+        assert_eq!(judge(&(0..16).map(dealt_in_turn).collect::<Vec<_>>(), 16), Order::Other);
+        let half_full = two_workgroups(16, 8).into_iter().map(|seat| Seat { size: 16, ..seat });
+        assert_eq!(judge(&half_full.collect::<Vec<_>>(), 16), Order::Other);
+        for size in [1, 12, 256] {
+            assert_eq!(judge(&two_workgroups(16, size), 16), Order::Other);
+        }
+        let never_ran = [bytemuck::Zeroable::zeroed(); 16];
+        assert_eq!(judge(&never_ran, 16), Order::Other);
+    }
+}
