@@ -32,6 +32,8 @@ mod wgsl;
 
 pub use diagnostic::{Diagnostic, Extent, Severity};
 pub use infer::is_lint_attribute;
+#[doc(hidden)]
+pub use lints::{Fences, Observer};
 pub use source::{Link, Unit, external_imports, find_attribute, is_for_tests, name_of};
 
 use output::Output;
@@ -51,7 +53,14 @@ pub struct Input {
 
 /// Compiles the unit's kernels.
 pub fn compile(input: Input) -> Output {
-    let program = Program::new(&input.crate_name);
+    compile_observed(input, None)
+}
+
+/// Like [`compile`], and shows the fuzzer each run of the checker.
+#[doc(hidden)]
+pub fn compile_observed(input: Input, observer: Option<Box<Observer>>) -> Output {
+    let mut program = Program::new(&input.crate_name);
+    program.observer = observer;
     let origin = if input.is_lone_kernel { Origin::LoneKernel } else { Origin::Module };
     let functions = program.add_units(input.unit, origin, input.imported);
     let kernels = (functions.iter())

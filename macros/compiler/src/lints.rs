@@ -7,6 +7,12 @@ use crate::output::{Quantity, Sum};
 use crate::program::Program;
 use laneguard_check::{Dialect, Finding, Level, Options, Precondition};
 
+/// Is given what the checker read and what it found.
+pub type Observer = dyn Fn(&naga::Module, &Options<'_>, &laneguard_check::Report, &Fences<'_>);
+
+/// What a barrier of the checked module orders in the final shader. `None` if it is left out.
+pub type Fences<'a> = dyn Fn(&naga::Statement) -> Option<naga::Barrier> + 'a;
+
 /// Reports the findings, and returns what the proofs assume of a launch.
 pub fn check(
     program: &Program,
@@ -28,6 +34,9 @@ pub fn check(
     }));
     let report =
         laneguard_check::check(&lowered.shader.module, lowered.shader.entry_point(), &options);
+    if let Some(observer) = &program.observer {
+        observer(&lowered.shader.module, &options, &report, &crate::expand::kept(&lowered.shader));
+    }
     for finding in report.findings {
         program.report(explain(finding, lowered, kernel));
     }

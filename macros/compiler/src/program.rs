@@ -30,6 +30,7 @@ pub struct Program {
     pub presumed: RefCell<Vec<syn::Ident>>,
     /// How many tokens the user's macros have written.
     pub expanded_tokens: Cell<usize>,
+    pub observer: Option<Box<crate::Observer>>,
     diagnostics: RefCell<Vec<Diagnostic>>,
     failures: Cell<usize>,
     depth: Cell<usize>,

@@ -55,6 +55,7 @@ pub struct Suspect {
     pub variable: String,
     /// How the path of the [`Race`](crate::Race) begins.
     pub path: Vec<crate::Step>,
-    /// Each thread's workgroup id and local index.
-    pub threads: [([u32; 3], u32); 2],
+    /// Each thread's workgroup id and local index. `None` suspects every thread of the grid, anywhere
+    /// in the variable.
+    pub threads: Option<[([u32; 3], u32); 2]>,
 }

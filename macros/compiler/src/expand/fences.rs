@@ -57,6 +57,12 @@ pub fn needed(shader: &Shader) -> FastHashMap<At, Barrier> {
     survey.barriers.iter().filter_map(fences).collect()
 }
 
+/// [`needed`], by statement.
+pub fn kept(shader: &Shader) -> impl Fn(&Statement) -> Option<Barrier> {
+    let fences = needed(shader);
+    move |barrier| fences.get(&At::of(barrier)).copied()
+}
+
 impl Survey<'_> {
     fn block(&mut self, block: &[Statement]) {
         for (index, statement) in block.iter().enumerate() {

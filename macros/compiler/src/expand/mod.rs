@@ -23,6 +23,7 @@ mod words;
 use crate::interface::Interface;
 use crate::ir::Shader;
 use crate::wgsl::{self, Dialect};
+pub use fences::kept;
 use memory::FloatAtomics;
 use naga::Span;
 

@@ -73,13 +73,14 @@ pub(crate) fn run(
     let workgroups: u128 = grid.into_iter().map(u128::from).product();
     let workgroups = u32::try_from(workgroups).map_err(|_| Error::GridTooLarge(grid))?;
     let mut chosen = Vec::new();
-    for (id, _) in suspect.iter().flat_map(|suspect| suspect.threads) {
+    let threads = suspect.and_then(|suspect| suspect.threads);
+    for (id, _) in threads.into_iter().flatten() {
         if (0..3).all(|axis| id[axis] < grid[axis]) {
             chosen.push((id[2] * grid[1] + id[1]) * grid[0] + id[0]);
         }
     }
     chosen.dedup();
-    let workgroups = if suspect.is_some() { chosen.len() as u32 } else { workgroups };
+    let workgroups = if threads.is_some() { chosen.len() as u32 } else { workgroups };
     let explorer = match config.mode {
         Mode::Explore { seed } => Some(Explorer::new(seed, workgroups)),
         Mode::Fast | Mode::DetectRaces => None,

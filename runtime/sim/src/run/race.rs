@@ -194,10 +194,13 @@ impl WorkgroupShadow {
 impl Workgroup<'_> {
     pub(super) fn check_race(&mut self, pc: usize, at: Address, writes: bool, active: &Active<'_>) {
         let Some(suspect) = self.launch.suspect else { return self.record(pc, at, writes, active) };
-        for (workgroup_id, lane) in suspect.threads {
+        if self.launch.code.memories[at.memory].name != suspect.variable {
+            return;
+        }
+        let Some(threads) = suspect.threads else { return self.record(pc, at, writes, active) };
+        for (workgroup_id, lane) in threads {
             if super::position(self.index, self.launch.grid) == workgroup_id
                 && active.lanes.contains(&lane)
-                && self.launch.code.memories[at.memory].name == suspect.variable
                 && self
                     .path(at.memory, at.of(&self.registers, lane as usize))
                     .starts_with(&suspect.path)

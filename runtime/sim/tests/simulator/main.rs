@@ -4,7 +4,6 @@ mod cost;
 mod errors;
 mod exploration;
 mod hangs;
-mod prover;
 mod races;
 mod values;
 

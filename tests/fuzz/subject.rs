@@ -1,0 +1,164 @@
+//! A kernel that has been checked and is ready to run, in one form for both dialects.
+
+use laneguard_check::{Dialect, Lint, Options, Quantity};
+use laneguard_compiler::interface::{Interface, ParameterKind};
+use laneguard_compiler::output;
+use laneguard_sim::Program;
+
+use crate::compile::{Check, compile};
+use crate::failure::{Failure, Fault, fail};
+use crate::kernel::{BUFFERS, Kernel, SIZES};
+
+/// A number that a launch gives its kernel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Given {
+    /// One of [`SIZES`].
+    Size(usize),
+    /// Of one of [`BUFFERS`].
+    Length(usize),
+    Workgroups(usize),
+    /// Where in the status buffer a panic is recorded.
+    Record,
+    Zero,
+    /// Something that a host cannot evaluate.
+    Unknown,
+}
+
+/// Coefficients, each with what it multiplies.
+pub type Sum = Vec<(i128, Vec<Given>)>;
+
+pub struct Variant {
+    pub wgsl: String,
+    pub program: Program,
+    pub check: Check,
+}
+
+pub struct Subject<'a> {
+    pub kernel: &'a Kernel,
+    pub dialect: Dialect,
+    pub variants: Vec<Variant>,
+    /// The words of the argument block.
+    pub block: Vec<Given>,
+    /// Of each, one sum must not be negative.
+    pub preconditions: Vec<Vec<Sum>>,
+}
+
+impl<'a> Subject<'a> {
+    /// The checker reads `shown`, and `source` runs. They differ only to give the checker a flaw.
+    pub fn new(
+        kernel: &'a Kernel,
+        dialect: Dialect,
+        source: &str,
+        shown: &str,
+    ) -> Result<Self, Failure> {
+        let blank = Self {
+            kernel,
+            dialect,
+            variants: Vec::new(),
+            block: Vec::new(),
+            preconditions: Vec::new(),
+        };
+        let build = || match dialect {
+            Dialect::Rust => blank.rust(source, shown),
+            _ => blank.wgsl(source, shown),
+        };
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(build))
+            .unwrap_or_else(|_| fail(Fault::Panicked, String::new()))
+    }
+
+    pub fn given(&self, quantity: Quantity) -> Given {
+        match quantity {
+            Quantity::Member { index, .. } => self.block[index as usize],
+            Quantity::Workgroups(axis) => Given::Workgroups(axis),
+            _ => Given::Unknown,
+        }
+    }
+
+    fn wgsl(mut self, source: &str, shown: &str) -> Result<Self, Failure> {
+        let module = parse(shown)?;
+        let mut options = Options::new(Dialect::Wgsl);
+        options.single_workgroup = self.kernel.single_workgroup;
+        let report = laneguard_check::check(&module, &module.entry_points[0], &options);
+        let check = Check::new(&module, &report);
+        let module = if source == shown { module } else { parse(source)? };
+        self.variants = vec![variant(source, &module, check)?];
+        self.block = (0..SIZES.len()).map(Given::Size).collect();
+        for precondition in &report.preconditions {
+            let all = [&precondition.terms].into_iter().chain(&precondition.alternatives);
+            self.preconditions.push(sums(all, |quantity| self.given(quantity)));
+        }
+        Ok(self)
+    }
+
+    fn rust(mut self, source: &str, shown: &str) -> Result<Self, Failure> {
+        let (checks, mut compiled) = compile(shown, true)?;
+        let preconditions = compiled.as_mut().map(|done| std::mem::take(&mut done.preconditions));
+        if compiled.is_none() || source != shown {
+            let lints: String = Lint::ALL.iter().map(|lint| format!("{lint}, ")).collect();
+            let allowed = format!("#[laneguard::allow({lints}reason = \"a test\")] {source}");
+            compiled = compile(&allowed, false)?.1;
+        }
+        let compiled = compiled.expect("an error cannot be allowed");
+        self.block = block(&compiled.interface);
+        for precondition in preconditions.unwrap_or_default() {
+            let given = |quantity| match quantity {
+                output::Quantity::Unsigned(offset) => self.block[offset as usize / 4],
+                output::Quantity::Workgroups(axis) => Given::Workgroups(axis),
+                other => panic!("the runtime is to evaluate {other:?}, so this test must too"),
+            };
+            self.preconditions.push(sums(precondition.sums.iter(), given));
+        }
+        // There is a variant for each check, as no kernel here has float atomics.
+        let mut checks = checks.into_iter();
+        for output::Variant { wgsl, .. } in &compiled.variants {
+            let mut check = checks.next().unwrap_or_default();
+            for name in check.globals.values_mut() {
+                if let Some((written, _)) = compiled.variables.iter().find(|pair| pair.1 == *name) {
+                    name.clone_from(written);
+                }
+            }
+            self.variants.push(variant(wgsl, &parse(wgsl)?, check)?);
+        }
+        Ok(self)
+    }
+}
+
+fn parse(wgsl: &str) -> Result<naga::Module, Failure> {
+    naga::front::wgsl::parse_str(wgsl)
+        .or_else(|error| fail(Fault::InvalidKernel, error.emit_to_string(wgsl)))
+}
+
+fn variant(wgsl: &str, module: &naga::Module, check: Check) -> Result<Variant, Failure> {
+    match Program::new(module, "main") {
+        Ok(program) => Ok(Variant { wgsl: wgsl.into(), program, check }),
+        Err(error) => fail(Fault::InvalidKernel, error.to_string()),
+    }
+}
+
+fn sums<'a, Q: Copy + 'a>(
+    all: impl Iterator<Item = &'a Vec<(i128, Vec<Q>)>>,
+    given: impl Fn(Q) -> Given,
+) -> Vec<Sum> {
+    let term = |(coefficient, factors): &(i128, Vec<Q>)| {
+        (*coefficient, factors.iter().copied().map(&given).collect())
+    };
+    all.map(|sum| sum.iter().map(term).collect()).collect()
+}
+
+/// As the runtime's `kernel` module lays it out. Each view starts at 0.
+fn block(interface: &Interface) -> Vec<Given> {
+    let mut block = vec![Given::Zero; interface.arguments_size as usize / 4 + BUFFERS.len()];
+    for parameter in &interface.parameters {
+        let among = |names: &[&str]| names.iter().position(|name| *name == parameter.name);
+        let (offset, given) = match &parameter.kind {
+            ParameterKind::Value { offset, .. } => (*offset, among(&SIZES).map(Given::Size)),
+            ParameterKind::Buffer(buffer) => {
+                (buffer.length_offset, among(&BUFFERS).map(Given::Length))
+            }
+            other => panic!("no kernel here takes {other:?}"),
+        };
+        block[offset as usize / 4] = given.unwrap_or(Given::Zero);
+    }
+    block.extend([Given::Workgroups(0), Given::Record]);
+    block
+}
