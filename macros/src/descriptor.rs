@@ -113,6 +113,7 @@ fn site(Location { file, line, event }: &Location, runtime: &TokenStream) -> Tok
         Event::None => quote!(None),
         Event::Index => quote!(Index),
         Event::EndlessLoop => quote!(EndlessLoop),
+        Event::Precondition(condition) => quote!(Precondition(#condition)),
         Event::Panic(message) => with_text(quote!(Panic), message),
         Event::Print(message) => with_text(quote!(Print), message),
         Event::PrintError(message) => with_text(quote!(PrintError), message),

@@ -136,6 +136,9 @@ pub enum Error {
         subject: String,
     },
     /// A launch's sizes are outside those for which the kernel was proved free of races.
+    ///
+    /// The launch returns this if its arguments show it. Sizes in buffers, tickets and sums are
+    /// checked by the kernel, and then the next read or wait returns it.
     #[non_exhaustive]
     Precondition {
         /// The kernel's name.

@@ -123,6 +123,8 @@ pub enum Event {
     Panic(Text),
     /// A loop that was stopped after 2^32 iterations.
     EndlessLoop,
+    /// A proof needs this condition, which only the kernel can check.
+    Precondition(&'static str),
     /// Text for standard output, with its own line end.
     Print(Text),
     /// Text for standard error, with its own line end.

@@ -10,6 +10,7 @@ use laneguard_compiler::{Fences, Input, Observer, Severity, Unit, compile_observ
 use naga::{Block, GlobalVariable, Handle, Module, Statement};
 
 use crate::failure::{Failure, Fault, fail};
+use crate::kernel::BUFFERS;
 
 /// What the checker found in one variant.
 #[derive(Default)]
@@ -27,6 +28,11 @@ impl Check {
         let globals =
             globals.filter_map(|(handle, global)| Some((handle, global.name.clone()?))).collect();
         Self { findings: report.findings.clone(), globals, weak_fences: Vec::new() }
+    }
+
+    /// A variable's place in [`BUFFERS`].
+    pub fn buffer(&self, global: Handle<GlobalVariable>) -> Option<usize> {
+        BUFFERS.iter().position(|name| *name == self.globals[&global])
     }
 
     pub fn has_error(&self) -> bool {

@@ -15,6 +15,8 @@ const REPLAYS: u64 = 3000;
 /// The threads of all those tries together. It limits only the tries that run the whole grid.
 const THREADS: u64 = 1 << 22;
 
+/// The length that a kernel is told of a buffer which the witness does not name.
+const AMPLE: u32 = 1 << 29;
 const MOST_WORDS: u32 = 1 << 26;
 const MOST_ITERATIONS: u32 = 1 << 16;
 
@@ -40,6 +42,7 @@ pub fn replay(
     if tries == 0
         || launch.held.iter().any(|&words| words > MOST_WORDS)
         || launch.sizes.arguments[0] > MOST_ITERATIONS
+            && ["loop", "for ", "while "].iter().any(|word| variant.wgsl.contains(word))
     {
         return fail(Fault::HugeWitness, detail());
     }
@@ -64,11 +67,11 @@ pub fn replay(
 fn launch_of(subject: &Subject<'_>, variant: &Variant, witness: &Witness, rng: &mut Rng) -> Launch {
     let mut launch = Launch::random(subject, rng);
     launch.sizes.grid = witness.workgroups;
+    launch.lengths.fill(AMPLE);
     launch.subgroup_size = witness.subgroup_size.unwrap_or(launch.subgroup_size);
-    let buffer = |global| BUFFERS.iter().position(|name| *name == variant.check.globals[&global]);
+    let buffer = |global| variant.check.buffer(global);
     let mut reach = |buffer: usize, index: u32| {
         launch.held[buffer] = launch.held[buffer].max(index.saturating_add(1));
-        launch.lengths[buffer] = launch.held[buffer];
     };
     if let (Some(buffer), Some(&index)) = (buffer(witness.global), witness.index.first()) {
         reach(buffer, index);
@@ -83,7 +86,7 @@ fn launch_of(subject: &Subject<'_>, variant: &Variant, witness: &Witness, rng: &
         }
     }
     for &(quantity, value) in &witness.arguments {
-        match subject.given(quantity) {
+        match subject.given(&variant.check, quantity) {
             Given::Size(size) => launch.sizes.arguments[size] = value,
             Given::Length(buffer) => launch.lengths[buffer] = value,
             _ => {}

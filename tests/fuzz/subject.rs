@@ -66,8 +66,9 @@ impl<'a> Subject<'a> {
             .unwrap_or_else(|_| fail(Fault::Panicked, String::new()))
     }
 
-    pub fn given(&self, quantity: Quantity) -> Given {
+    pub fn given(&self, check: &Check, quantity: Quantity) -> Given {
         match quantity {
+            Quantity::Length(global) => check.buffer(global).map_or(Given::Unknown, Given::Length),
             Quantity::Member { index, .. } => self.block[index as usize],
             Quantity::Workgroups(axis) => Given::Workgroups(axis),
             _ => Given::Unknown,
@@ -85,7 +86,8 @@ impl<'a> Subject<'a> {
         self.block = (0..SIZES.len()).map(Given::Size).collect();
         for precondition in &report.preconditions {
             let all = [&precondition.terms].into_iter().chain(&precondition.alternatives);
-            self.preconditions.push(sums(all, |quantity| self.given(quantity)));
+            let given = |quantity| self.given(&self.variants[0].check, quantity);
+            self.preconditions.push(sums(all, given));
         }
         Ok(self)
     }

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use naga::{BinaryOperator as B, EntryPoint, Expression as E, Handle, Literal, Module};
 
-use crate::trace::{self, Node, Strategy, Term};
+use crate::trace::{self, Node, Op, Strategy, Term, Trace};
 use crate::{Dialect, Options, limits};
 
 /// The workgroup's size with every override at its default, and 0 where that is not known.
@@ -55,7 +55,7 @@ pub fn unread_axes(module: &Module, entry: &EntryPoint) -> [bool; 3] {
         limits::measure(module, &entry.function.body).and(limits::measure_workgroup(size)).ok()?;
         let trace =
             trace::run(module, entry, size, &Options::new(Dialect::Wgsl), &Strategy::default())?;
-        let mut roots: Vec<Term> = Vec::new();
+        let mut roots = trace.escaped.clone();
         for access in &trace.accesses {
             roots.extend(access.operands().chain(trace.paths.iter(access.at.guards)));
         }
@@ -76,4 +76,32 @@ pub fn unread_axes(module: &Module, entry: &EntryPoint) -> [bool; 3] {
         Some(unread)
     };
     catch_unwind(AssertUnwindSafe(unread)).ok().flatten().unwrap_or([false; 3])
+}
+
+impl Trace {
+    /// The axes past the first that place no access: their ids at most go into values or hashes. A
+    /// host that has no use for such an axis launches one workgroup along it.
+    pub fn incidental_axes(&self) -> [bool; 3] {
+        let guards = self.accesses.iter().flat_map(|access| self.paths.iter(access.at.guards));
+        let mut pending: Vec<Term> =
+            self.accesses.iter().flat_map(|access| access.index.clone()).chain(guards).collect();
+        for term in (0..self.terms.len()).map(Term) {
+            if let Node::Memory(_, index, _) = self.terms[term].node {
+                pending.extend(self.terms.items(index).iter());
+            }
+        }
+        let (mut seen, mut incidental) = (naga::FastHashSet::default(), [false, true, true]);
+        while let Some(term) = pending.pop() {
+            match self.terms[term].node {
+                _ if !seen.insert(term) => {}
+                Node::Group(axis) => incidental[axis] = false,
+                Node::Binary(Op::Xor, ..) | Node::Opaque(..) => {}
+                node => {
+                    self.terms.each_operand(node, |operand| pending.push(operand));
+                    pending.extend(self.variable(term).map(|variable| variable.first));
+                }
+            }
+        }
+        incidental
+    }
 }

@@ -1,6 +1,6 @@
 //! What lies directly inside naga's expressions and statements.
 
-use naga::{Block, Expression as E, Handle, ImageQuery, Statement};
+use naga::{Block, Expression as E, Handle, ImageQuery, SampleLevel, Statement};
 
 /// Calls `visit` with each operand of an expression.
 pub(crate) fn each_operand(expression: &E, mut visit: impl FnMut(Handle<E>)) {
@@ -24,13 +24,19 @@ pub(crate) fn each_operand(expression: &E, mut visit: impl FnMut(Handle<E>)) {
         E::Select { condition: a, accept: b, reject: c }
         | E::CooperativeMultiplyAdd { a, b, c } => all(&[Some(a), Some(b), Some(c)]),
         E::Math { arg, arg1, arg2, arg3, .. } => all(&[Some(arg), arg1, arg2, arg3]),
-        E::ImageSample { image, coordinate, array_index, depth_ref, .. } => {
-            all(&[Some(image), Some(coordinate), array_index, depth_ref]);
+        E::ImageSample { image, sampler, coordinate, array_index, depth_ref, level, .. } => {
+            let (x, y) = match level {
+                SampleLevel::Exact(level) | SampleLevel::Bias(level) => (Some(level), None),
+                SampleLevel::Gradient { x, y } => (Some(x), Some(y)),
+                SampleLevel::Auto | SampleLevel::Zero => (None, None),
+            };
+            all(&[Some(image), Some(sampler), Some(coordinate), array_index, depth_ref, x, y]);
         }
         E::ImageLoad { image, coordinate, array_index, sample, level } => {
             all(&[Some(image), Some(coordinate), array_index, sample, level]);
         }
-        E::ImageQuery { query: ImageQuery::Size { level }, .. } => all(&[level]),
+        E::ImageQuery { image, query: ImageQuery::Size { level } } => all(&[Some(image), level]),
+        E::ImageQuery { image, .. } => visit(image),
         E::CooperativeLoad { ref data, .. } => all(&[Some(data.pointer), Some(data.stride)]),
         _ => {}
     }

@@ -12,6 +12,7 @@
 
 mod analysis;
 mod grid;
+mod grounds;
 mod ir;
 mod limits;
 mod lint;
@@ -19,9 +20,9 @@ mod lints;
 mod marker;
 mod names;
 mod options;
-mod preconditions;
 mod prover;
 mod report;
+mod sizes;
 mod solver;
 mod trace;
 mod uniformity;
@@ -38,7 +39,9 @@ pub use marker::Marker;
 #[doc(hidden)]
 pub use options::{Dialect, Options};
 #[doc(hidden)]
-pub use report::{Finding, Invocation, Precondition, Quantity, Report, Witness, Word};
+pub use report::{Assumption, Finding, Invocation, Precondition, Quantity, Report, Witness, Word};
+#[doc(hidden)]
+pub use trace::Site;
 #[doc(hidden)]
 pub use uniformity::Uniformity;
 

@@ -65,6 +65,7 @@ lints! {
     SpinWait "spin_wait" "A loop needs another thread to move.",
     DivergentBarrier "divergent_barrier" "Only some threads may reach a barrier or collective.",
     DataRace "data_race" "Two threads access one plain location, one writing, with no barrier between.",
+    PossibleRace "possible_race" "Two threads race at particular sizes, or for nearly any contents of a buffer.",
     FloatBitsOrder "float_bits_order" "An integer minimum or maximum runs over a float's bits.",
     UnprovenAccess "unproven_access" "A plain access is neither proved safe nor shown to race.",
 }
@@ -94,7 +95,7 @@ impl Lint {
     /// The level where no `allow` or `deny` is in force.
     pub fn default_level(self) -> Level {
         match self {
-            Lint::FloatBitsOrder | Lint::UnprovenAccess => Level::Warn,
+            Lint::FloatBitsOrder | Lint::PossibleRace | Lint::UnprovenAccess => Level::Warn,
             _ => Level::Deny,
         }
     }

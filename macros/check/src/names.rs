@@ -1,69 +1,175 @@
 //! The source's names for memory, sizes and threads.
 
-use naga::{AddressSpace, Expression, Module, TypeInner};
+use naga::TypeInner;
 
-use crate::trace::{Access, Global, Node, Sort, Space, Step, Term, Terms};
-use crate::{Context, Dialect, Invocation, Quantity};
+use crate::trace::{Access, Function, Global, Node, Op, Space, Term, Terms, Trace};
+use crate::{Context, Dialect, Invocation, Lint};
 
-/// The integer member of a uniform struct that a term reads.
-pub(crate) fn member(module: &Module, terms: &Terms, term: Term) -> Option<(Global, u32)> {
-    let Node::Memory(global, list, Sort::Unsigned | Sort::Signed) = terms[term].node else {
-        return None;
-    };
-    let [Term::ZERO, index] = *terms.items(list) else { return None };
-    let variable = &module.global_variables[global];
-    let is_struct = matches!(module.types[variable.ty].inner, TypeInner::Struct { .. });
-    (is_struct && matches!(variable.space, AddressSpace::Uniform | AddressSpace::Immediate))
-        .then_some((global, terms.as_constant(index)?))
+/// The deepest arithmetic that a message spells out.
+const MAX_SPELLED: u32 = 4;
+const AXES: [&str; 4] = ["x", "y", "z", "w"];
+
+fn shown(index: Option<u32>) -> String {
+    index.map_or("..".to_owned(), |index| index.to_string())
 }
 
-fn member_name(module: &Module, (global, index): (Global, u32)) -> Option<&str> {
-    field_name(module, module.global_variables[global].ty, index)
+/// A point, as far as the last axis that is used.
+pub(crate) fn coordinates(id: [u32; 3], used: [bool; 3]) -> String {
+    match used.iter().rposition(|&used| used) {
+        None | Some(0) => id[0].to_string(),
+        Some(last) => {
+            format!("({})", id[..=last].iter().map(u32::to_string).collect::<Vec<_>>().join(", "))
+        }
+    }
 }
 
-fn field_name(module: &Module, ty: naga::Handle<naga::Type>, index: u32) -> Option<&str> {
-    let TypeInner::Struct { members, .. } = &module.types[ty].inner else { return None };
-    members.get(index as usize)?.name.as_deref()
+/// An operator's symbol, and how tightly it binds.
+fn symbol(op: Op) -> Option<(&'static str, u8)> {
+    Some(match op {
+        Op::Less | Op::LessSigned => ("<", 1),
+        Op::Equal => ("==", 1),
+        Op::Add => ("+", 2),
+        Op::Sub => ("-", 2),
+        Op::Mul => ("*", 3),
+        Op::Div | Op::DivSigned => ("/", 3),
+        Op::Rem | Op::RemSigned => ("%", 3),
+        _ => return None,
+    })
 }
 
-/// Whether a member of a kernel's arguments is the length of one of its buffers.
-pub(crate) fn is_length(module: &Module, member: (Global, u32)) -> bool {
-    let buffer = member_name(module, member).and_then(|name| name.strip_suffix("_len"));
-    buffer.is_some()
-        && module.global_variables.iter().any(|(_, global)| {
-            global.name.as_deref() == buffer && matches!(global.space, AddressSpace::Storage { .. })
-        })
+/// The axis along which `a + b` is a thread's global id, if it is.
+fn global_axis(terms: &Terms, a: Term, b: Term) -> Option<usize> {
+    [(a, b), (b, a)].into_iter().find_map(|(base, local)| {
+        match (terms[base].node, terms[local].node) {
+            (Node::Binary(Op::Mul, group, size), Node::Local(axis))
+                if terms[group].node == Node::Group(axis)
+                    && terms.as_constant(size) == Some(terms.size[axis]) =>
+            {
+                Some(axis)
+            }
+            _ => None,
+        }
+    })
 }
 
 impl Context<'_> {
-    pub fn quantity(&self, terms: &Terms, term: Term) -> Option<Quantity> {
-        match terms[term].node {
-            Node::Groups(axis) => Some(Quantity::Workgroups(axis)),
-            Node::Length(global) => Some(Quantity::Length(global)),
-            _ => member(self.module, terms, term)
-                .map(|(global, index)| Quantity::Member { global, index }),
-        }
-    }
-
     pub fn global_name(&self, global: Global) -> &str {
         self.module.global_variables[global].name.as_deref().unwrap_or("memory")
     }
 
-    pub fn quantity_name(&self, quantity: Quantity) -> String {
-        match (quantity, self.options.dialect) {
-            (Quantity::Workgroups(axis), _) => format!("workgroups.{}", ["x", "y", "z"][axis]),
-            (Quantity::Length(global), _) => format!("arrayLength(&{})", self.global_name(global)),
-            (Quantity::Member { global, index }, dialect) => {
-                let name = member_name(self.module, (global, index)).unwrap_or("_");
-                match name.strip_suffix("_len") {
-                    _ if dialect == Dialect::Wgsl => format!("{}.{name}", self.global_name(global)),
-                    Some(buffer) if is_length(self.module, (global, index)) => {
-                        format!("{buffer}.len()")
-                    }
-                    _ => name.to_owned(),
-                }
+    /// A term as the source would write it, as far as its parts have names.
+    pub fn name(&self, trace: &Trace, term: Term) -> String {
+        self.spell(trace, term, MAX_SPELLED, 0)
+    }
+
+    /// `outer` is how tightly the operator around it binds.
+    fn spell(&self, trace: &Trace, term: Term, depth: u32, outer: u8) -> String {
+        let terms = &trace.terms;
+        let inner = |part, binding| self.spell(trace, part, depth.saturating_sub(1), binding);
+        match terms[term].node {
+            Node::Const(value) => value.to_string(),
+            Node::Groups(axis) => format!("workgroups.{}", AXES[axis]),
+            Node::Length(global) => {
+                let name = self.global_name(global);
+                self.say(format!("{name}.len()"), format!("arrayLength(&{name})"))
             }
+            Node::Memory(global, list, _) if terms[term].is_fixed() => {
+                let index = &terms.items(list)[1..];
+                self.word(global, index.iter().map(|&index| terms.as_constant(index)))
+            }
+            Node::Opaque(Function::Override(constant), ..) => {
+                self.module.overrides[constant].name.clone().unwrap_or_default()
+            }
+            _ if let Some(name) = self.given_name(trace, term) => name,
+            Node::Group(axis) => {
+                format!("{}.{}", self.say("t.workgroup_id()", "workgroup_id"), AXES[axis])
+            }
+            Node::Local(axis) => format!("{}.{}", self.say("t.local_id()", "local_id"), AXES[axis]),
+            Node::Binary(Op::Add, a, b) if let Some(axis) = global_axis(terms, a, b) => {
+                format!("{}.{}", self.say("t.global_id()", "global_id"), AXES[axis])
+            }
+            Node::Binary(op, a, b)
+                if depth > 0
+                    && let Some((symbol, binding)) = symbol(op) =>
+            {
+                let text = format!("{} {symbol} {}", inner(a, binding - 1), inner(b, binding));
+                if binding <= outer { format!("({text})") } else { text }
+            }
+            Node::Not(test)
+                if let Node::Binary(op @ (Op::Less | Op::Equal), a, b) = terms[test].node =>
+            {
+                let [a, b] = [a, b].map(|side| inner(side, 1));
+                if op == Op::Less { format!("{b} <= {a}") } else { format!("{a} != {b}") }
+            }
+            Node::Opaque(Function::Size, list, _) => {
+                let Node::Opaque(_, texture, _) = terms[terms.items(list)[0]].node else {
+                    return "..".to_owned();
+                };
+                let position = terms.as_constant(terms.items(texture)[0]).unwrap_or(0) as usize;
+                let name = self
+                    .module
+                    .global_variables
+                    .iter()
+                    .nth(position)
+                    .map_or("..", |(global, _)| self.global_name(global));
+                format!("textureDimensions({name})")
+            }
+            Node::Opaque(Function::Extract, list, _)
+                if let [whole, part] = *terms.items(list)
+                    && let Some(axis @ 0..4) = terms.as_constant(part) =>
+            {
+                format!("{}.{}", inner(whole, u8::MAX), AXES[axis as usize])
+            }
+            Node::Opaque(Function::Convert(..), list, _) => {
+                format!("u32({})", inner(terms.items(list)[0], 0))
+            }
+            _ => "..".to_owned(),
         }
+    }
+
+    /// The name that the entry function binds a term to, or a vector that has it.
+    fn given_name(&self, trace: &Trace, term: Term) -> Option<String> {
+        let names = self.entry.function.named_expressions.iter();
+        let mut named =
+            names.filter_map(|(handle, name)| Some(((*trace.values.get(handle.index())?)?, name)));
+        let whole = named.clone().find(|&(value, _)| value == term).map(|(_, name)| name.clone());
+        whole.or_else(|| {
+            named.find_map(|(value, name)| {
+                let Node::Compose(list) = trace.terms[value].node else { return None };
+                let axis = trace.terms.items(list).iter().position(|&item| item == term)?;
+                Some(format!("{name}.{}", AXES.get(axis)?))
+            })
+        })
+    }
+
+    /// A scalar of a global, with `..` for an index that is not known.
+    pub fn word(&self, global: Global, path: impl Iterator<Item = Option<u32>>) -> String {
+        let variable = &self.module.global_variables[global];
+        let is_argument =
+            self.options.dialect == Dialect::Rust && variable.space == naga::AddressSpace::Uniform;
+        let mut name =
+            if is_argument { String::new() } else { self.global_name(global).to_owned() };
+        let (mut ty, mut is_hidden) =
+            (Some(variable.ty), self.options.single_values.contains(&global));
+        for index in path {
+            let (part, inner) = match (ty.map(|ty| &self.module.types[ty].inner), index) {
+                (Some(TypeInner::Struct { members, .. }), Some(at))
+                    if let Some(member) = members.get(at as usize) =>
+                {
+                    (format!(".{}", member.name.as_deref().unwrap_or("_")), Some(member.ty))
+                }
+                (Some(TypeInner::Vector { .. }), Some(axis @ 0..4)) => {
+                    (format!(".{}", AXES[axis as usize]), None)
+                }
+                (Some(&TypeInner::Array { base, .. }), _) => {
+                    (format!("[{}]", shown(index)), Some(base))
+                }
+                _ => (format!("[{}]", shown(index)), None),
+            };
+            name += if std::mem::take(&mut is_hidden) { "" } else { &part };
+            ty = inner;
+        }
+        name.trim_start_matches('.').to_owned()
     }
 
     /// An access's location, such as `tile[2]`, with `..` for an index that is not constant.
@@ -72,52 +178,30 @@ impl Context<'_> {
     }
 
     pub fn location(&self, access: &Access, index: impl Iterator<Item = Option<u32>>) -> String {
-        let mut name = self.global_name(access.global).to_owned();
-        let show = |index: Option<u32>| index.map_or("..".to_owned(), |index| index.to_string());
-        if access.space == Space::Texture {
-            return format!("{name}[{}]", index.map(show).collect::<Vec<_>>().join(", "));
+        if access.space != Space::Texture {
+            return self.word(access.global, index.take(access.steps.len()));
         }
-        for (step, index) in
-            access.steps.iter().zip(index).skip(usize::from(self.is_single(access)))
-        {
-            match (*step, index) {
-                (Step::Field(ty), Some(index))
-                    if let Some(field) = field_name(self.module, ty, index) =>
-                {
-                    name += &format!(".{field}");
-                }
-                _ => name += &format!("[{}]", show(index)),
-            }
-        }
-        name
+        format!(
+            "{}[{}]",
+            self.global_name(access.global),
+            index.map(shown).collect::<Vec<_>>().join(", ")
+        )
     }
 
-    /// Whether a buffer is a kernel's `&T`: an array of one element, whose length is never asked.
-    fn is_single(&self, access: &Access) -> bool {
-        let length = format!("{}_len", self.global_name(access.global));
-        let expressions = &self.entry.function.expressions;
-        let reads_length = |(_, expression): (_, &Expression)| {
-            let Expression::AccessIndex { base, index } = *expression else { return false };
-            matches!(expressions[base], Expression::GlobalVariable(global) if member_name(self.module, (global, index)) == Some(&length))
-        };
-        self.options.dialect == Dialect::Rust
-            && access.space == Space::Buffer
-            && access.index.first() == Some(&Term::ZERO)
-            && !expressions.iter().any(reads_length)
+    /// A thread by its place in the whole launch, such as `(9, 0)`.
+    pub fn global_id(&self, terms: &Terms, thread: Invocation) -> String {
+        let local = terms.local_id(thread.local_index);
+        let id = [0, 1, 2].map(|axis| thread.workgroup[axis] * self.size[axis] + local[axis]);
+        coordinates(
+            id,
+            [0, 1, 2].map(|axis| self.size[axis] > 1 || !self.options.single_workgroup[axis]),
+        )
     }
 
     pub fn thread_name(&self, terms: &Terms, thread: Invocation, with_workgroup: bool) -> String {
-        let rank = |used: [bool; 3]| used.iter().rposition(|&used| used).map_or(1, |axis| axis + 1);
-        let show = |id: [u32; 3], rank: usize| match rank {
-            1 => id[0].to_string(),
-            _ => format!(
-                "({})",
-                id[..rank].iter().map(u32::to_string).collect::<Vec<_>>().join(", ")
-            ),
-        };
-        let local = show(terms.local_id(thread.local_index), rank(self.size.map(|size| size > 1)));
+        let local = coordinates(terms.local_id(thread.local_index), self.size.map(|size| size > 1));
         let group =
-            show(thread.workgroup, rank(self.options.single_workgroup.map(|single| !single)));
+            coordinates(thread.workgroup, self.options.single_workgroup.map(|single| !single));
         if with_workgroup {
             format!("thread {local} of workgroup {group}")
         } else {
@@ -128,6 +212,13 @@ impl Context<'_> {
     /// The wording for the source's language.
     pub fn say<T>(&self, rust: T, wgsl: T) -> T {
         if self.options.dialect == Dialect::Rust { rust } else { wgsl }
+    }
+
+    pub fn opt_out(&self, lint: Lint) -> String {
+        self.say(
+            format!("`#[laneguard::allow({lint}, reason = \"..\")]`"),
+            format!("the comment `// laneguard: allow({lint}, reason = \"..\")`"),
+        )
     }
 
     pub fn barrier_name(&self, space: Space) -> &'static str {

@@ -1,10 +1,10 @@
 //! What the caller knows that the module does not say.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use naga::{Expression, GlobalVariable, Handle, Span};
+use naga::{Expression, Function, GlobalVariable, Handle, Span};
 
-use crate::{Level, Lint};
+use crate::{Level, Lint, Marker, Quantity};
 
 /// The language that messages write their fixes in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,16 @@ pub struct Options<'a> {
     pub dialect: Dialect,
     /// The axes along which every launch has one workgroup.
     pub single_workgroup: [bool; 3],
+    /// Whether `single_workgroup` was read off the shader, so that the host may launch fewer axes.
+    pub grid_is_inferred: bool,
+    /// Whether the workgroup's size is a guess, so that no race is known to happen at the real one.
+    pub size_is_guessed: bool,
+    /// The functions whose calls state facts.
+    pub markers: HashMap<Handle<Function>, Marker>,
+    /// The members of the argument block that hold the lengths of buffers.
+    pub lengths: HashMap<Quantity, Handle<GlobalVariable>>,
+    /// The buffers that the source knows as one value, and the module as an array of one.
+    pub single_values: HashSet<Handle<GlobalVariable>>,
     /// The results, in the entry function, of the compare-exchanges that never fail spuriously.
     pub strong_exchanges: HashSet<Handle<Expression>>,
     /// Globals whose accesses are not checked.
@@ -37,6 +47,11 @@ impl Options<'_> {
         Options {
             dialect,
             single_workgroup: [false; 3],
+            grid_is_inferred: false,
+            size_is_guessed: false,
+            markers: HashMap::new(),
+            lengths: HashMap::new(),
+            single_values: HashSet::new(),
             strong_exchanges: HashSet::new(),
             trusted: HashSet::new(),
             level: &|_, _| None,

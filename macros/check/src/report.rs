@@ -1,8 +1,10 @@
 //! What a check returns.
 
-use naga::{GlobalVariable, Handle, Span};
+use std::fmt;
 
-use crate::{Level, Lint};
+use naga::{Expression, GlobalVariable, Handle, Span};
+
+use crate::{Level, Lint, Site};
 
 /// The outcome of checking one entry point.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -12,6 +14,45 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// What a launch must satisfy for the proofs to hold.
     pub preconditions: Vec<Precondition>,
+    /// What else the proofs rest on.
+    pub assumptions: Vec<Assumption>,
+}
+
+/// Something that the checker takes to be true, and that is no inequality.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Assumption {
+    /// No index is out of bounds.
+    InBounds,
+    /// A binding that is written overlaps no other.
+    SeparateBindings,
+    /// The launch has fewer than 2^32 threads.
+    FewThreads,
+    /// No buffer has 2^31 elements.
+    ShortBuffers,
+    /// No loop runs 2^32 iterations in one thread.
+    ShortLoops,
+    /// Subgroups are consecutive runs of the local index, of one size from 4 to 128.
+    LaneOrder,
+    /// The entries of this table never fall.
+    Rises(Handle<GlobalVariable>),
+    /// What an `allow` vouches for is true.
+    Allowed(Lint),
+}
+
+impl fmt::Display for Assumption {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::InBounds => "no index is out of bounds",
+            Self::SeparateBindings => "a binding that is written overlaps no other",
+            Self::FewThreads => "there are fewer than 2^32 threads",
+            Self::ShortBuffers => "no buffer has 2^31 elements",
+            Self::ShortLoops => "no loop runs 2^32 iterations",
+            Self::LaneOrder => "subgroups are consecutive runs of `local_invocation_index`",
+            Self::Rises(_) => "a table of offsets never falls",
+            Self::Allowed(lint) => return write!(f, "`{lint}` is rightly allowed"),
+        })
+    }
 }
 
 /// One error or warning.
@@ -48,11 +89,12 @@ pub struct Witness {
     /// The memory they share.
     pub global: Handle<GlobalVariable>,
     /// The array indices or texel coordinates of the location, outermost first. They stop short of
-    /// one that is offset by a ticket.
+    /// one to which both threads add the same unknown.
     pub index: Vec<u32>,
     /// The number of workgroups along each axis.
     pub workgroups: [u32; 3],
-    /// The arguments and lengths that the two threads' paths depend on, as bits.
+    /// The arguments and lengths that the two threads' paths depend on, as bits. A buffer whose
+    /// length is left out is long enough for every index.
     pub arguments: Vec<(Quantity, u32)>,
     /// The words of buffers that the two indices are computed from.
     pub contents: Vec<Word>,
@@ -83,12 +125,14 @@ pub struct Invocation {
     pub local_index: u32,
 }
 
-/// An inequality over a launch's sizes that keeps an index from wrapping.
+/// An inequality that keeps an index or a counter from wrapping.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Precondition {
     /// The access whose proof needs it.
     pub span: Span,
+    /// The statement after which it must hold, each time, if it is not about the launch alone.
+    pub after: Option<Site>,
     /// Coefficients times products of quantities. Their sum, in wide integers, must be at least 0.
     pub terms: Vec<(i128, Vec<Quantity>)>,
     /// Other sums in the same form. A launch for which any of them is at least 0 is safe too.
@@ -97,7 +141,7 @@ pub struct Precondition {
     pub description: String,
 }
 
-/// A number that the host knows at launch.
+/// A number that a precondition names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Quantity {
@@ -110,6 +154,22 @@ pub enum Quantity {
     },
     /// The number of workgroups along an axis: 0, 1 or 2.
     Workgroups(usize),
-    /// The `arrayLength` of a buffer. Arises only in modules that ask for it.
+    /// The length of a buffer.
     Length(Handle<GlobalVariable>),
+    /// An expression of the entry function that needs only arguments and memory which the launch
+    /// does not write, and so could stand anywhere.
+    Value {
+        /// The expression.
+        expression: Handle<Expression>,
+        /// How its bits are read, whatever its type.
+        signed: bool,
+    },
+    /// A number that is fixed for the launch, and that only the description names.
+    Other,
+    /// What the statement of [`Precondition::after`] gives: an atomic's result, or the start of a
+    /// marker's range.
+    Start,
+    /// What that statement adds: an atomic's or a subgroup's operand, the difference between a
+    /// compare-exchange's two, or a marker's count.
+    Amount,
 }

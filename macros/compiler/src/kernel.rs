@@ -11,7 +11,7 @@ use crate::program::Program;
 use crate::site::Event;
 use crate::source::{Builtin, Function};
 use crate::ty::{Head, Scalar, Ty};
-use crate::{assumptions, lints, wgsl};
+use crate::{assumptions, lints, premises, wgsl};
 use std::rc::Rc;
 
 pub fn compile(
@@ -171,38 +171,20 @@ impl Job<'_> {
             variables: Vec::new(),
             checked: self.dump.then(|| wgsl::dump(&plain.shader)),
         };
-        for lowered in with_subgroups.iter().chain([&plain]) {
-            let assumed =
-                lints::check(self.program, lowered, self.max_workgroups == Some(1), self.name);
-            let mut sites = Locations::new(&lowered.sites, &mut compiled.sites);
-            for precondition in assumed {
-                let Some(sums) = lints::sums(&precondition, &lowered.shader.module) else {
-                    self.program.error(
-                        self.name,
-                        format!(
-                            "Laneguard cannot check at launch that {}",
-                            precondition.description
-                        ),
-                    );
-                    continue;
-                };
-                if compiled.preconditions.iter().all(|known| known.sums != sums) {
-                    compiled.preconditions.push(Precondition {
-                        sums,
-                        site: sites.locate(precondition.span),
-                        description: precondition.description,
-                    });
-                }
-            }
+        let all = with_subgroups.map(|lowered| (lowered, true)).into_iter().chain([(plain, false)]);
+        for (mut lowered, has_subgroups) in all {
+            let report =
+                lints::check(self.program, &lowered, self.max_workgroups == Some(1), self.name);
+            self.enforce(&report, &mut lowered, &mut compiled);
             if self.program.failures() > failures {
                 return Some(compiled).filter(|_| self.dump);
             }
-            compiled.facts.extend(assumptions::facts(lowered));
-            let needs_lane_order = assumptions::needs_lane_order(lowered);
-            for written in self.write(lowered, &mut sites, Form::Executable)? {
+            let needs_lane_order = assumptions::needs_lane_order(&lowered, &report);
+            let mut sites = Locations::new(&lowered.sites, &mut compiled.sites);
+            for written in self.write(&lowered, &mut sites, Form::Executable)? {
                 let Written { wgsl, mut needs, line_spans, shared_size, uses_status, variables } =
                     written;
-                if !std::ptr::eq(lowered, &plain) && !needs.contains(&expand::Feature::Subgroups) {
+                if has_subgroups && !needs.contains(&expand::Feature::Subgroups) {
                     needs.push(expand::Feature::Subgroups);
                 }
                 let line_sites = line_spans.into_iter().map(|span| sites.locate(span)).collect();
@@ -216,13 +198,44 @@ impl Job<'_> {
                 });
                 compiled.variables.extend(variables);
             }
+            if !has_subgroups {
+                let mut unused = Vec::new();
+                let mut sites = Locations::new(&lowered.sites, &mut unused);
+                compiled.portable = self.write(&lowered, &mut sites, Form::Portable)?.pop()?.wgsl;
+            }
         }
         compiled.variables.sort();
         compiled.variables.dedup();
-        let mut no_sites = Vec::new();
-        let mut unused = Locations::new(&plain.sites, &mut no_sites);
-        compiled.portable = self.write(&plain, &mut unused, Form::Portable)?.pop()?.wgsl;
         Some(compiled)
+    }
+
+    /// Has the launch check what the proofs rest on, or else the kernel itself.
+    fn enforce(
+        &self,
+        report: &laneguard_check::Report,
+        lowered: &mut Lowered,
+        compiled: &mut Compiled,
+    ) {
+        compiled.facts.extend(assumptions::facts(lowered, report));
+        let (mut sites, mut left) =
+            (Locations::new(&lowered.sites, &mut compiled.sites), Vec::new());
+        for precondition in &report.preconditions {
+            match assumptions::sums(lowered, precondition) {
+                Some(sums) if compiled.preconditions.iter().any(|known| known.sums == sums) => {}
+                Some(sums) => compiled.preconditions.push(Precondition {
+                    sums,
+                    site: sites.locate(precondition.span),
+                    description: precondition.description.clone(),
+                }),
+                None => left.push(precondition),
+            }
+        }
+        if let Err(precondition) = premises::check(lowered, &left) {
+            self.program.error(
+                self.name,
+                format!("Laneguard cannot check that {}", precondition.description),
+            );
+        }
     }
 
     fn write(&self, lowered: &Lowered, sites: &mut Locations, form: Form) -> Option<Vec<Written>> {

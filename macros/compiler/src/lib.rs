@@ -7,7 +7,7 @@
 //!    `macro_rules` expands the user's macros;
 //! 2. `infer` gives each function a typed tree;
 //! 3. `lower` inlines it all into one function of naga IR, which `ir` simplifies;
-//! 4. `lints` hands that to the race checker;
+//! 4. `lints` hands that to the race checker, and `premises` adds checks of what its proofs need;
 //! 5. `expand` adds what would confuse the checker: panics, retry loops and packed layouts;
 //! 6. `wgsl` writes the result.
 
@@ -25,6 +25,7 @@ mod lower;
 mod macro_rules;
 mod options;
 pub mod output;
+mod premises;
 mod program;
 mod site;
 mod source;

@@ -3,44 +3,52 @@
 use crate::diagnostic::{Diagnostic, Extent, Severity};
 use crate::interface::{ParameterKind, Shape};
 use crate::lower::Lowered;
-use crate::output::{Quantity, Sum};
 use crate::program::Program;
-use laneguard_check::{Dialect, Finding, Level, Options, Precondition};
+use laneguard_check::{Dialect, Finding, Level, Options, Quantity, Report};
 
 /// Is given what the checker read and what it found.
-pub type Observer = dyn Fn(&naga::Module, &Options<'_>, &laneguard_check::Report, &Fences<'_>);
+pub type Observer = dyn Fn(&naga::Module, &Options<'_>, &Report, &Fences<'_>);
 
 /// What a barrier of the checked module orders in the final shader. `None` if it is left out.
 pub type Fences<'a> = dyn Fn(&naga::Statement) -> Option<naga::Barrier> + 'a;
 
-/// Reports the findings, and returns what the proofs assume of a launch.
+/// Reports the findings, and returns the rest of the report: what the proofs rest on.
 pub fn check(
     program: &Program,
     lowered: &Lowered,
     single_workgroup: bool,
     kernel: Extent,
-) -> Vec<Precondition> {
+) -> Report {
     let level = |lint, span| lowered.sites.level(lint, span);
     let mut options = Options::new(Dialect::Rust);
     options.level = &level;
     options.single_workgroup =
         [0, 1, 2].map(|axis| single_workgroup || axis >= lowered.interface.rank);
     options.strong_exchanges = lowered.shader.strong_exchanges.iter().copied().collect();
-    options.trusted.extend(lowered.interface.parameters.iter().filter_map(|parameter| {
-        match &parameter.kind {
-            ParameterKind::Buffer(buffer) if buffer.shape == Shape::Append => Some(buffer.global),
-            _ => None,
-        }
-    }));
-    let report =
+    let markers = lowered.shader.notes.markers.iter();
+    options.markers =
+        markers.filter_map(|(&function, marker)| Some((function, marker.meaning()?))).collect();
+    for parameter in &lowered.interface.parameters {
+        let (ParameterKind::Buffer(buffer), Some(global)) =
+            (&parameter.kind, lowered.shader.notes.arguments)
+        else {
+            continue;
+        };
+        options
+            .lengths
+            .insert(Quantity::Member { global, index: buffer.length_offset / 4 }, buffer.global);
+        options.trusted.extend((buffer.shape == Shape::Append).then_some(buffer.global));
+        options.single_values.extend((buffer.shape == Shape::Single).then_some(buffer.global));
+    }
+    let mut report =
         laneguard_check::check(&lowered.shader.module, lowered.shader.entry_point(), &options);
     if let Some(observer) = &program.observer {
         observer(&lowered.shader.module, &options, &report, &crate::expand::kept(&lowered.shader));
     }
-    for finding in report.findings {
+    for finding in std::mem::take(&mut report.findings) {
         program.report(explain(finding, lowered, kernel));
     }
-    report.preconditions
+    report
 }
 
 fn explain(finding: Finding, lowered: &Lowered, kernel: Extent) -> Diagnostic {
@@ -65,48 +73,5 @@ fn explain(finding: Finding, lowered: &Lowered, kernel: Extent) -> Diagnostic {
     diagnostic
         .notes
         .extend(Some(format!("help: {}", finding.help)).filter(|_| !finding.help.is_empty()));
-    // The checker sees a `&T` parameter as an array of one.
-    for parameter in &lowered.interface.parameters {
-        if matches!(&parameter.kind, ParameterKind::Buffer(buffer) if buffer.shape == Shape::Single)
-        {
-            let (element, whole) =
-                (format!("`{}[0]", parameter.name), format!("`{}", parameter.name));
-            let related = diagnostic.related.iter_mut().map(|(_, text)| text);
-            let texts = related.chain(&mut diagnostic.notes).chain(&mut diagnostic.label);
-            texts
-                .chain([&mut diagnostic.message])
-                .for_each(|text| *text = text.replace(&element, &whole));
-        }
-    }
     diagnostic
-}
-
-/// A precondition's alternatives, if the runtime can evaluate them.
-pub fn sums(precondition: &Precondition, module: &naga::Module) -> Option<Vec<Sum>> {
-    let term = |(coefficient, factors): &(i128, Vec<laneguard_check::Quantity>)| {
-        let factors = factors.iter().map(|&factor| quantity(factor, module));
-        Some((*coefficient, factors.collect::<Option<_>>()?))
-    };
-    let all = std::iter::once(&precondition.terms).chain(&precondition.alternatives);
-    all.map(|terms| terms.iter().map(term).collect()).collect()
-}
-
-/// A quantity of the checker's, as the runtime finds it at launch.
-fn quantity(quantity: laneguard_check::Quantity, module: &naga::Module) -> Option<Quantity> {
-    match quantity {
-        laneguard_check::Quantity::Workgroups(axis) => Some(Quantity::Workgroups(axis)),
-        laneguard_check::Quantity::Member { global, index } => {
-            let naga::TypeInner::Struct { members, .. } =
-                &module.types[module.global_variables[global].ty].inner
-            else {
-                return None;
-            };
-            let member = members.get(index as usize)?;
-            match module.types[member.ty].inner.scalar()? {
-                naga::Scalar::I32 => Some(Quantity::Signed(member.offset)),
-                _ => Some(Quantity::Unsigned(member.offset)),
-            }
-        }
-        _ => None,
-    }
 }

@@ -30,6 +30,8 @@ pub enum Event {
     Index,
     Panic(Text),
     EndlessLoop,
+    /// A proof needs this condition, and it is false.
+    Precondition(String),
     Print(Text),
     PrintError(Text),
 }

@@ -28,7 +28,8 @@ implement!(SubgroupInt: u32, i32, usize);
 /// without memory.
 ///
 /// These need a device with subgroups, unless they are behind
-/// [`has_subgroups`](Self::has_subgroups).
+/// [`has_subgroups`](Self::has_subgroups). All lanes of a subgroup must reach an operation, but
+/// other subgroups need not: it may stand under `if t.subgroup_index() == 0`.
 impl Thread {
     /// Whether the device has subgroups.
     ///

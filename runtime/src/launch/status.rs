@@ -33,6 +33,9 @@ impl Kernel {
         let (kernel, location, thread) = (self.name, self.location(site), thread as usize);
         let message = match (self.sites.get(site as usize).map(|site| &site.event), words) {
             (Some(Event::EndlessLoop), _) => return Some(Error::Hang { kernel, location, thread }),
+            (Some(&Event::Precondition(condition)), _) => {
+                return Some(Error::Precondition { kernel, location, condition });
+            }
             (Some(Event::Index), [index, len, ..]) => {
                 format!("index out of bounds: the len is {len} but the index is {index}")
             }

@@ -11,6 +11,7 @@ mod launches;
 mod limits;
 mod narrow_races;
 mod panic_and_race;
+mod premises;
 mod simulator;
 mod textures;
 mod waiting;

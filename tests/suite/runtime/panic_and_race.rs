@@ -15,11 +15,11 @@ fn race_then_panic(t: Thread, culprit: usize, slots: &[u32], out: &mut [u32]) {
 
 /// The counter wraps, so tickets repeat. The thread that sees it wrap runs on to the barrier.
 #[kernel(workgroup_size = 4)]
-#[laneguard::allow(unproven_access, reason = "it races on purpose")]
+#[laneguard::allow(data_race, unproven_access, reason = "it races on purpose")]
 fn wrap_tickets(t: Thread, step: u32, next: &AtomicU32, out: &mut [u32]) {
     let ticket = next.fetch_add(step);
     assert!(ticket.checked_add(step).is_some(), "the counter wrapped");
-    out[(ticket / step) as usize] = 1;
+    out[(ticket >> 30) as usize] = 1;
     t.barrier();
 }
 

@@ -8,7 +8,7 @@ use super::{Outcome, assert_says, is_child, numbers, rerun};
 
 const SHIFT_LINE: u32 = line!() + 5;
 #[kernel(workgroup_size = 4)]
-#[laneguard::allow(unproven_access, reason = "the test makes it race")]
+#[laneguard::allow(possible_race, unproven_access, reason = "the test makes it race")]
 fn shift(t: Thread, sources: &[u32], pairs: &mut [[u32; 2]]) {
     let i = t.global_index();
     let value = pairs[sources[i] as usize][1];

@@ -37,5 +37,5 @@ fn either(t: Thread, a: &[Offset], b: &[Offset], out: &mut [u32]) {
 fn copy(t: Thread, tables: &[[Offset; 5]], out: &mut [u32]) {
     let mut table = tables[t.workgroup_index()];
     table.swap(0, 1);
-    out[table.range(t.global_index())].fill(1); //~ [unproven_access]
+    out[table.range(t.global_index())].fill(1); //~ [possible_race]
 }

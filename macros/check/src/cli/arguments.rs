@@ -16,7 +16,7 @@ Options:
                            [default: those that the shader never reads]
   --override NAME=VALUE    The value of a pipeline override [default: the shader's]
   --allow LINT             Turn a lint off
-  --deny LINT              Make a warning an error
+  --deny LINT              Make a warning an error; `warnings` names them all
   --explain LINT           Describe a lint and its fix
   -h, --help               Print this
   -V, --version            Print the version
@@ -26,6 +26,9 @@ To opt out, put this comment before a statement or function, or at the end of a 
 
 Exit status: 0 no error, 1 a lint error, 2 a file could not be read or parsed.
 ";
+
+/// Stands for every lint that is not allowed, in a `deny`.
+pub const WARNINGS: &str = "warnings";
 
 pub enum Command {
     Check(Settings),
@@ -48,6 +51,7 @@ pub struct Settings {
     pub single_workgroup: Option<[bool; 3]>,
     pub overrides: Vec<(String, f64)>,
     pub levels: Vec<(Lint, Level)>,
+    pub denies_warnings: bool,
 }
 
 pub fn parse() -> Result<Command, lexopt::Error> {
@@ -60,7 +64,10 @@ pub fn parse() -> Result<Command, lexopt::Error> {
             Long("allow") => {
                 settings.levels.push((lint(&parser.value()?.string()?)?, Level::Allow))
             }
-            Long("deny") => settings.levels.push((lint(&parser.value()?.string()?)?, Level::Deny)),
+            Long("deny") => match parser.value()?.string()?.as_str() {
+                WARNINGS => settings.denies_warnings = true,
+                name => settings.levels.push((lint(name)?, Level::Deny)),
+            },
             Long("single-workgroup") => {
                 settings.single_workgroup = Some(parser.value()?.parse_with(axes)?)
             }

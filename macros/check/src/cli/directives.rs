@@ -4,23 +4,32 @@ use std::ops::Range;
 
 use laneguard_check::{Level, Lint};
 
+use crate::arguments::{WARNINGS, lint};
 use crate::shader::Problem;
 
 pub struct Directive {
-    lints: Vec<Lint>,
+    /// `None` stands for all warnings.
+    lints: Vec<Option<Lint>>,
     level: Level,
     covers: Range<usize>,
 }
 
 /// The level that the innermost directive around a position gives a lint.
 pub fn level(directives: &[Directive], lint: Lint, at: usize) -> Option<Level> {
-    let applies =
-        |directive: &&Directive| directive.covers.contains(&at) && directive.lints.contains(&lint);
+    let applies = |directive: &&Directive| {
+        directive.covers.contains(&at) && directive.lints.contains(&Some(lint))
+    };
     directives
         .iter()
         .filter(applies)
         .min_by_key(|directive| directive.covers.len())
         .map(|directive| directive.level)
+}
+
+pub fn denies_warnings(directives: &[Directive], at: usize) -> bool {
+    directives
+        .iter()
+        .any(|directive| directive.covers.contains(&at) && directive.lints.contains(&None))
 }
 
 pub fn find(source: &str) -> Result<Vec<Directive>, Problem> {
@@ -46,13 +55,16 @@ pub fn find(source: &str) -> Result<Vec<Directive>, Problem> {
     Ok(directives)
 }
 
-fn parse(text: &str) -> Result<(Level, Vec<Lint>), String> {
+fn parse(text: &str) -> Result<(Level, Vec<Option<Lint>>), String> {
     let malformed = || "expected `allow(LINT, reason = \"..\")` or `deny(LINT)`".to_owned();
     let (verb, list) =
         text.strip_suffix(')').and_then(|text| text.split_once('(')).ok_or_else(malformed)?;
     let (names, reason) = list.split_once("reason").unwrap_or((list, ""));
     let names = names.split(',').map(str::trim).filter(|name| !name.is_empty());
-    let lints = names.map(crate::arguments::lint).collect::<Result<Vec<_>, _>>()?;
+    let named = |name| {
+        if name == WARNINGS && verb.trim() == "deny" { Ok(None) } else { lint(name).map(Some) }
+    };
+    let lints = names.map(named).collect::<Result<Vec<_>, _>>()?;
     let reason = reason
         .trim()
         .strip_prefix('=')

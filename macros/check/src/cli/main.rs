@@ -1,6 +1,7 @@
 //! The `laneguard-check` command: the lints, on WGSL files.
 
 mod arguments;
+mod assumptions;
 mod directives;
 mod output;
 mod shader;

@@ -58,6 +58,19 @@ fn finding_diagnostic(finding: &Finding) -> Diagnostic<()> {
         .with_notes_iter(notes.chain(help))
 }
 
+/// What the host must keep true for the proofs of an entry point to hold.
+fn grounds_diagnostic(shader: &Shader, entry: &Entry) -> Option<Diagnostic<()>> {
+    let preconditions = entry
+        .report
+        .preconditions
+        .iter()
+        .map(|precondition| format!("`{}`", precondition.description));
+    let grounds: Vec<String> = preconditions.chain(entry.assumptions.iter().cloned()).collect();
+    let message = format!("{}: the verdict on `{}` assumes that", shader.path, entry.name);
+    (Verdict::of(entry) != Verdict::Rejected && !grounds.is_empty())
+        .then(|| Diagnostic::note().with_message(message).with_notes(grounds))
+}
+
 fn problem_diagnostic(shader: &Shader, problem: &Problem) -> Diagnostic<()> {
     let labels = problem
         .labels
@@ -85,8 +98,12 @@ pub fn human(shaders: &[Shader]) -> Result<(), Box<dyn Error>> {
             .map(|note| Diagnostic::note().with_message(format!("{}: {note}", shader.path)));
         let problem =
             shader.entries.as_ref().err().map(|problem| problem_diagnostic(shader, problem));
-        for diagnostic in
-            notes.chain(problem).chain(shader.findings().into_iter().map(finding_diagnostic))
+        let grounds =
+            shader.entries.iter().flatten().filter_map(|entry| grounds_diagnostic(shader, entry));
+        for diagnostic in notes
+            .chain(problem)
+            .chain(shader.findings().into_iter().map(finding_diagnostic))
+            .chain(grounds)
         {
             term::emit_to_write_style(&mut out, &config, &file, &diagnostic)?;
         }
@@ -130,7 +147,7 @@ fn finding_json(source: &str, finding: &Finding) -> Value {
         let threads = witness.threads.map(
             |thread| json!({ "workgroup": thread.workgroup, "local_index": thread.local_index }),
         );
-        json!({ "threads": threads, "index": witness.index, "workgroups": witness.workgroups })
+        json!({ "threads": threads, "index": witness.index, "workgroups": witness.workgroups, "subgroup_size": witness.subgroup_size })
     });
     json!({
         "lint": finding.lint.name(),
@@ -153,6 +170,7 @@ pub fn json(shaders: &[Shader]) -> Result<(), Box<dyn Error>> {
                 "verdict": Verdict::of(entry).name(),
                 "single_workgroup": entry.single_workgroup,
                 "preconditions": entry.report.preconditions.iter().map(|p| &p.description).collect::<Vec<_>>(),
+                "assumptions": entry.assumptions,
                 "findings": entry.report.findings.iter().map(|f| finding_json(&shader.source, f)).collect::<Vec<_>>(),
             })
         });

@@ -4,19 +4,20 @@ use std::error::Error;
 use std::ops::Range;
 use std::path::Path;
 
-use laneguard_check::{Dialect, Finding, Options, Report};
+use laneguard_check::{Dialect, Finding, Level, Options, Report};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use naga::{Expression, Literal, Module, ScalarKind, Span};
+use naga::{EntryPoint, Expression, Handle, Literal, Module, Override, ScalarKind, Span};
 
 use crate::arguments::Settings;
-use crate::directives;
+use crate::{assumptions, directives};
 
 /// The largest file that is read.
 const MAX_BYTES: u64 = 4 << 20;
 /// naga's front end recurses over the source's nesting.
 const STACK_BYTES: usize = 1 << 30;
-/// The value taken for an override that sets the workgroup's size and has no default.
-const ASSUMED_SIZE: u32 = 64;
+/// The values taken for overrides that set a workgroup's size and have no default, by how many axes
+/// have one.
+const ASSUMED_SIZES: [u32; 3] = [64, 8, 4];
 
 /// Why a file could not be checked.
 pub struct Problem {
@@ -44,6 +45,8 @@ pub struct Entry {
     pub name: String,
     pub single_workgroup: [bool; 3],
     pub report: Report,
+    /// What the verdict rests on beyond its preconditions, in words.
+    pub assumptions: Vec<String>,
 }
 
 pub struct Shader {
@@ -137,14 +140,10 @@ fn parse(source: &str) -> Result<Module, Problem> {
     Ok(module)
 }
 
-fn set_overrides(module: &mut Module, settings: &Settings, notes: &mut Vec<String>) {
-    let mut sizes: Vec<_> = module
-        .entry_points
-        .iter()
-        .flat_map(|entry| entry.workgroup_size_overrides)
-        .flatten()
-        .flatten()
-        .collect();
+/// The overrides that an entry point's size is computed from.
+fn sizing(module: &Module, entry: &EntryPoint) -> Vec<Handle<Override>> {
+    let mut sizes: Vec<_> =
+        entry.workgroup_size_overrides.into_iter().flatten().flatten().collect();
     let mut in_size = Vec::new();
     while let Some(size) = sizes.pop() {
         match module.global_expressions[size] {
@@ -157,16 +156,35 @@ fn set_overrides(module: &mut Module, settings: &Settings, notes: &mut Vec<Strin
             _ => {}
         }
     }
+    in_size
+}
+
+/// Returns the overrides whose values are guesses.
+fn set_overrides(
+    module: &mut Module,
+    settings: &Settings,
+    notes: &mut Vec<String>,
+) -> Vec<Handle<Override>> {
+    let axes =
+        |entry: &EntryPoint| entry.workgroup_size_overrides.into_iter().flatten().flatten().count();
+    let in_size = module
+        .entry_points
+        .iter()
+        .flat_map(|entry| sizing(module, entry).into_iter().map(|handle| (handle, axes(entry))));
+    let (in_size, mut guessed): (Vec<_>, _) = (in_size.collect(), Vec::new());
     for (handle, constant) in module.overrides.iter_mut() {
+        let axes = in_size.iter().filter(|size| size.0 == handle).map(|size| size.1).max();
         let name = constant.name.clone().unwrap_or_default();
         let named = |given: &&(String, f64)| {
             given.0 == name || constant.id.is_some_and(|id| given.0 == id.to_string())
         };
         let value = match settings.overrides.iter().rfind(named) {
             Some(given) => given.1,
-            None if constant.init.is_none() && in_size.contains(&handle) => {
-                notes.push(format!("`{name}` has no default, and is taken to be {ASSUMED_SIZE}; set it with `--override {name}=VALUE`"));
-                ASSUMED_SIZE.into()
+            None if let (None, Some(axes)) = (constant.init, axes) => {
+                let size = ASSUMED_SIZES[axes - 1];
+                notes.push(format!("`{name}` has no default, and is taken to be {size}; set it with `--override {name}=VALUE`"));
+                guessed.push(handle);
+                size.into()
             }
             None => continue,
         };
@@ -179,6 +197,7 @@ fn set_overrides(module: &mut Module, settings: &Settings, notes: &mut Vec<Strin
         constant.init =
             Some(module.global_expressions.append(Expression::Literal(literal), Span::UNDEFINED));
     }
+    guessed
 }
 
 fn check(
@@ -187,26 +206,41 @@ fn check(
     notes: &mut Vec<String>,
 ) -> Result<Vec<Entry>, Problem> {
     let mut module = parse(source)?;
-    set_overrides(&mut module, settings, notes);
+    let guessed = set_overrides(&mut module, settings, notes);
     let directives = directives::find(source)?;
     let level = |lint, span: Span| {
         let local =
             span.to_range().and_then(|range| directives::level(&directives, lint, range.start));
-        local.or(settings.levels.iter().rfind(|given| given.0 == lint).map(|given| given.1))
+        let given = settings.levels.iter().rfind(|given| given.0 == lint).map(|given| given.1);
+        let is_strict = || {
+            settings.denies_warnings
+                || span
+                    .to_range()
+                    .is_some_and(|range| directives::denies_warnings(&directives, range.start))
+        };
+        local.or(given).or_else(|| is_strict().then_some(Level::Deny))
     };
-    let entries = module
-        .entry_points
-        .iter()
-        .filter(|entry| entry.stage == naga::ShaderStage::Compute)
-        .map(|entry| {
-            let mut options = Options::new(Dialect::Wgsl);
-            options.level = &level;
-            options.single_workgroup = settings
-                .single_workgroup
-                .unwrap_or_else(|| laneguard_check::unread_axes(&module, entry));
-            let report = laneguard_check::check(&module, entry, &options);
-            Entry { name: entry.name.clone(), single_workgroup: options.single_workgroup, report }
-        });
+    let entries =
+        module.entry_points.iter().filter(|entry| entry.stage == naga::ShaderStage::Compute).map(
+            |entry| {
+                let mut options = Options::new(Dialect::Wgsl);
+                options.level = &level;
+                options.single_workgroup = settings
+                    .single_workgroup
+                    .unwrap_or_else(|| laneguard_check::unread_axes(&module, entry));
+                options.grid_is_inferred = settings.single_workgroup.is_none();
+                options.size_is_guessed =
+                    sizing(&module, entry).iter().any(|size| guessed.contains(size));
+                let report = laneguard_check::check(&module, entry, &options);
+                let assumptions = assumptions::describe(&module, &options, &report);
+                Entry {
+                    name: entry.name.clone(),
+                    single_workgroup: options.single_workgroup,
+                    report,
+                    assumptions,
+                }
+            },
+        );
     let entries: Vec<Entry> = entries.collect();
     if entries.is_empty() {
         notes.push("there is no compute entry point to check".to_owned());

@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Blame, Fault, Findings, Kernel, data_race, relaxed_publish, ticket_order, torn_payload,
-    unproven_access,
+    Blame, Fault, Findings, Kernel, data_race, possible_race, relaxed_publish, ticket_order,
+    torn_payload, unproven_access,
 };
 use crate::analysis::Attempt;
 use crate::prover::Conflict;
 use crate::trace::{Access, Global, Site, Space};
-use crate::{Lint, witness};
+use crate::witness::{Extent, Licence};
+use crate::{Level, Lint};
 
 /// A buffer, or all of shared memory, between two barriers. Its races mostly have one fix.
 type Stretch = (Option<Global>, usize);
@@ -66,8 +67,29 @@ impl Reporter<'_, '_, '_, '_> {
             let kernel = &mut self.kernel;
             let fault =
                 lints.iter().find_map(|check| check(kernel, a, b).or_else(|| check(kernel, b, a)));
-            let Some(Fault { finding, accesses }) = fault.filter(|_| conflict.scenario.is_some())
-            else {
+            let judged = fault.and_then(|Fault { finding, accesses }| {
+                conflict.scenario.as_ref()?;
+                if finding.lint == Lint::TornPayload {
+                    return Some((finding, accesses));
+                }
+                let evidence = kernel.evidence(conflict, Licence::Atomics)?;
+                // An atomic that is waited on shows that the indices are meant to meet. One that only
+                // supplies them does not.
+                let indices =
+                    conflict.accesses.iter().flat_map(|&id| kernel.access(id).index.clone());
+                let supplies = kernel.flow.of_all(indices).contains(&accesses[0]);
+                let finding = match evidence.extent {
+                    Extent::RepeatedContents
+                        if supplies || !kernel.is_between(accesses[0], conflict) =>
+                    {
+                        return None;
+                    }
+                    Extent::SomeSizes => kernel.at_some_sizes(finding, &evidence),
+                    _ => finding,
+                };
+                Some((finding, accesses))
+            });
+            let Some((finding, accesses)) = judged else {
                 general.push(conflict);
                 continue;
             };
@@ -88,23 +110,45 @@ impl Reporter<'_, '_, '_, '_> {
         conflicts.sort_by_key(|conflict| {
             conflict.accesses.iter().all(|&id| self.kernel.access(id).action.writes())
         });
-        let (mut racy, mut work) = (BTreeSet::new(), 0);
-        conflicts.retain(|conflict| {
-            if self.is_covered(conflict) {
+        let (mut racy, mut possible) = (BTreeSet::new(), Vec::new());
+        conflicts.retain(|&conflict| {
+            let spans = conflict.accesses.map(|id| self.kernel.access(id).span);
+            if self.is_covered(conflict) || self.findings.allows(Lint::DataRace, spans) {
                 return false;
             }
-            let Some(witness) = witness::find(self.kernel.prover, conflict, &mut work) else {
+            let Some(evidence) = self.kernel.evidence(conflict, Licence::Contents) else {
                 return true;
             };
-            let stretches = conflict.accesses.map(|id| stretch(self.kernel.access(id)));
-            if stretches.iter().all(|stretch| racy.contains(stretch))
-                || self.findings.report(data_race::finding(&mut self.kernel, conflict, witness))
-            {
-                racy.extend(stretches);
-                self.covered.extend(self.sites(conflict));
+            if evidence.extent != Extent::Always {
+                possible.push((conflict, evidence));
+                return false;
             }
+            let stretches = conflict.accesses.map(|id| stretch(self.kernel.access(id)));
+            if !stretches.iter().all(|stretch| racy.contains(stretch)) {
+                // Whoever vouches for both accesses may know of a limit that the assertions omit.
+                let is_vouched_for = !evidence.is_plain
+                    && spans.iter().all(|&span| {
+                        self.findings.level(Lint::UnprovenAccess, span) == Some(Level::Allow)
+                    });
+                let finding = data_race::finding(&mut self.kernel, conflict, evidence.witness);
+                self.findings.report(if is_vouched_for { finding.as_warning() } else { finding });
+            }
+            racy.extend(stretches);
+            self.covered.extend(self.sites(conflict));
             false
         });
+        for (conflict, evidence) in possible {
+            let accesses = conflict.accesses.map(|id| self.kernel.access(id));
+            let (stretches, spans) = (accesses.map(stretch), accesses.map(|access| access.span));
+            if self.is_covered(conflict) || self.findings.allows(Lint::PossibleRace, spans) {
+                continue;
+            }
+            if !stretches.iter().all(|stretch| racy.contains(stretch)) {
+                self.findings.report(possible_race::finding(&mut self.kernel, conflict, evidence));
+            }
+            racy.extend(stretches);
+            self.covered.extend(self.sites(conflict));
+        }
         conflicts
     }
 
@@ -114,14 +158,14 @@ impl Reporter<'_, '_, '_, '_> {
             let global = self.kernel.access(conflict.accesses[0]).global;
             let spans = conflict.accesses.map(|id| self.kernel.access(id).span);
             if conflict.scenario.is_none() && warned.contains(&global)
-                || self.findings.allows(Lint::DataRace, &spans)
                 || self.is_covered(conflict)
+                || self.findings.allows(Lint::UnprovenAccess, spans)
             {
                 continue;
             }
             let allowed = |cause: &Access| self.blame.allowed.get(&cause.site).copied();
             let allowed = self.causes(conflict).find_map(allowed);
-            if self.findings.report(unproven_access::finding(&self.kernel, conflict, allowed)) {
+            if self.findings.report(unproven_access::finding(&mut self.kernel, conflict, allowed)) {
                 self.covered.extend(self.sites(conflict));
                 warned.insert(global);
             }

@@ -6,6 +6,22 @@ use crate::prover::{Conflict, Scenario};
 use crate::trace::{Access, Path, Scope};
 use crate::{Finding, Lint, Witness};
 
+/// A message stands at the read, if there is one, and otherwise at the later write.
+pub(super) fn ordered<'k>(kernel: &'k Kernel<'_, '_>, conflict: &Conflict) -> [&'k Access; 2] {
+    let [first, second] = conflict.accesses.map(|id| kernel.access(id));
+    if first.action.writes() { [second, first] } else { [first, second] }
+}
+
+pub(super) fn place(
+    kernel: &Kernel<'_, '_>,
+    [here, other]: [&Access; 2],
+    witness: &Witness,
+) -> String {
+    let index =
+        (0..here.index.len().min(other.index.len())).map(|at| witness.index.get(at).copied());
+    kernel.context.location(here, index)
+}
+
 pub(super) fn finding(
     kernel: &mut Kernel<'_, '_>,
     conflict: &Conflict,
@@ -14,18 +30,13 @@ pub(super) fn finding(
     let among_workgroups = witness.threads[0].workgroup != witness.threads[1].workgroup
         || kernel.prover.may_meet_across_workgroups(conflict.accesses);
     let (context, terms) = (kernel.context, &kernel.trace().terms);
-    let [mut other, mut here] = conflict.accesses.map(|id| kernel.access(id));
-    // The message stands at the read, if there is one, and otherwise at the later write.
-    if other.action.writes() {
-        witness.threads.reverse()
-    } else {
-        (here, other) = (other, here)
+    let [here, other] = ordered(kernel, conflict);
+    if kernel.access(conflict.accesses[0]).action.writes() {
+        witness.threads.reverse();
     }
     let across = witness.threads[0].workgroup != witness.threads[1].workgroup;
     let [me, rival] = witness.threads.map(|thread| context.thread_name(terms, thread, across));
-    let index =
-        (0..here.index.len().min(other.index.len())).map(|at| witness.index.get(at).copied());
-    let place = context.location(here, index);
+    let place = place(kernel, [here, other], &witness);
     let verb = if here.action.writes() { "write" } else { "read" };
     let (message, label) = match here.site == other.site {
         true => (

@@ -1,56 +1,101 @@
 //! Only some threads may reach a barrier or collective. See `lints/divergent_barrier.md`.
 
+use naga::Span;
+
 use super::Findings;
 use crate::uniformity::{Collective, Divergence, Source};
-use crate::{Finding, Lint, Uniformity};
+use crate::{Context, Dialect, Finding, Level, Lint};
 
-pub(crate) fn check(uniformity: &Uniformity, findings: &mut Findings<'_>) {
+pub(crate) fn barriers(divergences: &[Divergence], findings: &mut Findings<'_>) {
     let context = findings.context;
-    let mut branches = Vec::new();
-    for Divergence { span, collective, branch, source: (source, why) } in uniformity.divergences() {
-        if branches.contains(&branch) {
-            continue;
-        }
-        let (what, effect) = match collective {
-            Collective::Barrier => (
-                "barrier",
-                "those that get here wait for others that may never come, which can hang the GPU; browsers refuse the shader",
-            ),
-            Collective::Subgroup => (
-                "subgroup operation",
-                "its result then depends on which threads happen to run together",
-            ),
+    report(divergences, findings, |divergence| {
+        let effect = "those that get here wait for others that may never come, which can hang the GPU; browsers refuse the shader";
+        Some(finding(context, divergence, ["threads of a workgroup", "barrier"]).note(effect))
+    });
+}
+
+/// `parted` has, for each size of subgroup, the operations that its lanes may not run together.
+/// Returns whether that excuses some operation which a workgroup does not run together.
+pub(crate) fn meetings(
+    divergences: &[Divergence],
+    parted: &[(u32, Vec<Span>)],
+    findings: &mut Findings<'_>,
+) -> bool {
+    let context = findings.context;
+    report(divergences, findings, |divergence| {
+        let sizes = parted.iter().filter(|(_, spans)| spans.contains(&divergence.span));
+        let sizes: Vec<u32> = sizes.map(|&(size, _)| size).collect();
+        let level = match divergence.collective {
+            Collective::Subgroup(Some(level)) | Collective::Vote(Some(level)) => level,
+            Collective::Vote(None) if context.options.dialect == Dialect::Wgsl => Level::Warn,
+            _ if sizes.len() < parted.len() => Level::Warn,
+            _ => Level::Deny,
         };
-        let broadcast = context.say("`t.broadcast(value)`", "`workgroupUniformLoad`");
-        let (cause, help) = match why {
-            Source::ThreadId => (
-                "this depends on the thread's id",
-                format!(
-                    "let every thread reach the {what}: guard the work before and after it instead, and leave early only after the last one"
-                ),
-            ),
-            Source::Memory | Source::Subgroup => (
-                "threads may disagree on this",
-                format!(
-                    "if the whole workgroup should decide alike, take one thread's value with {broadcast}; otherwise move the {what} out of the branch"
-                ),
-            ),
-        };
-        let mut finding = Finding::new(
-            Lint::DivergentBarrier,
-            span,
-            format!("only some threads of a workgroup may reach this {what}"),
-            "all must reach it together",
+        let size = sizes.first().filter(|_| level != Level::Allow)?;
+        let mut finding =
+            finding(context, divergence, ["lanes of a subgroup", "subgroup operation"])
+                .note("its result then depends on which threads happen to run together");
+        finding.notes.extend(
+            (sizes.len() < parted.len())
+                .then(|| format!("this happens where a subgroup has {size} lanes")),
         );
-        finding = finding.with(branch.unwrap_or_default(), cause);
-        if why == Source::Memory && Some(source) != branch {
-            finding = finding.with(
-                source,
-                "each thread reads this for itself, and writable memory may change in between",
-            );
-        }
-        if findings.report(finding.note(effect).help(help)) {
-            branches.push(branch);
+        finding.help += context.say("", "; if it is meant for just the lanes that get here, say so with `diagnostic(off, subgroup_uniformity);`");
+        Some(Finding { level, ..finding })
+    });
+    let is_checked = |of: &&Divergence| {
+        !matches!(
+            of.collective,
+            Collective::Subgroup(Some(Level::Allow)) | Collective::Vote(Some(Level::Allow))
+        )
+    };
+    divergences
+        .iter()
+        .filter(is_checked)
+        .any(|of| parted.iter().all(|(_, spans)| !spans.contains(&of.span)))
+}
+
+/// Reports the first finding under each branch.
+fn report(
+    divergences: &[Divergence],
+    findings: &mut Findings<'_>,
+    judge: impl Fn(&Divergence) -> Option<Finding>,
+) {
+    let mut branches = Vec::new();
+    for divergence in divergences {
+        if !branches.contains(&divergence.branch)
+            && judge(divergence).is_some_and(|finding| findings.report(finding))
+        {
+            branches.push(divergence.branch);
         }
     }
+}
+
+fn finding(context: &Context<'_>, divergence: &Divergence, [who, what]: [&str; 2]) -> Finding {
+    let Divergence { span, branch, source: (source, why), .. } = *divergence;
+    let broadcast = context.say("`t.broadcast(value)`", "`workgroupUniformLoad`");
+    let (cause, help) = match why {
+        Source::ThreadId => (
+            "this depends on the thread's id",
+            format!(
+                "let every thread reach the {what}: guard the work before and after it instead, and leave early only after the last one"
+            ),
+        ),
+        Source::Memory | Source::Subgroup => (
+            "threads may disagree on this",
+            format!(
+                "if the whole workgroup should decide alike, take one thread's value with {broadcast}; otherwise move the {what} out of the branch"
+            ),
+        ),
+    };
+    let message = format!("only some {who} may reach this {what}");
+    let mut finding =
+        Finding::new(Lint::DivergentBarrier, span, message, "all must reach it together")
+            .with(branch.unwrap_or_default(), cause);
+    if why == Source::Memory && Some(source) != branch {
+        finding = finding.with(
+            source,
+            "each thread reads this for itself, and writable memory may change in between",
+        );
+    }
+    finding.help(help)
 }

@@ -69,9 +69,7 @@ impl Search<'_> {
                 top_bit(mask) == Some(true) && self.has_raw_bits(bits)
             }
             Node::Binary(Op::Or | Op::Add, _, mask) if top_bit(mask) == Some(true) => false,
-            Node::Binary(Op::Div | Op::Mul, bits, _) | Node::AtLane(bits, _) => {
-                self.has_raw_bits(bits)
-            }
+            Node::Binary(Op::Div | Op::Mul, bits, _) | Node::At(bits, _) => self.has_raw_bits(bits),
             Node::Binary(
                 Op::Or | Op::Add | Op::Min | Op::Max | Op::MinSigned | Op::MaxSigned,
                 a,
@@ -176,7 +174,7 @@ impl Search<'_> {
                 self.conditions.pop();
                 return both;
             }
-            Node::AtLane(inner, _) => return self.not_negative(inner),
+            Node::At(inner, _) => return self.not_negative(inner),
             Node::Memory(global, ..) => {
                 return self.all_writes(global, Self::not_negative) == Some(true);
             }

@@ -1,14 +1,14 @@
 //! The questions that lints ask of a kernel.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use super::flow::Flow;
+use super::{possible_race, remedy};
 use crate::prover::{Conflict, Prover, SitePair, sites};
 use crate::trace::{Access, AccessId, Action, Term, Trace, Update};
-use crate::{Context, witness};
-
-/// The most writes that are tried against a store which the prover did not get to.
-const MAX_RIVALS: usize = 4;
+use crate::witness::{self, Evidence, Extent, Licence};
+use crate::{Context, Finding};
 
 /// What a lint looks at.
 pub(super) struct Kernel<'k, 'a> {
@@ -17,10 +17,15 @@ pub(super) struct Kernel<'k, 'a> {
     pub flow: Flow,
     /// The atomic accesses that are checked.
     pub atomics: Vec<AccessId>,
-    /// The pairs of atomic sites with a conditional barrier between, that no launch was seen to skip.
-    doubtful: BTreeSet<SitePair>,
-    /// The pairs seen to run at once, which stand even if the budget ran out on others.
-    shown: BTreeSet<SitePair>,
+    /// The pairs of atomic sites that do not count as contended: those with a conditional barrier
+    /// between that no launch was seen to skip, and those that a lint has set aside.
+    pub doubtful: BTreeSet<SitePair>,
+    /// For each pair of atomic sites that was looked into, where it was seen to meet.
+    sightings: BTreeMap<SitePair, Option<Rc<Evidence>>>,
+    /// What the search for witnesses has spent.
+    work: usize,
+    /// What is left for the search for remedies.
+    pub advice_steps: usize,
 }
 
 impl<'k, 'a> Kernel<'k, 'a> {
@@ -37,56 +42,85 @@ impl<'k, 'a> Kernel<'k, 'a> {
             prover,
             atomics,
             doubtful: BTreeSet::new(),
-            shown: BTreeSet::new(),
+            sightings: BTreeMap::new(),
+            work: 0,
+            advice_steps: remedy::MAX_STEPS,
         }
     }
 
     pub fn doubt(&mut self, overlaps: &[Conflict]) {
-        let mut work = 0;
-        for overlap in overlaps {
-            let pair = sites(self.access(overlap.accesses[0]), self.access(overlap.accesses[1]));
-            if self.shown.contains(&pair) || witness::can_coincide(self.prover, overlap, &mut work)
+        let mut shown = BTreeSet::new();
+        for overlap in overlaps.iter().filter(|overlap| overlap.scenario.is_some()) {
+            let pair = self.sites(overlap.accesses);
+            if shown.contains(&pair) || witness::can_coincide(self.prover, overlap, &mut self.work)
             {
-                self.shown.insert(pair);
+                shown.insert(pair);
                 self.doubtful.remove(&pair);
             } else {
                 self.doubtful.insert(pair);
             }
         }
-        for overlap in overlaps.iter().filter(|overlap| overlap.scenario.is_none()) {
-            self.seek_rival(overlap.accesses[0], &mut work);
-        }
     }
 
-    /// For a store that the prover ran out of steps on, looks for a write seen to run beside it.
-    fn seek_rival(&mut self, id: AccessId, work: &mut usize) {
-        if !self.overwrites(id) {
-            return;
+    pub fn sites(&self, [a, b]: [AccessId; 2]) -> SitePair {
+        sites(self.access(a), self.access(b))
+    }
+
+    pub fn evidence(&mut self, conflict: &Conflict, licence: Licence) -> Option<Evidence> {
+        witness::find(self.prover, conflict, licence, &mut self.work)
+    }
+
+    /// The strongest evidence that two atomics run at once on one cell.
+    pub fn sighting(
+        &mut self,
+        [a, b]: [AccessId; 2],
+        overlaps: &[Conflict],
+    ) -> Option<Rc<Evidence>> {
+        let (pair, accesses) = (self.sites([a, b]), [a.min(b), a.max(b)]);
+        if let Some(known) = self.sightings.get(&pair) {
+            return known.clone();
         }
-        let mut tried = BTreeSet::new();
-        let mut others = [&[id], &self.atomics[..]].concat();
-        others.retain(|&other| {
-            let access = self.access(other);
-            access.action.writes() && self.same_cell(id, other) && tried.insert(access.site)
-        });
-        for other in others.into_iter().take(MAX_RIVALS) {
-            let accesses = [id.min(other), id.max(other)];
-            let at = accesses.map(|id| self.access(id).at);
-            let (space, trace) = (self.access(id).space, &mut self.prover.trace);
-            let mut scenarios = trace.within_workgroup(at, space);
-            if self.prover.spans_workgroups(space) {
-                scenarios.insert(0, self.prover.trace.across_workgroups(at));
-            }
-            let mut conflicts = scenarios
-                .into_iter()
-                .map(|scenario| Conflict { accesses, scenario: Some(scenario) });
-            if conflicts.any(|conflict| witness::find(self.prover, &conflict, work).is_some()) {
-                let pair = sites(self.access(id), self.access(other));
-                self.doubtful.remove(&pair);
-                self.shown.insert(pair);
-                return;
+        // The prover stops at the first scenario that it fails on, and may have run out of steps.
+        let (at, space) = (accesses.map(|id| self.access(id).at), self.access(a).space);
+        let mut scenarios = self.prover.trace.within_workgroup(at, space);
+        scenarios.extend(
+            self.prover.spans_workgroups(space).then(|| self.prover.trace.across_workgroups(at)),
+        );
+        let listed = overlaps
+            .iter()
+            .filter(|overlap| overlap.scenario.is_some() && self.sites(overlap.accesses) == pair)
+            .cloned();
+        let conflicts: Vec<Conflict> = listed
+            .chain(
+                scenarios
+                    .into_iter()
+                    .map(|scenario| Conflict { accesses, scenario: Some(scenario) }),
+            )
+            .collect();
+        let mut best: Option<Evidence> = None;
+        for conflict in &conflicts {
+            let found = self.evidence(conflict, Licence::Atomics);
+            best = best.into_iter().chain(found).min_by_key(|evidence| evidence.extent);
+            if best.as_ref().is_some_and(|best| best.extent <= Extent::NearlyAnyContents) {
+                break;
             }
         }
+        self.sightings.entry(pair).or_insert(best.map(Rc::new)).clone()
+    }
+
+    /// Makes a warning of a mistake that only particular sizes show.
+    pub fn at_some_sizes(&self, finding: Finding, evidence: &Evidence) -> Finding {
+        let when = possible_race::circumstances(self, evidence);
+        finding
+            .as_warning()
+            .note(format!("two threads use one cell {when}, though not in every launch"))
+    }
+
+    /// Whether an atomic's cell is written after a conflict's write, and may be looked at meanwhile.
+    pub fn is_between(&self, look: AccessId, conflict: &Conflict) -> bool {
+        let mut writes =
+            conflict.accesses.into_iter().filter(|&id| self.access(id).action.writes());
+        writes.any(|write| self.rivals(look).any(|signal| signal > write))
     }
 
     pub fn trace(&self) -> &Trace {
@@ -122,7 +156,6 @@ impl<'k, 'a> Kernel<'k, 'a> {
             let (a, b) = (self.access(id), self.access(other));
             a.global == b.global
                 && b.action.writes()
-                && (self.prover.contended.is_some() || self.shown.contains(&sites(a, b)))
                 && self.prover.may_overlap(a, b)
                 && !self.doubtful.contains(&sites(a, b))
         })

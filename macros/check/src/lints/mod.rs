@@ -11,7 +11,9 @@ mod float_bits_order;
 mod flow;
 mod kernel;
 mod lost_update;
+mod possible_race;
 mod relaxed_publish;
+mod remedy;
 mod reread_atomic;
 mod retry;
 mod spin_wait;
@@ -26,7 +28,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::prover::{Conflict, Prover};
 use crate::trace::{AccessId, Site};
-use crate::{Finding, Lint};
+use crate::witness::Extent;
+use crate::{Finding, Level, Lint};
 pub(crate) use conflicts::conflicts;
 pub(crate) use findings::Findings;
 use kernel::Kernel;
@@ -46,22 +49,78 @@ pub(crate) struct Blame {
     allowed: BTreeMap<Site, Lint>,
 }
 
+type Check = fn(&mut Kernel<'_, '_>, AccessId) -> Option<Fault>;
+
+/// The most pairs of atomics that are looked into for one finding.
+const MAX_PAIRS: usize = 6;
+
+/// Runs a lint on an access. A mistake that needs two threads at one cell is an error only if they
+/// were seen there.
+fn judge(
+    kernel: &mut Kernel<'_, '_>,
+    check: Check,
+    id: AccessId,
+    overlaps: &[Conflict],
+) -> Option<Fault> {
+    let (mut fault, mut weak, mut set_aside) = (check(kernel, id)?, None, Vec::new());
+    let needed = match fault.finding.lint {
+        Lint::UnorderedAtomic => Extent::NearlyAnyContents,
+        Lint::LostUpdate | Lint::CheckThenAct | Lint::RereadAtomic | Lint::SwapAsCas => {
+            Extent::RepeatedContents
+        }
+        _ => return Some(fault),
+    };
+    let verdict = loop {
+        let rival = match (fault.finding.lint, &fault.accesses[..]) {
+            (Lint::UnorderedAtomic | Lint::RereadAtomic, &[a, b]) => Some([a, b]),
+            _ => fault.accesses.iter().find_map(|&own| Some([own, kernel.rivals(own).next()?])),
+        };
+        let Some(pair) = rival else { break Some(fault) };
+        let evidence = kernel.sighting(pair, overlaps);
+        if evidence.as_ref().is_some_and(|evidence| evidence.extent <= needed) {
+            break Some(fault);
+        }
+        let evidence = evidence.filter(|evidence| evidence.extent == Extent::SomeSizes);
+        if weak
+            .as_ref()
+            .is_none_or(|(_, _, known): &(_, _, Option<_>)| known.is_none() && evidence.is_some())
+        {
+            weak = Some((fault, pair, evidence));
+        }
+        set_aside.push(kernel.sites(pair));
+        kernel.doubtful.insert(kernel.sites(pair));
+        match check(kernel, id).filter(|_| set_aside.len() < MAX_PAIRS) {
+            Some(next) => fault = next,
+            None => break None,
+        }
+    };
+    set_aside.iter().for_each(|pair| _ = kernel.doubtful.remove(pair));
+    verdict.or_else(|| {
+        let (Fault { finding, accesses }, pair, evidence) = weak?;
+        let finding = match evidence {
+            Some(evidence) => kernel.at_some_sizes(finding, &evidence),
+            None => unproven_access::of_atomics(kernel, finding, pair),
+        };
+        Some(Fault { finding, accesses })
+    })
+}
+
 /// Runs the lints on atomics.
 pub(crate) fn atomics(
     prover: &mut Prover<'_>,
     overlaps: &[Conflict],
     findings: &mut Findings<'_>,
 ) -> Blame {
-    let lints: [fn(&mut Kernel<'_, '_>, AccessId) -> Option<Fault>; 9] = [
-        swap_as_cas::check,
-        spin_wait::check,
-        weak_cas::check,
-        atomic_in_cas::check,
-        lost_update::check,
-        check_then_act::check,
-        reread_atomic::check,
-        unordered_atomic::check,
-        float_bits_order::check,
+    let lints: [(Lint, Check); 9] = [
+        (Lint::SwapAsCas, swap_as_cas::check),
+        (Lint::SpinWait, spin_wait::check),
+        (Lint::WeakCas, weak_cas::check),
+        (Lint::AtomicInCas, atomic_in_cas::check),
+        (Lint::LostUpdate, lost_update::check),
+        (Lint::CheckThenAct, check_then_act::check),
+        (Lint::RereadAtomic, reread_atomic::check),
+        (Lint::UnorderedAtomic, unordered_atomic::check),
+        (Lint::FloatBitsOrder, float_bits_order::check),
     ];
     let (mut covered, mut blame) = (BTreeSet::new(), Blame::default());
     if !prover.trace.accesses.iter().any(|access| access.action.is_atomic()) {
@@ -69,20 +128,22 @@ pub(crate) fn atomics(
     }
     let mut kernel = Kernel::new(prover);
     kernel.doubt(overlaps);
-    for check in lints {
+    for (lint, check) in lints {
         for id in kernel.atomics.clone() {
             if covered.contains(&kernel.access(id).site) {
                 continue;
             }
-            let Some(Fault { finding, accesses }) = check(&mut kernel, id) else { continue };
+            let Some(Fault { finding, accesses }) = judge(&mut kernel, check, id, overlaps) else {
+                continue;
+            };
             let sites: Vec<Site> = accesses.iter().map(|&id| kernel.access(id).site).collect();
-            let lint = finding.lint;
             if lint == Lint::UnorderedAtomic && sites.iter().any(|site| covered.contains(site)) {
                 continue;
             }
-            if !findings.report(finding) {
+            let is_error = finding.level == Level::Deny;
+            if findings.allows(lint, finding.spans()) || !findings.report(finding) {
                 blame.allowed.extend(sites.iter().map(|&site| (site, lint)));
-            } else if findings.has_error() {
+            } else if is_error {
                 blame.reported.extend(&sites);
             }
             covered.extend(sites);

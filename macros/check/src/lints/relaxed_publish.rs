@@ -1,7 +1,7 @@
 //! Plain data is handed to another thread through an atomic. See `lints/relaxed_publish.md`.
 
 use super::{Fault, Kernel};
-use crate::trace::{Access, AccessId, Action, Term, Trace, Update};
+use crate::trace::{Access, AccessId, Action, Space, Term, Trace, Update};
 use crate::{Finding, Lint};
 
 /// Whether an access may run while a flag that a load looked at is still clear.
@@ -21,6 +21,13 @@ fn runs_when_clear(kernel: &mut Kernel<'_, '_>, id: AccessId, look: AccessId) ->
         })
 }
 
+/// Whether a barrier lies between an atomic and a use of shared memory. What the atomic saw is then
+/// published by that barrier, and any race has another cause.
+fn is_fenced(kernel: &Kernel<'_, '_>, look: AccessId, user: AccessId) -> bool {
+    let (look, user) = (kernel.access(look), kernel.access(user));
+    user.space == Space::Shared && look.at.segment < user.at.segment
+}
+
 pub(super) fn check(kernel: &mut Kernel<'_, '_>, user: AccessId, write: AccessId) -> Option<Fault> {
     let mut early_outs = kernel.flow.reliance(kernel.trace(), user);
     early_outs.retain(|&look| runs_when_clear(kernel, user, look));
@@ -30,7 +37,11 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, user: AccessId, write: AccessId
     let updates = receiver.action.writes()
         || receiver.index == sender.index && receiver.at.guards == sender.at.guards;
     let claimed = kernel.flow.deciding(trace, write);
-    let mut looks = kernel.flow.reliance(trace, user).into_iter().filter(|&look| look < user);
+    let mut looks = kernel
+        .flow
+        .reliance(trace, user)
+        .into_iter()
+        .filter(|&look| look < user && !is_fenced(kernel, look, user));
     let (look, signal) = looks.find_map(|look| {
         let signals = |&id: &AccessId| {
             let signal = kernel.access(id);
@@ -47,8 +58,8 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, user: AccessId, write: AccessId
             let raises = signal.action == Action::Update(Update::Or)
                 || kernel.overwrites(id) && trace.terms.as_constant(signal.value) > Some(0);
             signal.action.writes()
+                && kernel.prover.may_overlap(signal, kernel.access(look))
                 && !(raises && early_outs.contains(&look))
-                && !trace.apart(signal, kernel.access(look))
                 && (follows && unlocks || claims)
         };
         Some((look, kernel.atomics.iter().copied().find(signals)?))

@@ -1,6 +1,6 @@
 //! A loop needs another thread to move. See `lints/spin_wait.md`.
 
-use super::flow::as_test;
+use super::flow::{Test, as_test};
 use super::retry::Retry;
 use super::{Fault, Kernel};
 use crate::trace::{AccessId, Action, Input, Node, Op, Symbol, Term, Update};
@@ -112,8 +112,8 @@ fn outcomes(kernel: &mut Kernel<'_, '_>, retry: &Retry, inside: &[AccessId]) -> 
     let mut tests = trace.terms.reach(&roots, |term| trace.varies(term, retry.of));
     tests.retain(|&term| {
         let on_cell =
-            |operand| kernel.sources(operand).iter().any(|source| inside.contains(source));
-        as_test(trace, term).is_some() && on_cell(term) && forced.iter().all(|pair| pair.0 != term)
+            |test: Test| test.operands.iter().any(|&operand| is_made_of(kernel, operand, inside));
+        as_test(trace, term).is_some_and(on_cell) && forced.iter().all(|pair| pair.0 != term)
     });
     tests.sort_unstable();
     tests.truncate(MAX_TESTS);
@@ -126,6 +126,23 @@ fn outcomes(kernel: &mut Kernel<'_, '_>, retry: &Retry, inside: &[AccessId]) -> 
             .collect()
     };
     (0..1 << tests.len()).map(outcome).collect()
+}
+
+/// Whether a value is made of what some atomics found. A count of their failures is not.
+fn is_made_of(kernel: &Kernel<'_, '_>, value: Term, atomics: &[AccessId]) -> bool {
+    let terms = &kernel.trace().terms;
+    let (mut pending, mut seen) = (vec![value], naga::FastHashSet::default());
+    while let Some(term) = pending.pop() {
+        match terms[term].node {
+            _ if terms[term].newest == 0 || !seen.insert(term) => {}
+            _ if kernel.flow.data(term).iter().any(|source| atomics.contains(source)) => {
+                return true;
+            }
+            Node::Select(_, yes, no) => pending.extend([yes, no]),
+            node => terms.each_operand(node, |operand| pending.push(operand)),
+        }
+    }
+    false
 }
 
 fn may_run(kernel: &mut Kernel<'_, '_>, id: AccessId, outcome: &Outcome) -> bool {
@@ -220,13 +237,11 @@ fn drops_work(kernel: &Kernel<'_, '_>, retry: &Retry, inside: &[AccessId]) -> bo
     let writes =
         (of.accesses.start..trace.accesses.len()).filter(|&id| trace.accesses[id].action.writes());
     let conditions = writes.map(|id| {
-        kernel
-            .guards(id)
-            .into_iter()
-            .filter(|&guard| polled(guard) || counted(guard))
-            .collect::<Vec<_>>()
+        let mut guards = kernel.guards(id);
+        guards.retain(|&guard| polled(guard) || counted(guard));
+        Some(guards).filter(|guards| !guards.is_empty() || polled(kernel.access(id).value))
     });
-    let conditions: Vec<Vec<Term>> = conditions.filter(|guards| !guards.is_empty()).collect();
+    let conditions: Vec<Vec<Term>> = conditions.flatten().collect();
     let everywhere = |guard: &Term| conditions.iter().all(|guards| guards.contains(guard));
     conditions.first().is_some_and(|guards| guards.iter().any(everywhere))
 }

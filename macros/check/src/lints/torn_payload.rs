@@ -2,7 +2,7 @@
 //! `lints/torn_payload.md`.
 
 use super::{Fault, Kernel};
-use crate::trace::{AccessId, Action, Scope, Update};
+use crate::trace::{AccessId, Action, Update};
 use crate::{Finding, Lint};
 
 pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId, other: AccessId) -> Option<Fault> {
@@ -15,7 +15,7 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId, other: AccessId) 
             !test.equality
                 && !kernel.flow.all(exchange.expected).is_empty()
                 && test.operands.iter().any(|&operand| {
-                    trace.terms[operand].scope == Scope::Thread
+                    trace.terms[operand].scope.is_per_thread()
                         && kernel.flow.all(operand).is_empty()
                         && trace
                             .terms
@@ -41,7 +41,7 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId, other: AccessId) 
             cell.iter().flat_map(|&key| trace.terms.sum(key).parts).map(|part| part.0).collect();
         parts
             .iter()
-            .all(|part| trace.terms[part.0].scope != Scope::Thread || keys.contains(&part.0))
+            .all(|part| !trace.terms[part.0].scope.is_per_thread() || keys.contains(&part.0))
     };
     write.index.iter().all(follows).then_some(())?;
     let (payload, key) = (kernel.cell(id), kernel.cell(best));

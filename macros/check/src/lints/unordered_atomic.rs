@@ -5,9 +5,36 @@ use super::{Fault, Kernel};
 use crate::trace::{Access, AccessId, Action, Input, Node, Op, Scope, Space, Term, Update};
 use crate::{Finding, Lint};
 
+/// A write that an access is not ordered with.
+struct Rival {
+    other: AccessId,
+    /// False if the code also has the look of a protocol that the lint cannot follow to its end.
+    is_sure: bool,
+}
+
+/// The first rival of an access that is surely wrong, or else the first that may be.
+fn worst_rival(
+    kernel: &Kernel<'_, '_>,
+    id: AccessId,
+    is_sure: impl Fn(AccessId) -> Option<bool>,
+) -> Option<Rival> {
+    let rivals =
+        kernel.rivals(id).filter_map(|other| Some(Rival { other, is_sure: is_sure(other)? }));
+    rivals.min_by_key(|rival| !rival.is_sure)
+}
+
+/// The constant that a value is marked with, as in `sum | READY`.
+fn mark(kernel: &Kernel<'_, '_>, value: Term) -> Option<u32> {
+    let terms = &kernel.trace().terms;
+    match terms[value].node {
+        Node::Binary(Op::Or | Op::Add, _, mark) => terms.as_constant(mark),
+        _ => None,
+    }
+}
+
 pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> {
     let cell = kernel.cell(id);
-    let (other, message, label, note) = match kernel.access(id).action {
+    let (Rival { other, is_sure }, message, label, note) = match kernel.access(id).action {
         Action::Load => (
             early_read(kernel, id)?,
             format!("`{cell}` is read here while other threads may still be updating it"),
@@ -41,7 +68,10 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> 
     let finding = Finding::new(Lint::UnorderedAtomic, access.span, message, label);
     let finding =
         finding.with(kernel.access(other).span, "another thread may be here").note(note).help(help);
-    Some(Fault { finding, accesses: vec![id, other] })
+    Some(Fault {
+        finding: if is_sure { finding } else { finding.as_warning() },
+        accesses: vec![id, other],
+    })
 }
 
 /// Whether a store gives its cell one value for all, whatever the thread has read.
@@ -61,32 +91,46 @@ fn is_unconditional(kernel: &Kernel<'_, '_>, id: AccessId) -> bool {
     let guards = kernel.guards(id);
     guards.iter().all(|&guard| {
         terms[guard].input < Input::Data
-            || kernel.access(id).space == Space::Shared && terms[guard].scope < Scope::Thread
+            || kernel.access(id).space == Space::Shared && !terms[guard].scope.is_per_thread()
     })
 }
 
 /// The update that a store or swap may erase, or come too early for.
-fn late_reset(kernel: &Kernel<'_, '_>, id: AccessId) -> Option<AccessId> {
-    let (store, trace) = (kernel.access(id), kernel.trace());
+fn late_reset(kernel: &Kernel<'_, '_>, id: AccessId) -> Option<Rival> {
+    let store = kernel.access(id);
     if !kernel.overwrites(id) || owns_cell(kernel, id) {
         return None;
     }
     if kernel.flow.is_used(id) {
-        return early_drain(kernel, id);
+        return early_drain(kernel, id).map(|other| Rival { other, is_sure: true });
     }
-    let tagged = matches!(trace.terms[store.value].node, Node::Binary(Op::Or | Op::Add, _, tag) if trace.terms.as_constant(tag) >= Some(1 << 24));
-    kernel.rivals(id).find(|&other| {
+    // A marked store moves its cell on to a later state, if loads tell the states apart.
+    let is_marked = mark(kernel, store.value).is_some();
+    let tells_marks = |&load: &AccessId| {
+        kernel.access(load).action == Action::Load
+            && !kernel.trace().apart(kernel.access(load), store)
+            && kernel
+                .flow
+                .tests_of(load)
+                .any(|(test, _)| looks_for_tag(kernel, load, &test, Action::Update(Update::Max)))
+    };
+    let is_state = is_marked && kernel.atomics.iter().any(tells_marks);
+    worst_rival(kernel, id, |other| {
         let rival = kernel.access(other);
         match rival.action {
             Action::Update(Update::Or | Update::Max | Update::Min | Update::And)
                 if rival.value == store.value =>
             {
-                false
+                None
             }
-            Action::Update(Update::Max) | Action::Exchange(_) if tagged => false,
-            Action::Update(_) => true,
-            Action::Exchange(_) => is_unconditional(kernel, id),
-            _ => initialises(kernel, id) && rival.site != store.site && rival.value != store.value,
+            Action::Update(Update::Max) | Action::Exchange(_) if is_state => None,
+            Action::Update(Update::Max) => Some(!is_marked),
+            Action::Update(_) => Some(true),
+            Action::Exchange(_) => is_unconditional(kernel, id).then_some(!is_marked),
+            _ => {
+                (initialises(kernel, id) && rival.site != store.site && rival.value != store.value)
+                    .then_some(true)
+            }
         }
     })
 }
@@ -138,8 +182,10 @@ struct Uses {
     validated: bool,
     /// It is written, or used as an index.
     as_data: bool,
-    /// It decides whether the cell is written.
+    /// It decides whether its own cell is written, before any barrier.
     pre_test: bool,
+    /// It decides whether some cell of its variable is written.
+    decides_write: bool,
 }
 
 fn uses(kernel: &Kernel<'_, '_>, load: AccessId) -> Uses {
@@ -156,7 +202,11 @@ fn uses(kernel: &Kernel<'_, '_>, load: AccessId) -> Uses {
         };
         uses.validated |=
             here && validates && (decides || flow.of_all(access.operands()).contains(&load));
-        uses.pre_test |= here && decides;
+        uses.decides_write |= here && decides;
+        uses.pre_test |= decides
+            && access.at.segment == kernel.access(load).at.segment
+            && (kernel.same_cell(id, load)
+                || here && matches!(access.action, Action::Update(_) | Action::Exchange(_)));
         let echoes = kernel.same_cell(id, load)
             && matches!(
                 access.action,
@@ -201,16 +251,31 @@ fn looks_for_tag(kernel: &Kernel<'_, '_>, load: AccessId, test: &Test, write: Ac
                 if ops.contains(&op) && terms.as_constant(b).is_some() == to_constant)
         })
     };
-    let high = |term| terms.as_constant(term) >= Some(1 << 16);
+    // A threshold tells marked words from others if some write puts in such a mark.
+    let writes = kernel
+        .atomics
+        .iter()
+        .map(|&id| kernel.access(id))
+        .filter(|access| access.action.writes() && access.global == kernel.access(load).global);
+    let marks: Vec<u32> = writes
+        .filter_map(|write| {
+            mark(kernel, write.value).or(terms.as_constant(write.value).filter(|&value| value > 1))
+        })
+        .collect();
+    let is_mark = |term| {
+        terms
+            .as_constant(term)
+            .is_some_and(|limit| marks.iter().any(|&mark| mark.abs_diff(limit) <= 1))
+    };
     let masks = test.bit
-        || test.operands.into_iter().any(high) && !test.equality
+        || test.operands.into_iter().any(is_mark) && !test.equality
         || applies([Op::And, Op::Div], true);
     // A tag is read off the word itself, not off a sum that the word went into.
     !applies([Op::Add, Op::Sub], false) && (masks || !matches!(write, Action::Update(_)))
 }
 
 /// The write that a load may miss or see too soon, if the load is taken for a final value.
-fn early_read(kernel: &Kernel<'_, '_>, load: AccessId) -> Option<AccessId> {
+fn early_read(kernel: &Kernel<'_, '_>, load: AccessId) -> Option<Rival> {
     let (terms, flow) = (&kernel.trace().terms, &kernel.flow);
     (flow.is_used(load) && kernel.is_contended(load)).then_some(())?;
     let uses = Some(uses(kernel, load)).filter(|uses| !uses.validated)?;
@@ -218,7 +283,12 @@ fn early_read(kernel: &Kernel<'_, '_>, load: AccessId) -> Option<AccessId> {
         |term: Term| terms[term].input == Input::Lane && terms[term].scope == Scope::Dispatch;
     let tests: Vec<(Test, bool)> =
         flow.tests_of(load).map(|(test, other)| (test, is_constant(other))).collect();
-    kernel.rivals(load).find(|&write| {
+    // No count is likely to get this high, so the test may be for a mark that was not traced.
+    let is_high = |(test, _): &(Test, bool)| {
+        !test.equality
+            && test.operands.iter().any(|&limit| terms.as_constant(limit) >= Some(1 << 16))
+    };
+    worst_rival(kernel, load, |write| {
         let action = kernel.access(write).action;
         let counts = matches!(action, Action::Update(Update::Add | Update::Sub));
         let for_tag = |(test, constant): &(Test, bool)| {
@@ -228,8 +298,11 @@ fn early_read(kernel: &Kernel<'_, '_>, load: AccessId) -> Option<AccessId> {
             true => counts && write < load && kernel.access(load).space == Space::Shared,
             false => test.equality || write < load,
         };
-        clears_result(kernel, write, load)
-            || !tests.iter().any(for_tag)
-                && (uses.as_data || !uses.pre_test && tests.iter().any(too_early))
+        if clears_result(kernel, write, load) {
+            return Some(true);
+        }
+        let is_wrong = !tests.iter().any(for_tag)
+            && (uses.as_data || !uses.pre_test && tests.iter().any(too_early));
+        is_wrong.then(|| !tests.iter().any(is_high) && (uses.as_data || !uses.decides_write))
     })
 }

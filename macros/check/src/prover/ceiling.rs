@@ -1,15 +1,14 @@
 //! Bounds a polynomial from above by one in the launch's sizes alone.
+//!
+//! **Sound** because each step adds something that is not negative: a fact `row >= 0`, or the room
+//! below a variable's upper bound, times variables that are not negative either. Which steps are
+//! tried, and which of several ceilings is kept, only decides how many launches a premise admits.
 
 use super::query::{Query, Role, WORD};
-use super::wrap::Bound;
+use super::tuning::{self, ROOMY, SMALL_VARIABLE};
 use crate::solver::poly::{Monomial, Poly, Var, factors, gcd, without};
 use crate::solver::{Formula, Why};
 use crate::trace::{Info, Node, Term};
-
-/// The ticket that stands for "not near wrapping".
-const LARGE_TICKET: i128 = 1 << 16;
-/// A strain that no other bound is worth seeking beyond.
-pub(super) const ROOMY: f64 = 1.0 / 256.0;
 
 /// Which facts a bound may rest on.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,24 +32,21 @@ struct Ceiling {
 }
 
 impl Query<'_, '_> {
+    /// The term of a variable that a ceiling may keep.
     pub fn size(&self, var: Var) -> Option<Term> {
-        if let Role::Size(term) = self.describe(var).role { Some(term) } else { None }
+        match self.describe(var).role {
+            Role::Size(term) => Some(term),
+            Role::Drawn(term) if self.kept == Some(var) => Some(term),
+            _ => None,
+        }
     }
 
-    /// The bound that says `ceiling <= 0`.
-    pub fn bound(&self, ceiling: &Poly) -> Bound {
-        let mut room = ceiling.scaled(-1);
-        room.shrink(room.content());
-        let sizes = |monomial| {
-            let mut sizes: Vec<Term> = factors(monomial).filter_map(|var| self.size(var)).collect();
-            sizes.sort_unstable();
-            sizes
-        };
-        let mut bound: Bound =
-            room.terms.iter().map(|&(monomial, scale)| (scale, sizes(monomial))).collect();
-        bound.sort_by(|a, b| a.1.cmp(&b.1));
-        bound.push((room.constant, Vec::new()));
-        bound
+    /// A ceiling in the sizes and one drawn number.
+    pub fn ceiling_with(&mut self, drawn: Var, excess: &Poly) -> Option<(Poly, Why)> {
+        self.kept = Some(drawn);
+        let found = self.ceiling(excess, Using::Anything, Why::MAX);
+        self.kept = None;
+        found
     }
 
     fn is_open(&self, monomial: Monomial) -> bool {
@@ -63,8 +59,12 @@ impl Query<'_, '_> {
     }
 
     pub fn rows(&self) -> Vec<(Poly, Why)> {
+        self.rows_among(0..self.facts.len())
+    }
+
+    fn rows_among(&self, facts: impl IntoIterator<Item = usize>) -> Vec<(Poly, Why)> {
         let mut rows = Vec::new();
-        for (fact, why) in &self.facts {
+        for (fact, why) in facts.into_iter().map(|at| &self.facts[at]) {
             match fact {
                 Formula::NonNegative(poly) if poly.is_tame() => rows.push((poly.clone(), *why)),
                 Formula::Zero(poly) if poly.is_tame() => {
@@ -78,7 +78,24 @@ impl Query<'_, '_> {
 
     /// A polynomial in sizes alone that, where it is at most zero, shows `excess` to be.
     pub fn ceiling(&mut self, excess: &Poly, using: Using, granted: Why) -> Option<(Poly, Why)> {
-        let mut rows = self.rows();
+        let all = self.rows();
+        let count = all.len();
+        self.ceiling_by(all, excess, using, granted).or_else(|| {
+            // The other thread's facts may have led the search astray.
+            (using == Using::Anything).then_some(())?;
+            let near =
+                self.rows_among(tuning::facts_near(self, &Formula::NonNegative(excess.clone())));
+            self.ceiling_by(Some(near).filter(|near| near.len() < count)?, excess, using, granted)
+        })
+    }
+
+    fn ceiling_by(
+        &mut self,
+        mut rows: Vec<(Poly, Why)>,
+        excess: &Poly,
+        using: Using,
+        granted: Why,
+    ) -> Option<(Poly, Why)> {
         let terms = &self.prover.trace.terms;
         let usable = |size: Term| match terms[size].node {
             Node::Groups(_) => true,
@@ -134,8 +151,7 @@ impl Query<'_, '_> {
             poly.terms.iter().filter(|term| term.1 > 0 && self.is_open(term.0))
         {
             for var in factors(monomial).filter(|&var| self.size(var).is_none()) {
-                let variable = self.describe(var);
-                let high = if variable.role == Role::Ticket { LARGE_TICKET } else { variable.high };
+                let high = self.describe(var).high;
                 let Some(rest) =
                     without(monomial, var).filter(|&rest| natural(rest) && high < WORD)
                 else {
@@ -147,7 +163,7 @@ impl Query<'_, '_> {
                     scale * high,
                 );
                 steps.push((
-                    if high <= LARGE_TICKET { 4 * open - 3 } else { 4 * open + 12 },
+                    if high <= SMALL_VARIABLE { 4 * open - 3 } else { 4 * open + 12 },
                     None,
                     raised,
                 ));
@@ -193,11 +209,16 @@ impl Query<'_, '_> {
             let found = self.raise(&raised, search);
             search.used.truncate(depth);
             if let Some((ceiling, why)) = found
-                && best.as_ref().is_none_or(|best| self.strain(&ceiling) < self.strain(&best.0))
+                && best
+                    .as_ref()
+                    .is_none_or(|best| self.share_used(&ceiling) < self.share_used(&best.0))
             {
                 best = Some((ceiling, why | row.map_or(0, |at| search.rows[at].1)));
             }
-            if best.as_ref().is_some_and(|best| !search.thorough || self.strain(&best.0) < ROOMY) {
+            if best
+                .as_ref()
+                .is_some_and(|best| !search.thorough || self.share_used(&best.0) < ROOMY)
+            {
                 break;
             }
         }
@@ -205,7 +226,7 @@ impl Query<'_, '_> {
     }
 
     /// The share of a ceiling's room that a launch of a million threads takes up.
-    pub fn strain(&self, ceiling: &Poly) -> f64 {
+    pub fn share_used(&self, ceiling: &Poly) -> f64 {
         let (terms, single) =
             (&self.prover.trace.terms, self.prover.context.options.single_workgroup);
         let side = if single[1] && single[2] { 1e6 } else { 1e3 };

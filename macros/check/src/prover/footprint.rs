@@ -1,6 +1,10 @@
 //! Settles accesses within a workgroup by listing what each lane touches.
+//!
+//! **Sound** because both threads add the same number to the part that is listed, so their indices
+//! are equal only if those parts are. Ignoring an index or a guard only makes more lanes collide.
 
 use super::Prover;
+use super::family::{Outline, outline};
 use super::query::Sharing;
 use crate::trace::{AccessId, Input, Term, Trace};
 
@@ -8,6 +12,7 @@ use crate::trace::{AccessId, Input, Term, Trace};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Shape {
     pub rest: Term,
+    pub outline: Outline,
     /// The part that depends on the lane alone.
     pub lane: Term,
     pub constant: u32,
@@ -18,8 +23,10 @@ impl Trace {
         let sum = self.terms.sum(index);
         let (lane, rest): (Vec<_>, Vec<_>) =
             sum.parts.iter().partition(|part| self.terms[part.0].input == Input::Lane);
+        let rest = self.terms.add_up(&rest, 0);
         Shape {
-            rest: self.terms.add_up(&rest, 0),
+            rest,
+            outline: outline(&self.terms, rest),
             lane: self.terms.add_up(&lane, 0),
             constant: sum.constant,
         }
@@ -30,8 +37,8 @@ const EMPTY: u32 = u32::MAX;
 const SEVERAL: u32 = u32::MAX - 1;
 
 impl Prover<'_> {
-    /// Whether no location is touched by one lane in `a` and another in `b`. The members of each
-    /// set agree on their `rest`s; an index whose `rest` may differ between the threads is ignored.
+    /// Whether no location is touched by one lane in `a` and another in `b`. An index whose `rest`
+    /// may differ between two members or between the threads is ignored.
     pub(super) fn footprints_disjoint(
         &mut self,
         a: &[AccessId],
@@ -39,8 +46,10 @@ impl Prover<'_> {
         sharing: Sharing,
     ) -> bool {
         let (x, y) = (&self.shapes[a[0]], &self.shapes[b[0]]);
-        let comparable =
-            |&at: &usize| x[at].rest == y[at].rest && sharing.covers(&self.trace.terms, x[at].rest);
+        let comparable = |&at: &usize| {
+            a.iter().chain(b).all(|&id| self.shapes[id][at].rest == x[at].rest)
+                && sharing.covers(&self.trace.terms, x[at].rest)
+        };
         let axes: Vec<usize> = (0..x.len().min(y.len())).filter(comparable).collect();
         let (a, b) =
             (self.touches(a, &axes), if a == b { None } else { Some(self.touches(b, &axes)) });

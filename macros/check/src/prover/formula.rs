@@ -1,7 +1,10 @@
 //! Conditions as formulas.
+//!
+//! **Sound** because a formula is equivalent to its condition, given the facts that define its
+//! variables. A condition too deep to translate becomes a new variable, which says nothing.
 
 use super::query::{Query, Side, WORD};
-use super::translate::MAX_DEPTH;
+use super::tuning::MAX_DEPTH;
 use crate::solver::Formula;
 use crate::trace::{Node, Op, Term};
 

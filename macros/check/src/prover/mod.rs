@@ -1,39 +1,43 @@
 //! Decides which accesses two threads may make to one location with nothing to order them.
 //!
-//! `search` picks the pairs, and `schedule` the ways in which two threads can be at one. Within a
-//! workgroup, `footprint` settles most by listing what each lane touches. For the rest `pair` asks
-//! the solver a `query`, which the other modules fill with polynomials and facts.
+//! A proof is a refutation. `schedule` lists the ways in which two threads can be at a pair of
+//! accesses. For each, `pair` states that the two are there, differ, and use one index, and asks
+//! the solver to show that this cannot be. Within a workgroup, `footprint` first tries listing what
+//! each lane touches.
+//!
+//! The modules are of two kinds, and only the first can make a proof wrong:
+//!
+//! - **Those that add facts:** `schedule`, `footprint`, `family`, `translate`, `formula`, `wrap`,
+//!   `ceiling`, and all of [`rules`], which says how to write one.
+//! - **Those that choose:** `search` picks the pairs, and [`tuning`] holds every limit and picks the
+//!   facts and rules that a question uses. They only leave facts out or give up.
 
-mod atomics;
-mod axioms;
-mod bits;
 mod ceiling;
-mod division;
+mod family;
 mod footprint;
 mod formula;
-mod loops;
 mod pair;
+mod premise;
 mod query;
+mod rules;
 mod schedule;
 mod search;
 mod translate;
+mod tuning;
 mod wrap;
 
 use std::collections::BTreeSet;
 
 use naga::{FastHashMap, Span};
 
-use crate::trace::{Access, AccessId, Action, Input, Node, Scope, Site, Space, Term, Trace};
-use crate::{Context, Dialect};
+use crate::Context;
+use crate::trace::{Access, AccessId, Action, Setting, Site, Space, Term, Trace};
 use footprint::Shape;
-use loops::{Cap, Progress};
 use pair::Subject;
+pub(crate) use premise::{Condition, Draw, Factor};
+use rules::loops::{Cap, Progress};
 pub(crate) use schedule::Scenario;
-pub(crate) use wrap::Condition;
-
-/// The steps that may be spent on one variable: this many, and more for each access.
-const BASE_STEPS: usize = 500_000;
-const STEPS_PER_ACCESS: usize = 1_000;
+use tuning::{BASE_STEPS, STEPS_PER_ACCESS};
 
 pub(crate) type SitePair = (Site, Site);
 
@@ -66,10 +70,13 @@ pub(crate) struct Prover<'a> {
     steps: usize,
     limit: usize,
     progress: FastHashMap<Term, Progress>,
+    /// For each counter whose step is no constant, whether that is read as signed.
+    signed_steps: FastHashMap<Term, bool>,
     caps: FastHashMap<Term, Option<Cap>>,
     /// The loop variables that an induction is under way for.
     examining: Vec<Term>,
     never_written: FastHashMap<(AccessId, Term), Option<Vec<Condition>>>,
+    families: FastHashMap<Vec<AccessId>, Option<Subject>>,
     verdicts: FastHashMap<([Subject; 2], Scenario), bool>,
 }
 
@@ -112,9 +119,11 @@ impl<'a> Prover<'a> {
             steps: 0,
             limit: 0,
             progress: FastHashMap::default(),
+            signed_steps: FastHashMap::default(),
             caps: FastHashMap::default(),
             examining: Vec::new(),
             never_written: FastHashMap::default(),
+            families: FastHashMap::default(),
             verdicts: FastHashMap::default(),
         }
     }
@@ -127,19 +136,15 @@ impl<'a> Prover<'a> {
                 || self.contended.as_ref().is_none_or(|pairs| pairs.contains(&sites(a, b))))
     }
 
-    /// Whether a term is fixed for the launch, and a bound on it can be checked or assumed.
-    pub fn is_size(&self, term: Term) -> bool {
-        let info = &self.trace.terms[term];
-        let read = matches!(info.node, Node::Memory(..) | Node::Opaque(..))
-            && info.scope == Scope::Dispatch
-            && info.newest == 0;
-        self.context.quantity(&self.trace.terms, term).is_some()
-            || read && self.context.options.dialect == Dialect::Wgsl && info.input == Input::Launch
-    }
-
     /// Whether more than one workgroup may reach memory of this kind.
     pub fn spans_workgroups(&self, space: Space) -> bool {
-        space != Space::Shared && self.context.options.single_workgroup != [true; 3]
+        space != Space::Shared && (0..3).any(|axis| !self.is_single(axis))
+    }
+
+    /// Whether every launch that matters has one workgroup along an axis.
+    pub fn is_single(&self, axis: usize) -> bool {
+        let pin = (Setting::Workgroups(axis), 1);
+        self.context.options.single_workgroup[axis] || self.trace.terms.pinned.contains(&pin)
     }
 
     fn renew_budget(&mut self, accesses: usize) {

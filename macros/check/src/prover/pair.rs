@@ -1,44 +1,26 @@
 //! Whether two accesses, or two sets of them, can meet in one scenario.
 
-use super::query::{Effort, MAX_CHECKS, Query, SIDES, Side, from_memory, is_unrelated};
+use super::query::{Query, SIDES, Side};
+use super::tuning::{self, FIRST_TRY_STEPS, MIN_FAMILY_PAIRS, Tactic};
 use super::{Condition, Prover, Scenario};
-use crate::solver::poly::gcd;
-use crate::trace::{AccessId, Input, Node, Op, Point, Scope, Sort, Symbol, Term, Trace};
-
-/// The steps for a question about an index that is computed at length from memory.
-const LONG_SHOT_STEPS: usize = 6_000;
-
-/// A condition no deeper than this has few cases, so leaving it out would not help.
-const CLUTTER_DEPTH: u16 = 3;
+use crate::solver::Formula;
+use crate::trace::{Access, AccessId, Point, Term, Trace};
 
 /// One access, or something that covers several.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Subject {
-    at: Point,
-    index: Vec<Term>,
+    pub at: Point,
+    pub index: Vec<Term>,
+    pub is_family: bool,
 }
 
 impl Prover<'_> {
-    /// One access that may be any of a set, if their indices differ by constants alone.
-    fn subject(&mut self, set: &[AccessId], at: Point) -> Option<Subject> {
-        let mut index = self.trace.accesses[set[0]].index.clone();
-        for (axis, index) in index.iter_mut().enumerate() {
-            let first = self.shapes[set[0]][axis];
-            let (mut low, mut high, mut stride) = (0, 0, 0);
-            for shape in set.iter().map(|&id| self.shapes[id][axis]) {
-                let offset = i128::from(shape.constant.wrapping_sub(first.constant) as i32);
-                (shape.lane == first.lane).then_some(())?;
-                (low, high, stride) = (offset.min(low), offset.max(high), gcd(stride, offset));
-            }
-            if stride != 0 {
-                let terms = &mut self.trace.terms;
-                let which =
-                    terms.symbol(Symbol::Unknown, Sort::Unsigned, Scope::Thread, Input::Launch);
-                terms.refine(which).max = ((high - low) / stride) as u32;
-                *index = terms.add_up(&[(*index, 1), (which, stride as u32)], low as u32);
-            }
+    /// Remembered, so that its symbols and the verdicts on it are the same each time.
+    fn family(&mut self, set: &[AccessId], at: Point) -> Option<Subject> {
+        if !self.families.contains_key(set) {
+            self.families.insert(set.to_vec(), self.trace.family(set, at));
         }
-        Some(Subject { at: Point { segment: 0, ..at }, index })
+        self.families[set].clone()
     }
 
     pub(super) fn proves(
@@ -55,8 +37,14 @@ impl Prover<'_> {
         {
             return true;
         }
-        let (Some(a), Some(b)) = (self.subject(sets[0], at[0]), self.subject(sets[1], at[1]))
-        else {
+        let is_plain = |set: &&[AccessId]| {
+            let parts = |id: AccessId| self.shapes[id].iter().map(|shape| (shape.rest, shape.lane));
+            set.iter().all(|&id| parts(id).eq(parts(set[0])))
+        };
+        if sets[0].len() * sets[1].len() < MIN_FAMILY_PAIRS && !sets.iter().all(is_plain) {
+            return false;
+        }
+        let (Some(a), Some(b)) = (self.family(sets[0], at[0]), self.family(sets[1], at[1])) else {
             return false;
         };
         let key = ([a, b], scenario.clone());
@@ -81,85 +69,82 @@ impl Prover<'_> {
         !self.keeps_apart(accesses, &scenario)
     }
 
+    /// Whether two accesses could be proved apart if a condition held for both threads. What such a
+    /// proof needs is not kept, and it spends `steps`.
+    pub fn would_prove(
+        &mut self,
+        accesses: [AccessId; 2],
+        condition: Term,
+        steps: &mut usize,
+    ) -> bool {
+        let [a, b] = accesses.map(|id| self.trace.accesses[id].clone());
+        let mut scenarios = Vec::from_iter(
+            self.spans_workgroups(a.space).then(|| self.trace.across_workgroups([a.at, b.at])),
+        );
+        scenarios.extend(self.trace.within_workgroup([a.at, b.at], a.space));
+        let Trace { terms, paths, .. } = &mut self.trace;
+        let subjects = [a, b].map(|Access { at, index, .. }| {
+            Some(Subject {
+                at: Point { guards: paths.and(terms, at.guards, condition)?, ..at },
+                index,
+                is_family: false,
+            })
+        });
+        let [Some(a), Some(b)] = subjects else { return false };
+        let (subjects, before) = ([a, b], self.steps);
+        self.limit = before + *steps;
+        let proved = scenarios.iter().all(|scenario| self.solve(&subjects, scenario).is_some());
+        *steps = steps.saturating_sub(self.steps - before);
+        proved
+    }
+
     /// Whether two accesses are shown not to meet in a scenario. This has a budget of its own.
     pub fn keeps_apart(&mut self, accesses: [AccessId; 2], scenario: &Scenario) -> bool {
         self.renew_budget(0);
         let subjects = accesses.map(|id| Subject {
             at: self.trace.accesses[id].at,
             index: self.trace.accesses[id].index.clone(),
+            is_family: false,
         });
         self.solve(&subjects, scenario).is_some()
     }
 
     fn solve(&mut self, subjects: &[Subject; 2], scenario: &Scenario) -> Option<Vec<Condition>> {
-        let terms = &self.trace.terms;
-        let mut indices = subjects.iter().flat_map(|subject| &subject.index);
-        let arithmetic = indices.all(|&index| terms[index].input < Input::Update);
-        let offsets: Vec<Term> = subjects.iter().flat_map(|of| self.checked_offsets(of)).collect();
-        // The cheapest question goes first.
-        let attempts = [
-            (!offsets.is_empty()).then_some((Effort::Arithmetic, offsets)),
-            arithmetic.then_some((Effort::Arithmetic, Vec::new())),
-            Some((Effort::Everything, Vec::new())),
-        ];
-        attempts
-            .into_iter()
-            .flatten()
-            .find_map(|(effort, hidden)| self.ask(subjects, scenario, effort, hidden))
-            .or_else(|| {
-                self.is_cluttered(subjects).then_some(())?;
-                self.ask(subjects, scenario, Effort::Related, Vec::new())
-            })
+        self.solve_given(subjects, scenario, &[])
     }
 
-    /// Whether a long condition on unrelated memory is known at either access.
-    fn is_cluttered(&self, subjects: &[Subject; 2]) -> bool {
-        let (Trace { terms, paths, .. }, sources) = (&self.trace, self.sources(subjects));
-        let points = subjects.iter().flat_map(|subject| [subject.at.guards, subject.at.facts]);
-        points.flat_map(|path| paths.iter(path)).any(|condition| {
-            terms[condition].depth > CLUTTER_DEPTH && is_unrelated(terms, condition, &sources)
-        })
-    }
-
-    fn sources(&self, subjects: &[Subject; 2]) -> Vec<Term> {
-        from_memory(&self.trace.terms, &[&subjects[0].index[..], &subjects[1].index].concat())
-    }
-
-    /// The parts of an index that a loop computes and that were just checked against a length, as
-    /// an index into a thread's own slice is. How they came about may only be in the way.
-    fn checked_offsets(&self, subject: &Subject) -> Vec<Term> {
-        let Trace { terms, paths, checks, inductions, .. } = &self.trace;
-        let parts = terms.reach(&subject.index, |term| terms[term].newest > 0);
-        let offset = |check: Term| match terms[check].node {
-            Node::Binary(Op::Less, offset, _) => Some(offset),
-            _ => None,
-        };
-        let checks = paths.iter(subject.at.facts).filter(|fact| checks.contains(fact));
-        // A compiler leaves out a check that a branch has made.
-        let branches = paths.iter(subject.at.guards).take(MAX_CHECKS).filter_map(offset);
-        let branches =
-            branches.filter(|offset| !inductions.contains_key(offset) && terms[*offset].depth > 0);
-        let offsets = checks.take(MAX_CHECKS).filter_map(offset).chain(branches);
-        offsets.filter(|offset| parts.contains(offset) && !subject.index.contains(offset)).collect()
+    /// `given` are conditions on the launch's sizes.
+    fn solve_given(
+        &mut self,
+        subjects: &[Subject; 2],
+        scenario: &Scenario,
+        given: &[Term],
+    ) -> Option<Vec<Condition>> {
+        if let Some(test) = tuning::mode(&self.trace, subjects, given) {
+            let mut conditions = Vec::new();
+            for outcome in [test, self.trace.terms.not(test)] {
+                conditions.extend(self.solve_given(
+                    subjects,
+                    scenario,
+                    &[given, &[outcome]].concat(),
+                )?);
+            }
+            return Some(conditions);
+        }
+        let tactics = tuning::tactics(&self.trace, subjects);
+        tactics.into_iter().find_map(|tactic| self.ask(subjects, scenario, tactic, given))
     }
 
     fn ask(
         &mut self,
         subjects: &[Subject; 2],
         scenario: &Scenario,
-        effort: Effort,
-        hidden: Vec<Term>,
+        tactic: Tactic,
+        given: &[Term],
     ) -> Option<Vec<Condition>> {
-        let terms = &self.trace.terms;
-        let is_long = |&index: &Term| terms[index].input == Input::Data && terms[index].depth > 8;
-        let long_shot = self.trace.claims.is_empty()
-            && hidden.is_empty()
-            && subjects.iter().flat_map(|subject| &subject.index).any(is_long);
-        let sources = if effort == Effort::Related { self.sources(subjects) } else { Vec::new() };
-        let mut query = Query::new(self, scenario.sharing, effort);
-        (query.hidden, query.sources) = (hidden, sources);
-        if long_shot {
-            query.limit = query.limit.min(query.prover.steps + LONG_SHOT_STEPS);
+        let mut query = Query::new(self, scenario.sharing, tactic);
+        for side in SIDES {
+            given.iter().for_each(|&condition| query.assume(condition, side));
         }
         for (side, subject) in SIDES.into_iter().zip(subjects) {
             let facts = &scenario.facts[side as usize];
@@ -180,7 +165,24 @@ impl Prover<'_> {
             .collect();
         let distinct = query.distinct();
         let equal = equal.into_iter().map(|((formula, used), why)| (formula, used | why));
+        let equal: Vec<_> = equal.collect();
+        let equation = |(fact, why): &(Formula, _)| {
+            if let Formula::Zero(poly) = fact { Some((poly.clone(), *why)) } else { None }
+        };
+        let equations: Vec<_> = equal.iter().filter_map(equation).collect();
         query.facts.splice(0..0, equal);
+        let start = query.prover.steps;
+        if query.refute_within(distinct.clone(), FIRST_TRY_STEPS) {
+            return Some(query.conditions());
+        }
+        let was_cut_short = query.prover.steps > start + FIRST_TRY_STEPS;
+        // The lemmas are about each index, and the equations would only slow their proofs.
+        let equal: Vec<_> = query.facts.drain(..rings.len()).collect();
+        let known = query.facts.len();
+        query.add_lemmas(&equations);
+        let lemmas: Vec<_> = query.facts.drain(known..).collect();
+        (was_cut_short || !lemmas.is_empty()).then_some(())?;
+        query.facts.splice(0..0, lemmas.into_iter().chain(equal));
         query.refute(distinct).then(|| query.conditions())
     }
 }

@@ -3,21 +3,14 @@
 use naga::FastHashMap;
 
 use super::Prover;
-use super::axioms::Met;
-use super::wrap::Premise;
+use super::premise::Premise;
+use super::rules::Seen;
+use super::tuning::{self, LEMMA_STEPS, RANGE_STEPS, SOLVER_STEPS, Tactic};
 use crate::solver::poly::{Poly, Var, factors, is_linear};
 use crate::solver::{Formula, Problem, Why};
-use crate::trace::{Function, Input, Node, Op, Point, Scope, Term, Terms};
+use crate::trace::{LoopId, Node, Point, Scope, Term, Terms};
 
 pub(super) const WORD: i128 = 1 << 32;
-/// The most facts taken from one thread's path.
-const MAX_FACTS: usize = 40;
-/// The most bounds checks taken from it, which are the latest.
-pub(super) const MAX_CHECKS: usize = 6;
-/// The steps that one call of the solver may take.
-const SOLVER_STEPS: usize = 25_000;
-/// The steps that a query may take in all.
-const QUERY_STEPS: usize = 50_000;
 
 /// One of the two threads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,6 +40,8 @@ pub(super) struct Variable {
     pub low: i128,
     pub high: i128,
     pub role: Role,
+    /// Whether it was made for a term that both threads agree on. This only guides the search.
+    pub is_shared: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,29 +49,26 @@ pub(super) enum Role {
     Plain,
     /// Fixed for the launch, so a precondition may name it.
     Size(Term),
-    /// Taken from a counter, which is assumed not to come near wrapping.
-    Ticket,
+    /// Handed to a thread by a statement, after which the kernel can check a bound on it.
+    Drawn(Term),
 }
 
-/// How much of a thread's path is used.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Effort {
-    /// The branches and assertions on ids and sizes, which settle most questions.
-    Arithmetic,
-    Everything,
-    /// Everything but the conditions on memory that the indices do not come from, whose cases may
-    /// have used up the steps.
-    Related,
-}
-
+/// Facts about two threads of one launch, as formulas over the integers.
+///
+/// Each variable stands for a number of one thread, or of both where [`Sharing`] says that they
+/// agree. In every execution that fits the scenario, those numbers lie within the variables' ranges,
+/// and satisfy each fact whose premises hold. So if the facts have no solution, there is no such
+/// execution. A range holds without any premise.
 pub(super) struct Query<'q, 'a> {
     pub prover: &'q mut Prover<'a>,
     pub sharing: Sharing,
-    pub effort: Effort,
+    pub tactic: Tactic,
     variables: Vec<Variable>,
     pub facts: Vec<(Formula, Why)>,
     /// The conjuncts known to hold for each thread.
     pub known: [Vec<Term>; 2],
+    /// Where each thread is.
+    pub points: [Option<Point>; 2],
     /// Those too that are yet to be translated.
     pub upcoming: [Vec<Term>; 2],
     /// The assumptions used by the translation in progress.
@@ -84,11 +76,11 @@ pub(super) struct Query<'q, 'a> {
     pub rings: FastHashMap<(Term, Side), (Poly, Why)>,
     pub values: FastHashMap<(Term, Side, bool), (Poly, Why)>,
     pub quotients: Vec<([Poly; 2], [Poly; 2])>,
-    pub met: Met,
-    /// Terms that are taken to be any number, and so known only by their upper bounds.
-    pub hidden: Vec<Term>,
-    /// The parts of the indices that come from memory.
-    pub sources: Vec<Term>,
+    pub seen: Seen,
+    /// The loops that either thread is in.
+    pub loops: Vec<LoopId>,
+    /// The drawn number that the ceiling being sought may keep.
+    pub kept: Option<Var>,
     /// What each bit of a [`Why`] stands for.
     pub premises: Vec<Premise>,
     pub depth: u32,
@@ -96,43 +88,25 @@ pub(super) struct Query<'q, 'a> {
     pub limit: usize,
 }
 
-/// The parts of some terms that depend on memory.
-pub(super) fn from_memory(terms: &Terms, roots: &[Term]) -> Vec<Term> {
-    let depends = |term: Term| terms[term].input >= Input::Data;
-    // All reads between two writes share one.
-    let is_version =
-        |term: Term| matches!(terms[term].node, Node::Opaque(Function::Version(_), ..));
-    terms
-        .reach(roots, depends)
-        .into_iter()
-        .filter(|&part| depends(part) && !is_version(part))
-        .collect()
-}
-
-/// Whether a condition is on memory, but on none of `sources`.
-pub(super) fn is_unrelated(terms: &Terms, condition: Term, sources: &[Term]) -> bool {
-    let parts = from_memory(terms, &[condition]);
-    !parts.is_empty() && !parts.iter().any(|part| sources.contains(part))
-}
-
 impl<'q, 'a> Query<'q, 'a> {
-    pub fn new(prover: &'q mut Prover<'a>, sharing: Sharing, effort: Effort) -> Self {
+    pub fn new(prover: &'q mut Prover<'a>, sharing: Sharing, tactic: Tactic) -> Self {
         Query {
-            limit: prover.limit.min(prover.steps + QUERY_STEPS),
+            limit: prover.limit.min(prover.steps + tactic.steps()),
             prover,
             sharing,
-            effort,
+            tactic,
             variables: Vec::new(),
             facts: Vec::new(),
             known: Default::default(),
+            points: [None; 2],
             upcoming: Default::default(),
             why: 0,
             rings: FastHashMap::default(),
             values: FastHashMap::default(),
             quotients: Vec::new(),
-            met: Met::default(),
-            hidden: Vec::new(),
-            sources: Vec::new(),
+            seen: Seen::default(),
+            loops: Vec::new(),
+            kept: None,
             premises: Vec::new(),
             depth: 0,
         }
@@ -141,7 +115,7 @@ impl<'q, 'a> Query<'q, 'a> {
     /// A question about one thread, at a point.
     pub fn single(prover: &'q mut Prover<'a>, at: Point, about: Term) -> Self {
         let mut query =
-            Query::new(prover, Sharing { scope: Scope::Dispatch, before: 1 }, Effort::Everything);
+            Query::new(prover, Sharing { scope: Scope::Dispatch, before: 1 }, Tactic::default());
         query.reach(at, Side::First, &[about]);
         query
     }
@@ -161,9 +135,18 @@ impl<'q, 'a> Query<'q, 'a> {
 
     pub fn variable(&mut self, low: i128, high: i128, role: Role) -> Poly {
         self.prover.steps += 4;
-        self.variables.push(Variable { low, high, role });
+        self.variables.push(Variable { low, high, role, is_shared: false });
         // Past the limit the numbers repeat, and `refute` declines to answer.
         Var(self.variables.len().min(Var::LIMIT - 1) as u16).into()
+    }
+
+    pub fn variable_count(&self) -> usize {
+        self.variables.len()
+    }
+
+    /// Marks the variables made since there were `count`.
+    pub fn share_since(&mut self, count: usize) {
+        self.variables[count..].iter_mut().for_each(|variable| variable.is_shared = true);
     }
 
     pub fn describe(&self, var: Var) -> Variable {
@@ -231,10 +214,7 @@ impl<'q, 'a> Query<'q, 'a> {
             let repeats = self.owner(term, side) != side && self.known[0].contains(&term);
             if !self.known[side as usize].contains(&term) {
                 self.known[side as usize].push(term);
-                let terms = &self.prover.trace.terms;
-                let is_dropped =
-                    self.effort == Effort::Related && is_unrelated(terms, term, &self.sources);
-                if !repeats && !is_dropped {
+                if !repeats && !self.tactic.skips(&self.prover.trace.terms, term) {
                     self.state(|query| query.formula(term, side, true));
                 }
             }
@@ -243,49 +223,11 @@ impl<'q, 'a> Query<'q, 'a> {
 
     /// Assumes what holds when a thread is at a point, as far as it may bear on some terms.
     pub fn reach(&mut self, at: Point, side: Side, about: &[Term]) {
-        let trace = &self.prover.trace;
-        let roots: Vec<Term> =
-            trace.paths.iter(at.guards).take(MAX_FACTS).chain(about.iter().copied()).collect();
-        let oldest = trace
-            .terms
-            .reach(&roots, |term| trace.terms[term].newest > 0)
-            .into_iter()
-            .map(|term| trace.terms[term].newest)
-            .min();
-        // How earlier loops ended, and what earlier atomics found, is beside the point.
-        let bears = |term: &Term| {
-            trace.terms[*term].newest == 0
-                || oldest.is_some_and(|oldest| trace.terms[*term].newest >= oldest)
-        };
-        let wanted = |term: &Term| {
-            let info = &trace.terms[*term];
-            self.effort != Effort::Arithmetic
-                || matches!(info.node, Node::Binary(Op::Less, offset, _) if self.hidden.contains(&offset))
-                || info.input <= Input::Launch
-                    && info.depth <= 24
-                    && !trace.checks.contains(term)
-                    && !self.hides_part_of(*term)
-        };
-        let mut conjuncts: Vec<Term> = trace.paths.iter(at.guards).filter(wanted).collect();
-        if conjuncts.len() > MAX_FACTS {
-            conjuncts.drain(MAX_FACTS / 2..conjuncts.len() - MAX_FACTS / 2);
-        }
-        conjuncts.reverse();
-        let (mut checks, mut facts): (Vec<Term>, Vec<Term>) = trace
-            .paths
-            .iter(at.facts)
-            .filter(bears)
-            .filter(wanted)
-            .partition(|term| trace.checks.contains(term));
-        facts.drain(..facts.len().saturating_sub(MAX_FACTS / 2));
-        checks.truncate(MAX_CHECKS);
-        // Simple facts go first, as they show that the others do not wrap.
-        conjuncts.extend(facts.into_iter().rev());
-        conjuncts.sort_by_key(|&term| {
-            (self.multiplies(term, 4), self.prover.trace.terms[term].scope != Scope::Dispatch)
-        });
+        let [conjuncts, checks] = self.tactic.conditions(&self.prover.trace, at, about);
+        self.points[side as usize] = Some(at);
         self.upcoming[side as usize].extend(&conjuncts);
         let nest = self.prover.trace.nest(at.within);
+        self.loops.extend(&nest);
         nest.iter().for_each(|&id| self.ends(id, side));
         for term in conjuncts.into_iter().chain(checks) {
             self.assume(term, side);
@@ -293,37 +235,36 @@ impl<'q, 'a> Query<'q, 'a> {
         nest.iter().for_each(|&id| self.earlier_iterations(id, side));
     }
 
-    fn hides_part_of(&self, term: Term) -> bool {
-        let Some(&oldest) = self.hidden.iter().min() else { return false };
-        let parts = self.prover.trace.terms.reach(&[term], |part| part >= oldest);
-        parts.iter().any(|part| self.hidden.contains(part))
-    }
-
-    fn multiplies(&self, term: Term, depth: u32) -> bool {
-        match self.node(term) {
-            Node::Binary(Op::Mul, _, by) if !matches!(self.node(by), Node::Const(_)) => true,
-            Node::Binary(_, a, b) if depth > 0 => {
-                self.multiplies(a, depth - 1) || self.multiplies(b, depth - 1)
-            }
-            Node::Not(a) => self.multiplies(a, depth),
-            _ => false,
-        }
-    }
-
     /// Whether the facts rule out `goal`. If so, the assumptions used are added to `self.why`.
     pub fn refute(&mut self, goal: Formula) -> bool {
-        let limit = self.limit.min(self.prover.steps + SOLVER_STEPS);
+        self.refute_within(goal, SOLVER_STEPS)
+    }
+
+    pub fn refute_within(&mut self, goal: Formula, steps: usize) -> bool {
+        self.refute_by(goal, &Vec::from_iter(0..self.facts.len()), steps)
+    }
+
+    /// Whether a formula follows from the facts about its own variables.
+    pub fn proves(&mut self, lemma: &Formula) -> bool {
+        self.refute_by(lemma.negated(), &tuning::facts_near(self, lemma), LEMMA_STEPS)
+    }
+
+    fn refute_by(&mut self, goal: Formula, facts: &[usize], steps: usize) -> bool {
+        let limit = self.limit.min(self.prover.steps + steps);
         if self.variables.len() >= Var::LIMIT || self.prover.steps > limit {
             return false;
         }
-        let mut monomials = Vec::new();
+        let (mut monomials, mut is_used) = (Vec::new(), vec![false; self.variables.len() + 1]);
         let mut large = false;
-        for formula in self.facts.iter().map(|fact| &fact.0).chain([&goal]) {
+        for formula in facts.iter().map(|&at| &self.facts[at].0).chain([&goal]) {
             formula.each_poly(&mut |poly| {
                 large |= poly.constant.abs() >= 1 << 24;
                 for &(monomial, coefficient) in &poly.terms {
                     large |= coefficient.abs() >= 1 << 24;
-                    if !is_linear(monomial) && !monomials.contains(&monomial) {
+                    if is_linear(monomial) {
+                        is_used[monomial as usize] = true;
+                    } else if !monomials.contains(&monomial) {
+                        factors(monomial).for_each(|var| is_used[var.0 as usize] = true);
                         monomials.push(monomial);
                     }
                 }
@@ -331,10 +272,12 @@ impl<'q, 'a> Query<'q, 'a> {
         }
         let mut problem = Problem::default();
         problem.assert(goal, 0);
-        for (formula, why) in &self.facts {
+        for (formula, why) in facts.iter().map(|&at| &self.facts[at]) {
             problem.assert(formula.clone(), *why);
         }
-        for (variable, number) in self.variables.iter().zip(1..) {
+        for (variable, number) in
+            self.variables.iter().zip(1..).filter(|pair| is_used[pair.1 as usize])
+        {
             if variable.low < 0 {
                 problem.may_be_negative(Var(number));
             }
@@ -362,7 +305,14 @@ impl<'q, 'a> Query<'q, 'a> {
     /// Whether `poly` is at least `bound`.
     pub fn at_least(&mut self, poly: &Poly, bound: i128) -> bool {
         let (low, high) = self.interval(poly);
-        low >= bound || high >= bound && self.refute(Formula::less(poly, &bound.into()))
+        low >= bound || high >= bound && self.is_in_range(&Formula::at_most(&bound.into(), poly))
+    }
+
+    /// Whether a bound follows from the facts about its variables, or else from all.
+    pub fn is_in_range(&mut self, bound: &Formula) -> bool {
+        let near = tuning::facts_near(self, bound);
+        self.refute_by(bound.negated(), &near, RANGE_STEPS)
+            || near.len() < self.facts.len() && self.refute_within(bound.negated(), RANGE_STEPS)
     }
 
     /// States that the two threads are not one.

@@ -1,16 +1,24 @@
 //! The ways in which two threads can be at two points with no barrier between them.
+//!
+//! **Assumes** that the threads of a workgroup run the same barriers, which `divergent_barrier`
+//! checks. Two accesses are then unordered only if both lie between the same two of them. So in the
+//! loops that have barriers, either the threads are in the same iterations, or there is an outermost
+//! loop in which one is ahead. Each of these is a scenario, and is left out only where a thread is
+//! sure to run a barrier between the two points.
 
 use super::query::{Sharing, Side};
+use super::tuning::MAX_SKIPPED;
 use crate::trace::{LoopId, Op, Point, Scope, Space, Term, Trace};
 
-/// The most conditional barriers whose conditions one scenario keeps.
-const MAX_SKIPPED: usize = 12;
-
+/// One way for two threads to be at two points at once.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Scenario {
     pub sharing: Sharing,
     /// What must hold for each thread, for the barriers between them not to run.
     pub facts: [Vec<Term>; 2],
+    /// What else must hold once a thread has left a loop that it is still in. Only a replay can use
+    /// these: see [`Trace::comes_from`].
+    pub exits: [Vec<(LoopId, Term)>; 2],
     /// How many loops, from the outermost, the threads are in the same iteration of.
     pub in_step: usize,
     pub lag: Option<Lag>,
@@ -42,6 +50,7 @@ impl Trace {
         Scenario {
             sharing: Sharing { scope, before },
             facts: Default::default(),
+            exits: Default::default(),
             in_step,
             lag: None,
             complete: true,
@@ -130,12 +139,31 @@ impl Trace {
         }
         let mut scenario = self.scenario(Scope::Workgroup, nests, depth);
         scenario.lag = Some(Lag { of: id, earlier, by_one: self.always_waits(id, space) });
-        scenario.facts[behind] = self.goes_on(id);
+        for test in self.goes_on(id) {
+            self.state_elsewhere(test, [at[behind], back], behind, &mut scenario);
+        }
         for (barrier, side) in rest.map(|b| (b, behind)).chain(start.map(|b| (b, ahead))) {
             self.skip(barrier, space, at[side], side, &mut scenario)?;
         }
         self.first_iterations(&nests[ahead][depth + 1..], ahead, space, &mut scenario);
         Some(scenario)
+    }
+
+    /// Adds a fact about a thread at `here` that holds at another point of its path.
+    fn state_elsewhere(
+        &self,
+        fact: Term,
+        [here, there]: [Point; 2],
+        side: usize,
+        scenario: &mut Scenario,
+    ) {
+        let around = self.nest(there.within);
+        let left = self.nest(here.within).into_iter().find(|id| !around.contains(id));
+        if let Some(id) = left.filter(|&id| self.comes_from(fact, id)) {
+            scenario.exits[side].push((id, fact));
+        } else if !scenario.facts[side].contains(&fact) {
+            scenario.facts[side].push(fact);
+        }
     }
 
     /// A thread that entered these loops since the other's access is in their first iterations.
@@ -183,10 +211,10 @@ impl Trace {
         }
         match runs.map(|runs| self.terms.not(runs)) {
             Some(Term::FALSE) => return None,
-            Some(fact) if scenario.facts[side].contains(&fact) => {}
             Some(fact) if scenario.facts[side].len() < MAX_SKIPPED => {
-                scenario.facts[side].push(fact)
+                self.state_elsewhere(fact, [at, barrier.at], side, scenario)
             }
+            Some(fact) if scenario.facts[side].contains(&fact) => {}
             _ => scenario.complete = false,
         }
         Some(())

@@ -3,11 +3,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::footprint::Shape;
+use super::tuning::{MAX_INSTANCES, SMALL_SET};
 use super::{Conflict, Kind, Prover, SitePair, Use, sites};
 use crate::trace::{Access, AccessId, Action, Input, Point, Scope, Site, Space, Term};
-
-/// How many repetitions of a pair of sites are kept, to look for a witness in.
-const MAX_INSTANCES: usize = 4;
 
 /// The search through one kind of access.
 struct Search<'s> {
@@ -92,7 +91,7 @@ impl Prover<'_> {
         }
     }
 
-    /// Groups accesses whose indices differ only by what depends on the lane, in program order.
+    /// Groups accesses whose indices differ only by constants and by what depends on the lane, in program order.
     fn sets(&self, ids: &[AccessId], by_segment: bool) -> Vec<Vec<AccessId>> {
         let mut sets = BTreeMap::<_, Vec<AccessId>>::new();
         let (mut passed, mut epoch) = (0, 0);
@@ -103,8 +102,8 @@ impl Prover<'_> {
                 .filter(|barrier| barrier.orders(space))
                 .count();
             passed = at.segment;
-            let rests: Vec<Term> = self.shapes[id].iter().map(|shape| shape.rest).collect();
-            sets.entry((by_segment.then_some(epoch), at.within, Use::of(action), rests))
+            let outlines: Vec<_> = self.shapes[id].iter().map(|shape| shape.outline).collect();
+            sets.entry((by_segment.then_some(epoch), at.within, Use::of(action), outlines))
                 .or_default()
                 .push(id);
         }
@@ -159,12 +158,17 @@ impl Prover<'_> {
             }
         } else if single {
             *search.counts.entry(pair).or_default() += 1;
+            let accesses = sets.map(|set| set[0]);
+            search.conflicts.push(Conflict { accesses, scenario: Some(scenario) });
             if sets[0] == sets[1] && self.is_scatter(sets[0][0]) {
                 search.scattered.insert(pair.0);
+                // A witness may yet need two workgroups.
+                let across = (scope != Scope::Dispatch && self.spans_workgroups(space))
+                    .then(|| self.trace.across_workgroups(at));
+                search
+                    .conflicts
+                    .extend(across.map(|scenario| Conflict { accesses, scenario: Some(scenario) }));
             }
-            search
-                .conflicts
-                .push(Conflict { accesses: sets.map(|set| set[0]), scenario: Some(scenario) });
         } else if sets[0] == sets[1] {
             let parts = self.split(sets[0]);
             for (at, a) in parts.iter().enumerate() {
@@ -185,7 +189,7 @@ impl Prover<'_> {
         let access = &self.trace.accesses[id];
         let scatters = |&index: &Term| {
             self.trace.terms[index].input >= Input::Data
-                && self.trace.terms[index].scope == Scope::Thread
+                && self.trace.terms[index].scope.is_per_thread()
         };
         access.action == Action::Write && access.index.iter().any(scatters)
     }
@@ -199,18 +203,19 @@ impl Prover<'_> {
         })
     }
 
-    /// Parts of a set: by what depends on the lane, or else in halves.
+    /// Parts of a set: by the rest of the index, by what depends on the lane, or else by position.
     fn split(&self, set: &[AccessId]) -> Vec<Vec<AccessId>> {
-        let mut parts = BTreeMap::<Vec<Term>, Vec<AccessId>>::new();
-        for &id in set {
-            parts
-                .entry(self.shapes[id].iter().map(|shape| shape.lane).collect())
-                .or_default()
-                .push(id);
-        }
-        match parts.len() {
-            1 => set.chunks(set.len().div_ceil(2)).map(<[_]>::to_vec).collect(),
-            _ => parts.into_values().collect(),
-        }
+        let by = |part: fn(&Shape) -> Term| {
+            let mut parts = BTreeMap::<Vec<Term>, Vec<AccessId>>::new();
+            for &id in set {
+                parts.entry(self.shapes[id].iter().map(part).collect()).or_default().push(id);
+            }
+            let mut parts = Vec::from_iter(parts.into_values());
+            parts.sort_by_key(|part| part[0]);
+            Some(parts).filter(|parts| parts.len() > 1)
+        };
+        let length = if set.len() <= SMALL_SET { 1 } else { set.len().div_ceil(2) };
+        let parts = by(|shape| shape.rest).or_else(|| by(|shape| shape.lane));
+        parts.unwrap_or_else(|| set.chunks(length).map(<[_]>::to_vec).collect())
     }
 }

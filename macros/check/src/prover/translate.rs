@@ -2,15 +2,17 @@
 //!
 //! A term's *ring* form equals it modulo 2^32, and always exists. Its *value* is the number itself:
 //! the ring form where that is shown not to wrap, and otherwise less some multiple of 2^32.
+//!
+//! **Sound** because sums and products commute with reduction modulo 2^32, and every other operator
+//! is given values. It gets a new variable, with facts that its true result satisfies. A term may
+//! always be left as a variable that has only its type's range.
 
-use super::axioms::{Application, Name};
 use super::query::{Query, Role, Side, WORD};
+use super::rules::functions::{Application, Name};
+use super::tuning::{MAX_DEPTH, MAX_TERMS};
 use crate::solver::Formula;
 use crate::solver::poly::Poly;
 use crate::trace::{Bits, ClaimKind, Input, Node, Op, Scope, Sort, Symbol, Term};
-
-/// Deeper parts of a term are taken to be any number.
-pub(super) const MAX_DEPTH: u32 = 28;
 
 fn reduced(mut poly: Poly) -> Poly {
     let reduce = |n: i128| if n as u32 == 1 << 31 { 1 << 31 } else { i128::from(n as i32) };
@@ -34,11 +36,15 @@ impl Query<'_, '_> {
         }
         self.prover.steps += 2;
         self.depth += 1;
+        let count = self.variable_count();
         let (poly, why) = self.tracking(|query| query.expand(term, side));
+        if self.owner(term, Side::Second) == Side::First {
+            self.share_since(count);
+        }
         self.depth -= 1;
         self.rings.insert((term, side), (poly.clone(), why));
         self.depth += 1;
-        if self.depth < MAX_DEPTH && !self.hidden.contains(&term) {
+        if self.depth < MAX_DEPTH && !self.tactic.hidden.contains(&term) {
             self.note(term, side, &poly);
         }
         self.depth -= 1;
@@ -67,20 +73,29 @@ impl Query<'_, '_> {
     /// A variable that stands for a term, whatever its structure.
     pub fn leaf(&mut self, term: Term) -> Poly {
         let info = self.prover.trace.terms[term];
+        let inner = if let Node::At(inner, _) = info.node { self.node(inner) } else { info.node };
+        let trace = &self.prover.trace;
+        if let Node::Symbol(Symbol::Found(id), Sort::Unsigned | Sort::Signed) = inner
+            && let Some(most) = trace.most_in(trace.accesses[id].global)
+            && most <= i32::MAX as u32
+        {
+            return self.variable(0, most.into(), Role::Plain);
+        }
         let role = match term {
-            _ if self.prover.is_ticket(term) => Role::Ticket,
-            _ if self.prover.is_size(term) => Role::Size(term),
+            _ if self.prover.context.is_size(trace, term) => Role::Size(term),
+            _ if !self.prover.draws(term).is_empty() => Role::Drawn(term),
             _ => Role::Plain,
         };
-        let inner =
-            if let Node::AtLane(inner, _) = info.node { self.node(inner) } else { info.node };
         match inner {
+            Node::Select(..) if self.prover.trace.sort_of_size(term) == Some(Sort::Signed) => {
+                self.variable(-WORD / 2, WORD / 2 - 1, role)
+            }
             Node::Memory(.., Sort::Signed)
             | Node::Opaque(.., Sort::Signed)
             | Node::Symbol(_, Sort::Signed)
                 if info.max == u32::MAX =>
             {
-                self.variable(if role == Role::Ticket { 0 } else { -WORD / 2 }, WORD / 2 - 1, role)
+                self.variable(-WORD / 2, WORD / 2 - 1, role)
             }
             Node::Groups(_) => self.variable(1, info.max.into(), role),
             _ => self.variable(0, info.max.into(), role),
@@ -109,13 +124,24 @@ impl Query<'_, '_> {
     fn expand(&mut self, term: Term, side: Side) -> Poly {
         if self.depth > MAX_DEPTH
             || self.prover.steps > self.limit
-            || self.hidden.contains(&term)
+            || self.tactic.hidden.contains(&term)
+            || self.prover.trace.is_size(term)
             || self.is_claimed(term)
             || self.mixes_data(term)
         {
             return self.leaf(term);
         }
+        if self.tactic.tabulates
+            && let Some(poly) = self.with_table(term, side)
+        {
+            return poly;
+        }
         let poly = match self.node(term) {
+            Node::Binary(Op::Add | Op::And | Op::Or | Op::Xor, ..)
+                if let Some(result) = self.shuffle(term, side) =>
+            {
+                Some(result)
+            }
             Node::Binary(Op::Add, a, b) => Some(self.ring(a, side).plus(&self.ring(b, side))),
             Node::Binary(Op::Sub, a, b) => Some(self.ring(a, side).minus(&self.ring(b, side))),
             Node::Binary(Op::Mul, a, b) => self.multiply(a, b, side),
@@ -150,10 +176,13 @@ impl Query<'_, '_> {
                 });
                 Some(result)
             }
+            Node::Lookup(table, index) if self.prover.trace.terms[term].input != Input::Lane => {
+                Some(self.entry(term, table, index, side))
+            }
             _ => None,
         };
         match poly {
-            Some(poly) if poly.terms.len() <= 24 => reduced(poly),
+            Some(poly) if poly.terms.len() <= MAX_TERMS => reduced(poly),
             _ if self.prover.trace.terms[term].input == Input::Lane
                 && self.prover.trace.terms[term].depth > 0 =>
             {
@@ -163,29 +192,33 @@ impl Query<'_, '_> {
         }
     }
 
-    /// A function of the lane too intricate to spell out, known by its range.
-    fn tabulated(&mut self, term: Term, side: Side) -> Poly {
-        let mut values = self.terms().table(term).to_vec();
-        values.sort_unstable();
-        let result = self.variable(values[0].into(), values[values.len() - 1].into(), Role::Plain);
-        let one_to_one = values.windows(2).all(|pair| pair[0] != pair[1]);
-        let lane = self.terms().local_index();
-        let argument = self.ring(lane, side);
-        self.apply(Application {
-            name: Name::Table(term, one_to_one),
-            argument,
-            result: result.clone(),
-            why: 0,
-        });
-        result
+    /// A sum with all its intricate functions of the lane as one table.
+    fn with_table(&mut self, term: Term, side: Side) -> Option<Poly> {
+        let terms = self.terms();
+        let sum = terms.sum(term);
+        let is_intricate =
+            |part: &(Term, u32)| terms[part.0].input == Input::Lane && terms[part.0].depth > 0;
+        let (intricate, others): (Vec<_>, Vec<_>) =
+            sum.parts.iter().copied().partition(is_intricate);
+        let scale = intricate.iter().map(|part| part.1.trailing_zeros()).min()?;
+        let parts: Vec<_> = intricate.iter().map(|&(part, by)| (part, by >> scale)).collect();
+        let (table, others) = (terms.add_up(&parts, 0), terms.add_up(&others, sum.constant));
+        if table == term {
+            return Some(self.tabulated(term, side));
+        }
+        Some(reduced(self.ring(others, side).combine(1, &self.ring(table, side), 1 << scale)))
     }
 
     fn multiply(&mut self, a: Term, b: Term, side: Side) -> Option<Poly> {
         if let Node::Const(_) = self.node(b) {
             return Some(self.ring(a, side).scaled(self.ring(b, side).constant));
         }
+        let varies = [a, b].iter().all(|&factor| self.owner(factor, Side::Second) == Side::Second);
         let [a, b] = [a, b].map(|factor| self.factor(factor, side));
-        a.times(&b)
+        match varies && !a.terms.is_empty() && a.terms == b.terms {
+            true => self.square([a, b], side),
+            false => a.times(&b),
+        }
     }
 
     /// A uniform sum such as `width + 2` becomes one variable, so that it can be a stride.
@@ -196,14 +229,22 @@ impl Query<'_, '_> {
         {
             return ring;
         }
-        if let Some((_, stride)) = self.met.strides.iter().find(|known| known.0 == ring) {
-            return stride.clone();
-        }
-        let (low, high) = self.interval(&ring);
-        let stride = self.variable(low, high, Role::Plain);
-        self.add(Formula::equal(&stride, &ring));
-        self.met.strides.push((ring, stride.clone()));
+        let count = self.variable_count();
+        let stride = self.whole(ring);
+        self.share_since(count);
         stride
+    }
+
+    /// One variable for a sum.
+    fn whole(&mut self, sum: Poly) -> Poly {
+        if let Some((_, whole)) = self.seen.strides.iter().find(|known| known.0 == sum) {
+            return whole.clone();
+        }
+        let (low, high) = self.interval(&sum);
+        let whole = self.variable(low, high, Role::Plain);
+        self.facts.push((Formula::equal(&whole, &sum), 0));
+        self.seen.strides.push((sum, whole.clone()));
+        whole
     }
 
     fn indicator(&mut self, term: Term, side: Side) -> Poly {
@@ -224,11 +265,14 @@ impl Query<'_, '_> {
                 return self.ring(arm, side);
             }
         }
+        if let Some(remainder) = self.euclidean_remainder(test, [yes, no], side) {
+            return remainder;
+        }
         let (holds, yes, no) =
             (self.formula(test, side, true), self.ring(yes, side), self.ring(no, side));
         let (a, b) = (self.interval(&yes), self.interval(&no));
         let result = self.variable(a.0.min(b.0), a.1.max(b.1), Role::Plain);
-        self.met.choices.push((result.clone(), [yes.clone(), no.clone()]));
+        self.seen.choices.push((result.clone(), [yes.clone(), no.clone()]));
         let cases = [(holds.negated(), no), (holds, yes)];
         self.add(Formula::Any(
             cases.map(|(case, arm)| Formula::All(vec![case, Formula::equal(&result, &arm)])).into(),
@@ -252,34 +296,8 @@ impl Query<'_, '_> {
         }
         self.add(Formula::Any(vec![Formula::equal(&result, &a), Formula::equal(&result, &b)]));
         if sign < 0 {
-            self.met.choices.push((result.clone(), [a, b]));
+            self.seen.choices.push((result.clone(), [a, b]));
         }
         result
-    }
-
-    /// Adds what is known of a term that has just been given its polynomial.
-    fn note(&mut self, term: Term, side: Side, poly: &Poly) {
-        if self.prover.trace.inductions.contains_key(&term) {
-            self.induction(term, side, poly);
-        }
-        let (inner, lane) = match self.node(term) {
-            Node::AtLane(inner, lane) => (inner, Some(lane)),
-            _ => (term, None),
-        };
-        match self.node(inner) {
-            Node::Group(axis) => {
-                let groups = self.terms().intern(Node::Groups(axis));
-                self.state(|query| Formula::less(poly, &query.ring(groups, side)));
-            }
-            Node::Symbol(Symbol::Carried(id, position), _) if lane.is_none() => {
-                self.carried(id, position, side, poly)
-            }
-            Node::Binary(Op::Div | Op::Shr, ..) if lane.is_none() => {
-                self.reversal(term, side, poly)
-            }
-            Node::Symbol(Symbol::Found(id) | Symbol::Stored(id), _) => self.meet(id, side, lane),
-            Node::Memory(..) if lane.is_none() && side == Side::Second => self.met.reads.push(term),
-            _ => {}
-        }
     }
 }

@@ -1,26 +1,15 @@
-//! Shows that arithmetic does not wrap, if need be by a condition on the launch's sizes.
+//! Shows that arithmetic does not wrap, if need be by a premise.
+//!
+//! **Sound** because a polynomial stands for a word only where it is shown to lie in the word's
+//! range: by its variables' ranges, by the solver, or by a ceiling that becomes a premise.
+//! Elsewhere the word is the polynomial less an unknown multiple of 2^32.
 
-use super::ceiling::{ROOMY, Using};
+use super::ceiling::Using;
+use super::premise::Premise;
 use super::query::{Query, Role, WORD};
-use crate::solver::poly::{Poly, Var};
+use super::tuning::{MAX_CHOICES, ROOMY};
+use crate::solver::poly::{Poly, Var, factors};
 use crate::solver::{Formula, Why};
-use crate::trace::Term;
-
-/// A sum of products of sizes, that must be at least zero.
-pub(crate) type Bound = Vec<(i128, Vec<Term>)>;
-/// Bounds of which a launch must meet one.
-pub(crate) type Condition = Vec<Bound>;
-
-/// Something assumed of the launch.
-#[derive(Clone)]
-pub(super) enum Premise {
-    /// `excess` is not positive, which follows from `ceiling` not being.
-    Fits {
-        excess: Poly,
-        ceiling: Poly,
-    },
-    Adopted(Condition),
-}
 
 impl Query<'_, '_> {
     /// The number in `low..low + 2^32` that is congruent to `poly`, if `poly` does not wrap.
@@ -41,11 +30,11 @@ impl Query<'_, '_> {
     pub fn fits(&mut self, poly: &Poly, low: i128) -> bool {
         // A difference that goes below zero is a mistake or a sentinel, never a launch too large.
         let above = if low < 0 {
-            self.not_positive(&poly.scaled(-1).offset(low), 2)
+            self.not_positive(&poly.scaled(-1).offset(low), MAX_CHOICES)
         } else {
             self.at_least(poly, low)
         };
-        above && self.not_positive(&poly.offset(1 - WORD - low), 2)
+        above && self.not_positive(&poly.offset(1 - WORD - low), MAX_CHOICES)
     }
 
     pub fn wrapped(&mut self, poly: &Poly, low: i128) -> Poly {
@@ -91,6 +80,13 @@ impl Query<'_, '_> {
             }
             self.why = before;
         }
+        // Indices that wrap alike, as `7 - x` does, are still equal only if they are near.
+        let mut near =
+            |sign| self.not_positive(&difference.scaled(sign).offset(1 - WORD), MAX_CHOICES);
+        if near(1) && near(-1) {
+            return Formula::Zero(difference);
+        }
+        self.why = before;
         Formula::Zero(self.wrapped(&difference, 0))
     }
 
@@ -101,7 +97,7 @@ impl Query<'_, '_> {
             return high <= 0;
         }
         let mut found = self.ceiling(excess, Using::Anything, Why::MAX);
-        if found.as_ref().is_some_and(|found| self.strain(&found.0) > ROOMY) {
+        if found.as_ref().is_some_and(|found| self.share_used(&found.0) > ROOMY) {
             found = self.ceiling(excess, Using::Sizes, Why::MAX).or(found);
         }
         if let Some((ceiling, why)) = &found
@@ -112,7 +108,7 @@ impl Query<'_, '_> {
         }
         if excess.is_linear()
             && high < WORD << 8
-            && self.refute(Formula::NonNegative(excess.offset(-1)))
+            && self.is_in_range(&Formula::NonNegative(excess.scaled(-1)))
         {
             return true;
         }
@@ -120,7 +116,15 @@ impl Query<'_, '_> {
             self.why |= why;
             return self.premise(Premise::Fits { excess: excess.clone(), ceiling });
         }
-        let chosen = self.met.choices.iter().map(|(var, arms)| (Var(var.terms[0].0 as u16), arms));
+        for drawn in excess.terms.iter().flat_map(|term| factors(term.0)) {
+            if let Role::Drawn(_) = self.describe(drawn).role
+                && let Some((ceiling, why)) = self.ceiling_with(drawn, excess)
+            {
+                self.why |= why;
+                return self.require_of_draw(&ceiling, drawn);
+            }
+        }
+        let chosen = self.seen.choices.iter().map(|(var, arms)| (Var(var.terms[0].0 as u16), arms));
         let Some((var, arms)) = chosen.rev().find(|(var, _)| choices > 0 && excess.mentions(*var))
         else {
             return false;
@@ -128,67 +132,5 @@ impl Query<'_, '_> {
         arms.clone().iter().all(|arm| {
             excess.substitute(var, arm).is_some_and(|e| self.not_positive(&e, choices - 1))
         })
-    }
-
-    fn premise(&mut self, premise: Premise) -> bool {
-        let room = self.premises.len() < 64;
-        if room {
-            self.why |= 1 << self.premises.len();
-            self.premises.push(premise);
-        }
-        room
-    }
-
-    /// Makes the conditions of another proof premises of this one.
-    pub fn adopt(&mut self, conditions: &[Condition]) -> bool {
-        conditions.iter().all(|condition| self.premise(Premise::Adopted(condition.clone())))
-    }
-
-    /// The conditions behind the premises used.
-    pub fn conditions(&mut self) -> Vec<Condition> {
-        let (mut conditions, used) = (Vec::new(), self.why);
-        for (bit, premise) in self.premises.clone().into_iter().enumerate() {
-            match premise {
-                _ if used >> bit & 1 == 0 => {}
-                Premise::Adopted(condition) => conditions.push(condition),
-                Premise::Fits { excess, ceiling } => {
-                    conditions.extend(self.condition(&excess, ceiling, used & ((1 << bit) - 1)))
-                }
-            }
-        }
-        conditions
-    }
-
-    /// Every bound found that keeps `excess` from being positive, given the earlier premises, the
-    /// loosest first. There is no condition if one of them always holds.
-    fn condition(&mut self, excess: &Poly, ceiling: Poly, granted: Why) -> Option<Condition> {
-        let mut ceilings = vec![ceiling];
-        for using in [Using::Lengths, Using::Grid] {
-            let found = self.ceiling(excess, using, granted);
-            ceilings.extend(found.filter(|found| found.1 & !granted == 0).map(|found| found.0));
-        }
-        ceilings.iter().all(|ceiling| self.interval(ceiling).1 > 0).then_some(())?;
-        ceilings.sort_by(|a, b| self.strain(a).total_cmp(&self.strain(b)));
-        // A launch that fails a guard on its sizes never makes the access.
-        let unreached =
-            self.rows().into_iter().filter(|row| row.1 == 0 && self.open_terms(&row.0, 0) == 0);
-        ceilings.extend(unreached.map(|row| row.0.offset(1)));
-        let mut condition = Vec::new();
-        for bound in ceilings.iter().map(|ceiling| self.bound(ceiling)) {
-            if !condition.contains(&bound) {
-                condition.push(bound);
-            }
-        }
-        Some(condition)
-    }
-
-    /// Assumes that a shift by an argument is by less than a word, as Rust's debug builds do.
-    pub fn shift_in_range(&mut self, amount: &Poly) -> bool {
-        let excess = amount.offset(-31);
-        let (low, high) = self.interval(&excess);
-        low >= -31
-            && (high <= 0
-                || self.open_terms(&excess, 0) == 0
-                    && self.premise(Premise::Adopted(vec![self.bound(&excess)])))
     }
 }

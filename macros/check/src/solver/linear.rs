@@ -33,8 +33,9 @@ pub(super) fn eliminate(equations: &[Row], inequalities: &[Row]) -> Result<Vec<R
     Ok(rows)
 }
 
-/// Fails with the reasons if the rows cannot all be at least zero.
-pub(super) fn consistent(input: Vec<Row>, steps: &mut usize) -> Result<(), Why> {
+/// Fails with the reasons if the rows are shown not all to be at least zero before `steps` passes
+/// `limit`.
+pub(super) fn consistent(input: Vec<Row>, steps: &mut usize, limit: usize) -> Result<(), Why> {
     let mut rows = Vec::with_capacity(input.len());
     let mut columns = Vec::new();
     for row in input {
@@ -42,7 +43,7 @@ pub(super) fn consistent(input: Vec<Row>, steps: &mut usize) -> Result<(), Why> 
     }
     loop {
         *steps += rows.len();
-        let Some(column) = cheapest(&columns) else { return Ok(()) };
+        let Some(column) = cheapest(&columns).filter(|_| *steps <= limit) else { return Ok(()) };
         let (mut lower, mut upper) = (Vec::new(), Vec::new());
         let mut at = 0;
         while at < rows.len() {

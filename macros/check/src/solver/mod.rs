@@ -179,7 +179,7 @@ impl Problem {
         self.solve_equations(steps)?;
         let reduced = linear::eliminate(&self.equations, &self.inequalities)?;
         let reduced_product = self.product(&reduced, false);
-        linear::consistent(reduced, steps)?;
+        linear::consistent(reduced, steps, limit)?;
         if depth >= MAX_DEPTH || *steps > limit {
             return Ok(());
         }

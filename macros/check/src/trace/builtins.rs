@@ -1,9 +1,9 @@
-//! What the device and the compiler supply: ids, subgroup operations and markers.
+//! What the device and the compiler supply: ids and markers.
 
-use naga::{Binding, BuiltIn, Expression, Handle, Type, TypeInner};
+use naga::{Binding, BuiltIn, Handle, Type, TypeInner};
 
-use super::machine::{Frame, Machine, State, Value};
-use super::{Claim, ClaimKind, Function, Input, Node, Scope, Sort, Symbol, Term, Terms, Trace};
+use super::machine::{Machine, State};
+use super::{Claim, ClaimKind, Input, Node, Site, Sort, Term, Terms, Trace};
 use crate::Marker;
 
 impl<'a> Machine<'a> {
@@ -32,46 +32,26 @@ impl<'a> Machine<'a> {
                 let parts = [(group(terms, axis), terms.size[axis]), (terms.local(axis), 1)];
                 terms.add_up(&parts, 0)
             }),
-            BuiltIn::SubgroupSize | BuiltIn::NumSubgroups => {
-                let size =
-                    terms.symbol(Symbol::Unknown, Sort::Unsigned, Scope::Dispatch, Input::Data);
-                terms.refine(size).max = 1024;
-                return size;
-            }
-            _ => {
-                let id = self.unknown(Sort::Unsigned);
-                self.trace.terms.refine(id).max = 1023;
-                self.trace.subgroup_ids.push((builtin, id));
-                return id;
-            }
+            BuiltIn::SubgroupSize
+            | BuiltIn::NumSubgroups
+            | BuiltIn::SubgroupId
+            | BuiltIn::SubgroupInvocationId => return self.subgroup_builtin(builtin),
+            _ => return self.unknown(Sort::Unsigned),
         };
         terms.compose(&vector)
     }
 
-    /// A subgroup operation's result is unknown, but still flows from its argument.
-    pub fn collective(
-        &mut self,
-        frame: &mut Frame<'a>,
-        argument: Option<Handle<Expression>>,
-        result: Handle<Expression>,
-    ) {
-        let argument = argument.map_or(Term::ZERO, |argument| self.term(frame, argument));
-        let inputs = [self.unknown(Sort::Other), argument];
-        let sort = Sort::of(frame.types.get(result, &self.module.types));
-        frame.values[result.index()] =
-            Value::Term(self.trace.terms.opaque(Function::Other(0), &inputs, sort));
-    }
-
     pub fn marker(
         &mut self,
-        marker: Marker,
+        (marker, site): (Marker, Site),
         arguments: &[Term],
         mut state: State,
     ) -> Option<State> {
         let at = self.point(&state);
-        let Trace { terms, paths, claims, checks, .. } = &mut self.trace;
+        let Trace { terms, paths, claims, checks, assertions, accesses, .. } = &mut self.trace;
         match (marker, arguments) {
             (Marker::Assume, &[condition, ref details @ ..]) => {
+                assertions.push(super::Assertion { at, condition, before: accesses.len() });
                 if terms[condition].input != Input::Lane || condition == Term::FALSE {
                     state.facts = paths.and(terms, state.facts, condition)?;
                 }
@@ -80,13 +60,13 @@ impl<'a> Machine<'a> {
                 }
             }
             (Marker::ScanSlots, &[count, start, total]) => {
-                if terms[total].scope == Scope::Thread {
-                    terms.refine(total).scope = Scope::Workgroup;
-                }
-                claims.push(Claim { at, start, kind: ClaimKind::Slots { count, total } });
+                claims.push(Claim { site, at, start, kind: ClaimKind::Slots { count, total } });
             }
             (Marker::DisjointRange, &[table, key, start, end]) => {
-                claims.push(Claim { at, start, kind: ClaimKind::Range { table, key, end } });
+                let mut globals = self.module.global_variables.iter().map(|(global, _)| global);
+                let table = terms.as_constant(table).and_then(|table| globals.nth(table as usize));
+                let kind = table.map(|table| ClaimKind::Range { table, key, end });
+                claims.extend(kind.map(|kind| Claim { site, at, start, kind }));
             }
             _ => {}
         }

@@ -1,12 +1,9 @@
 //! The value that a read finds, in a variable or in memory.
 
-use naga::AddressSpace;
-
 use super::machine::{Machine, State};
 use super::place::Place;
-use super::{Action, Function, Global, Node, Scope, Sort, Space, Term, Trace};
-use crate::Dialect;
-use crate::names::{is_length, member};
+use super::{Action, Function, Global, Node, Peer, Sort, Space, Term, Trace};
+use crate::Quantity;
 
 /// How many earlier accesses are searched for the write that a read sees.
 const LOOKBACK: usize = 256;
@@ -38,25 +35,24 @@ impl Machine<'_> {
         self.trace.terms.opaque(Function::Other(0), &[&[whole, value], index].concat(), Sort::Other)
     }
 
-    pub fn constant_memory(&mut self, global: Global, place: &Place, sort: Sort) -> Term {
-        let variable = &self.module.global_variables[global];
+    pub fn constant_memory(&mut self, global: Global, index: &[Term], sort: Sort) -> Term {
         let terms = &mut self.trace.terms;
-        let is_argument = matches!(variable.space, AddressSpace::Uniform | AddressSpace::Immediate)
-            && place.index.iter().all(|&index| terms.as_constant(index).is_some());
-        let version = if is_argument {
-            Term::ZERO
-        } else {
-            terms.opaque(Function::Version(0), &[], Sort::Other)
-        };
-        let list = terms.list(&[&[version], &place.index[..]].concat());
-        let value = terms.intern(Node::Memory(global, list, sort));
-        if is_argument
-            && self.options.dialect == Dialect::Rust
-            && member(self.module, terms, value).is_some_and(|m| is_length(self.module, m))
+        if let [member] = *index
+            && let Some(index) = terms.as_constant(member)
+            && let Some(&buffer) = self.options.lengths.get(&Quantity::Member { global, index })
         {
-            terms.refine(value).max = i32::MAX as u32;
+            return terms.intern(Node::Length(buffer));
         }
-        value
+        let list = terms.list(&[&[Term::ZERO], index].concat());
+        terms.intern(Node::Memory(global, list, sort))
+    }
+
+    /// Whether the entry point has a write that may land on a place.
+    pub fn may_be_written(&self, global: Global, place: &Place) -> bool {
+        let first = place.index.first().and_then(|&index| self.trace.terms.as_constant(index));
+        self.written.iter().any(|&(written, member)| {
+            written == global && member.zip(first).is_none_or(|(a, b)| a == b)
+        })
     }
 
     /// Until the first race, threads of a workgroup that read one location between the same two
@@ -71,10 +67,8 @@ impl Machine<'_> {
         let changing = self.open.iter().rfind(|open| open.globals.contains(&global));
         let iteration = changing.map(|open| self.trace.loops[open.id].iteration);
         let terms = &mut self.trace.terms;
-        let version = Function::Version(self.versions[global.index()] + 1);
+        let version = Function::Version(self.versions[global.index()]);
         let version = terms.opaque(version, iteration.as_slice(), Sort::Other);
-        let scope = &mut terms.refine(version).scope;
-        *scope = Scope::Workgroup.max(*scope);
         let list = terms.list(&[&[version], &place.index[..]].concat());
         let unknown = terms.intern(Node::Memory(global, list, sort));
         self.forward(global, place, unknown, state).unwrap_or(unknown)
@@ -89,7 +83,7 @@ impl Machine<'_> {
         state: &State,
     ) -> Option<Term> {
         let Trace { terms, paths, accesses, barriers, .. } = &mut self.trace;
-        if place.index.iter().any(|&index| terms[index].scope == Scope::Thread) {
+        if place.index.iter().any(|&index| terms[index].scope.is_per_thread()) {
             return None;
         }
         let apart = |(&a, &b): (&Term, &Term)| {
@@ -110,13 +104,14 @@ impl Machine<'_> {
             .find(|b| b.orders(write.space) && paths.starts_with(state.guards, b.at.guards))?;
         let whole = write.index == place.index && write.steps.len() == place.index.len();
         if !whole
-            || !matches!(write.action, Action::Write | Action::Store | Action::Swap)
+            || !matches!(write.action, Action::Write | Action::Store)
             || self.open[inner..].iter().any(|open| open.globals.contains(&global))
         {
             return None;
         }
         let written = terms.all(&paths.beyond(write.at.guards, barrier.at.guards));
-        let (written, value) = (terms.at_lane(written, lane), terms.at_lane(write.value, lane));
+        let [written, value] =
+            [written, write.value].map(|term| terms.at(term, Peer::Workgroup(lane)));
         write.forwarded = write.space == Space::Shared;
         let merged = terms.select(written, value, otherwise);
         Some(self.resolve(merged, state))

@@ -1,33 +1,37 @@
-//! What a loop may change, read off its statements.
+//! What some statements may change.
 
-use naga::{Expression, Function, Handle, Module, Statement};
+use naga::{Expression, Function, Handle, Module, Statement, TypeInner};
 
 use super::Global;
 use crate::ir::each_child;
 
+/// A global, or one member of a struct that is a global.
+pub(super) type Region = (Global, Option<u32>);
+
 #[derive(Default)]
 pub(super) struct Effects {
-    /// The locals and arguments of the loop's own function that it may store through.
+    /// The locals and arguments of the statements' own function that they may store through.
     pub pointers: Vec<Handle<Expression>>,
-    pub globals: Vec<Global>,
+    pub regions: Vec<Region>,
     pub barrier: bool,
 }
 
-/// The variable or argument that a pointer leads into.
-pub(super) fn root(function: &Function, mut pointer: Handle<Expression>) -> Handle<Expression> {
-    while let Expression::Access { base, .. } | Expression::AccessIndex { base, .. } =
-        function.expressions[pointer]
-        && base < pointer
-    {
-        pointer = base;
+/// The variable or argument that a pointer leads into, and its first index if that is constant.
+fn root(function: &Function, mut pointer: Handle<Expression>) -> (Handle<Expression>, Option<u32>) {
+    let mut first = None;
+    loop {
+        (pointer, first) = match function.expressions[pointer] {
+            Expression::Access { base, .. } if base < pointer => (base, None),
+            Expression::AccessIndex { base, index } if base < pointer => (base, Some(index)),
+            _ => return (pointer, first),
+        };
     }
-    pointer
 }
 
 impl Effects {
-    pub fn of(module: &Module, owner: &Function, statement: &Statement) -> Effects {
+    pub fn of(module: &Module, owner: &Function, statements: &[Statement]) -> Effects {
         let mut effects = Effects::default();
-        let mut pending = vec![(owner, statement)];
+        let mut pending = Vec::from_iter(statements.iter().map(|statement| (owner, statement)));
         while let Some((function, statement)) = pending.pop() {
             let targets = match statement {
                 Statement::Store { pointer: target, .. }
@@ -47,9 +51,13 @@ impl Effects {
                 _ => &[],
             };
             for &target in targets {
-                let root = root(function, target);
+                let (root, first) = root(function, target);
                 match function.expressions[root] {
-                    Expression::GlobalVariable(global) => effects.globals.push(global),
+                    Expression::GlobalVariable(global) => {
+                        let ty = &module.types[module.global_variables[global].ty].inner;
+                        let member = first.filter(|_| matches!(ty, TypeInner::Struct { .. }));
+                        effects.regions.push((global, member));
+                    }
                     Expression::LocalVariable(_) | Expression::FunctionArgument(_)
                         if std::ptr::eq(function, owner) =>
                     {
@@ -62,8 +70,8 @@ impl Effects {
         }
         effects.pointers.sort_unstable();
         effects.pointers.dedup();
-        effects.globals.sort_unstable();
-        effects.globals.dedup();
+        effects.regions.sort_unstable();
+        effects.regions.dedup();
         effects
     }
 }

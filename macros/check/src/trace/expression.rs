@@ -10,11 +10,13 @@ use naga::{
 
 use super::machine::{Frame, Machine, State, Value};
 use super::place::Place;
-use super::{Bits, Function, Input, Node, Op, Site, Sort, Term};
+use super::{Bits, Function, Node, Op, Site, Sort, Term};
 use crate::ir::each_operand;
 
 /// The longest array whose elements are followed one by one.
 const MAX_ELEMENTS: u32 = 32;
+/// The deepest 64-bit arithmetic whose low word is worked out.
+const MAX_WIDE_DEPTH: u32 = 8;
 
 impl Sort {
     pub(super) fn of(ty: &TypeInner) -> Sort {
@@ -98,6 +100,7 @@ impl<'a> Machine<'a> {
         }
         match self.value(frame, handle) {
             Value::Term(term) => term,
+            Value::Place(place) if let Some(handle) = self.handle(&place) => handle,
             _ => self.unknown(Sort::Other),
         }
     }
@@ -136,12 +139,6 @@ impl<'a> Machine<'a> {
             return Value::Place(Rc::new(place.step(self.module, pointer, index)));
         }
         let mut operands = Vec::new();
-        if let E::ImageQuery { image, .. } = *expression
-            && let Value::Place(place) = self.value(frame, image)
-            && let E::ImageQuery { query: naga::ImageQuery::Size { level: None }, .. } = *expression
-        {
-            return Value::Term(self.image_size(&place, types.get(handle, &self.module.types)));
-        }
         each_operand(expression, |operand| operands.push(self.term(frame, operand)));
         Value::Term(self.compute(expression, handle, &types, &operands))
     }
@@ -164,11 +161,7 @@ impl<'a> Machine<'a> {
                 Some(init) if let E::Literal(literal) = module.global_expressions[init] => {
                     self.literal(literal)
                 }
-                _ => {
-                    let value = terms.opaque(Function::Other(constant.index() + 1), &[], sort);
-                    terms.refine(value).input = Input::Launch;
-                    value
-                }
+                _ => terms.opaque(Function::Override(constant), &[], sort),
             },
             E::ZeroValue(ty) => self.zero(ty),
             E::Compose { ref components, .. } => {
@@ -205,6 +198,20 @@ impl<'a> Machine<'a> {
                 (0..count).fold(Term(u32::from(op == Op::And)), |all, i| {
                     let next = self.component(operands[0], from, i);
                     self.trace.terms.binary(op, all, next)
+                })
+            }
+            E::ImageQuery { query: naga::ImageQuery::Size { .. }, .. } => {
+                let levels = operands[1..].iter().filter(|&&level| level != Term::ZERO);
+                let operands: Vec<Term> = operands[..1].iter().chain(levels).copied().collect();
+                terms.opaque(Function::Size, &operands, sort)
+            }
+            E::Math { fun: M::Dot, arg, .. } if sort != Sort::Other => {
+                let from = types.get(arg, &module.types);
+                let TypeInner::Vector { size, .. } = *from else { return self.unknown(sort) };
+                (0..size as u32).fold(Term::ZERO, |sum, i| {
+                    let [a, b] = [0, 1].map(|side| self.component(operands[side], from, i));
+                    let product = self.trace.terms.binary(Op::Mul, a, b);
+                    self.trace.terms.binary(Op::Add, sum, product)
                 })
             }
             _ => self.componentwise(expression, ty, types, operands),
@@ -269,7 +276,11 @@ impl<'a> Machine<'a> {
         };
         let modelled = Sort::of_scalar(to) != Sort::Other || matches!(expression, E::Select { .. });
         let lanewise = match *expression {
-            E::Math { fun, .. } => matches!(fun, M::Min | M::Max | M::Clamp | M::Abs),
+            E::Math { fun, .. } => {
+                matches!(fun, M::Min | M::Max | M::Clamp | M::Abs)
+                    || inputs.iter().all(|input| count(input) == 1 || count(input) == count(ty))
+                        && count(inputs[0]) == count(ty)
+            }
             E::Bitcast { .. } => count(inputs[0]) == count(ty),
             E::Unary { .. } | E::Binary { .. } | E::Select { .. } | E::As { .. } => true,
             _ => false,
@@ -303,6 +314,17 @@ impl<'a> Machine<'a> {
         let terms = &mut self.trace.terms;
         let exact = match (expression, operands) {
             (E::Select { .. }, &[test, yes, no]) => Some(terms.select(test, yes, no)),
+            (E::As { .. }, &[a])
+                if is_wide(from) && matches!(output, Sort::Unsigned | Sort::Signed) =>
+            {
+                terms.low_word(a, MAX_WIDE_DEPTH)
+            }
+            (&E::Binary { op, .. }, &[a, b])
+                if from == naga::Scalar::U64 && output == Sort::Bool =>
+            {
+                let narrow = terms.narrowed(a).zip(terms.narrowed(b));
+                narrow.map(|(a, b)| self.integer_operator(op, Sort::Unsigned, a, b))
+            }
             _ if input == Sort::Other || output == Sort::Other => None,
             (E::As { .. }, &[a]) if output == Sort::Bool => Some(terms.differ(a, Term::ZERO)),
             (E::As { .. } | E::Bitcast { .. }, &[a]) => Some(a),
@@ -385,15 +407,33 @@ impl<'a> Machine<'a> {
                     (terms.binary(Op::Shr, a, offset), terms.constant((1 << count) - 1));
                 terms.binary(Op::And, shifted, mask)
             }
+            (M::InsertBits, &[a, new, offset, count]) => {
+                let (Node::Const(shift @ 0..32), Node::Const(count @ 0..32)) =
+                    (terms[offset].node, terms[count].node)
+                else {
+                    return None;
+                };
+                let ones = (1u32 << count) - 1;
+                let [low, others] = [ones, !(ones << shift)].map(|mask| terms.constant(mask));
+                let (kept, new) =
+                    (terms.binary(Op::And, a, others), terms.binary(Op::And, new, low));
+                let placed = terms.binary(Op::Shl, new, offset);
+                terms.binary(Op::Add, kept, placed)
+            }
             _ => return None,
         })
     }
+}
+
+fn is_wide(scalar: naga::Scalar) -> bool {
+    scalar == naga::Scalar::U64 || scalar == naga::Scalar::I64
 }
 
 fn unmodelled(expression: &E, from: naga::Scalar, to: naga::Scalar) -> Function {
     let float = |scalar: naga::Scalar| scalar.kind == ScalarKind::Float;
     match *expression {
         E::Binary { op, .. } if float(from) => Function::Float(op),
+        E::Binary { op: op @ (B::Add | B::Subtract | B::Multiply), .. } => Function::Wide(op),
         // Operators that depend on the sign are told apart by their place instead.
         E::Binary { op, .. } if from.kind == ScalarKind::Uint => Function::Wide(op),
         E::Math { fun, .. } if float(from) => Function::Math(fun),
@@ -402,11 +442,8 @@ fn unmodelled(expression: &E, from: naga::Scalar, to: naga::Scalar) -> Function 
         E::As { .. } if from.kind == ScalarKind::Uint && to == naga::Scalar::F32 => {
             Function::FromUnsigned
         }
-        E::As { .. }
-            if from.kind == ScalarKind::Uint && to.kind == ScalarKind::Uint && to.width >= 4 =>
-        {
-            Function::Resize
-        }
+        E::As { .. } if from == naga::Scalar::U32 && is_wide(to) => Function::Resize,
+        E::As { .. } => Function::Convert(from, to),
         _ => Function::Other(Site::of(expression).0),
     }
 }

@@ -1,8 +1,12 @@
 //! Constructors that simplify as they build.
 
-use super::term::{Bits, Function, Node, Op, Sort, Term, Terms};
+use naga::BinaryOperator as B;
 
-/// The longest table that a run-time index turns into a chain of selects.
+use super::{Bits, Function, Node, Op, Sort, Term, Terms};
+
+/// The longest vector of unknowns that a run-time index turns into a chain of selects.
+const MAX_CHOICE: usize = 4;
+/// The longest table of constants that a run-time index turns into a chain of selects.
 const MAX_LOOKUP: usize = 32;
 
 impl Terms {
@@ -157,6 +161,11 @@ impl Terms {
     pub fn bits(&mut self, function: Bits, a: Term) -> Term {
         match self.as_constant(a) {
             Some(value) => self.constant(function.function()(value)),
+            None if function == Bits::CountOnes
+                && let Some(votes) = self.count_votes(a) =>
+            {
+                votes
+            }
             None => self.intern(Node::Bits(function, a)),
         }
     }
@@ -206,6 +215,33 @@ impl Terms {
         self.intern(Node::Opaque(function, list, sort))
     }
 
+    /// The low 32 bits of a wider integer, which sums and products take from their operands' own.
+    pub fn low_word(&mut self, wide: Term, depth: u32) -> Option<Term> {
+        let Node::Opaque(function, list, _) = self[wide].node else { return None };
+        let (operands, depth) = (self.items(list), depth.checked_sub(1)?);
+        let op = match function {
+            Function::WideLiteral(value) => return Some(self.constant(value as u32)),
+            Function::Resize => return Some(operands[0]),
+            Function::Wide(B::Add) => Op::Add,
+            Function::Wide(B::Subtract) => Op::Sub,
+            Function::Wide(B::Multiply) => Op::Mul,
+            Function::Wide(B::And) => Op::And,
+            _ => return None,
+        };
+        let (a, b) = (self.low_word(operands[0], depth)?, self.low_word(operands[1], depth)?);
+        Some(self.binary(op, a, b))
+    }
+
+    /// The 32-bit number that an unsigned 64-bit one equals, if it was only widened.
+    pub fn narrowed(&mut self, wide: Term) -> Option<Term> {
+        match self[wide].node {
+            Node::Opaque(Function::WideLiteral(0..=0xffff_ffff) | Function::Resize, ..) => {
+                self.low_word(wide, 1)
+            }
+            _ => None,
+        }
+    }
+
     /// An element or field of an aggregate.
     pub fn extract(&mut self, whole: Term, index: Term, sort: Sort) -> Term {
         match self[whole].node {
@@ -216,10 +252,12 @@ impl Terms {
                 }
                 let integers = matches!(sort, Sort::Unsigned | Sort::Signed);
                 let constants = || items.iter().all(|&item| self.as_constant(item).is_some());
+                if integers && items.len() > MAX_LOOKUP && constants() {
+                    return self.lookup(&items, index);
+                }
                 if let [ref others @ .., last] = *items
                     && integers
-                    && items.len() <= MAX_LOOKUP
-                    && constants()
+                    && (items.len() <= MAX_CHOICE || constants())
                 {
                     return others.iter().zip(0..).fold(last, |rest, (&item, position)| {
                         let position = self.constant(position);
@@ -228,6 +266,19 @@ impl Terms {
                     });
                 }
             }
+            // A field of a table's entry is an entry of the table of such fields.
+            Node::Opaque(Function::Extract, list, _)
+                if let [table, entry] = *self.items(list)
+                    && let Node::Compose(entries) = self[table].node
+                    && self[table].is_fixed()
+                    && self.as_constant(index).is_some() =>
+            {
+                let entries = self.items(entries);
+                let fields: Vec<Term> =
+                    entries.iter().map(|&entry| self.extract(entry, index, sort)).collect();
+                let fields = self.compose(&fields);
+                return self.extract(fields, entry, sort);
+            }
             Node::Memory(global, list, _) => {
                 let list = self.list(&[&self.items(list)[..], &[index]].concat());
                 return self.intern(Node::Memory(global, list, sort));
@@ -235,6 +286,16 @@ impl Terms {
             _ => {}
         }
         self.opaque(Function::Extract, &[whole, index], sort)
+    }
+
+    pub fn lookup(&mut self, constants: &[Term], index: Term) -> Term {
+        match self.as_constant(index) {
+            Some(index) => constants[(index as usize).min(constants.len() - 1)],
+            None => {
+                let list = self.list(constants);
+                self.intern(Node::Lookup(list, index))
+            }
+        }
     }
 }
 

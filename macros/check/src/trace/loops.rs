@@ -9,10 +9,12 @@ use super::machine::{Frame, Machine, OpenLoop, State, Value};
 use super::place::{Place, Root};
 use super::survey::{Motion, Survey, UNKNOWN};
 use super::{
-    Action, Carried, Global, Induction, Input, Loop, LoopId, Op, Scope, Site, Sort, Symbol, Term,
-    Trace, Trend,
+    Action, Carried, Global, Induction, Input, Loop, LoopId, Node, Op, Scope, Site, Sort, Symbol,
+    Term, Trace, Trend,
 };
 
+/// No loop is taken to begin a later iteration. A kernel's loops are proved to end before, or count.
+const LAST_ITERATION: u32 = u32::MAX;
 /// After this many steps in all, no more loops are unrolled.
 const MAX_STEPS: usize = 600_000;
 /// Enough iterations to shift a bit through a word.
@@ -26,7 +28,7 @@ struct Changes {
 }
 
 /// The lengths of everything that a pass over a loop appends to.
-struct Mark([usize; 5]);
+struct Mark([usize; 7]);
 
 impl<'a> Machine<'a> {
     pub fn repeat(
@@ -40,8 +42,13 @@ impl<'a> Machine<'a> {
         let (before, returns, decided) = (state.guards, frame.returns.len(), self.decided_exit);
         if self.surveying {
             let motions = vec![UNKNOWN; changes.variables.len()];
-            let blind =
-                Survey { motions, scope: Scope::Thread, wants_unrolling: false, polls: true };
+            let blind = Survey {
+                motions,
+                scopes: Vec::new(),
+                scope: Scope::Thread,
+                wants_unrolling: false,
+                polls: true,
+            };
             if !(self.strategy.unroll && self.unroll(frame, statement, &changes, &blind, &state)) {
                 self.any_iteration(
                     frame,
@@ -75,11 +82,11 @@ impl<'a> Machine<'a> {
 
     fn changes(&mut self, frame: &mut Frame<'a>, statement: &Statement) -> Changes {
         let effects = self.effects.entry(Site::of(statement));
-        let effects = Rc::clone(
-            effects.or_insert_with(|| Rc::new(Effects::of(self.module, frame.function, statement))),
-        );
+        let effects = Rc::clone(effects.or_insert_with(|| {
+            Rc::new(Effects::of(self.module, frame.function, std::slice::from_ref(statement)))
+        }));
         let mut roots: Vec<Root> =
-            effects.globals.iter().map(|&g| Place::global(self.module, g).root).collect();
+            effects.regions.iter().map(|&(g, _)| Place::global(self.module, g).root).collect();
         for &pointer in &effects.pointers {
             if let Value::Place(place) = self.value(frame, pointer) {
                 roots.push(place.root);
@@ -100,19 +107,29 @@ impl<'a> Machine<'a> {
     }
 
     fn mark(&self, frame: &Frame<'a>) -> Mark {
-        let Trace { accesses, barriers, loops, claims, .. } = &self.trace;
-        Mark([accesses.len(), barriers.len(), loops.len(), claims.len(), frame.returns.len()])
+        let Trace { accesses, barriers, loops, claims, meetings, assertions, .. } = &self.trace;
+        Mark([
+            accesses.len(),
+            barriers.len(),
+            loops.len(),
+            claims.len(),
+            meetings.len(),
+            assertions.len(),
+            frame.returns.len(),
+        ])
     }
 
     fn rewind(
         &mut self,
         frame: &mut Frame<'a>,
-        Mark([accesses, barriers, loops, claims, returns]): Mark,
+        Mark([accesses, barriers, loops, claims, meetings, assertions, returns]): Mark,
     ) {
         self.trace.accesses.truncate(accesses);
         self.trace.barriers.truncate(barriers);
         self.trace.loops.truncate(loops);
         self.trace.claims.truncate(claims);
+        self.trace.meetings.truncate(meetings);
+        self.trace.assertions.truncate(assertions);
         frame.returns.truncate(returns);
         frame.breaks.clear();
     }
@@ -189,7 +206,8 @@ impl<'a> Machine<'a> {
     ) -> LoopId {
         let (id, entry) = (self.trace.loops.len(), self.point(&state));
         let terms = &mut self.trace.terms;
-        let iteration = terms.symbol(Symbol::Iteration(id), Sort::Unsigned, scope, Input::Launch);
+        let counter = Node::Symbol(Symbol::Iteration(id), Sort::Unsigned);
+        let iteration = terms.symbol_up_to(LAST_ITERATION, counter, scope, Input::Launch);
         let (mut carried, mut positions) = (Vec::new(), Vec::new());
         for (&position, &motion) in changes.variables.iter().zip(motions) {
             let first = Term(state.variables[position]);
@@ -211,11 +229,9 @@ impl<'a> Machine<'a> {
                     terms.select(odd, second, first)
                 }
                 Motion::Other { scope, input, trend, power_of_two } => {
-                    let symbol =
-                        terms.symbol(Symbol::Carried(id, carried.len()), sort, scope, input);
-                    if trend == Trend::Falls {
-                        terms.refine(symbol).max = terms[first].max;
-                    }
+                    let max = if trend == Trend::Falls { terms[first].max } else { sort.max() };
+                    let node = Node::Symbol(Symbol::Carried(id, carried.len()), sort);
+                    let symbol = terms.symbol_up_to(max, node, scope, input);
                     carried.push(Carried { symbol, first, next: symbol, trend, power_of_two });
                     positions.push(position);
                     symbol
@@ -227,11 +243,13 @@ impl<'a> Machine<'a> {
         self.trace.loops.push(Loop {
             entry,
             iteration,
+            end: Term(u32::MAX),
             carried,
             back: None,
             accesses: accesses..accesses,
             barriers: barriers..barriers,
         });
+        let paths = self.trace.paths.len();
         self.open.push(OpenLoop { id, globals: changes.globals.clone() });
         if let Some(back) = self.iterate(frame, statement, state) {
             self.trace.loops[id].back = Some(self.point(&back));
@@ -247,12 +265,18 @@ impl<'a> Machine<'a> {
             }
         }
         self.open.pop();
+        let terms = &self.trace.terms;
+        self.trace.paths.retire(paths, |test| terms[test].newest >= iteration.0);
+        self.trace.loops[id].end = Term(self.trace.terms.len());
         self.trace.loops[id].accesses.end = self.trace.accesses.len();
         self.trace.loops[id].barriers.end = self.trace.barriers.len();
         id
     }
 
     /// Runs the body with every variable unknown, and reads off how each one changes.
+    ///
+    /// It begins by hoping that all threads agree on the variables. Where threads pass values to
+    /// each other, the trace acts on that hope, so the body is run again until the scopes are borne out.
     fn survey(
         &mut self,
         frame: &mut Frame<'a>,
@@ -260,29 +284,34 @@ impl<'a> Machine<'a> {
         changes: &Changes,
         state: &State,
     ) -> Survey {
-        let mark = self.mark(frame);
-        let hopeful = Motion::Other {
-            scope: Scope::Dispatch,
-            input: Input::Launch,
-            trend: Trend::Unknown,
-            power_of_two: false,
-        };
-        let motions = vec![hopeful; changes.variables.len()];
-        self.surveying = true;
-        let id = self.any_iteration(
-            frame,
-            statement,
-            changes,
-            (&motions, Scope::Dispatch),
-            state.clone(),
-        );
-        self.surveying = false;
-        let polls =
-            self.trace.accesses[self.trace.loops[id].accesses.clone()].iter().any(|access| {
+        let (mut scopes, mut scope) =
+            (vec![Scope::Dispatch; changes.variables.len()], Scope::Dispatch);
+        loop {
+            let (mark, meetings) = (self.mark(frame), self.trace.meetings.len());
+            let hopeful = |&scope: &Scope| Motion::Other {
+                scope,
+                input: Input::Launch,
+                trend: Trend::Unknown,
+                power_of_two: false,
+            };
+            let motions: Vec<Motion> = scopes.iter().map(hopeful).collect();
+            self.surveying = true;
+            let id =
+                self.any_iteration(frame, statement, changes, (&motions, scope), state.clone());
+            self.surveying = false;
+            let accesses = &self.trace.accesses[self.trace.loops[id].accesses.clone()];
+            let polls = accesses.iter().any(|access| {
                 matches!(access.action, Action::Load | Action::Swap | Action::Exchange(_))
             });
-        let survey = self.trace.classify(id, changes.barrier, polls);
-        self.rewind(frame, mark);
-        survey
+            let passes_values = self.trace.meetings.len() > meetings || changes.barrier;
+            let survey = self.trace.classify(id, changes.barrier, polls);
+            self.rewind(frame, mark);
+            let found: Vec<Scope> =
+                survey.scopes.iter().zip(&scopes).map(|(&new, &old)| new.max(old)).collect();
+            if !passes_values || found == scopes && survey.scope <= scope {
+                return survey;
+            }
+            (scopes, scope) = (found, scope.max(survey.scope));
+        }
     }
 }

@@ -4,17 +4,17 @@ use std::rc::Rc;
 
 use naga::front::Typifier;
 use naga::{
-    AddressSpace, Block, EntryPoint, Expression, FastHashMap, FastHashSet, Handle, Module, Span,
-    Statement, Type,
+    AddressSpace, Block, EntryPoint, Expression, FastHashMap, FastHashSet, Handle, Module,
+    RayQueryFunction, Span, Statement, Type,
 };
 
-use super::effects::Effects;
+use super::effects::{Effects, Region};
 use super::place::Place;
 use super::{
-    Barrier, Global, Input, LoopId, Path, Paths, Point, Scope, Site, Sort, Strategy, Symbol, Term,
-    Terms, Trace,
+    Barrier, Function, Global, Input, LoopId, Path, Paths, Point, Scope, Site, Sort, Strategy,
+    Symbol, Term, Terms, Trace,
 };
-use crate::{Marker, Options};
+use crate::Options;
 
 #[derive(Clone)]
 pub(super) enum Value {
@@ -67,6 +67,8 @@ pub(super) struct Machine<'a> {
     pub steps: usize,
     /// For each global, how many writes to it have been passed.
     pub versions: Vec<u32>,
+    /// What the entry point may write.
+    pub written: Vec<Region>,
     pub effects: FastHashMap<Site, Rc<Effects>>,
     /// Loops that failed to unroll, and whether that was during a survey.
     pub not_unrollable: FastHashSet<(Site, bool)>,
@@ -81,7 +83,7 @@ pub(crate) fn run<'a>(
     options: &'a Options<'a>,
     strategy: &'a Strategy,
 ) -> Option<Trace> {
-    let terms = Terms::new(size);
+    let terms = Terms::new(size, strategy);
     let mut machine = Machine {
         module,
         options,
@@ -95,7 +97,11 @@ pub(crate) fn run<'a>(
             claims: Vec::new(),
             inductions: FastHashMap::default(),
             checks: FastHashSet::default(),
+            assertions: Vec::new(),
             subgroup_ids: Vec::new(),
+            meetings: Vec::new(),
+            values: Vec::new(),
+            escaped: Vec::new(),
         },
         variable_types: module.global_variables.iter().map(|(_, global)| global.ty).collect(),
         constants: Vec::new(),
@@ -104,6 +110,7 @@ pub(crate) fn run<'a>(
         decided_exit: false,
         steps: 0,
         versions: vec![0; module.global_variables.len()],
+        written: Effects::of(module, &entry.function, &entry.function.body).regions,
         effects: FastHashMap::default(),
         not_unrollable: FastHashSet::default(),
         types: FastHashMap::default(),
@@ -179,6 +186,11 @@ impl<'a> Machine<'a> {
         self.variable_types.extend(self.module.types.iter().next().map(|(any, _)| any));
         let end = self.block(&mut frame, &function.body, state);
         self.variable_types.truncate(first_variable);
+        if first_variable == self.module.global_variables.len() {
+            let term =
+                |value: &Value| if let Value::Term(term) = *value { Some(term) } else { None };
+            self.trace.values = frame.values.iter().map(term).collect();
+        }
         frame.returns.extend(end);
         let mut state = self.merge_all(frame.returns)?;
         let result = Term(state.variables.pop()?);
@@ -242,9 +254,9 @@ impl<'a> Machine<'a> {
     ) -> Option<State> {
         let Statement::Call { function, ref arguments, result } = *statement else { return None };
         let callee = &self.module.functions[function];
-        if let Some(marker) = Marker::of(callee) {
+        if let Some(&marker) = self.options.markers.get(&function) {
             let arguments: Vec<Term> = arguments.iter().map(|&a| self.term(frame, a)).collect();
-            return self.marker(marker, &arguments, state);
+            return self.marker((marker, Site::of(statement)), &arguments, state);
         }
         let arguments = arguments.iter().map(|&argument| self.value(frame, argument)).collect();
         let before = state.guards;
@@ -275,13 +287,24 @@ impl<'a> Machine<'a> {
                 }
             }
             Statement::ControlBarrier(flags) => self.barrier(flags, state),
-            Statement::SubgroupBallot { result, predicate: argument } => {
-                self.collective(frame, argument, result);
+            Statement::SubgroupBallot { result, predicate } => {
+                self.subgroup_statement(frame, (statement, span), (predicate, result), state);
             }
             Statement::SubgroupGather { result, argument, .. }
-            | Statement::SubgroupCollectiveOperation { result, argument, .. }
-            | Statement::SubgroupBallotFindBit { result, argument, .. } => {
-                self.collective(frame, Some(argument), result);
+            | Statement::SubgroupCollectiveOperation { result, argument, .. } => {
+                self.subgroup_statement(frame, (statement, span), (Some(argument), result), state);
+            }
+            Statement::SubgroupBallotFindBit { result, argument, .. } => {
+                let (function, ballot) =
+                    (Function::Other(Site::of(statement).0), self.term(frame, argument));
+                let bit = self.trace.terms.opaque(function, &[ballot], Sort::Unsigned);
+                frame.values[result.index()] = Value::Term(bit);
+            }
+            Statement::RayQuery {
+                fun: RayQueryFunction::Initialize { descriptor, .. }, ..
+            } => {
+                let ray = self.term(frame, descriptor);
+                self.trace.escaped.push(ray);
             }
             _ => _ = self.memory_statement(frame, statement, span, state),
         }

@@ -4,7 +4,11 @@ use naga::{AtomicFunction, Expression as E, Handle, Span, Statement};
 
 use super::machine::{Frame, Machine, State, Value};
 use super::place::{Place, Root};
-use super::{Access, Action, Exchange, Function, Input, Scope, Site, Sort, Symbol, Term, Update};
+use super::{
+    Access, Action, Exchange, Function, Input, Node, Op, Scope, Site, Sort, Space, Step, Symbol,
+    Term, Trace, Update,
+};
+use crate::Dialect;
 use crate::ir::each_operand;
 
 /// An access about to be recorded.
@@ -50,8 +54,13 @@ impl<'a> Machine<'a> {
                 }
                 return self.load(&place, operation, state);
             }
-            E::ImageLoad { image, coordinate, array_index, .. } => {
-                self.texel(frame, image, coordinate, array_index)
+            E::ImageLoad { image, coordinate, array_index, sample, level } => {
+                let mut texel = self.texel(frame, image, coordinate, array_index);
+                if let Some(Place { root: Root::Constant(global), index, .. }) = &mut texel {
+                    index.extend(sample.into_iter().chain(level).map(|at| self.term(frame, at)));
+                    return self.constant_memory(*global, index, sort);
+                }
+                texel
             }
             E::CooperativeLoad { ref data, .. } => self.matrix(frame, data.pointer),
             _ => None,
@@ -74,7 +83,12 @@ impl<'a> Machine<'a> {
                 }
                 if sort == Sort::Bool { self.trace.terms.differ(value, Term::ZERO) } else { value }
             }
-            Root::Constant(global) => self.constant_memory(global, place, sort),
+            Root::Constant(global) => self.constant_memory(global, &place.index, sort),
+            Root::Mutable(global, Space::Buffer)
+                if operation.action == Action::Read && !self.may_be_written(global, place) =>
+            {
+                self.constant_memory(global, &place.index, sort)
+            }
             Root::Mutable(global, _) => {
                 let moving = operation.action == Action::Load
                     && !self.strategy.settled.contains(&operation.site);
@@ -160,6 +174,7 @@ impl<'a> Machine<'a> {
             Statement::Atomic { pointer, fun, value, result } => {
                 let place = self.place(frame, pointer)?;
                 self.atomic(frame, &place, (fun, value, result), operation, state);
+                self.assume_in_bounds(&place, state);
                 return Some(());
             }
             Statement::ImageAtomic { image, coordinate, array_index, fun, value } => {
@@ -186,6 +201,22 @@ impl<'a> Machine<'a> {
         };
         self.record(&place, operation, Term::ZERO, state);
         Some(())
+    }
+
+    /// A shader has no checks, so this says that a key from memory is within its array of counters.
+    fn assume_in_bounds(&mut self, place: &Place, state: &mut State) {
+        let Trace { terms, paths, checks, .. } = &mut self.trace;
+        let mut steps = place.index.iter().zip(&place.steps);
+        if self.options.dialect == Dialect::Wgsl
+            && let Root::Mutable(global, _) = place.root
+            && let Some((&key, &Step::Element(length))) = steps.find(|step| *step.1 != Step::Field)
+            && terms[key].input == Input::Data
+        {
+            let length = terms.intern(length.map_or(Node::Length(global), Node::Const));
+            let check = terms.binary(Op::Less, key, length);
+            checks.insert(check);
+            state.facts = paths.and(terms, state.facts, check).unwrap_or(state.facts);
+        }
     }
 
     fn atomic(

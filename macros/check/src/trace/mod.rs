@@ -13,9 +13,12 @@ mod fold;
 mod loops;
 mod machine;
 mod memory;
+mod node;
 mod path;
+mod pins;
 mod place;
 mod rewrite;
+mod subgroups;
 mod survey;
 mod term;
 
@@ -25,8 +28,13 @@ use std::ops::Range;
 use naga::{FastHashMap, GlobalVariable, Handle, Span};
 
 pub(crate) use machine::run;
+pub(crate) use node::{
+    Bits, Collective, Function, Info, Input, List, Node, Op, Peer, Scope, Setting, Sort, Symbol,
+    Term,
+};
 pub(crate) use path::{Path, Paths};
-pub(crate) use term::{Bits, Function, Info, Input, Node, Op, Scope, Sort, Symbol, Term, Terms};
+pub(crate) use subgroups::MAX_SUBGROUP_SIZE;
+pub(crate) use term::Terms;
 
 /// A position in [`Trace::accesses`].
 pub(crate) type AccessId = usize;
@@ -36,10 +44,11 @@ pub(crate) type Global = Handle<GlobalVariable>;
 
 /// A statement or expression of the module, by its address. Unrolling and inlining repeat it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Site(usize);
+pub struct Site(usize);
 
 impl Site {
-    fn of<T>(item: &T) -> Site {
+    /// The site of an item, for as long as its module stays where it is.
+    pub fn of<T>(item: &T) -> Site {
         Site(std::ptr::from_ref(item).addr())
     }
 }
@@ -51,8 +60,17 @@ pub(crate) struct Strategy {
     pub unroll: bool,
     /// Atomic loads that no write runs beside, which therefore behave as plain reads.
     pub settled: BTreeSet<Site>,
+    /// Settings that have these values whenever a thread makes an access.
+    pub pinned: Vec<(Setting, u32)>,
+    /// The size of a subgroup, unless it is left open.
+    pub subgroup_size: Option<u32>,
 }
 
+/// What any one thread of a launch does, in program order.
+///
+/// It covers every execution in which no index is out of bounds, up to the first race: each access
+/// that a thread makes is one of `accesses`, for some values of the symbols that satisfy the paths
+/// of its [`Point`].
 pub(crate) struct Trace {
     pub terms: Terms,
     pub paths: Paths,
@@ -64,8 +82,25 @@ pub(crate) struct Trace {
     pub inductions: FastHashMap<Term, Induction>,
     /// The facts that come from checking an index or a divisor.
     pub checks: naga::FastHashSet<Term>,
-    /// The builtins that place a thread in a subgroup, which together tell threads apart.
+    /// Every assertion and check, including those that a merge of branches drops from the facts.
+    pub assertions: Vec<Assertion>,
+    /// Where the size of a subgroup is left open, the builtins that together tell threads apart.
     pub subgroup_ids: Vec<(naga::BuiltIn, Term)>,
+    pub meetings: Vec<Meeting>,
+    /// The last value of each expression of the entry function.
+    pub values: Vec<Option<Term>>,
+    /// Values given to operations that are not followed, such as a ray's.
+    pub escaped: Vec<Term>,
+}
+
+/// A subgroup operation.
+pub(crate) struct Meeting {
+    pub site: Site,
+    pub span: Span,
+    pub at: Point,
+    pub argument: Term,
+    /// What decides whether it runs, if the lanes of a subgroup agree on all of that.
+    pub control: Option<Term>,
 }
 
 /// When something runs.
@@ -104,7 +139,7 @@ pub(crate) struct Access {
 /// What one part of an address selects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Step {
-    Field(Handle<naga::Type>),
+    Field,
     /// An element of an array, with its length if that is fixed.
     Element(Option<u32>),
 }
@@ -191,11 +226,21 @@ pub(crate) struct Loop {
     pub entry: Point,
     /// The loop's oldest symbol.
     pub iteration: Term,
+    /// The first term that was made after it.
+    pub end: Term,
     pub carried: Vec<Carried>,
     /// The end of an iteration that another follows, if there can be one.
     pub back: Option<Point>,
     pub accesses: Range<AccessId>,
     pub barriers: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Assertion {
+    pub at: Point,
+    pub condition: Term,
+    /// The first access after it.
+    pub before: AccessId,
 }
 
 /// A variable of a loop that has no closed form.
@@ -229,6 +274,7 @@ pub(crate) struct Induction {
 /// What a [`Marker`](crate::Marker) promises about the range `start..end`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Claim {
+    pub site: Site,
     pub at: Point,
     pub start: Term,
     pub kind: ClaimKind,
@@ -237,7 +283,7 @@ pub(crate) struct Claim {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum ClaimKind {
     Slots { count: Term, total: Term },
-    Range { table: Term, key: Term, end: Term },
+    Range { table: Global, key: Term, end: Term },
 }
 
 impl Trace {
@@ -266,6 +312,23 @@ impl Trace {
             .then(|| accesses.filter(|access| access.action.writes()))
     }
 
+    /// The most that a shared variable can hold, as it holds only what the kernel put there.
+    pub fn most_in(&self, global: Global) -> Option<u32> {
+        self.shared_writes(global)?.try_fold(0u32, |most, write| {
+            let value = self.terms[write.value].max;
+            let threads = self.paths.lanes(write.at.guards).len() as u32;
+            most.checked_add(match write.action {
+                Action::Update(Update::Add) if write.at.within.is_none() => {
+                    value.checked_mul(threads)?
+                }
+                Action::Update(Update::Add | Update::Sub | Update::Or | Update::Xor) => {
+                    return None;
+                }
+                _ => value,
+            })
+        })
+    }
+
     /// The loop variable that a term is, unless its loop has been run again since.
     pub fn variable(&self, term: Term) -> Option<Carried> {
         let Node::Symbol(Symbol::Carried(id, position), _) = self.terms[term].node else {
@@ -277,6 +340,39 @@ impl Trace {
             .get(position)
             .copied()
             .filter(|variable| variable.symbol == term)
+    }
+
+    /// The terms that decide the values of `roots`: their parts, and what the variables of loops and
+    /// the results of atomics come from. With `tests`, also what decides how long those loops run.
+    pub fn support(&self, roots: &[Term], tests: bool) -> Vec<Term> {
+        let mut seen = naga::FastHashSet::default();
+        let (mut pending, mut found) = (roots.to_vec(), Vec::new());
+        while let Some(term) = pending.pop() {
+            if !seen.insert(term) {
+                continue;
+            }
+            found.push(term);
+            self.add_sources(term, tests, &mut pending);
+        }
+        found
+    }
+
+    /// One step of [`Self::support`].
+    pub fn add_sources(&self, term: Term, tests: bool, sources: &mut Vec<Term>) {
+        self.terms.each_operand(self.terms[term].node, |operand| sources.push(operand));
+        sources.extend(self.variable(term).into_iter().flat_map(|of| [of.first, of.next]));
+        match self.terms[term].node {
+            Node::Symbol(Symbol::Iteration(id) | Symbol::Carried(id, _), _)
+                if tests && id < self.loops.len() =>
+            {
+                sources.extend(self.goes_on(id))
+            }
+            Node::Symbol(Symbol::Found(id), _) if let Some(access) = self.accesses.get(id) => {
+                sources.extend(access.operands());
+                sources.extend(self.paths.iter(access.at.guards).filter(|_| tests));
+            }
+            _ => {}
+        }
     }
 
     /// The loops around a point, outermost first.
@@ -295,10 +391,29 @@ impl Trace {
         self.terms[term].newest >= self.loops[id].iteration.0
     }
 
+    /// Whether a term has a symbol of a loop's body. Inside the loop that stands for the value in
+    /// this iteration, and after it for the value in the last, so facts of both kinds must not mix.
+    pub fn comes_from(&self, term: Term, id: LoopId) -> bool {
+        let parts = self.terms.reach(&[term], |part| self.varies(part, id));
+        let is_symbol = |part: Term| matches!(self.terms[part].node, Node::Symbol(..));
+        parts.into_iter().any(|part| part < self.loops[id].end && is_symbol(part))
+    }
+
     /// The conditions for an iteration to be followed by another.
     pub fn goes_on(&self, id: LoopId) -> Vec<Term> {
         let Loop { entry, back, .. } = self.loops[id];
         back.map_or(vec![Term::FALSE], |back| self.paths.beyond(back.guards, entry.guards))
+    }
+
+    /// That a condition held in the iteration before this one, unless this is the first. The condition
+    /// must follow from the iteration's number.
+    pub fn at_iteration_before(&mut self, condition: Term, id: LoopId) -> Option<Term> {
+        let (terms, iteration) = (&mut self.terms, self.loops[id].iteration);
+        (terms[condition].newest == iteration.0).then_some(())?;
+        let previous = terms.binary(Op::Sub, iteration, Term::ONE);
+        let earlier = terms.substitute(condition, &[(iteration, previous)]);
+        let first = terms.binary(Op::Equal, iteration, Term::ZERO);
+        Some(terms.binary(Op::Or, first, earlier))
     }
 
     /// A term's value in a loop's first iteration, if it follows from what came before the loop.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use naga::FastHashMap;
 
-use super::term::{Input, Node, Term, Terms};
+use super::{Input, Node, Term, Terms};
 
 /// How many of the latest conjuncts are searched for one that decides a test.
 const LOOKBACK: usize = 48;
@@ -100,6 +100,18 @@ impl Paths {
         path
     }
 
+    pub fn len(&self) -> usize {
+        self.links.len()
+    }
+
+    /// Keeps later paths apart from those made since there were `count`. A test that is repeated after
+    /// a loop is about its last iteration, so passing it in another says nothing.
+    pub fn retire(&mut self, count: usize, is_of_loop: impl Fn(Term) -> bool) {
+        for link in self.links[count..].iter().filter(|link| is_of_loop(link.term)) {
+            self.interned.remove(&(link.parent, link.term));
+        }
+    }
+
     /// The longest beginning that two paths share.
     pub fn common(&self, mut a: Path, mut b: Path) -> Path {
         while a.0 != b.0 {
@@ -117,7 +129,7 @@ impl Paths {
     }
 
     /// The conjuncts, newest first.
-    pub fn iter(&self, mut path: Path) -> impl Iterator<Item = Term> {
+    pub fn iter(&self, mut path: Path) -> impl Iterator<Item = Term> + Clone {
         std::iter::from_fn(move || {
             let link = (path.0 != 0).then(|| &self.links[path.0 as usize])?;
             path = link.parent;

@@ -5,7 +5,7 @@ use naga::{
 };
 
 use super::machine::{Frame, Machine, Value};
-use super::{Global, Node, Sort, Space, Step, Term};
+use super::{Function, Global, Node, Sort, Space, Step, Term};
 
 #[derive(Clone, Copy)]
 pub(super) enum Root {
@@ -57,7 +57,7 @@ impl Place {
         place.index.push(index);
         place.steps.extend(match *pointer {
             TypeInner::Pointer { base, .. } => match module.types[base].inner {
-                TypeInner::Struct { .. } => Some(Step::Field(base)),
+                TypeInner::Struct { .. } => Some(Step::Field),
                 TypeInner::Array { size: ArraySize::Constant(n), .. } => {
                     Some(Step::Element(Some(n.get())))
                 }
@@ -73,7 +73,15 @@ impl Place {
 
 impl<'a> Machine<'a> {
     pub fn length(&mut self, place: &Place) -> Term {
+        let is_several = |global: super::Global| {
+            let ty = &self.module.types[self.module.global_variables[global].ty];
+            matches!(ty.inner, naga::TypeInner::BindingArray { .. })
+        };
         match place.root {
+            Root::Constant(global) | Root::Mutable(global, _) if is_several(global) => {
+                let buffer = Vec::from_iter(self.handle(place));
+                self.trace.terms.opaque(Function::Size, &buffer, Sort::Unsigned)
+            }
             Root::Constant(global) | Root::Mutable(global, _) => {
                 self.trace.terms.intern(Node::Length(global))
             }
@@ -81,12 +89,12 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub fn image_size(&mut self, place: &Place, ty: &TypeInner) -> Term {
-        let (Root::Constant(global) | Root::Mutable(global, _)) = place.root else {
-            return self.unknown(Sort::of(ty));
-        };
-        let list = self.trace.terms.list(&[&[Term::ZERO], &place.index[..]].concat());
-        self.trace.terms.intern(Node::Memory(global, list, Sort::of(ty)))
+    /// A value that stands for a texture or a sampler, so that what is asked of it has one answer.
+    pub fn handle(&mut self, place: &Place) -> Option<Term> {
+        let (Root::Constant(global) | Root::Mutable(global, _)) = place.root else { return None };
+        let name = self.trace.terms.constant(global.index() as u32);
+        let operands = [&[name], &place.index[..]].concat();
+        Some(self.trace.terms.opaque(Function::Handle, &operands, Sort::Other))
     }
 
     pub fn place(
@@ -120,7 +128,8 @@ impl<'a> Machine<'a> {
     /// The whole array that a cooperative matrix is loaded from or stored to.
     pub fn matrix(&mut self, frame: &mut Frame<'a>, pointer: Handle<E>) -> Option<Place> {
         let mut place = Place::clone(&*self.place(frame, pointer)?);
-        *place.index.last_mut()? = self.unknown(Sort::Unsigned);
+        let first = std::mem::replace(place.index.last_mut()?, self.unknown(Sort::Unsigned));
+        self.trace.escaped.push(first);
         Some(place)
     }
 }

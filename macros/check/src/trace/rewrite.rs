@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use naga::FastHashMap;
 
-use super::term::{Function, Input, Node, Op, Scope, Term, Terms};
+use super::{Function, Input, Node, Op, Peer, Scope, Symbol, Term, Terms};
 
 /// A constant plus multiples of terms that are not sums, modulo 2^32.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -23,14 +23,36 @@ impl Terms {
         self.rewrite(term, &mut memo, &|_, term| (term < oldest).then_some(term))
     }
 
-    /// The value that a term has for one thread of the workgroup.
-    pub fn at_lane(&mut self, term: Term, lane: u32) -> Term {
-        self.rewrite(term, &mut Memo::default(), &|terms, term| match terms[term].node {
-            _ if terms[term].scope != Scope::Thread => Some(term),
-            Node::Local(axis) => Some(terms.constant(terms.local_id(lane)[axis])),
-            Node::Symbol(..) | Node::Opaque(..) => Some(terms.intern(Node::AtLane(term, lane))),
+    /// The value that a term has for another thread.
+    pub fn at(&mut self, term: Term, peer: Peer) -> Term {
+        self.rewrite(term, &mut Memo::default(), &|terms, term| match (terms[term].node, peer) {
+            _ if terms[term].scope <= peer.scope() => Some(term),
+            (Node::Local(axis), _) => {
+                let index = terms.index_of(peer);
+                let [x, y, _] = terms.size;
+                let [below, size] =
+                    [[1, x, x * y][axis], terms.size[axis]].map(|n| terms.constant(n));
+                let above = terms.binary(Op::Div, index, below);
+                Some(terms.binary(Op::Rem, above, size))
+            }
+            (Node::At(inner, Peer::Subgroup(lane)), Peer::Workgroup(index)) => {
+                let size = terms.subgroup_size.unwrap_or(1);
+                Some(terms.at(inner, Peer::Workgroup(index / size * size + lane)))
+            }
+            (Node::Symbol(..) | Node::Opaque(..), _) => Some(terms.intern(Node::At(term, peer))),
             _ => None,
         })
+    }
+
+    /// A peer's index in the workgroup.
+    pub fn index_of(&mut self, peer: Peer) -> Term {
+        match peer {
+            Peer::Workgroup(index) => self.constant(index),
+            Peer::Subgroup(lane) => {
+                let first = (self.subgroup_index(), self.subgroup_size.unwrap_or(1));
+                self.add_up(&[first], lane)
+            }
+        }
     }
 
     fn rewrite(
@@ -43,8 +65,10 @@ impl Terms {
             return done;
         }
         let node = self[term].node;
-        if let Node::Opaque(Function::Cut, ..) = node {
-            return term;
+        // Its parts are too deep to go through, and may have changed.
+        if let Node::Opaque(Function::Cut, _, sort) = node {
+            let unknown = self.symbol(Symbol::Unknown, sort, Scope::Thread, self[term].input);
+            return *memo.entry(term).or_insert(unknown);
         }
         let mut old = Vec::new();
         self.each_operand(node, |operand| old.push(operand));
@@ -60,7 +84,8 @@ impl Terms {
             Node::Select(..) => self.select(new[0], new[1], new[2]),
             Node::Compose(_) => self.compose(&new),
             Node::Opaque(function, _, sort) => self.opaque(function, &new, sort),
-            Node::AtLane(_, lane) => self.at_lane(new[0], lane),
+            Node::At(_, peer) => self.at(new[0], peer),
+            Node::Lookup(list, _) => self.lookup(&self.items(list), new[0]),
             Node::Memory(global, _, sort) => {
                 let list = self.list(&new);
                 self.intern(Node::Memory(global, list, sort))
@@ -172,6 +197,10 @@ impl Terms {
             Node::Bits(function, a) => {
                 let (function, a) = (function.function(), &*self.table(a));
                 fill(&|lane| function(a[lane]));
+            }
+            Node::Lookup(list, index) => {
+                let (items, index) = (self.items(list), &*self.table(index));
+                fill(&|lane| self[items[(index[lane] as usize).min(items.len() - 1)]].max);
             }
             Node::Select(test, a, b) => {
                 let (test, a, b) = (&*self.table(test), &*self.table(a), &*self.table(b));

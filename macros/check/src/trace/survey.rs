@@ -26,6 +26,8 @@ pub(super) const UNKNOWN: Motion = Motion::Other {
 
 pub(super) struct Survey {
     pub motions: Vec<Motion>,
+    /// The threads that agree on each variable.
+    pub scopes: Vec<Scope>,
     /// The threads that agree on the number of iterations.
     pub scope: Scope,
     /// Whether a variable follows from constants alone, but by no closed form.
@@ -81,7 +83,8 @@ impl Trace {
                 Motion::Other { scope: own_scope.max(scope), input, trend, power_of_two }
             });
         }
-        Survey { motions, scope, wants_unrolling, polls }
+        let scopes = levels.iter().map(|level| level.0.max(scope)).collect();
+        Survey { motions, scopes, scope, wants_unrolling, polls }
     }
 
     /// The positions of the loop's variables that a term reads.
@@ -154,6 +157,16 @@ impl Trace {
             Node::Binary(Op::Add | Op::Sub, a, b) => {
                 self.terms.as_constant(b).is_some() && inner(a)
             }
+            _ => term == base,
+        }
+    }
+
+    /// Whether a term is `base` plus something, whichever way its branches go.
+    pub fn is_added_to(&self, term: Term, base: Term, depth: u32) -> bool {
+        let inner = |term| depth > 0 && self.is_added_to(term, base, depth - 1);
+        match self.terms[term].node {
+            Node::Select(_, a, b) => inner(a) && inner(b),
+            Node::Binary(Op::Add, a, b) => inner(a) || inner(b),
             _ => term == base,
         }
     }

@@ -1,163 +1,25 @@
 //! Symbolic values of one thread, each stored once.
+//!
+//! A term is shared by every path that computes it, so its [`Info`] is fixed when the term is made
+//! and follows from its structure alone. What holds only on some path is a conjunct of that path.
 
 use std::rc::Rc;
 
-use naga::{BinaryOperator, FastHashMap, GlobalVariable, Handle, MathFunction};
+use naga::FastHashMap;
 
-use super::{AccessId, LoopId};
+use super::Strategy;
+use super::node::{
+    Bits, Collective, Function, Info, Input, List, Node, Op, Scope, Setting, Sort, Symbol, Term,
+};
 
 /// Deeper terms are cut, so that every pass may recurse over one.
 const MAX_DEPTH: u16 = 120;
 
-/// A value. Integers are 32 bits that wrap, and booleans are 0 and 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Term(pub u32);
-
-impl Term {
-    pub const ZERO: Term = Term(0);
-    pub const ONE: Term = Term(1);
-    pub const FALSE: Term = Term::ZERO;
-    pub const TRUE: Term = Term::ONE;
-}
-
-/// A sequence of terms.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct List(u32);
-
-/// The threads that agree on a value, in one iteration of the loops around it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Scope {
-    Dispatch,
-    Workgroup,
-    Thread,
-}
-
-/// The least predictable thing that a value is computed from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Input {
-    /// Constants and the thread's place in its workgroup.
-    Lane,
-    /// Also the grid, the arguments and loop counters.
-    Launch,
-    /// Also memory, or arithmetic that is not modelled.
-    Data,
-    /// Also the result of a read-modify-write.
-    Update,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Sort {
-    Bool,
-    Unsigned,
-    Signed,
-    /// Floats, aggregates and integers of other widths.
-    Other,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Op {
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Rem,
-    DivSigned,
-    RemSigned,
-    Shl,
-    Shr,
-    ShrSigned,
-    And,
-    Or,
-    Xor,
-    Min,
-    Max,
-    MinSigned,
-    MaxSigned,
-    Less,
-    LessSigned,
-    Equal,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Bits {
-    Reverse,
-    CountOnes,
-    LeadingZeros,
-    TrailingZeros,
-}
-
-/// A function whose result is not modelled, beyond being the same for the same arguments.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Function {
-    Float(BinaryOperator),
-    /// An operator on integers that are not 32 bits wide.
-    Wide(BinaryOperator),
-    Math(MathFunction),
-    /// A float constant, as the bits of an `f64`.
-    Literal(u64),
-    WideLiteral(u64),
-    ToBits,
-    FromBits,
-    FromUnsigned,
-    Resize,
-    Extract,
-    /// The contents of a global: 0 if constant, and otherwise one more than the writes passed.
-    Version(u32),
-    /// Stands for a term that grew too deep.
-    Cut,
-    /// Anything else, told apart by a number.
-    Other(usize),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Symbol {
-    /// What an atomic access found in its cell.
-    Found(AccessId),
-    /// Whether a compare-exchange stored.
-    Stored(AccessId),
-    /// The number of iterations completed; after the loop, its last value.
-    Iteration(LoopId),
-    /// A variable at the head of a loop, by its position in the loop's list.
-    Carried(LoopId, usize),
-    Unknown,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Node {
-    Const(u32),
-    Local(usize),
-    Group(usize),
-    Groups(usize),
-    Length(Handle<GlobalVariable>),
-    Binary(Op, Term, Term),
-    Not(Term),
-    Bits(Bits, Term),
-    Select(Term, Term, Term),
-    Compose(List),
-    /// Memory that holds still. The list is its version, then the indices.
-    Memory(Handle<GlobalVariable>, List, Sort),
-    Opaque(Function, List, Sort),
-    Symbol(Symbol, Sort),
-    /// The value that one thread of this workgroup has.
-    AtLane(Term, u32),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Info {
-    pub node: Node,
-    pub scope: Scope,
-    pub input: Input,
-    /// The newest symbol inside. A term varies in a loop if this is no older than the loop.
-    pub newest: u32,
-    /// An upper bound, as an unsigned number.
-    pub max: u32,
-    /// How many low bits are known to be zero.
-    pub zeros: u32,
-    pub depth: u16,
-}
-
 pub(crate) struct Terms {
     pub size: [u32; 3],
+    pub subgroup_size: Option<u32>,
+    /// The settings that are taken to be constants. See [`Strategy::pinned`].
+    pub pinned: Vec<(Setting, u32)>,
     infos: Vec<Info>,
     interned: FastHashMap<Node, Term>,
     lists: Vec<Rc<[Term]>>,
@@ -174,9 +36,11 @@ impl std::ops::Index<Term> for Terms {
 }
 
 impl Terms {
-    pub fn new(size: [u32; 3]) -> Self {
+    pub fn new(size: [u32; 3], strategy: &Strategy) -> Self {
         let mut terms = Terms {
             size,
+            subgroup_size: strategy.subgroup_size,
+            pinned: strategy.pinned.clone(),
             infos: Vec::new(),
             interned: FastHashMap::default(),
             lists: Vec::new(),
@@ -223,20 +87,43 @@ impl Terms {
 
     /// A new value, equal to no other.
     pub fn symbol(&mut self, symbol: Symbol, sort: Sort, scope: Scope, input: Input) -> Term {
-        let (node, newest) = (Node::Symbol(symbol, sort), self.len());
-        let max = if let Symbol::Iteration(_) = symbol { i32::MAX as u32 } else { sort.max() };
+        self.symbol_up_to(sort.max(), Node::Symbol(symbol, sort), scope, input)
+    }
+
+    /// A new value that never passes `max`, on any path.
+    pub fn symbol_up_to(&mut self, max: u32, node: Node, scope: Scope, input: Input) -> Term {
+        let newest = self.len();
         self.infos.push(Info { node, scope, input, newest, max, zeros: 0, depth: 0 });
         Term(newest)
     }
 
-    /// Records what is known of a term from outside its structure.
-    pub fn refine(&mut self, term: Term) -> &mut Info {
-        &mut self.infos[term.0 as usize]
+    /// A new number from 0 to `max`, which a thread may choose freely.
+    pub fn choice(&mut self, max: u32) -> Term {
+        let node = Node::Symbol(Symbol::Unknown, Sort::Unsigned);
+        self.symbol_up_to(max, node, Scope::Thread, Input::Launch)
+    }
+
+    pub fn setting(&self, node: Node) -> Option<Setting> {
+        match node {
+            Node::Groups(axis) => Some(Setting::Workgroups(axis)),
+            Node::Length(global) => Some(Setting::Length(global)),
+            Node::Memory(global, list, Sort::Unsigned | Sort::Signed) => {
+                let [Term::ZERO, ref index @ ..] = *self.items(list) else { return None };
+                let path = index.iter().map(|&index| self.as_constant(index));
+                Some(Setting::Word(global, path.collect::<Option<_>>()?))
+            }
+            _ => None,
+        }
+    }
+
+    fn pinned_value(&self, node: Node) -> Option<u32> {
+        let setting = if self.pinned.is_empty() { None } else { self.setting(node) }?;
+        self.pinned.iter().find(|pin| pin.0 == setting).map(|pin| pin.1)
     }
 
     pub fn each_operand(&self, node: Node, mut visit: impl FnMut(Term)) {
         match node {
-            Node::Not(a) | Node::Bits(_, a) | Node::AtLane(a, _) => visit(a),
+            Node::Not(a) | Node::Bits(_, a) | Node::At(a, _) | Node::Lookup(_, a) => visit(a),
             Node::Binary(_, a, b) => {
                 visit(a);
                 visit(b);
@@ -261,8 +148,15 @@ impl Terms {
             return term;
         }
         let info = self.describe(node);
+        let only_value = (info.max == 0 && node != Node::Const(0)).then_some(0);
+        if let Some(value) = self.pinned_value(node).or(only_value) {
+            return self.constant(value);
+        }
         let mut term = Term(self.len());
         self.infos.push(info);
+        if self.subgroup_size.is_some() && info.scope == Scope::Thread {
+            term = self.settle_by_subgroup(term);
+        }
         if info.depth > MAX_DEPTH {
             let sort = if info.max <= 1 { Sort::Bool } else { Sort::Unsigned };
             let node = Node::Opaque(Function::Cut, self.list(&[term]), sort);
@@ -273,21 +167,56 @@ impl Terms {
         term
     }
 
+    /// Widens the scope of a term that has just been made, if the lanes of each subgroup agree on
+    /// it. One on which all lanes agree gives way to its value.
+    fn settle_by_subgroup(&mut self, term: Term) -> Term {
+        let (info, size) = (self[term], self.subgroup_size.unwrap_or(1) as usize);
+        let agrees = match info.node {
+            Node::Compose(_) => false,
+            _ if info.input == Input::Lane => {
+                let table = self.table(term);
+                if table.iter().all(|&value| value == table[0]) {
+                    return self.constant(table[0]);
+                }
+                table.chunks(size).all(|lanes| lanes.iter().all(|&value| value == lanes[0]))
+            }
+            // Multiples of the divisor pass through a division, as in `global_id / size`.
+            Node::Binary(Op::Div, a, b)
+                if let Some(by) = self.as_constant(b).filter(|by| by.is_power_of_two()) =>
+            {
+                let mut sum = self.sum(a);
+                sum.parts.retain(|part| self[part.0].scope == Scope::Thread || part.1 % by != 0);
+                sum.parts.iter().all(|part| self[part.0].input == Input::Lane) && {
+                    let rest = self.add_up(&sum.parts, sum.constant);
+                    let rest = self.binary(Op::Div, rest, b);
+                    self[rest].scope < Scope::Thread
+                }
+            }
+            _ => false,
+        };
+        if agrees {
+            self.infos[term.0 as usize].scope = Scope::Subgroup;
+        }
+        term
+    }
+
     fn describe(&self, node: Node) -> Info {
         let (scope, input) = match node {
             Node::Local(_) => (Scope::Thread, Input::Lane),
             Node::Group(_) => (Scope::Workgroup, Input::Launch),
-            Node::Groups(_) | Node::Length(_) | Node::Memory(..) => {
-                (Scope::Dispatch, Input::Launch)
-            }
-            Node::Opaque(..) => (Scope::Dispatch, Input::Data),
+            Node::Groups(_) | Node::Length(_) => (Scope::Dispatch, Input::Launch),
+            Node::Opaque(Function::Version(_), ..) => (Scope::Workgroup, Input::Data),
+            Node::Opaque(Function::Subgroup(_), ..) => (Scope::Subgroup, Input::Data),
             _ => (Scope::Dispatch, Input::Lane),
         };
         let (max, zeros) = self.bounds(node);
         let mut info = Info { node, scope, input, newest: 0, max, zeros, depth: 0 };
+        let mut position = 0;
         self.each_operand(node, |operand| {
             let operand = &self[operand];
-            if operand.scope as u8 > info.scope as u8 {
+            // Lanes agree on a subgroup's result whatever value each of them gave.
+            let is_given = position == 1 && matches!(node, Node::Opaque(Function::Subgroup(_), ..));
+            if operand.scope as u8 > info.scope as u8 && !is_given {
                 info.scope = operand.scope;
             }
             if operand.input as u8 > info.input as u8 {
@@ -299,9 +228,17 @@ impl Terms {
             if operand.depth >= info.depth {
                 info.depth = operand.depth + 1;
             }
+            position += 1;
         });
-        if let Node::AtLane(..) = node {
-            info.scope = Scope::Workgroup;
+        match node {
+            Node::At(_, peer) => {
+                (info.scope, info.input) = (peer.scope(), info.input.max(Input::Data))
+            }
+            Node::Memory(..) | Node::Opaque(..) => {
+                info.input =
+                    info.input.max(if info.is_fixed() { Input::Launch } else { Input::Data })
+            }
+            _ => {}
         }
         info
     }
@@ -311,7 +248,10 @@ impl Terms {
             Node::Binary(op, a, b) => (op, &self[a], &self[b]),
             Node::Const(value) => return (value, value.trailing_zeros()),
             Node::Local(axis) => return (self.size[axis] - 1, 0),
-            Node::Group(_) => return (u32::MAX / self.lanes() - 1, 0),
+            Node::Group(axis) => {
+                let count = self.pinned_value(Node::Groups(axis));
+                return (count.unwrap_or(u32::MAX / self.lanes()).saturating_sub(1), 0);
+            }
             Node::Groups(_) => return (u32::MAX / self.lanes(), 0),
             Node::Length(_) => return (i32::MAX as u32, 0),
             Node::Not(_) => return (1, 0),
@@ -320,7 +260,14 @@ impl Terms {
             Node::Select(_, a, b) => {
                 return (self[a].max.max(self[b].max), self[a].zeros.min(self[b].zeros));
             }
-            Node::AtLane(a, _) => return (self[a].max, self[a].zeros),
+            Node::At(a, _) => return (self[a].max, self[a].zeros),
+            Node::Lookup(list, _) => {
+                return (self.items(list).iter().fold(0, |max, &item| self[item].max.max(max)), 0);
+            }
+            Node::Opaque(Function::Subgroup(Collective::Prefix), list, _) => {
+                let [count, lane] = [1, 2].map(|at| self[self.items(list)[at]].max);
+                return (count.saturating_mul(lane), 0);
+            }
             Node::Memory(.., sort) | Node::Opaque(.., sort) | Node::Symbol(_, sort) => {
                 return (sort.max(), 0);
             }
@@ -345,51 +292,6 @@ impl Terms {
             (Op::Max | Op::MinSigned | Op::MaxSigned, _) => (greater, least_zeros),
             (Op::Less | Op::LessSigned | Op::Equal, _) => (1, 0),
             _ => (u32::MAX, 0),
-        }
-    }
-}
-
-impl Sort {
-    fn max(self) -> u32 {
-        if let Sort::Bool = self { 1 } else { u32::MAX }
-    }
-}
-
-impl Op {
-    /// The operator on known values, by WGSL's rules.
-    pub fn function(self) -> fn(u32, u32) -> u32 {
-        match self {
-            Op::Add => u32::wrapping_add,
-            Op::Sub => u32::wrapping_sub,
-            Op::Mul => u32::wrapping_mul,
-            Op::Div => |a, b| a.checked_div(b).unwrap_or(a),
-            Op::Rem => |a, b| a.checked_rem(b).unwrap_or(0),
-            Op::DivSigned => |a, b| (a as i32).checked_div(b as i32).map_or(a, |q| q as u32),
-            Op::RemSigned => |a, b| (a as i32).checked_rem(b as i32).map_or(0, |r| r as u32),
-            Op::Shl => |a, b| a << (b & 31),
-            Op::Shr => |a, b| a >> (b & 31),
-            Op::ShrSigned => |a, b| (a as i32 >> (b & 31)) as u32,
-            Op::And => |a, b| a & b,
-            Op::Or => |a, b| a | b,
-            Op::Xor => |a, b| a ^ b,
-            Op::Min => u32::min,
-            Op::Max => u32::max,
-            Op::MinSigned => |a, b| (a as i32).min(b as i32) as u32,
-            Op::MaxSigned => |a, b| (a as i32).max(b as i32) as u32,
-            Op::Less => |a, b| (a < b) as u32,
-            Op::LessSigned => |a, b| ((a as i32) < b as i32) as u32,
-            Op::Equal => |a, b| (a == b) as u32,
-        }
-    }
-}
-
-impl Bits {
-    pub fn function(self) -> fn(u32) -> u32 {
-        match self {
-            Bits::Reverse => u32::reverse_bits,
-            Bits::CountOnes => u32::count_ones,
-            Bits::LeadingZeros => u32::leading_zeros,
-            Bits::TrailingZeros => u32::trailing_zeros,
         }
     }
 }

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use naga::{EntryPoint, Expression, Handle, Module, Span, Statement};
 
+use crate::Level;
 use graph::{Node, Origin};
 use walk::Walk;
 
@@ -35,7 +36,10 @@ pub(crate) enum Source {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Collective {
     Barrier,
-    Subgroup,
+    /// A subgroup operation, with the level that the shader's `diagnostic` gives its uniformity.
+    Subgroup(Option<Level>),
+    /// The same for `all` or `any`, which mean something among any lanes.
+    Vote(Option<Level>),
 }
 
 /// A collective under non-uniform control.

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use naga::diagnostic_filter::{FilterableTriggeringRule, Severity};
 use naga::{
     AddressSpace, Binding, Block, BuiltIn, EntryPoint, Expression, Function, Handle, ImageClass,
-    Module, Span, Statement, StorageAccess, TypeInner,
+    Module, Span, Statement, StorageAccess, SubgroupOperation, TypeInner,
 };
 
 use super::graph::{BREAK, Behaviour, CONTINUE, Graph, NEXT, Node, Origin, RETURN, UNIFORM};
 use super::{Collective, Source, address};
 use crate::ir::{each_child, each_operand};
-use crate::limits;
+use crate::{Level, limits};
 
 #[derive(Clone, Copy)]
 struct Value {
@@ -45,6 +46,8 @@ fn reconverge(before: Node, after: Node, behaviour: Behaviour) -> (Node, Behavio
 
 pub(super) struct Walk<'a> {
     module: &'a Module,
+    /// What the functions being walked ask for by `diagnostic(.., subgroup_uniformity)`.
+    subgroup_level: Option<Level>,
     pub graph: Graph,
     /// The node of each expression of the entry function.
     pub values: Vec<Node>,
@@ -56,6 +59,7 @@ impl<'a> Walk<'a> {
     pub fn through(module: &'a Module, entry: &'a EntryPoint) -> Self {
         let mut walk = Walk {
             module,
+            subgroup_level: None,
             graph: Graph::new(),
             values: Vec::new(),
             statements: BTreeMap::new(),
@@ -130,11 +134,31 @@ impl<'a> Walk<'a> {
             _ => None,
         });
         self.graph.open(RETURN, &pointees.collect::<Vec<_>>());
+        let outer = self.subgroup_level;
+        self.subgroup_level = self.filter(function).or(outer);
         if self.block(&mut frame, &function.body, control).1 & NEXT != 0 {
             self.graph.jump(RETURN);
         }
+        self.subgroup_level = outer;
         self.graph.close();
         (frame, result)
+    }
+
+    /// The level that a function's attributes or its module's directives give `subgroup_uniformity`.
+    fn filter(&self, function: &Function) -> Option<Level> {
+        let filters = &self.module.diagnostic_filters;
+        let chain =
+            std::iter::successors(function.diagnostic_filter_leaf, |&at| filters[at].parent);
+        chain.map(|at| &filters[at].inner).find_map(|filter| {
+            let FilterableTriggeringRule::Unknown(rule) = &filter.triggering_rule else {
+                return None;
+            };
+            (&**rule == "subgroup_uniformity").then_some(match filter.new_severity {
+                Severity::Off | Severity::Info => Level::Allow,
+                Severity::Warning => Level::Warn,
+                Severity::Error => Level::Deny,
+            })
+        })
     }
 
     fn is_mutable(&self, global: Handle<naga::GlobalVariable>) -> bool {
@@ -363,7 +387,14 @@ impl<'a> Walk<'a> {
             Statement::SubgroupBallot { result, .. }
             | Statement::SubgroupGather { result, .. }
             | Statement::SubgroupCollectiveOperation { result, .. } => {
-                self.collectives.push((span, Collective::Subgroup, control));
+                let collective = match *statement {
+                    Statement::SubgroupCollectiveOperation {
+                        op: SubgroupOperation::All | SubgroupOperation::Any,
+                        ..
+                    } => Collective::Vote(self.subgroup_level),
+                    _ => Collective::Subgroup(self.subgroup_level),
+                };
+                self.collectives.push((span, collective, control));
                 frame.values[result.index()] = self.source(span, Source::Subgroup);
             }
             Statement::SubgroupBallotFindBit { argument, result, .. } => {

@@ -2,24 +2,25 @@
 
 use naga::FastHashMap;
 
-use super::contents;
+use super::MAX_WORK;
+use super::case::{Case, Role};
+use super::contents::{self, Filling};
+use super::launch::{AMPLE, Aim, Launch};
 use super::replay::{FREE, Replay, Value, may_hold};
-use crate::prover::Scenario;
-use crate::trace::{Access, AccessId, Input, LoopId, Step, Term};
-use crate::{Invocation, Witness};
+use crate::prover::{Prover, Scenario};
+use crate::trace::{Access, LoopId, Setting, Step, Term};
+use crate::{Invocation, Witness, Word};
 
-/// The lane operations that one entry point may spend on witnesses.
-const MAX_WORK: usize = 6_000_000;
 /// How many collisions that rest on memory contents the solver may reject before giving up.
 const MAX_DOUBTS: u32 = 4;
-/// A binding holds under 2 GiB.
-const MAX_ELEMENTS: u64 = 1 << 29;
+/// How many workgroups draw tickets, which must be enough to go round a small ring.
+const DRAWING_WORKGROUPS: u32 = 20;
 
 pub(super) enum Outcome {
     Race(Witness),
     NoRace,
-    /// The launch fails an assertion before it gets to an access.
-    Rejected,
+    /// No thread gets to one of the accesses.
+    Unreached,
 }
 
 #[derive(Clone, Copy)]
@@ -32,37 +33,51 @@ struct Visitor {
 /// The locations that each side has visited, with up to two visitors.
 type Visits = [FastHashMap<Vec<u32>, Vec<Visitor>>; 2];
 
-pub(super) struct Hunt<'h, 'r, 'a> {
-    pub replay: Replay<'r, 'a>,
-    ids: [AccessId; 2],
+pub(super) struct Hunt<'h, 'a> {
+    replay: Replay<'h, 'a>,
     accesses: &'h [Access; 2],
     scenario: &'h Scenario,
     visits: Visits,
-    /// For each side, whether a lane passed its guards, and whether one passed its facts too.
-    reached: [[bool; 2]; 2],
+    /// For each side, whether a thread got to its access.
+    reached: [bool; 2],
     doubts: u32,
 }
 
-impl<'h, 'r, 'a> Hunt<'h, 'r, 'a> {
+impl<'h, 'a> Hunt<'h, 'a> {
     pub fn new(
-        replay: Replay<'r, 'a>,
-        ids: [AccessId; 2],
-        accesses: &'h [Access; 2],
-        scenario: &'h Scenario,
+        prover: &'h mut Prover<'a>,
+        case: &'h Case,
+        launch: (&'h Launch, Filling),
+        work: &'h mut usize,
     ) -> Self {
         let (visits, reached) = Default::default();
-        Hunt { replay, ids, accesses, scenario, visits, reached, doubts: 0 }
+        let replay = Replay::new(prover, case, launch, work);
+        Hunt {
+            replay,
+            accesses: &case.accesses,
+            scenario: &case.scenario,
+            visits,
+            reached,
+            doubts: 0,
+        }
     }
 
+    /// The workgroups that are sampled: the first few, and those at the middle and the edges.
     fn workgroups(&self) -> Vec<[u32; 3]> {
         let counts = self.replay.launch.workgroups;
-        let (last, across) = (counts[0] - 1, self.scenario.across_workgroups());
+        let (last, across) = (counts[0].saturating_sub(1), self.scenario.across_workgroups());
         let mut groups = vec![[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0], [0, 0, 1], [last, 0, 0]];
         if across {
             groups.extend(
                 [2, 3, 4, last / 2, last / 2 + 1, last.saturating_sub(1)].map(|x| [x, 0, 0]),
             );
+            groups.push([0, counts[1].saturating_sub(1), 0]);
         }
+        groups.extend(
+            (0..DRAWING_WORKGROUPS)
+                .map(|x| [x, 0, 0])
+                .filter(|_| !self.replay.case.tickets.is_empty()),
+        );
         let mut distinct = Vec::new();
         for group in groups {
             if (0..3).all(|axis| group[axis] < counts[axis]) && !distinct.contains(&group) {
@@ -74,12 +89,16 @@ impl<'h, 'r, 'a> Hunt<'h, 'r, 'a> {
 
     pub fn run(&mut self) -> Outcome {
         let rounds = if self.scenario.in_step > 0 || self.scenario.lag.is_some() { 3 } else { 1 };
-        for group in self.workgroups() {
+        let pairs = match &self.replay.launch.aim {
+            Some([a, b]) => vec![[a.workgroup, b.workgroup]],
+            None => self.workgroups().into_iter().map(|group| [group; 2]).collect(),
+        };
+        for groups in pairs {
             for round in 0..rounds {
                 if !self.scenario.across_workgroups() {
                     self.visits = Visits::default();
                 }
-                for side in 0..2 {
+                for (side, group) in groups.into_iter().enumerate() {
                     self.replay.enter_workgroup(group);
                     let nest = self.replay.prover.trace.nest(self.accesses[side].at.within);
                     if let Some(witness) = self.descend(side, &nest, 0, round, &Value::Same(1)) {
@@ -88,7 +107,8 @@ impl<'h, 'r, 'a> Hunt<'h, 'r, 'a> {
                 }
             }
         }
-        if self.reached.contains(&[true, false]) { Outcome::Rejected } else { Outcome::NoRace }
+        let is_spent = *self.replay.work > MAX_WORK;
+        if self.reached == [true; 2] || is_spent { Outcome::NoRace } else { Outcome::Unreached }
     }
 
     /// The iterations of a loop to try for one side.
@@ -105,6 +125,10 @@ impl<'h, 'r, 'a> Hunt<'h, 'r, 'a> {
             !scenario.across_workgroups() && self.replay.prover.trace.has_barrier(id, space);
         if waits && side != earlier {
             return vec![0];
+        }
+        if let Some(aims) = self.replay.launch.aim.as_ref().filter(|_| !waits) {
+            let Aim { iterations, .. } = &aims[side];
+            return iterations.iter().filter(|aim| aim.0 == id).map(|aim| aim.1).collect();
         }
         let last = self.replay.last_iteration(id);
         if !waits {
@@ -146,6 +170,9 @@ impl<'h, 'r, 'a> Hunt<'h, 'r, 'a> {
             return None;
         }
         let Some(&id) = nest.get(depth) else { return self.visit(side, alive) };
+        let exits = self.scenario.exits[side].iter().filter(|exit| exit.0 == id);
+        let leaves = self.replay.on_leaving(id, &exits.map(|exit| exit.1).collect::<Vec<_>>());
+        let alive = &self.replay.both(alive, &leaves);
         self.iterations(side, id, depth, round).into_iter().find_map(|iteration| {
             let arrived = self.replay.enter(id, iteration);
             let alive = self.replay.both(alive, &arrived);
@@ -155,22 +182,13 @@ impl<'h, 'r, 'a> Hunt<'h, 'r, 'a> {
 
     fn visit(&mut self, side: usize, alive: &Value) -> Option<Witness> {
         let (access, replay) = (&self.accesses[side], &mut self.replay);
-        let paths = &replay.prover.trace.paths;
-        let guards: Vec<Term> =
-            paths.iter(access.at.guards).chain(self.scenario.facts[side].iter().copied()).collect();
-        let facts: Vec<Term> = paths.iter(access.at.facts).take(64).collect();
-        let guards = replay.all(&guards);
+        let case = replay.case;
+        let guards = replay.all(&case.guards[side]);
         let guards = Some(replay.both(alive, &guards)).filter(Value::may_hold)?;
-        self.reached[side][0] = true;
-        let terms = &replay.prover.trace.terms;
-        let facts: Vec<Term> =
-            facts.into_iter().filter(|&fact| terms[fact].input < Input::Data).collect();
-        let facts = replay.all(&facts);
-        let shared = self.accesses[0].index.len().min(self.accesses[1].index.len());
-        let index: Vec<Value> =
-            access.index[..shared].iter().map(|&index| replay.value(index)).collect();
+        let facts = replay.all(&case.facts[side]);
+        let index: Vec<Value> = access.index.iter().map(|&index| replay.value(index)).collect();
         let limit = |step: &Step| {
-            if let Step::Element(Some(length)) = *step { length.into() } else { MAX_ELEMENTS }
+            if let Step::Element(Some(length)) = *step { length.into() } else { AMPLE.into() }
         };
         for lane in 0..replay.prover.trace.terms.lanes() as usize {
             if !may_hold(guards.at(lane))
@@ -182,7 +200,7 @@ impl<'h, 'r, 'a> Hunt<'h, 'r, 'a> {
             {
                 continue;
             }
-            self.reached[side][1] = true;
+            self.reached[side] = true;
             *self.replay.work += 40;
             let location: Vec<u32> = index.iter().map(|index| index.at(lane) as u32).collect();
             let thread = Invocation { workgroup: self.replay.group, local_index: lane as u32 };
@@ -211,28 +229,40 @@ impl<'h, 'r, 'a> Hunt<'h, 'r, 'a> {
             if side == 0 { [visitor.thread, other.thread] } else { [other.thread, visitor.thread] };
 
         if self.doubts > MAX_DOUBTS
-            || (visitor.guessed || other.guessed)
-                && contents::rule_out(&mut self.replay, self.ids, self.scenario, threads)
+            || (visitor.guessed || other.guessed) && contents::rule_out(&mut self.replay, threads)
         {
             self.doubts += 1;
             return None;
         }
-        let prover = &*self.replay.prover;
-        let argument = |&(term, value): &(Term, u32)| {
-            Some((prover.context.quantity(&prover.trace.terms, term)?, value))
-        };
-        let arguments = self.replay.sizes.iter().filter_map(argument).collect();
-        let (global, workgroups) = (self.accesses[0].global, self.replay.launch.workgroups);
-        Some(Witness {
+        Some(self.witness(threads, location))
+    }
+
+    fn witness(&mut self, threads: [Invocation; 2], location: &[u32]) -> Witness {
+        let Replay { prover, case, launch, words, .. } = &mut self.replay;
+        let (terms, mut arguments) = (&prover.trace.terms, Vec::new());
+        let chosen = case.sizes.iter().zip(&launch.sizes).filter_map(|(size, &value)| {
+            let is_ample = size.role == Role::Room && value == AMPLE;
+            Some((terms.setting(terms[size.term].node).filter(|_| !is_ample)?, value))
+        });
+        for (setting, value) in chosen.chain(terms.pinned.iter().cloned()) {
+            match (prover.context.argument(&setting), setting) {
+                (_, Setting::Workgroups(_)) => {}
+                (Some(quantity), _) => arguments.push((quantity, value)),
+                (None, Setting::Word(global, path)) => words.push(Word { global, path, value }),
+                (None, Setting::Length(_)) => {}
+            }
+        }
+        let by_tickets = !case.tickets.is_empty();
+        Witness {
             threads,
-            global,
-            index: location.to_vec(),
-            workgroups,
+            global: self.accesses[0].global,
+            index: location[..case.exact].to_vec(),
+            workgroups: launch.workgroups,
             arguments,
-            contents: Vec::new(),
-            subgroup_size: None,
-            by_tickets: false,
-        })
+            contents: std::mem::take(words),
+            subgroup_size: terms.subgroup_size,
+            by_tickets,
+        }
     }
 }
 

@@ -4,17 +4,23 @@ use std::rc::Rc;
 
 use naga::FastHashMap;
 
-use super::contents::is_untouched;
+use super::Licence;
+use super::case::Case;
+use super::contents::{self, Filling};
+use super::floats;
+use super::launch::{AMPLE, Launch};
+use crate::Word;
 use crate::prover::Prover;
-use crate::trace::{Action, Input, LoopId, Node, Op, Scope, Sort, Symbol, Term};
+use crate::trace::{AccessId, Function, Input, LoopId, Node, Op, Peer, Sort, Space, Symbol, Term};
 
 /// A value that comes from memory, so a test of it may go either way.
 pub(super) const FREE: u64 = 1 << 32;
-/// A value that other threads' atomics constrain in ways not followed here.
-pub(super) const MURKY: u64 = 2 << 32;
-/// The most iterations that are stepped through one by one.
-const MAX_STEPPED: u32 = 70;
+/// A value that other threads constrain in ways not followed here, so no witness may rest on it.
+pub(super) const UNSETTLED: u64 = 2 << 32;
+/// The elements in a row of a table that has two indices.
+const ROW: u32 = 1 << 10;
 
+/// A term's value in each lane: a word, [`FREE`] or [`UNSETTLED`].
 #[derive(Clone)]
 pub(super) enum Value {
     Same(u64),
@@ -39,41 +45,47 @@ impl Value {
 }
 
 pub(super) fn may_hold(value: u64) -> bool {
-    value != 0 && value != MURKY
+    value != 0 && value != UNSETTLED
 }
 
-/// The sizes of a launch. The `n`th argument met is `argument + n * spread`.
-#[derive(Clone, Copy)]
-pub(super) struct Launch {
-    pub argument: u32,
-    pub spread: i32,
-    pub length: u32,
-    pub workgroups: [u32; 3],
-}
+/// A counter's cell: the atomic's workgroup if it is shared, and its indices.
+type Cell = (crate::trace::Global, Option<[u32; 3]>, Vec<u64>);
 
 pub(super) struct Replay<'r, 'a> {
     pub prover: &'r mut Prover<'a>,
-    pub launch: Launch,
+    pub case: &'r Case,
+    pub launch: &'r Launch,
+    filling: Filling,
     pub group: [u32; 3],
-    /// The sizes met so far.
-    pub sizes: Vec<(Term, u32)>,
-    /// While tests of modes may go either way, each such argument and the value it was tested for.
-    pub modes: Option<Vec<(Term, u32)>>,
+    /// The words of the tables that have been read.
+    pub words: Vec<Word>,
+    /// Threads draw their tickets in the order in which they are replayed, from counters at zero.
+    counters: FastHashMap<Cell, u32>,
+    tickets: FastHashMap<(AccessId, [u32; 3]), Value>,
     /// The values of terms, as far as they hold for this workgroup and these iterations.
-    known: FastHashMap<Term, Value>,
+    pub known: FastHashMap<Term, Value>,
     pub work: &'r mut usize,
     depth: u32,
 }
 
 impl<'r, 'a> Replay<'r, 'a> {
-    pub fn new(prover: &'r mut Prover<'a>, launch: Launch, work: &'r mut usize) -> Self {
+    pub fn new(
+        prover: &'r mut Prover<'a>,
+        case: &'r Case,
+        (launch, filling): (&'r Launch, Filling),
+        work: &'r mut usize,
+    ) -> Self {
+        let (words, counters, tickets, known) = Default::default();
         Replay {
             prover,
+            case,
             launch,
+            filling,
             group: [0; 3],
-            sizes: Vec::new(),
-            modes: None,
-            known: FastHashMap::default(),
+            words,
+            counters,
+            tickets,
+            known,
             work,
             depth: 0,
         }
@@ -131,7 +143,7 @@ impl<'r, 'a> Replay<'r, 'a> {
         }
         *self.work += 40;
         self.depth += 1;
-        let value = if self.depth > 150 { Value::Same(MURKY) } else { self.evaluate(term) };
+        let value = if self.depth > 150 { Value::Same(UNSETTLED) } else { self.evaluate(term) };
         self.depth -= 1;
         self.known.insert(term, value.clone());
         value
@@ -147,12 +159,11 @@ impl<'r, 'a> Replay<'r, 'a> {
             }
             Node::Group(axis) => self.group[axis].into(),
             Node::Groups(axis) => self.launch.workgroups[axis].into(),
-            Node::Length(_)
-            | Node::Memory(.., Sort::Unsigned | Sort::Signed)
-            | Node::Opaque(.., Sort::Unsigned | Sort::Signed)
-                if info.input == Input::Launch =>
-            {
-                self.size(term).into()
+            _ if let Some(at) = self.case.sizes.iter().position(|size| size.term == term) => {
+                self.launch.sizes[at].into()
+            }
+            _ if let Some((count, lane)) = contents::scan(&self.prover.trace, term) => {
+                return self.scan(count, lane);
             }
             Node::Binary(op, a, b) => return self.binary(op, a, b),
             Node::Not(a) => {
@@ -168,75 +179,236 @@ impl<'r, 'a> Replay<'r, 'a> {
                 });
             }
             Node::Select(test, yes, no) => return self.select(test, yes, no),
+            _ if self.case.guesses.contains(&term) => return self.guess(term),
             Node::Symbol(Symbol::Iteration(id) | Symbol::Carried(id, _), _)
-                if info.input <= Input::Launch =>
+                if self.is_determined(term) =>
             {
                 return self.after_loop(id, term);
             }
-            Node::Memory(..) if is_untouched(&self.prover.trace, term) => 0,
-            Node::Symbol(Symbol::Stored(_), _) => MURKY,
-            // Only the first thread to swap finds what the buffer held.
-            Node::Symbol(Symbol::Found(id), _)
-                if self
-                    .prover
-                    .trace
-                    .accesses
-                    .get(id)
-                    .is_some_and(|of| of.action == Action::Swap) =>
-            {
-                MURKY
+            Node::Lookup(table, index) => {
+                let terms = &self.prover.trace.terms;
+                let table: Vec<u64> =
+                    terms.items(table).iter().map(|&entry| terms[entry].max.into()).collect();
+                let index = self.value(index);
+                return self.combine(&index, &Value::Same(0), &|at, _| {
+                    *table.get(at as usize).unwrap_or(&at.max(FREE))
+                });
             }
-            _ if info.input == Input::Update && info.max <= 1 => MURKY,
+            Node::At(inner, peer) => return self.at(inner, peer),
+            Node::Symbol(Symbol::Found(id), _) if self.case.tickets.contains(&id) => {
+                return self.ticket(id);
+            }
+            Node::Memory(global, _, Sort::Unsigned | Sort::Signed)
+                if self.case.tables.contains(&global)
+                    && contents::is_initial(&self.prover.trace, term) =>
+            {
+                return self.read(term, true);
+            }
+            Node::Memory(..) if contents::is_untouched(&self.prover.trace, term) => 0,
+            Node::Opaque(function, list, sort) if self.case.determined.contains(&term) => {
+                return self.apply(function, &self.prover.trace.terms.items(list), sort);
+            }
+            _ if self.case.licence == Licence::Atomics => FREE,
+            Node::Memory(..) if !contents::is_open(&self.prover.trace, term) => UNSETTLED,
+            Node::Symbol(Symbol::Subgroup, _) => UNSETTLED,
+            Node::Symbol(Symbol::Stored(_), _) => UNSETTLED,
+            Node::Symbol(Symbol::Found(id), _)
+                if !contents::may_find_any(&self.prover.trace, id) =>
+            {
+                UNSETTLED
+            }
+            _ if info.input == Input::Update && info.max <= 1 => UNSETTLED,
             _ => FREE,
         })
     }
 
-    fn size(&mut self, term: Term) -> u32 {
-        if let Some(&(_, value)) = self.sizes.iter().find(|size| size.0 == term) {
-            return value;
-        }
-        let Launch { argument, spread, length, .. } = self.launch;
-        let is_length = self.prover.trace.terms[term].max < u32::MAX;
-        let value = if is_length {
-            length
-        } else {
-            argument.wrapping_add_signed(spread * self.sizes.len() as i32)
+    /// Whether no contents of memory have a say in a term.
+    pub fn is_determined(&self, term: Term) -> bool {
+        self.prover.trace.terms[term].input <= Input::Launch || self.case.determined.contains(&term)
+    }
+
+    fn apply(&mut self, function: Function, operands: &[Term], sort: Sort) -> Value {
+        let terms = &self.prover.trace.terms;
+        let scalars = operands.iter().flat_map(|&operand| match terms[operand].node {
+            Node::Compose(list) if floats::takes_vectors(function) => terms.items(list).to_vec(),
+            _ => vec![operand],
+        });
+        let scalars: Vec<Term> = scalars.collect();
+        let values: Vec<Value> = scalars.into_iter().map(|scalar| self.value(scalar)).collect();
+        let result = |lane: usize| {
+            let words: Option<Vec<u32>> =
+                values.iter().map(|value| value.at(lane).try_into().ok()).collect();
+            words
+                .and_then(|words| floats::apply(function, &words, sort))
+                .map_or(UNSETTLED, u64::from)
         };
-        self.sizes.push((term, value));
+        match values.iter().all(|value| matches!(value, Value::Same(_))) {
+            true => Value::Same(result(0)),
+            false => self.each_lane(result),
+        }
+    }
+
+    pub fn each_lane(&mut self, value: impl FnMut(usize) -> u64) -> Value {
+        let lanes = self.prover.trace.terms.lanes() as usize;
+        *self.work += 4 * lanes;
+        Value::Each((0..lanes).map(value).collect())
+    }
+
+    fn at(&mut self, term: Term, peer: Peer) -> Value {
+        let (value, size) =
+            (self.value(term), self.prover.trace.terms.subgroup_size.unwrap_or(1) as usize);
+        match peer {
+            Peer::Workgroup(index) => Value::Same(value.at(index as usize)),
+            Peer::Subgroup(lane) => {
+                self.each_lane(|index| value.at(index / size * size + lane as usize))
+            }
+        }
+    }
+
+    fn scan(&mut self, count: Term, below: Option<Term>) -> Value {
+        let terms = &self.prover.trace.terms;
+        let size =
+            terms.subgroup_size.filter(|_| below.is_some()).unwrap_or(terms.lanes()) as usize;
+        let (lanes, count, below) =
+            (terms.lanes() as usize, self.value(count), below.map(|lane| self.value(lane)));
+        // The sum before each thread, and how many of its counts are not known.
+        let mut sums = vec![(0u32, 0)];
+        for lane in 0..lanes {
+            let (sum, unknown) = sums[lane];
+            sums.push((
+                sum.wrapping_add(count.at(lane) as u32),
+                unknown + u32::from(count.at(lane) >= FREE),
+            ));
+        }
+        self.each_lane(|lane| {
+            let first = lane / size * size;
+            let end =
+                below.as_ref().map_or(lane, |below| lanes.min(first + below.at(lane) as usize));
+            if sums[first].1 == sums[end].1 {
+                sums[end].0.wrapping_sub(sums[first].0).into()
+            } else {
+                FREE
+            }
+        })
+    }
+
+    /// What the filling has at a read's location. Its indices that vary pick the element.
+    fn read(&mut self, term: Term, is_word: bool) -> Value {
+        let terms = &self.prover.trace.terms;
+        let Node::Memory(global, list, _) = terms[term].node else { return Value::Same(FREE) };
+        let index = terms.items(list);
+        let field = index[1..]
+            .iter()
+            .filter_map(|&index| terms.as_constant(index))
+            .fold(0, u32::wrapping_add);
+        let varies: Vec<bool> =
+            index[1..].iter().map(|&index| terms.as_constant(index).is_none()).collect();
+        let (index, filling): (Vec<Value>, _) =
+            (index[1..].iter().map(|&index| self.value(index)).collect(), self.filling);
+        let mut words = Vec::new();
+        let value = self.each_lane(|lane| {
+            let path = index
+                .iter()
+                .map(|index| u32::try_from(index.at(lane)).ok().filter(|&at| at < AMPLE));
+            let Some(path) = path.collect::<Option<Vec<u32>>>() else { return UNSETTLED };
+            let varying = path.iter().zip(&varies).filter(|part| *part.1);
+            let element = varying
+                .rev()
+                .fold(0u32, |element, (&at, _)| element.wrapping_mul(ROW).wrapping_add(at));
+            let value = filling.value(element, field);
+            words.extend(is_word.then_some(Word { global, path, value }));
+            value.into()
+        });
+        *self.work += 20 * words.len();
+        self.words.extend(words);
         value
+    }
+
+    /// A value that is taken to differ wherever the data behind it does.
+    fn guess(&mut self, term: Term) -> Value {
+        if let Some(read) = contents::origin(&self.prover.trace, term) {
+            let (value, most) = (self.read(read, false), self.prover.trace.terms[term].max.into());
+            return self.combine(&value, &Value::Same(most), &|value, most| {
+                if value < FREE { value.min(most) } else { value }
+            });
+        }
+        let (terms, filling) = (&self.prover.trace.terms, self.filling);
+        let (first, most) = (self.group[0] * terms.lanes(), terms[term].max);
+        match terms[term].scope.is_per_thread() {
+            true => self.each_lane(|lane| filling.value(first + lane as u32, 0).min(most).into()),
+            false => Value::Same(filling.value(self.group[0], 0).min(most).into()),
+        }
+    }
+
+    fn ticket(&mut self, id: AccessId) -> Value {
+        let (trace, key) = (&self.prover.trace, (id, self.group));
+        let access = trace.accesses[id].clone();
+        let is_first =
+            |of: LoopId| matches!(self.known.get(&trace.loops[of].iteration), Some(Value::Same(0)));
+        if !trace.nest(access.at.within).into_iter().all(is_first) {
+            return Value::Same(UNSETTLED);
+        }
+        if let Some(drawn) = self.tickets.get(&key) {
+            return drawn.clone();
+        }
+        let draws = self.all(&trace.paths.iter(access.at.guards).collect::<Vec<_>>());
+        let amount = self.value(access.value);
+        let index: Vec<Value> = access.index.iter().map(|&index| self.value(index)).collect();
+        let (owner, mut counters) = (
+            (access.space == Space::Shared).then_some(self.group),
+            std::mem::take(&mut self.counters),
+        );
+        let mut is_lost = false;
+        // The last lane draws first, so that a ticket is not by chance the lane's own number.
+        let mut drawn = vec![UNSETTLED; self.prover.trace.terms.lanes() as usize];
+        *self.work += 40 * drawn.len();
+        for (lane, ticket) in drawn.iter_mut().enumerate().rev() {
+            let cell: Vec<u64> = index.iter().map(|index| index.at(lane)).collect();
+            let is_known = amount.at(lane) < FREE && cell.iter().all(|&index| index < FREE);
+            is_lost |= draws.at(lane) != 0 && !(is_known && may_hold(draws.at(lane)));
+            if is_lost || draws.at(lane) == 0 {
+                continue;
+            }
+            let count = counters.entry((access.global, owner, cell)).or_default();
+            *ticket = std::mem::replace(count, count.wrapping_add(amount.at(lane) as u32)).into();
+        }
+        let drawn = Value::Each(drawn.into());
+        self.counters = counters;
+        self.tickets.insert(key, drawn.clone());
+        drawn
     }
 
     fn binary(&mut self, op: Op, a: Term, b: Term) -> Value {
         let (x, y) = (self.value(a), self.value(b));
         let terms = &self.prover.trace.terms;
         let boolean = terms[a].max <= 1 && terms[b].max <= 1;
-        // A test that a read equals the thread's own id, or that picks one ticket, may elect one
-        // thread. A size compared with a small constant is a mode, which the host may pick.
-        let own_id = |id: Term| terms[id].scope == Scope::Thread && terms[id].input < Input::Data;
+        // A test that a read equals the thread's own id, or that picks one ticket or the last, may elect one
+        // thread.
+        let own_id = |id: Term| terms[id].scope.is_per_thread() && terms[id].input < Input::Data;
         let elects = !boolean && (own_id(a) || own_id(b))
             || terms[a].input.max(terms[b].input) == Input::Update;
         let tests_bit =
             op == Op::And && terms[a].input == Input::Update && terms[b].max <= 1 && !boolean;
-        let unknown = if op == Op::Equal && elects || tests_bit { MURKY } else { FREE };
-        let is_mode = matches!(terms[a].node, Node::Memory(..))
-            && terms[a].max == u32::MAX
-            && terms[a].input == Input::Launch;
-        if op == Op::Equal
-            && is_mode
-            && let (Some(mode @ 1..=8), Some(modes)) = (terms.as_constant(b), &mut self.modes)
-        {
-            if !modes.contains(&(a, mode)) {
-                modes.push((a, mode));
-            }
-            return Value::Same(FREE);
-        }
+        let counts_grid = |total: Term| {
+            terms
+                .reach(&[total], |part| terms[part].is_fixed())
+                .iter()
+                .any(|&part| matches!(terms[part].node, Node::Groups(_)))
+        };
+        let awaits_all = op == Op::Less
+            && [(a, b), (b, a)]
+                .iter()
+                .any(|&(ticket, total)| terms[ticket].input == Input::Update && counts_grid(total));
+        let is_election = (op == Op::Equal && elects || tests_bit || awaits_all)
+            && self.case.licence != Licence::Atomics;
+        let unknown = if is_election { UNSETTLED } else { FREE };
         let (function, most) = (op.function(), u64::from(terms[b].max));
         self.combine(&x, &y, &|x, y| match op {
             _ if x < FREE && y < FREE => function(x as u32, y as u32) as u64,
             Op::And | Op::Mul if x == 0 || y == 0 => 0,
             Op::Or if boolean && (x == 1 || y == 1) => 1,
             Op::Less if y == 0 || (most..FREE).contains(&x) => 0,
-            _ if x == MURKY || y == MURKY => MURKY,
+            _ if x == UNSETTLED || y == UNSETTLED => UNSETTLED,
             _ => unknown,
         })
     }
@@ -259,109 +431,5 @@ impl<'r, 'a> Replay<'r, 'a> {
             (Value::Same(_), Value::Same(_), Value::Same(_)) => Value::Same(pick(0)),
             _ => Value::Each((0..lanes).map(pick).collect()),
         }
-    }
-
-    /// Forgets what depends on a loop or on anything later, and sets the loop's symbols.
-    fn bind(&mut self, id: LoopId, iteration: u32, carried: Vec<(Term, Value)>) {
-        let trace = &self.prover.trace;
-        self.known.retain(|&term, _| !trace.varies(term, id));
-        *self.work += self.known.len();
-        self.known.insert(trace.loops[id].iteration, Value::Same(iteration.into()));
-        self.known.extend(carried);
-    }
-
-    /// The loop's variables that follow from the launch alone, with their first or next values.
-    fn variables(&mut self, id: LoopId, next: bool) -> Vec<(Term, Value)> {
-        let trace = &self.prover.trace;
-        let mut carried = trace.loops[id].carried.clone();
-        carried.retain(|c| trace.terms[c.symbol].input <= Input::Launch);
-        carried
-            .iter()
-            .map(|c| (c.symbol, self.value(if next { c.next } else { c.first })))
-            .collect()
-    }
-
-    /// Whether a loop's tests are comparisons of its counters, so that it can be jumped through.
-    fn is_counted(&self, id: LoopId) -> bool {
-        let trace = &self.prover.trace;
-        trace.goes_on(id).iter().all(|&test| {
-            let inner = if let Node::Not(inner) = trace.terms[test].node { inner } else { test };
-            trace.terms[test].newest <= trace.loops[id].iteration.0
-                && matches!(trace.terms[inner].node, Node::Binary(Op::Less | Op::LessSigned, ..))
-        })
-    }
-
-    fn goes_on(&mut self, id: LoopId) -> Value {
-        self.all(&self.prover.trace.goes_on(id))
-    }
-
-    /// Moves to an iteration of a loop, and returns which lanes get that far.
-    pub fn enter(&mut self, id: LoopId, iteration: u32) -> Value {
-        let first = self.variables(id, false);
-        if iteration > MAX_STEPPED {
-            let lost: Vec<_> =
-                first.into_iter().map(|(symbol, _)| (symbol, Value::Same(FREE))).collect();
-            self.bind(id, iteration - 1, lost.clone());
-            let alive = self.goes_on(id);
-            self.bind(id, iteration, lost);
-            return alive;
-        }
-        self.bind(id, 0, first);
-        let mut alive = Value::Same(1);
-        for done in 1..=iteration {
-            let (more, next) = (self.goes_on(id), self.variables(id, true));
-            alive = self.both(&alive, &more);
-            self.bind(id, done, next);
-        }
-        alive
-    }
-
-    /// The iteration in which the last lane leaves a loop, if the launch decides it.
-    pub fn last_iteration(&mut self, id: LoopId) -> Option<u32> {
-        let first = self.variables(id, false);
-        let decided = |more: &Value| (more.at(0) < FREE).then(|| more.may_hold());
-        if self.is_counted(id) {
-            let mut more = |iteration| {
-                self.bind(id, iteration, Vec::new());
-                decided(&self.goes_on(id))
-            };
-            let (mut low, mut high) = (0, 0);
-            while more(high)? {
-                (low, high) = (high + 1, Some(2 * high + 1).filter(|&high| high < 1 << 20)?);
-            }
-            while low < high {
-                let middle = (low + high) / 2;
-                if more(middle)? { low = middle + 1 } else { high = middle }
-            }
-            return Some(low);
-        }
-        self.bind(id, 0, first);
-        for iteration in 0..MAX_STEPPED {
-            if !decided(&self.goes_on(id))? {
-                return Some(iteration);
-            }
-            let next = self.variables(id, true);
-            self.bind(id, iteration + 1, next);
-        }
-        None
-    }
-
-    /// The value that a symbol was left with by a loop that has ended.
-    fn after_loop(&mut self, id: LoopId, symbol: Term) -> Value {
-        let of = &self.prover.trace.loops[id];
-        let own = symbol == of.iteration || of.carried.iter().any(|c| c.symbol == symbol);
-        if !own
-            || self.prover.trace.terms[of.iteration].scope == Scope::Thread
-            || self.known.contains_key(&of.iteration)
-        {
-            return Value::Same(FREE);
-        }
-        let later = self.known.clone();
-        let value = self.last_iteration(id).map_or(Value::Same(FREE), |last| {
-            self.enter(id, last);
-            self.value(symbol)
-        });
-        self.known = later;
-        value
     }
 }

@@ -88,7 +88,22 @@ fn overrides_take_their_defaults_or_the_flag() {
         @compute @workgroup_size(width) fn main(@builtin(local_invocation_index) lane: u32) { tile[lane] = tile[lane + stride]; }";
     expect(run("overrides", source, &[]), 0, "taken to be 64");
     expect(run("overrides", source, &["--override", "width=128"]), 1, "[data_race]");
-    expect(run("overrides", source, &["--override", "stride=32"]), 1, "[data_race]");
+    // The width is a guess, and at 32 or less there is no race.
+    expect(run("overrides", source, &["--override", "stride=32"]), 0, "[possible_race]");
+    let strict = ["--override", "stride=32", "--deny", "warnings"];
+    expect(run("overrides", source, &strict), 1, "[possible_race]");
+}
+
+#[test]
+fn a_verdict_lists_what_it_rests_on() {
+    let source = "@group(0) @binding(0) var<storage, read_write> out: array<u32>;
+        @group(0) @binding(1) var<uniform> size: vec2<u32>;
+        @compute @workgroup_size(8, 8) fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+            if all(id.xy < size) { out[id.y * size.x + id.x] = 1u; }
+        }";
+    for ground in ["size.x * size.y <= 4294967296", "out of bounds", "one workgroup along z"] {
+        expect(run("grounds", source, &[]), 0, ground);
+    }
 }
 
 #[test]

@@ -6,7 +6,11 @@ use laneguard_check::Lint;
 
 use crate::{RIGHT, check, parse, with_prelude};
 
-const WRONG: [&str; 2] = [include_str!("shaders/races.wgsl"), include_str!("shaders/misuse.wgsl")];
+const WRONG: [&str; 3] = [
+    include_str!("shaders/races.wgsl"),
+    include_str!("shaders/misuse.wgsl"),
+    include_str!("shaders/evidence.wgsl"),
+];
 
 fn marks(source: &str) -> impl Iterator<Item = (u32, &str)> {
     (1..)
@@ -30,7 +34,8 @@ fn draws_what_it_marks(source: &str) {
                 "unlike rustc: {text}"
             );
         }
-        assert_eq!(finding.witness.is_some(), finding.lint == Lint::DataRace);
+        let shows_a_race = matches!(finding.lint, Lint::DataRace | Lint::PossibleRace);
+        assert_eq!(finding.witness.is_some(), shows_a_race);
         drawn.push((finding.span.location(&source).line_number, finding.lint.name()));
     }
     drawn.sort_unstable();

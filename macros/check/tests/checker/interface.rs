@@ -1,14 +1,14 @@
 //! Options, markers, witnesses, preconditions and limits.
 
-use laneguard_check::{Level, Lint, Quantity, Report, Uniformity};
+use laneguard_check::{Level, Lint, Marker, Quantity, Report, Uniformity};
 use naga::{Expression, Module, Statement};
 
 use crate::{check, options, parse, with_prelude};
 
 const MARKERS: &str = "
-fn laneguard_assume(condition: bool) {}
-fn laneguard_scan_slots(count: u32, offset: u32, total: u32) {}
-fn laneguard_disjoint_range(table: u32, key: u32, start: u32, end: u32) {}";
+fn assume(condition: bool) {}
+fn scan_slots(count: u32, offset: u32, total: u32) {}
+fn disjoint_range(table: u32, key: u32, start: u32, end: u32) {}";
 
 fn source(size: &str, body: &str) -> String {
     let header = "fn main(t: Ids, @builtin(num_workgroups) groups: vec3<u32>)";
@@ -20,7 +20,17 @@ fn kernel(body: &str) -> Module {
 }
 
 fn report(module: &Module) -> Report {
-    check(module, &module.entry_points[0])
+    let mut options = options(module, &module.entry_points[0]);
+    options.markers.extend(module.functions.iter().filter_map(|(handle, function)| {
+        let marker = match function.name.as_deref()? {
+            "assume" => Marker::Assume,
+            "scan_slots" => Marker::ScanSlots,
+            "disjoint_range" => Marker::DisjointRange,
+            _ => return None,
+        };
+        Some((handle, marker))
+    }));
+    laneguard_check::check(module, &module.entry_points[0], &options)
 }
 
 fn lints(report: &Report) -> Vec<Lint> {
@@ -30,33 +40,43 @@ fn lints(report: &Report) -> Vec<Lint> {
 /// Checks that a kernel is proved with a line, and not without it.
 fn needs(line: &str, body: &str) {
     assert_eq!(lints(&report(&kernel(&body.replace("LINE", line)))), []);
-    assert_eq!(lints(&report(&kernel(&body.replace("LINE", "")))), [Lint::UnprovenAccess]);
+    assert!(is_one_warning(&report(&kernel(&body.replace("LINE", "")))));
+}
+
+fn is_one_warning(report: &Report) -> bool {
+    matches!(lints(report)[..], [Lint::UnprovenAccess | Lint::PossibleRace])
+}
+
+#[test]
+fn a_function_is_no_marker_by_its_name() {
+    let body = "laneguard_assume(size.n > 0u); out[t.id.x * size.n] = 1u;";
+    let module = parse(&(source("64", body) + "fn laneguard_assume(condition: bool) {}"));
+    assert_eq!(lints(&check(&module, &module.entry_points[0])), [Lint::PossibleRace]);
 }
 
 #[test]
 fn an_assertion_is_a_fact() {
-    needs("laneguard_assume(size.n > 0u);", "LINE out[t.id.x * size.n] = 1u;");
-    needs("if size.n == 0u { laneguard_assume(false); }", "LINE out[t.id.x * size.n] = 1u;");
+    needs("assume(size.n > 0u);", "LINE out[t.id.x * size.n] = 1u;");
+    needs("if size.n == 0u { assume(false); }", "LINE out[t.id.x * size.n] = 1u;");
 }
 
 #[test]
 fn scanned_slots_are_disjoint() {
-    let body =
-        "let count = input[t.id.x]; let offset = tile[t.lane]; let total = tile[64u + t.lane]; LINE
+    let body = "let count = input[t.id.x]; let offset = tile[t.lane]; let total = tile[64]; LINE
         if t.lane == 0u { slot = atomicAdd(&counter, total); }
         let base = workgroupUniformLoad(&slot);
         for (var k = 0u; k < count; k++) { out[base + offset + k] = 1u; }";
-    needs("laneguard_scan_slots(count, offset, total);", body);
+    needs("scan_slots(count, offset, total);", body);
     let past_the_end = body
-        .replace("LINE", "laneguard_scan_slots(count, offset, total);")
+        .replace("LINE", "scan_slots(count, offset, total);")
         .replace("k < count", "k <= count");
-    assert_eq!(lints(&report(&kernel(&past_the_end))), [Lint::UnprovenAccess]);
+    assert!(is_one_warning(&report(&kernel(&past_the_end))));
 }
 
 #[test]
 fn ranges_of_different_keys_are_disjoint() {
     needs(
-        "laneguard_disjoint_range(0u, t.id.x, start, end);",
+        "disjoint_range(0u, t.id.x, start, end);",
         "let start = input[t.id.x]; let end = input[t.id.x + 1u]; LINE
         for (var k = start; k < end; k++) { out[k] = 1u; }",
     );

@@ -11,10 +11,11 @@ use laneguard_check::{Dialect, Options, Report};
 use naga::{EntryPoint, Module};
 
 const PRELUDE: &str = include_str!("shaders/prelude.wgsl");
-const RIGHT: [&str; 3] = [
+const RIGHT: [&str; 4] = [
     include_str!("shaders/shared.wgsl"),
     include_str!("shaders/buffers.wgsl"),
     include_str!("shaders/atomics.wgsl"),
+    include_str!("shaders/layouts.wgsl"),
 ];
 
 fn parse(source: &str) -> Module {
@@ -31,6 +32,7 @@ fn with_prelude(source: &str) -> String {
 fn options(module: &Module, entry: &EntryPoint) -> Options<'static> {
     let mut options = Options::new(Dialect::Wgsl);
     options.single_workgroup = laneguard_check::unread_axes(module, entry);
+    options.grid_is_inferred = true;
     options
 }
 

@@ -16,12 +16,22 @@ pub enum Marker {
 }
 
 impl Marker {
-    fn prefix(self) -> &'static str {
+    fn name(self) -> &'static str {
         match self {
-            Self::Check => laneguard_check::Marker::Assume.prefix(),
-            Self::ScanSlots => laneguard_check::Marker::ScanSlots.prefix(),
-            Self::DisjointRange => laneguard_check::Marker::DisjointRange.prefix(),
+            Self::Check => "laneguard_assume",
+            Self::ScanSlots => "laneguard_scan_slots",
+            Self::DisjointRange => "laneguard_disjoint_range",
             Self::Print => "laneguard_print",
+        }
+    }
+
+    /// What it tells the checker.
+    pub fn meaning(self) -> Option<laneguard_check::Marker> {
+        match self {
+            Self::Check => Some(laneguard_check::Marker::Assume),
+            Self::ScanSlots => Some(laneguard_check::Marker::ScanSlots),
+            Self::DisjointRange => Some(laneguard_check::Marker::DisjointRange),
+            Self::Print => None,
         }
     }
 }
@@ -44,7 +54,7 @@ impl Builder {
                 let parameters: Vec<(String, Scalar)> = (arguments.iter().enumerate())
                     .map(|(index, &id)| (format!("word{index}"), self.scalar_of(id)))
                     .collect();
-                let name = format!("{}_{}", marker.prefix(), arguments.len());
+                let name = format!("{}_{}", marker.name(), arguments.len());
                 let function = self.define_function(&name, &parameters, |_, _| {});
                 self.notes.markers.insert(function, marker);
                 function

@@ -70,7 +70,6 @@ impl Lowerer<'_> {
         let id = self.builder.u32(table.index() as u32);
         let key = self.builder.binary(Op::Add, start, key);
         self.builder.mark(Marker::DisjointRange, vec![id, key, first, end]);
-        self.offset_tables.insert(table);
     }
 
     fn thread_intrinsic(&mut self, name: &str, call: &Call) -> Option<Id> {

@@ -6,12 +6,11 @@ use crate::diagnostic::Extent;
 use crate::infer::Body;
 use crate::infer::tree::Kind;
 use crate::interface::Interface;
-use crate::ir::{Global, Notes, Shader, rewrite, walk};
+use crate::ir::{Notes, Shader, rewrite, walk};
 use crate::limits;
 use crate::program::Program;
 use crate::site::SiteTable;
 use crate::ty::Ty;
-use naga::FastHashSet;
 use std::rc::Rc;
 
 pub struct Request<'a> {
@@ -31,9 +30,6 @@ pub struct Lowered {
     pub asked_for_subgroups: bool,
     /// Library code takes subgroups for consecutive runs of `local_index`.
     pub relies_on_lane_order: bool,
-    /// The parameters whose ranges the checker is told are disjoint. A marker's `table` is the
-    /// index of one of these.
-    pub offset_tables: FastHashSet<Global>,
 }
 
 /// `None` if the kernel has errors, which have been reported.
@@ -84,6 +80,5 @@ pub fn lower_kernel(program: &Program, request: &Request) -> Option<Lowered> {
         sites: lowerer.sites,
         asked_for_subgroups: lowerer.asked_for_subgroups,
         relies_on_lane_order: lowerer.relies_on_lane_order,
-        offset_tables: lowerer.offset_tables,
     })
 }

@@ -91,7 +91,6 @@ struct Lowerer<'p> {
     relies_on_lane_order: bool,
     /// The whole contents of each read-only buffer parameter.
     read_only_contents: Vec<Pointer>,
-    offset_tables: FastHashSet<Global>,
 }
 
 impl<'p> Lowerer<'p> {
@@ -123,7 +122,6 @@ impl<'p> Lowerer<'p> {
             asked_for_subgroups: false,
             relies_on_lane_order: false,
             read_only_contents: Vec::new(),
-            offset_tables: FastHashSet::default(),
         }
     }
 

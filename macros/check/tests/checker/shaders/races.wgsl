@@ -50,9 +50,9 @@ fn after_the_last_iteration(t: Ids) {
 
 @compute @workgroup_size(64)
 fn loop_that_may_not_run(t: Ids) {
-    tile[t.lane] = 1u; //~ unproven_access
+    tile[t.lane] = 1u;
     for (var step = 0u; step < size.n; step++) { workgroupBarrier(); }
-    out[t.id.x] = tile[63u - t.lane];
+    out[t.id.x] = tile[63u - t.lane]; //~ possible_race
 }
 
 @compute @workgroup_size(64)
@@ -67,12 +67,12 @@ fn stride_of_one_workgroup(t: Ids) {
 
 @compute @workgroup_size(8, 8)
 fn no_guard_on_x(t: Ids) {
-    out[t.id.y * size.width + t.id.x] = 1u; //~ unproven_access
+    out[t.id.y * size.width + t.id.x] = 1u; //~ possible_race
 }
 
 @compute @workgroup_size(8, 8)
 fn unrelated_pitch(t: Ids) {
-    if t.id.x < size.width { out[t.id.y * size.pitch + t.id.x] = 1u; } //~ unproven_access
+    if t.id.x < size.width { out[t.id.y * size.pitch + t.id.x] = 1u; } //~ possible_race
 }
 
 @compute @workgroup_size(8, 8)
@@ -89,7 +89,7 @@ fn reverse_from_both_ends(t: Ids) {
 
 @compute @workgroup_size(64)
 fn both_partners_swap(t: Ids) {
-    out[t.id.x] = out[t.id.x ^ size.stage]; //~ data_race
+    out[t.id.x] = out[t.id.x ^ size.stage]; //~ possible_race
 }
 
 @compute @workgroup_size(64)
@@ -104,7 +104,7 @@ fn scatter(t: Ids) {
 
 @compute @workgroup_size(64)
 fn clamped(t: Ids) {
-    out[min(t.id.x, arrayLength(&out) - 1u)] += 1u; //~ unproven_access
+    out[min(t.id.x, arrayLength(&out) - 1u)] += 1u; //~ possible_race
 }
 
 @compute @workgroup_size(64)
@@ -115,7 +115,7 @@ fn hash_is_meant_to_wrap(t: Ids) {
 @compute @workgroup_size(64)
 fn range_too_short() {
     let start = atomicAdd(&counter, 2u);
-    for (var k = 0u; k < 3u; k++) { out[start + k] = k; } //~ unproven_access
+    for (var k = 0u; k < 3u; k++) { out[start + k] = k; } //~ data_race
 }
 
 @compute @workgroup_size(64)
@@ -126,7 +126,7 @@ fn counter_that_also_shrinks(t: Ids) {
 
 @compute @workgroup_size(64)
 fn tickets_of_each_workgroup(@builtin(workgroup_id) group: vec3<u32>) {
-    out[atomicAdd(&tally, 1u)] = group.x; //~ unproven_access
+    out[atomicAdd(&tally, 1u)] = group.x; //~ data_race
 }
 
 @compute @workgroup_size(64)
@@ -216,7 +216,7 @@ fn reversal_that_drops_bits(t: Ids) {
 fn one_plane_too_many(t: Ids) {
     if t.id.x > size.depth * size.height * size.width { return; }
     let area = size.width * size.height;
-    out[t.id.x % area * size.depth + t.id.x / area] = 1u; //~ unproven_access
+    out[t.id.x % area * size.depth + t.id.x / area] = 1u; //~ possible_race
 }
 
 @compute @workgroup_size(64)

@@ -1,7 +1,12 @@
 //! Shifts and masks as arithmetic.
+//!
+//! **Sound** because a shift multiplies or divides by a power of two, a run of ones picks a
+//! difference of remainders, and `a | b` and `a ^ b` are `a + b` less `a & b`, once or twice. Of any
+//! other `a & b` it is stated only that it is at most each operand. A shift's amount is taken modulo
+//! 32, so two amounts are related only under the premise that they are smaller.
 
-use super::axioms::{Application, Mask, Name};
-use super::query::{Query, Role, Side};
+use super::functions::{Application, Mask, Name};
+use crate::prover::query::{Query, Role, Side};
 use crate::solver::Formula;
 use crate::solver::poly::{Poly, Var};
 use crate::trace::{Bits, Input, Node, Op, Term};
@@ -61,10 +66,17 @@ impl Query<'_, '_> {
         Some(self.ring(power, side).scaled(1 << sum.constant))
     }
 
+    /// Whether a shift is by less than a word. Rust's debug builds ask the same.
+    fn shift_in_range(&mut self, amount: &Poly) -> bool {
+        let excess = amount.offset(-31);
+        self.interval(amount).0 >= 0 && self.require_of_sizes(&excess)
+    }
+
     /// Whether `high` is a multiple of a power of two that `low` is below.
     fn bits_apart(&mut self, high: &Poly, low: &Poly) -> bool {
         let divides = |power: &Poly| high.divide(Var(power.terms[0].0 as u16)).1 == Poly::default();
-        let powers: Vec<Poly> = self.met.powers().filter(divides).collect();
+        let powers = self.seen.applications.iter().filter(|known| known.name == Name::Power);
+        let powers: Vec<Poly> = powers.map(|known| known.result.clone()).filter(divides).collect();
         powers.iter().any(|power| self.at_least(&power.minus(low), 1))
     }
 
@@ -130,6 +142,13 @@ impl Query<'_, '_> {
             || tests.iter().any(|test| self.upcoming[side as usize].contains(test))
     }
 
+    /// `value & power`, if the value is written as multiples of that power of two and a rest.
+    fn bit_as_written(&mut self, value: &Poly, power: &Poly) -> Option<Poly> {
+        let [multiples, _] = self.divide_as_written(value, power)?;
+        let [_, bit] = self.divide(&multiples, &2.into())?;
+        bit.times(power)
+    }
+
     fn and(&mut self, a: Term, b: Term, side: Side) -> Option<Poly> {
         if let Some(runs) = self.runs(b) {
             let mut total = Poly::default();
@@ -158,6 +177,11 @@ impl Query<'_, '_> {
         let (value, mask) = (self.unsigned(a, side), self.unsigned(b, side));
         if self.bits_apart(&value, &mask) || self.bits_apart(&mask, &value) {
             return Some(Poly::default());
+        }
+        if self.is_power_of_two(b, side)
+            && let Some(bit) = self.bit_as_written(&value, &mask)
+        {
+            return Some(bit);
         }
         let result = self.variable(0, most.into(), Role::Plain);
         self.add(Formula::at_most(&result, &value));

@@ -1,25 +1,32 @@
 //! What is known of a loop's variables and iterations, much of it by induction.
+//!
+//! **Assumes** that no loop runs 2^32 iterations in one thread.
+//!
+//! **Sound** because each bound holds in the first iteration, and is shown to be kept from one to
+//! the next by a query of its own about the end of the body, whose premises become this one's. Such a
+//! query may assume the bound that it is proving, and no other that is still under way.
 
-use super::Condition;
-use super::query::{Effort, Query, Role, Side, WORD};
+use crate::prover::Condition;
+use crate::prover::query::{Query, Role, Side, WORD};
+use crate::prover::tuning::{Effort, MAX_INDUCTIONS, MAX_OVERSHOOT};
 use crate::solver::Formula;
 use crate::solver::poly::Poly;
-use crate::trace::{Carried, Induction, Input, LoopId, Node, Op, Scope, Sort, Term, Trend};
-
-/// The most by which a counter is thought to pass the limit that it is tested against.
-const MAX_OVERSHOOT: i128 = 3;
+use crate::trace::{
+    Carried, Induction, Input, Loop, LoopId, Node, Op, Point, Sort, Term, Trace, Trend,
+};
 
 /// What is known of whether a loop's variable wraps.
 #[derive(Clone)]
-pub(super) enum Progress {
+pub(in crate::prover) enum Progress {
     Examining,
     Wraps,
-    Stays(Vec<Condition>),
+    /// In every iteration that passes the test.
+    Stays(Vec<Condition>, Term),
 }
 
 /// A variable that starts at or below `limit + excess` stays there.
 #[derive(Clone)]
-pub(super) struct Cap {
+pub(in crate::prover) struct Cap {
     limit: Term,
     excess: i128,
     conditions: Vec<Condition>,
@@ -39,19 +46,19 @@ impl Query<'_, '_> {
             // The variable gives way to its first value plus a gain, which is congruent to it.
             Trend::Gains(most) => {
                 let (ring, why) = self.tracking(|query| {
-                    let gain = query.variable(0, i128::from(most) << 31, Role::Plain);
+                    let gain = query.variable(0, i128::from(most) << 32, Role::Plain);
                     let limit = query.ring(iteration, side).scaled(most.into());
                     query.add(Formula::at_most(&gain, &limit));
                     query.ring(variable.first, side).plus(&gain)
                 });
                 self.rings.insert((variable.symbol, side), (ring, why));
             }
-            Trend::Unknown => self.growth(id, position, side),
+            Trend::Unknown => self.growth(id, variable, side),
         }
-        if self.effort != Effort::Arithmetic {
+        if self.tactic.effort != Effort::Arithmetic {
             self.capped(id, variable, side);
         }
-        if self.effort != Effort::Arithmetic
+        if self.tactic.effort != Effort::Arithmetic
             && self.prover.trace.terms[variable.first].input < Input::Data
             && !matches!(variable.trend, Trend::Gains(_))
         {
@@ -66,8 +73,8 @@ impl Query<'_, '_> {
         }
     }
 
-    /// A loop that only counts up to or down from `n - 1` would run for ever if that wrapped, and
-    /// none is taken to. So `n` is at least 1.
+    /// A loop that only counts up to or down from `n - 1` is not meant to run if that wraps. So it is
+    /// a fair premise that `n` is at least 1.
     pub fn ends(&mut self, id: LoopId, side: Side) {
         let trace = &mut self.prover.trace;
         let [test] = trace.goes_on(id)[..] else { return };
@@ -94,30 +101,25 @@ impl Query<'_, '_> {
             && [start, less].iter().all(|&term| trace.terms[term].max < 1 << 16)
             && [start, end].iter().all(|&term| !trace.varies(term, id))
         {
-            let wraps = trace.terms.binary(Op::Less, size, less);
-            let fact = trace.terms.not(wraps);
-            self.assume(fact, side);
+            self.state(|query| {
+                let room = query.unsigned(size, side).minus(&query.unsigned(less, side));
+                match query.require_of_sizes(&room.scaled(-1)) {
+                    true => Formula::NonNegative(room),
+                    false => Formula::TRUE,
+                }
+            });
         }
     }
 
     /// An iteration other than the first follows one that went on.
     pub fn earlier_iterations(&mut self, id: LoopId, side: Side) {
-        let iteration = self.prover.trace.loops[id].iteration;
         for term in self.prover.trace.goes_on(id) {
-            let trace = &self.prover.trace;
-            if self.effort == Effort::Arithmetic
-                || self.known[side as usize].contains(&term)
-                || !trace.varies(term, id)
-                || trace.terms[term].newest != iteration.0
+            if self.tactic.effort != Effort::Arithmetic
+                && !self.known[side as usize].contains(&term)
+                && let Some(fact) = self.prover.trace.at_iteration_before(term, id)
             {
-                continue;
+                self.assume(fact, side);
             }
-            let terms = self.terms();
-            let previous = terms.binary(Op::Sub, iteration, Term::ONE);
-            let earlier = terms.substitute(term, &[(iteration, previous)]);
-            let first = terms.binary(Op::Equal, iteration, Term::ZERO);
-            let fact = terms.binary(Op::Or, first, earlier);
-            self.assume(fact, side);
         }
     }
 
@@ -134,7 +136,12 @@ impl Query<'_, '_> {
             }
         });
         for variable in of.carried.iter().filter(|_| by_one) {
-            if self.prover.trace.terms[variable.symbol].scope != Scope::Thread
+            let trace = &self.prover.trace;
+            if !trace.terms[variable.symbol].scope.is_per_thread()
+                && !self
+                    .loops
+                    .iter()
+                    .any(|&inner| inner > id && trace.comes_from(variable.next, inner))
                 && self.rings.contains_key(&(variable.symbol, later))
             {
                 self.state(|query| {
@@ -155,6 +162,12 @@ impl Query<'_, '_> {
         if low <= least && most < low + WORD {
             return;
         }
+        let Loop { entry, iteration, .. } = self.prover.trace.loops[of];
+        // A thread that skips the loop must not be held to the iterations of one that runs it.
+        if self.sharing.covers(&self.prover.trace.terms, iteration) && !self.is_sure_of(entry, side)
+        {
+            return;
+        }
         self.tracking(|query| {
             let (value, _) = query.closed_form(term, side)?;
             let next = |query: &mut Query<'_, '_>| {
@@ -162,7 +175,7 @@ impl Query<'_, '_> {
                     .closed_form(term, Side::First)
                     .is_some_and(|(value, step)| query.fits(&value.plus(&step), low))
             };
-            query.never_wraps(term, of, next).then_some(())?;
+            query.never_wraps(term, of, side, next).then_some(())?;
             let (least, most) = query.interval(&value);
             if least < low {
                 query.add(Formula::NonNegative(value.offset(-low)));
@@ -174,35 +187,61 @@ impl Query<'_, '_> {
         });
     }
 
+    /// Whether a thread gets to a point if the other does.
+    fn is_sure_of(&self, at: Point, side: Side) -> bool {
+        let Trace { terms, paths, .. } = &self.prover.trace;
+        let is_passed = |guard| {
+            self.points[side as usize]
+                .iter()
+                .any(|&own: &Point| paths.iter(own.guards).any(|test| test == guard))
+        };
+        paths.iter(at.guards).all(|guard| self.sharing.covers(terms, guard) || is_passed(guard))
+    }
+
     /// `first + step * iteration` in wide integers, and the step.
     fn closed_form(&mut self, term: Term, side: Side) -> Option<(Poly, Poly)> {
         let Induction { of, first, step, signed } = self.prover.trace.inductions[&term];
         let iteration = self.ring(self.prover.trace.loops[of].iteration, side);
         let mut stride = self.factor(step, side);
-        if stride.as_constant().is_none()
-            && !stride.terms.iter().all(|term| term.1 < 0)
-            && self.unwrapped(&stride, 0).is_none()
-        {
-            stride = self.value(step, side, true);
+        if stride.as_constant().is_none() && !stride.terms.iter().all(|term| term.1 < 0) {
+            // The induction holds for one reading of the step, which every query must then use.
+            let fits = self.unwrapped(&stride, 0).is_some();
+            let is_signed = *self.prover.signed_steps.entry(term).or_insert(!fits);
+            if is_signed || !fits {
+                stride = self.value(step, side, is_signed);
+            }
         }
         Some((self.value(first, side, signed).plus(&stride.times(&iteration)?), stride))
     }
 
-    /// States that a variable which is multiplied in each iteration never falls, if it cannot wrap.
-    fn growth(&mut self, id: LoopId, position: usize, side: Side) {
-        let variable = self.prover.trace.loops[id].carried[position];
-        let Node::Binary(Op::Mul, operand, by) = self.node(variable.next) else { return };
-        let Node::Const(by @ 1..1024) = self.node(by) else { return };
+    /// States that a variable never falls, if each iteration multiplies it or adds to it, and does
+    /// not wrap.
+    fn growth(&mut self, id: LoopId, variable: Carried, side: Side) {
+        let Carried { symbol, first, next, .. } = variable;
+        let factor = match self.node(next) {
+            Node::Binary(Op::Mul, operand, by) if operand == symbol => {
+                self.terms().as_constant(by).filter(|by| (1..1024).contains(by))
+            }
+            _ => None,
+        };
+        let adds = self.tactic.effort != Effort::Arithmetic
+            && self.prover.examining.iter().all(|&examined| examined == symbol)
+            && matches!(self.node(symbol), Node::Symbol(_, Sort::Unsigned))
+            && self.prover.trace.is_added_to(next, symbol, 6);
+        let grows = |query: &mut Query<'_, '_>| {
+            let value = query.unsigned(symbol, Side::First);
+            match factor {
+                Some(by) => query.fits(&value.scaled(by.into()), 0),
+                None => {
+                    let falls = Formula::less(&query.unsigned(next, Side::First), &value);
+                    query.refute(falls)
+                }
+            }
+        };
         self.tracking(|query| {
-            let next = |query: &mut Query<'_, '_>| {
-                let value = query.unsigned(operand, Side::First);
-                query.fits(&value.scaled(by.into()), 0)
-            };
-            if operand == variable.symbol && query.never_wraps(operand, id, next) {
-                let fact = Formula::at_most(
-                    &query.unsigned(variable.first, side),
-                    &query.unsigned(operand, side),
-                );
+            if (factor.is_some() || adds) && query.never_wraps(symbol, id, side, grows) {
+                let fact =
+                    Formula::at_most(&query.unsigned(first, side), &query.unsigned(symbol, side));
                 query.add(fact);
             }
         });
@@ -213,29 +252,47 @@ impl Query<'_, '_> {
         &mut self,
         term: Term,
         id: LoopId,
-        next_fits: impl FnOnce(&mut Query<'_, '_>) -> bool,
+        side: Side,
+        next_fits: impl Fn(&mut Query<'_, '_>) -> bool,
     ) -> bool {
         let Some(back) = self.prover.trace.loops[id].back else { return true };
         if !self.prover.progress.contains_key(&term) {
-            if self.prover.examining.len() >= 3 {
+            if self.prover.examining.len() >= MAX_INDUCTIONS {
                 return false;
             }
             self.prover.progress.insert(term, Progress::Examining);
             self.prover.examining.push(term);
-            let mut query = Query::single(self.prover, back, term);
-            let progress = if next_fits(&mut query) {
-                Progress::Stays(query.conditions())
-            } else {
-                Progress::Wraps
-            };
+            let next = self.prover.trace.variable(term).map_or(term, |variable| variable.next);
+            let progress = self.flags(id).into_iter().find_map(|[now, then]| {
+                let mut query = Query::single(self.prover, back, next);
+                query.assume(then, Side::First);
+                next_fits(&mut query).then(|| Progress::Stays(query.conditions(), now))
+            });
+            let progress = progress.unwrap_or(Progress::Wraps);
             self.prover.examining.pop();
             self.prover.progress.insert(term, progress);
         }
         match self.prover.progress[&term].clone() {
             Progress::Examining => self.prover.examining.last() == Some(&term),
             Progress::Wraps => false,
-            Progress::Stays(conditions) => self.adopt(&conditions),
+            Progress::Stays(conditions, test) => {
+                (test == Term::TRUE || self.known[side as usize].contains(&test))
+                    && self.adopt(&conditions)
+            }
         }
+    }
+
+    /// Tests that every iteration but the last passes, each with its value in the next iteration:
+    /// none at all, and then the flags by which a loop ends when its counter has just wrapped.
+    fn flags(&mut self, id: LoopId) -> Vec<[Term; 2]> {
+        let (trace, mut flags) = (&mut self.prover.trace, vec![[Term::TRUE; 2]]);
+        for test in trace.goes_on(id) {
+            let flag = if let Node::Not(flag) = trace.terms[test].node { flag } else { test };
+            if let Some(of) = trace.loops[id].carried.iter().find(|of| of.symbol == flag) {
+                flags.push([test, trace.terms.substitute(test, &[(flag, of.next)])]);
+            }
+        }
+        flags
     }
 
     /// States that a count or a stack's height stays within a limit that its loop tests.
