@@ -7,7 +7,7 @@ use laneguard_sim::Report;
 use crate::failure::{Failure, Fault, fail};
 use crate::launch::{Launch, Outcome};
 use crate::replay::replay;
-use crate::subject::Subject;
+use crate::subject::{Subject, Variant};
 
 /// Launches that must show no race, for each variant of a kernel that the checker passes.
 const LAUNCHES: usize = 12;
@@ -19,7 +19,7 @@ const PANICS: usize = 16;
 pub enum Verdict {
     /// The checker was silent, and no launch raced.
     Proved,
-    /// The checker was silent, but every launch that was drawn broke a precondition or panicked.
+    /// Every launch that was drawn broke a precondition or panicked.
     NeverLaunched,
     /// An error, and every witness replayed.
     Rejected,
@@ -45,7 +45,15 @@ pub fn judge(subject: &Subject<'_>, seed: u64) -> Result<Verdict, Failure> {
                 (_, Lint::DivergentBarrier) => {
                     return fail(Fault::FalseHang, finding.message.clone());
                 }
-                (Some(witness), _) => replay(subject, variant, witness, &mut rng)?,
+                (Some(witness), _) => match replay(subject, variant, witness, &mut rng) {
+                    // A kernel that always panics has no launch in which to show a race.
+                    Err(Failure { fault: Fault::WitnessPanics, .. })
+                        if always_panics(subject, variant, &mut rng) =>
+                    {
+                        return Ok(Verdict::NeverLaunched);
+                    }
+                    outcome => outcome?,
+                },
                 (None, Lint::DataRace) => {
                     return fail(Fault::FalseWitness, format!("no witness: {}", finding.message));
                 }
@@ -61,6 +69,11 @@ pub fn judge(subject: &Subject<'_>, seed: u64) -> Result<Verdict, Failure> {
         None if findings.iter().any(|f| f.lint != Lint::UnprovenAccess) => Ok(Verdict::OtherLint),
         None => launch(subject, findings.is_empty(), &mut rng),
     }
+}
+
+fn always_panics(subject: &Subject<'_>, variant: &Variant, rng: &mut Rng) -> bool {
+    let mut launches = (0..LAUNCHES * 8).map(|_| Launch::random(subject, rng));
+    launches.all(|launch| launch.run(subject, variant, launch.explore(), None).panicked)
 }
 
 fn launch(subject: &Subject<'_>, is_silent: bool, rng: &mut Rng) -> Result<Verdict, Failure> {

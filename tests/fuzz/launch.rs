@@ -141,7 +141,7 @@ impl Launch {
         }
         sizes[..4].copy_from_slice(&self.sizes.arguments);
         for table in [offsets, others] {
-            let (longest, mut start) = (rng.choice([1, 3, 6, 40]).unwrap(), rng.u32(..3));
+            let (longest, mut start) = (rng.choice([1, 3, 6, 40, 200]).unwrap(), rng.u32(..3));
             table.fill_with(|| {
                 start += rng.u32(..=longest);
                 start

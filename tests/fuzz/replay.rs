@@ -7,6 +7,7 @@ use laneguard_sim::{Step, Suspect};
 use crate::failure::{Failure, Fault, fail};
 use crate::kernel::BUFFERS;
 use crate::launch::Launch;
+use crate::print::excerpt;
 use crate::subject::{Given, Subject, Variant};
 
 /// Buffer contents and schedules to try before a witness is called false.
@@ -41,8 +42,7 @@ pub fn replay(
     let mut launch = launch_of(subject, variant, witness, rng);
     if tries == 0
         || launch.held.iter().any(|&words| words > MOST_WORDS)
-        || launch.sizes.arguments[0] > MOST_ITERATIONS
-            && ["loop", "for ", "while "].iter().any(|word| variant.wgsl.contains(word))
+        || launch.sizes.arguments[0] > MOST_ITERATIONS && loops_over_n(subject)
     {
         return fail(Fault::HugeWitness, detail());
     }
@@ -61,6 +61,14 @@ pub fn replay(
         launch = launch_of(subject, variant, witness, rng);
     }
     fail(fault, detail())
+}
+
+fn loops_over_n(subject: &Subject<'_>) -> bool {
+    let is_head = |line: &&str| ["for ", "while "].iter().any(|word| line.trim().starts_with(word));
+    let text = excerpt(subject.kernel, subject.dialect);
+    let mut words =
+        text.lines().filter(is_head).flat_map(|line| line.split(|c: char| !c.is_alphanumeric()));
+    words.any(|word| word == "n")
 }
 
 /// What the witness leaves open is drawn at random.

@@ -6,12 +6,14 @@ use std::time::{Duration, Instant};
 use laneguard_check::{Dialect, Options};
 
 const PRELUDE: &str = include_str!("../tests/checker/shaders/prelude.wgsl");
-const CORPUS: [&str; 5] = [
+const CORPUS: [&str; 7] = [
     include_str!("../tests/checker/shaders/shared.wgsl"),
     include_str!("../tests/checker/shaders/buffers.wgsl"),
     include_str!("../tests/checker/shaders/atomics.wgsl"),
     include_str!("../tests/checker/shaders/races.wgsl"),
     include_str!("../tests/checker/shaders/misuse.wgsl"),
+    include_str!("../tests/checker/shaders/layouts.wgsl"),
+    include_str!("../tests/checker/shaders/evidence.wgsl"),
 ];
 
 /// Pieces that are repeated to make long kernels. `#` counts the repetitions.

@@ -16,7 +16,7 @@ use crate::kernel::Kernel;
 use crate::print::{excerpt, print};
 
 /// The percentage of all respellings that may change a verdict.
-const CEILING: f64 = 5.0;
+const CEILING: f64 = 1.0;
 
 const QUICK_BATCH: Range<u64> = 0..60;
 

@@ -131,7 +131,7 @@ impl Reporter<'_, '_, '_, '_> {
                         self.findings.level(Lint::UnprovenAccess, span) == Some(Level::Allow)
                     });
                 let finding = data_race::finding(&mut self.kernel, conflict, evidence.witness);
-                self.findings.report(if is_vouched_for { finding.as_warning() } else { finding });
+                self.findings.report(if is_vouched_for { finding.into_warning() } else { finding });
             }
             racy.extend(stretches);
             self.covered.extend(self.sites(conflict));

@@ -41,7 +41,7 @@ impl Finding {
         Finding { help: help.into(), ..self }
     }
 
-    pub(super) fn as_warning(self) -> Self {
+    pub(super) fn into_warning(self) -> Self {
         Finding { level: Level::Warn, ..self }
     }
 
@@ -121,7 +121,7 @@ impl<'a> Findings<'a> {
             };
             let mut finding = finding.clone();
             if !all.iter().all(agrees) {
-                finding = finding.as_warning();
+                finding = finding.into_warning();
                 if finding.lint == Lint::DataRace {
                     finding.lint = Lint::PossibleRace;
                     finding.message =

@@ -112,7 +112,7 @@ impl<'k, 'a> Kernel<'k, 'a> {
     pub fn at_some_sizes(&self, finding: Finding, evidence: &Evidence) -> Finding {
         let when = possible_race::circumstances(self, evidence);
         finding
-            .as_warning()
+            .into_warning()
             .note(format!("two threads use one cell {when}, though not in every launch"))
     }
 

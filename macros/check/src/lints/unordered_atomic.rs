@@ -69,7 +69,7 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> 
     let finding =
         finding.with(kernel.access(other).span, "another thread may be here").note(note).help(help);
     Some(Fault {
-        finding: if is_sure { finding } else { finding.as_warning() },
+        finding: if is_sure { finding } else { finding.into_warning() },
         accesses: vec![id, other],
     })
 }

@@ -89,7 +89,7 @@ impl Family<'_> {
         let sums: Vec<_> = members.iter().map(|&member| self.terms.sum(member)).collect();
         let mut total = self.constants(sums.iter().map(|sum| sum.constant));
         // For each kind of part, each member's part of that kind and its multiple.
-        let mut kinds: Vec<(Outline, Vec<Option<(Term, u32)>>)> = Vec::new();
+        let mut kinds = Vec::<(Outline, Vec<Option<_>>)>::new();
         for (member, sum) in sums.iter().enumerate() {
             for &part in &sum.parts {
                 let kind = outline_of_part(self.terms, part.0, depth);

@@ -2,17 +2,11 @@
 
 use super::Licence;
 use super::contents::{self, Filling};
-use crate::Dialect;
+use super::passed;
 use crate::prover::{Conflict, Prover, Scenario};
 use crate::trace::{
-    Access, AccessId, Assertion, Claim, ClaimKind, Global, Input, Node, Op, Space, Step, Symbol,
-    Term, Trace,
+    Access, AccessId, Claim, ClaimKind, Global, Input, Node, Op, Space, Symbol, Term, Trace,
 };
-
-/// The most assertions and checks that are taken from one thread's path, which are the latest.
-const MAX_FACTS: usize = 64;
-/// A deeper fact about memory is taken to hold.
-const MAX_DATA_DEPTH: u16 = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
@@ -43,6 +37,8 @@ pub(super) struct Case {
     pub guards: [Vec<Term>; 2],
     /// For each thread, the assertions and checks that it passes.
     pub facts: [Vec<Term>; 2],
+    /// Those that its whole workgroup must pass, or a barrier would send them all home.
+    pub unanimous: [Vec<Term>; 2],
     /// Those in the indices come first.
     pub sizes: Vec<Size>,
     /// The buffers that the indices come from.
@@ -75,10 +71,9 @@ impl Case {
         let mut accesses = conflict.accesses.map(|id| prover.trace.accesses[id].clone());
         let length = if located { accesses[0].index.len().min(accesses[1].index.len()) } else { 0 };
         accesses.iter_mut().for_each(|access| access.index.truncate(length));
-        let passed = conflict.accesses.map(|id| match prover.context.options.dialect {
-            Dialect::Wgsl => earlier_bounds(&mut prover.trace, id),
-            Dialect::Rust => earlier_assertions(&mut prover.trace, id),
-        });
+        let dialect = prover.context.options.dialect;
+        let [(first, a), (second, b)] =
+            conflict.accesses.map(|id| passed::before(&mut prover.trace, id, dialect));
         let exact = drop_common_offsets(&mut prover.trace, &mut accesses, &scenario);
         let trace = &prover.trace;
         let guards = [0, 1].map(|side| {
@@ -88,15 +83,6 @@ impl Case {
                 .chain(scenario.facts[side].iter().copied())
                 .collect::<Vec<_>>()
         });
-        let facts = [0, 1].map(|side| {
-            let facts =
-                trace.paths.iter(accesses[side].at.facts).filter(|&fact| is_evaluable(trace, fact));
-            let (fixed, others): (Vec<Term>, Vec<Term>) =
-                facts.partition(|&fact| trace.terms[fact].is_fixed());
-            let latest =
-                [fixed, others].into_iter().flat_map(|facts| facts.into_iter().take(MAX_FACTS));
-            latest.chain(passed[side].iter().copied()).collect::<Vec<_>>()
-        });
         let roots = [&guards[0][..], &guards[1], &accesses[0].index, &accesses[1].index].concat();
         let mut case = Case {
             determined: contents::determined(trace, &roots),
@@ -105,7 +91,8 @@ impl Case {
             scenario,
             licence,
             guards,
-            facts,
+            facts: [first, second],
+            unanimous: [a, b],
             sizes: Vec::new(),
             tables: Vec::new(),
             tickets: Vec::new(),
@@ -140,7 +127,7 @@ impl Case {
 
     fn find_unknowns(&mut self, trace: &mut Trace) -> Option<()> {
         let mut counters = [Vec::new(), Vec::new()];
-        for side in 0..2 {
+        for (side, counters) in counters.iter_mut().enumerate() {
             let mut pending = self.accesses[side].index.clone();
             let mut seen = naga::FastHashSet::default();
             let nest = trace.nest(self.accesses[side].at.within);
@@ -151,7 +138,7 @@ impl Case {
                 }
                 match info.node {
                     // Where a search of memory ended.
-                    Node::Symbol(Symbol::Iteration(id), _)
+                    Node::Symbol(Symbol::Iteration(id) | Symbol::Carried(id, _), _)
                         if self.licence == Licence::Atomics
                             && !nest.contains(&id)
                             && !self.determined.contains(&term) =>
@@ -175,7 +162,7 @@ impl Case {
                     }
                     _ if let Some(id) = contents::ticket(trace, term) => {
                         let access = &trace.accesses[id];
-                        counters[side].extend(
+                        counters.extend(
                             (access.space != Space::Shared)
                                 .then(|| (access.global, access.index.clone())),
                         );
@@ -226,8 +213,12 @@ impl Case {
     fn find_sizes(&mut self, trace: &Trace) {
         let terms = &trace.terms;
         let indices = [&self.accesses[0].index[..], &self.accesses[1].index].concat();
-        let (checks, mut tests): (Vec<Term>, Vec<Term>) =
-            self.facts.iter().flatten().partition(|&fact| trace.checks.contains(fact));
+        let (checks, mut tests): (Vec<Term>, Vec<Term>) = self
+            .facts
+            .iter()
+            .chain(&self.unanimous)
+            .flatten()
+            .partition(|&fact| trace.checks.contains(fact));
         tests.extend(self.guards.iter().flatten());
         tests.extend(
             self.accesses
@@ -288,69 +279,6 @@ impl Case {
         // The order in which the source reads them, so that their values do not depend on spelling.
         self.sizes.sort_by_key(|size| (!size.is_in_index, size.term));
     }
-}
-
-/// That a thread's earlier indices into arrays of fixed length were in bounds, which limits the grid
-/// of a shader that indexes shared memory by its global id.
-fn earlier_bounds(trace: &mut Trace, id: AccessId) -> Vec<Term> {
-    let Trace { terms, paths, accesses, .. } = trace;
-    let mut bounds = Vec::new();
-    let is_passed = |other: &&Access| {
-        other.at.within.is_none() && paths.starts_with(accesses[id].at.guards, other.at.guards)
-    };
-    for other in accesses.iter().filter(is_passed).take(MAX_FACTS) {
-        for (&index, &step) in other.index.iter().zip(&other.steps) {
-            if let Step::Element(Some(length)) = step
-                && terms[index].input == Input::Launch
-                && terms[index].newest == 0
-            {
-                let length = terms.constant(length);
-                bounds.push(terms.binary(Op::Less, index, length));
-            }
-        }
-    }
-    bounds.sort_unstable();
-    bounds.dedup();
-    bounds
-}
-
-/// That a thread passed the assertions and checks on its way that are not among its facts: those in
-/// branches, those on its lane alone, and those in the first and the latest iterations of loops.
-fn earlier_assertions(trace: &mut Trace, id: AccessId) -> Vec<Term> {
-    let earlier = trace.assertions.iter().rev().filter(|assertion| assertion.before <= id);
-    let earlier: Vec<Assertion> = earlier.take(MAX_FACTS).copied().collect();
-    let own = trace.accesses[id].at;
-    let known: Vec<Term> = trace.paths.iter(own.facts).collect();
-    let mut passed = Vec::new();
-    for Assertion { at, condition, .. } in earlier {
-        let nest = trace.nest(at.within);
-        if nest.is_empty() && known.contains(&condition) {
-            continue;
-        }
-        // In another iteration, the thread may have taken other branches than it does now.
-        let outside = nest.first().map_or(at, |&of| trace.loops[of].entry);
-        let guards = trace.paths.beyond(at.guards, trace.paths.common(own.guards, outside.guards));
-        let reached = trace.terms.all(&guards);
-        let missed = trace.terms.not(reached);
-        let holds = trace.terms.binary(Op::Or, missed, condition);
-        let first =
-            nest.iter().rev().try_fold(holds, |holds, &of| trace.at_first_iteration(holds, of));
-        let latest = if let [of] = nest[..] { trace.at_iteration_before(holds, of) } else { None };
-        for holds in first.into_iter().chain(latest) {
-            if is_evaluable(trace, holds) && !passed.contains(&holds) {
-                trace.checks.extend(trace.checks.contains(&condition).then_some(holds));
-                passed.push(holds);
-            }
-        }
-    }
-    passed
-}
-
-/// Whether a replay may find a fact false: it is about sizes, or about the buffers that it fills.
-fn is_evaluable(trace: &Trace, fact: Term) -> bool {
-    let info = trace.terms[fact];
-    info.input < Input::Data
-        || info.depth <= MAX_DATA_DEPTH && contents::origin(trace, fact).is_some()
 }
 
 /// Takes out what both threads read from memory alike and add to an index, as it cannot keep them

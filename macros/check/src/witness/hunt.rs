@@ -185,7 +185,10 @@ impl<'h, 'a> Hunt<'h, 'a> {
         let case = replay.case;
         let guards = replay.all(&case.guards[side]);
         let guards = Some(replay.both(alive, &guards)).filter(Value::may_hold)?;
-        let facts = replay.all(&case.facts[side]);
+        let (facts, unanimous) = (replay.all(&case.facts[side]), replay.all(&case.unanimous[side]));
+        (0..replay.prover.trace.terms.lanes())
+            .all(|lane| unanimous.at(lane as usize) != 0)
+            .then_some(())?;
         let index: Vec<Value> = access.index.iter().map(|&index| replay.value(index)).collect();
         let limit = |step: &Step| {
             if let Step::Element(Some(length)) = *step { length.into() } else { AMPLE.into() }

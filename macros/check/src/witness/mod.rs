@@ -10,6 +10,7 @@ mod floats;
 mod hunt;
 mod launch;
 mod loops;
+mod passed;
 mod replay;
 mod steer;
 

@@ -11,7 +11,9 @@ use super::floats;
 use super::launch::{AMPLE, Launch};
 use crate::Word;
 use crate::prover::Prover;
-use crate::trace::{AccessId, Function, Input, LoopId, Node, Op, Peer, Sort, Space, Symbol, Term};
+use crate::trace::{
+    AccessId, Function, Input, LoopId, Node, Op, Peer, Setting, Sort, Space, Symbol, Term,
+};
 
 /// A value that comes from memory, so a test of it may go either way.
 pub(super) const FREE: u64 = 1 << 32;
@@ -303,6 +305,17 @@ impl<'r, 'a> Replay<'r, 'a> {
             .fold(0, u32::wrapping_add);
         let varies: Vec<bool> =
             index[1..].iter().map(|&index| terms.as_constant(index).is_none()).collect();
+        // A word may be a size as well as an entry of the table.
+        let chosen = self.case.sizes.iter().zip(&self.launch.sizes);
+        let chosen = chosen
+            .filter_map(|(size, &value)| Some((terms.setting(terms[size.term].node)?, value)));
+        let sizes: Vec<(Vec<u32>, u32)> = chosen
+            .chain(terms.pinned.iter().cloned())
+            .filter_map(|(setting, value)| match setting {
+                Setting::Word(of, path) if of == global => Some((path, value)),
+                _ => None,
+            })
+            .collect();
         let (index, filling): (Vec<Value>, _) =
             (index[1..].iter().map(|&index| self.value(index)).collect(), self.filling);
         let mut words = Vec::new();
@@ -315,7 +328,8 @@ impl<'r, 'a> Replay<'r, 'a> {
             let element = varying
                 .rev()
                 .fold(0u32, |element, (&at, _)| element.wrapping_mul(ROW).wrapping_add(at));
-            let value = filling.value(element, field);
+            let size = sizes.iter().find(|size| size.0 == path);
+            let value = size.map_or(filling.value(element, field), |size| size.1);
             words.extend(is_word.then_some(Word { global, path, value }));
             value.into()
         });

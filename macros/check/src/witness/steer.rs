@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 
 use naga::FastHashMap;
 
+use super::launch::AMPLE;
 use crate::trace::{Bits, Node, Op, Term, Trace};
 
 const MAX_MOVES: usize = 24;
@@ -323,6 +324,8 @@ fn operands(op: Op, [a, b]: [u32; 2], target: u32) -> (Vec<u32>, Vec<u32>) {
         Op::Or => (vec![target, target & !b], vec![target, target & !a]),
         Op::Xor => (vec![target ^ b], vec![target ^ a]),
         Op::Min | Op::Max | Op::MinSigned | Op::MaxSigned => (vec![target], vec![target]),
+        // An index that must only fit its buffer should stay small.
+        Op::Less if target != 0 && b == AMPLE => (vec![0, 1 << 16], Vec::new()),
         Op::Less | Op::LessSigned if target != 0 => {
             (vec![b.wrapping_sub(1), b / 2], vec![a.wrapping_add(1), a.wrapping_mul(2)])
         }

@@ -58,7 +58,12 @@ impl Query<'_, '_> {
         if self.tactic.effort != Effort::Arithmetic {
             self.capped(id, variable, side);
         }
+        // For a flag that is known to be as it began, the first iteration would be a needless case.
+        let is_clear = |&test: &Term| self.node(test) == Node::Not(variable.symbol);
+        let is_as_first =
+            variable.first == Term::FALSE && self.known[side as usize].iter().any(is_clear);
         if self.tactic.effort != Effort::Arithmetic
+            && !is_as_first
             && self.prover.trace.terms[variable.first].input < Input::Data
             && !matches!(variable.trend, Trend::Gains(_))
         {

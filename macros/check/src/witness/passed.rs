@@ -1,0 +1,93 @@
+//! The assertions and checks that a thread must pass on its way to an access.
+
+use super::contents;
+use crate::Dialect;
+use crate::trace::{Access, AccessId, Assertion, Input, Op, Path, Step, Term, Trace};
+
+/// The most of each kind that are taken from one thread's path, which are the latest.
+const MAX_FACTS: usize = 64;
+/// A deeper fact about memory is taken to hold.
+const MAX_DATA_DEPTH: u16 = 12;
+
+/// What the thread passes, and what all of its workgroup passes before a barrier.
+pub(super) fn before(trace: &mut Trace, id: AccessId, dialect: Dialect) -> (Vec<Term>, Vec<Term>) {
+    let facts =
+        trace.paths.iter(trace.accesses[id].at.facts).filter(|&fact| is_evaluable(trace, fact));
+    let (fixed, others): (Vec<Term>, Vec<Term>) =
+        facts.partition(|&fact| trace.terms[fact].is_fixed());
+    let mut own: Vec<Term> =
+        [fixed, others].into_iter().flat_map(|facts| facts.into_iter().take(MAX_FACTS)).collect();
+    if dialect == Dialect::Wgsl {
+        own.extend(earlier_bounds(trace, id));
+    }
+    // The facts leave out the assertions in branches and loops, and those on the lane alone.
+    let earlier = trace.assertions.iter().rev().filter(|assertion| assertion.before <= id);
+    let earlier: Vec<Assertion> = earlier.take(MAX_FACTS).copied().collect();
+    let (here, mut all) = (trace.accesses[id].at, Vec::new());
+    for assertion in earlier {
+        let at = assertion.at;
+        let (nest, mut forms) = (trace.nest(at.within), Vec::new());
+        if trace.nest(here.within).starts_with(&nest) {
+            forms.push(holds(trace, assertion, here.guards));
+        }
+        // In another iteration, the thread may have taken other branches than it does now.
+        let outside = nest.first().map_or(at, |&of| trace.loops[of].entry);
+        let taken = trace.paths.common(here.guards, outside.guards);
+        let ever = holds(trace, assertion, taken);
+        forms.extend(
+            nest.iter().rev().try_fold(ever, |ever, &of| trace.at_first_iteration(ever, of)),
+        );
+        forms.extend(if let [of] = nest[..] { trace.at_iteration_before(ever, of) } else { None });
+        let is_before_barrier = nest.is_empty() && at.segment < here.segment;
+        let shared = is_before_barrier.then(|| holds(trace, assertion, Path::EMPTY));
+        for (list, forms) in [(&mut own, forms), (&mut all, Vec::from_iter(shared))] {
+            for form in forms {
+                if is_evaluable(trace, form) && !list.contains(&form) {
+                    trace
+                        .checks
+                        .extend(trace.checks.contains(&assertion.condition).then_some(form));
+                    list.push(form);
+                }
+            }
+        }
+    }
+    (own, all)
+}
+
+/// That a thread which has taken some branches passes an assertion, or does not come to it.
+fn holds(trace: &mut Trace, assertion: Assertion, taken: Path) -> Term {
+    let reached = trace.terms.all(&trace.paths.beyond(assertion.at.guards, taken));
+    let missed = trace.terms.not(reached);
+    trace.terms.binary(Op::Or, missed, assertion.condition)
+}
+
+/// Whether a replay may find a fact false: it is about sizes, or about the buffers that it fills.
+fn is_evaluable(trace: &Trace, fact: Term) -> bool {
+    let info = trace.terms[fact];
+    info.input < Input::Data
+        || info.depth <= MAX_DATA_DEPTH && contents::origin(trace, fact).is_some()
+}
+
+/// That a thread's earlier indices into arrays of fixed length were in bounds, which limits the grid
+/// of a shader that indexes shared memory by its global id.
+fn earlier_bounds(trace: &mut Trace, id: AccessId) -> Vec<Term> {
+    let Trace { terms, paths, accesses, .. } = trace;
+    let mut bounds = Vec::new();
+    let is_passed = |other: &&Access| {
+        other.at.within.is_none() && paths.starts_with(accesses[id].at.guards, other.at.guards)
+    };
+    for other in accesses.iter().filter(is_passed).take(MAX_FACTS) {
+        for (&index, &step) in other.index.iter().zip(&other.steps) {
+            if let Step::Element(Some(length)) = step
+                && terms[index].input == Input::Launch
+                && terms[index].newest == 0
+            {
+                let length = terms.constant(length);
+                bounds.push(terms.binary(Op::Less, index, length));
+            }
+        }
+    }
+    bounds.sort_unstable();
+    bounds.dedup();
+    bounds
+}
