@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use laneguard_check::Dialect;
-use laneguard_sim::{Binding, Config, Mode, Report, Suspect};
+use laneguard_sim::{Binding, Config, Mode, Report, Watch};
 
 use crate::kernel::BUFFERS;
 use crate::sizes::{SMALL, Sizes};
@@ -102,7 +102,7 @@ impl Launch {
         subject: &Subject<'_>,
         variant: &Variant,
         mode: Mode,
-        suspect: Option<&Suspect>,
+        watch: Option<Watch<'_>>,
     ) -> Outcome {
         let block: Vec<_> = subject.block.iter().map(|&given| self.value(given)).collect();
         let (mut buffers, mut status) = (self.contents(), [0; RECORD + RECORD_WORDS]);
@@ -111,8 +111,8 @@ impl Launch {
         bindings.extend((1..).zip(writable).map(|(at, words)| Binding::read_write(at, words)));
         let (config, grid) =
             (Config::new(mode).with_subgroup_size(self.subgroup_size), self.sizes.grid);
-        let report = match suspect {
-            Some(suspect) => variant.program.confirm(&mut bindings, grid, &config, suspect),
+        let report = match watch {
+            Some(watch) => variant.program.confirm(&mut bindings, grid, &config, watch),
             None => variant.program.run(&mut bindings, grid, &config),
         };
         Outcome { report: report.unwrap(), panicked: status[RECORD] != 0, buffers }

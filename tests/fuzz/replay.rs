@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use laneguard_check::Witness;
-use laneguard_sim::{Step, Suspect};
+use laneguard_sim::{Step, Suspect, Watch};
 
 use crate::failure::{Failure, Fault, fail};
 use crate::kernel::BUFFERS;
@@ -33,8 +33,10 @@ pub fn replay(
     let suspect = Suspect {
         variable: variant.check.globals[&witness.global].clone(),
         path: witness.index.iter().map(|index| Step::Index(*index)).collect(),
-        threads: (!witness.by_tickets).then_some(threads),
+        threads,
     };
+    let watch =
+        if witness.by_tickets { Watch::Variable(&suspect.variable) } else { Watch::Pair(&suspect) };
     let workgroups =
         if witness.by_tickets { witness.workgroups.map(u64::from).iter().product() } else { 2 };
     let tries = REPLAYS.min(THREADS / (workgroups * u64::from(subject.kernel.threads())));
@@ -51,7 +53,7 @@ pub fn replay(
         if attempt % 2 == 1 {
             launch.pool = likely_words(subject, &launch, witness, rng);
         }
-        let outcome = launch.run(subject, variant, launch.explore(), Some(&suspect));
+        let outcome = launch.run(subject, variant, launch.explore(), Some(watch));
         if outcome.report.race.is_some() {
             return Ok(());
         }

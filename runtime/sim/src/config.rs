@@ -55,7 +55,21 @@ pub struct Suspect {
     pub variable: String,
     /// How the path of the [`Race`](crate::Race) begins.
     pub path: Vec<crate::Step>,
-    /// Each thread's workgroup id and local index. `None` suspects every thread of the grid, anywhere
-    /// in the variable.
-    pub threads: Option<[([u32; 3], u32); 2]>,
+    /// Each thread's workgroup id and local index.
+    pub threads: [([u32; 3], u32); 2],
+}
+
+/// The only races that a run reports.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub enum Watch<'a> {
+    Pair(&'a Suspect),
+    /// Those of any threads of the grid, anywhere in the variable of this name.
+    Variable(&'a str),
+}
+
+impl<'a> From<&'a Suspect> for Watch<'a> {
+    fn from(suspect: &'a Suspect) -> Self {
+        Watch::Pair(suspect)
+    }
 }

@@ -39,7 +39,7 @@ mod run;
 mod shape;
 
 pub use binding::{Binding, Texture, TextureFormat};
-pub use config::{Config, Mode, Suspect};
+pub use config::{Config, Mode, Suspect, Watch};
 pub use error::Error;
 pub use report::{Access, AccessKind, Cost, Hang, HangCause, Race, Report, Step, Thread};
 
@@ -102,16 +102,16 @@ impl Program {
         run::run(&self.code, bindings, workgroups, config, None)
     }
 
-    /// Runs only the suspected threads' workgroups, as a GPU may before it starts any other, and
-    /// reports only the suspected race.
+    /// Reports only the races that are watched for. For a pair of threads it runs only their
+    /// workgroups, as a GPU may before it starts any other.
     #[doc(hidden)]
-    pub fn confirm(
+    pub fn confirm<'a>(
         &self,
         bindings: &mut [Binding<'_>],
         workgroups: [u32; 3],
         config: &Config,
-        suspect: &Suspect,
+        watch: impl Into<Watch<'a>>,
     ) -> Result<Report, Error> {
-        run::run(&self.code, bindings, workgroups, config, Some(suspect))
+        run::run(&self.code, bindings, workgroups, config, Some(watch.into()))
     }
 }

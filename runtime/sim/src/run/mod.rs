@@ -20,7 +20,7 @@ use self::memory::{Bound, Store};
 use self::race::DeviceShadow;
 use self::worker::{Queue, Worker};
 use crate::code::{Code, Op};
-use crate::{Binding, Config, Error, Hang, Mode, Race, Report, Suspect, Thread};
+use crate::{Binding, Config, Error, Hang, Mode, Race, Report, Thread, Watch};
 
 const DEFAULT_SUBGROUP_SIZE: u32 = 32;
 
@@ -41,7 +41,7 @@ struct Launch<'a> {
     subgroup_size: u32,
     lockstep: bool,
     detects_races: bool,
-    suspect: Option<&'a Suspect>,
+    watch: Option<Watch<'a>>,
     /// The indices of the suspect's workgroups, which alone are run.
     chosen: Vec<u32>,
     measures_cost: bool,
@@ -68,12 +68,12 @@ pub(crate) fn run(
     bindings: &mut [Binding<'_>],
     grid: [u32; 3],
     config: &Config,
-    suspect: Option<&Suspect>,
+    watch: Option<Watch<'_>>,
 ) -> Result<Report, Error> {
     let workgroups: u128 = grid.into_iter().map(u128::from).product();
     let workgroups = u32::try_from(workgroups).map_err(|_| Error::GridTooLarge(grid))?;
     let mut chosen = Vec::new();
-    let threads = suspect.and_then(|suspect| suspect.threads);
+    let threads = if let Some(Watch::Pair(suspect)) = watch { Some(suspect.threads) } else { None };
     for (id, _) in threads.into_iter().flatten() {
         if (0..3).all(|axis| id[axis] < grid[axis]) {
             chosen.push((id[2] * grid[1] + id[1]) * grid[0] + id[0]);
@@ -103,7 +103,7 @@ pub(crate) fn run(
         lockstep: explorer.as_ref().is_some_and(|explorer| explorer.lockstep)
             || code.ops.iter().any(|op| matches!(op, Op::Subgroup { .. })),
         detects_races,
-        suspect,
+        watch,
         chosen,
         measures_cost: config.measure_cost,
         shadows: memories.iter().map(shadow).collect(),

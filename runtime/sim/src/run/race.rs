@@ -10,7 +10,7 @@ use super::memory::for_addresses;
 use super::registers::Active;
 use super::workgroup::Workgroup;
 use crate::code::{Address, Space};
-use crate::{Access, AccessKind, Race, Step};
+use crate::{Access, AccessKind, Race, Step, Watch};
 
 /// An access within a workgroup, packed as `(pc + 1) << 10 | lane`. Zero is none.
 type Mark = u32;
@@ -193,12 +193,14 @@ impl WorkgroupShadow {
 
 impl Workgroup<'_> {
     pub(super) fn check_race(&mut self, pc: usize, at: Address, writes: bool, active: &Active<'_>) {
-        let Some(suspect) = self.launch.suspect else { return self.record(pc, at, writes, active) };
-        if self.launch.code.memories[at.memory].name != suspect.variable {
-            return;
-        }
-        let Some(threads) = suspect.threads else { return self.record(pc, at, writes, active) };
-        for (workgroup_id, lane) in threads {
+        let name = &self.launch.code.memories[at.memory].name;
+        let suspect = match self.launch.watch {
+            Some(Watch::Pair(suspect)) if *name == suspect.variable => suspect,
+            Some(Watch::Pair(_)) => return,
+            Some(Watch::Variable(watched)) if name != watched => return,
+            Some(Watch::Variable(_)) | None => return self.record(pc, at, writes, active),
+        };
+        for (workgroup_id, lane) in suspect.threads {
             if super::position(self.index, self.launch.grid) == workgroup_id
                 && active.lanes.contains(&lane)
                 && self

@@ -122,16 +122,15 @@ fn texels_race_without_a_texture_barrier() {
 #[test]
 fn only_the_suspected_race_confirms_a_suspicion() {
     let shader = Shader::new(8, "", "data[lane / 2u] = 1u;");
-    let confirms = |index, threads: Option<[(u32, u32); 2]>| {
-        let threads = threads.map(|two| two.map(|(group, lane)| ([group, 0, 0], lane)));
+    let confirms = |index, threads: [(u32, u32); 2]| {
+        let threads = threads.map(|(group, lane)| ([group, 0, 0], lane));
         let suspect = Suspect { variable: "data".into(), path: vec![Step::Index(index)], threads };
         let (mut data, config) = ([0; 4], Config::new(Mode::DetectRaces));
         let bindings = &mut [Binding::read_write(0, &mut data)];
         shader.program.confirm(bindings, [2, 1, 1], &config, &suspect).unwrap().race.is_some()
     };
-    assert!(confirms(3, Some([(0, 6), (0, 7)])) && confirms(3, Some([(0, 6), (1, 6)])));
-    assert!(!confirms(2, Some([(0, 6), (0, 7)])) && !confirms(3, Some([(0, 5), (1, 6)])));
-    assert!(confirms(0, None));
+    assert!(confirms(3, [(0, 6), (0, 7)]) && confirms(3, [(0, 6), (1, 6)]));
+    assert!(!confirms(2, [(0, 6), (0, 7)]) && !confirms(3, [(0, 5), (1, 6)]));
 }
 
 #[test]
