@@ -25,6 +25,8 @@ pub enum Verdict {
     Rejected,
     /// A warning, and every witness replayed.
     PossibleRace,
+    /// A witness needs more memory or time than a test has.
+    TooLargeToReplay,
     /// Another lint's finding, without a witness.
     OtherLint,
     /// Only `unproven_access`, and a launch did race.
@@ -51,6 +53,15 @@ pub fn judge(subject: &Subject<'_>, seed: u64) -> Result<Verdict, Failure> {
                         if always_panics(subject, variant, &mut rng) =>
                     {
                         return Ok(Verdict::NeverLaunched);
+                    }
+                    // The arguments can make an unrelated part of the kernel panic.
+                    Err(Failure { fault: Fault::WitnessPanics, .. }) => {
+                        let mut open = witness.clone();
+                        open.arguments.clear();
+                        replay(subject, variant, &open, &mut rng)?
+                    }
+                    Err(Failure { fault: Fault::HugeWitness, .. }) => {
+                        return Ok(Verdict::TooLargeToReplay);
                     }
                     outcome => outcome?,
                 },

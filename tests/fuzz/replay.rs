@@ -12,6 +12,8 @@ use crate::subject::{Given, Subject, Variant};
 
 /// Buffer contents and schedules to try before a witness is called false.
 const REPLAYS: u64 = 3000;
+/// The same, where a loop runs more than [`MOST_ITERATIONS`] times.
+const SLOW_REPLAYS: u64 = 8;
 
 /// The threads of all those tries together. It limits only the tries that run the whole grid.
 const THREADS: u64 = 1 << 22;
@@ -42,10 +44,10 @@ pub fn replay(
     let tries = REPLAYS.min(THREADS / (workgroups * u64::from(subject.kernel.threads())));
     let detail = || format!("`{}`: {witness:?}", suspect.variable);
     let mut launch = launch_of(subject, variant, witness, rng);
-    if tries == 0
-        || launch.held.iter().any(|&words| words > MOST_WORDS)
-        || launch.sizes.arguments[0] > MOST_ITERATIONS && loops_over_n(subject)
-    {
+    let long_loops =
+        if launch.sizes.arguments[0] > MOST_ITERATIONS { loops_over_n(subject) } else { 0 };
+    let tries = if long_loops == 1 { tries.min(SLOW_REPLAYS) } else { tries };
+    if tries == 0 || long_loops > 1 || launch.held.iter().any(|&words| words > MOST_WORDS) {
         return fail(Fault::HugeWitness, detail());
     }
     let mut fault = Fault::WitnessPanics;
@@ -65,12 +67,12 @@ pub fn replay(
     fail(fault, detail())
 }
 
-fn loops_over_n(subject: &Subject<'_>) -> bool {
+fn loops_over_n(subject: &Subject<'_>) -> usize {
     let is_head = |line: &&str| ["for ", "while "].iter().any(|word| line.trim().starts_with(word));
     let text = excerpt(subject.kernel, subject.dialect);
-    let mut words =
+    let words =
         text.lines().filter(is_head).flat_map(|line| line.split(|c: char| !c.is_alphanumeric()));
-    words.any(|word| word == "n")
+    words.filter(|&word| word == "n").count()
 }
 
 /// What the witness leaves open is drawn at random.

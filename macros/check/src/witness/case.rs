@@ -271,8 +271,12 @@ impl Case {
             self.is_doubtful |= in_index.contains(&term) && contents::is_converted(trace, term);
             self.sizes.push(Size { term, role, is_in_index: in_index.contains(&term) });
         }
-        let wholes: Vec<Term> =
-            self.sizes.iter().map(|size| size.term).filter(|&size| terms[size].depth > 1).collect();
+        let wholes: Vec<Term> = self
+            .sizes
+            .iter()
+            .map(|size| size.term)
+            .filter(|&size| terms[size].depth > 1 && !matches!(terms[size].node, Node::Memory(..)))
+            .collect();
         self.sizes.retain(|size| {
             wholes.iter().all(|&whole| !terms.reach(&[whole], |_| true)[1..].contains(&size.term))
         });

@@ -241,6 +241,7 @@ impl<'h, 'a> Hunt<'h, 'a> {
     }
 
     fn witness(&mut self, threads: [Invocation; 2], location: &[u32]) -> Witness {
+        self.replay.record_computed_sizes();
         let Replay { prover, case, launch, words, .. } = &mut self.replay;
         let (terms, mut arguments) = (&prover.trace.terms, Vec::new());
         let chosen = case.sizes.iter().zip(&launch.sizes).filter_map(|(size, &value)| {

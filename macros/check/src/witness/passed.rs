@@ -2,7 +2,7 @@
 
 use super::contents;
 use crate::Dialect;
-use crate::trace::{Access, AccessId, Assertion, Input, Op, Path, Step, Term, Trace};
+use crate::trace::{Access, AccessId, Assertion, Input, Op, Step, Term, Trace};
 
 /// The most of each kind that are taken from one thread's path, which are the latest.
 const MAX_FACTS: usize = 64;
@@ -24,22 +24,34 @@ pub(super) fn before(trace: &mut Trace, id: AccessId, dialect: Dialect) -> (Vec<
     let earlier = trace.assertions.iter().rev().filter(|assertion| assertion.before <= id);
     let earlier: Vec<Assertion> = earlier.take(MAX_FACTS).copied().collect();
     let (here, mut all) = (trace.accesses[id].at, Vec::new());
+    let (around, taken) = (trace.nest(here.within), Vec::from_iter(trace.paths.iter(here.guards)));
     for assertion in earlier {
         let at = assertion.at;
         let (nest, mut forms) = (trace.nest(at.within), Vec::new());
-        if trace.nest(here.within).starts_with(&nest) {
-            forms.push(holds(trace, assertion, here.guards));
+        if around.starts_with(&nest) {
+            forms.push(holds(trace, assertion, &taken));
         }
-        // In another iteration, the thread may have taken other branches than it does now.
-        let outside = nest.first().map_or(at, |&of| trace.loops[of].entry);
-        let taken = trace.paths.common(here.guards, outside.guards);
-        let ever = holds(trace, assertion, taken);
-        forms.extend(
-            nest.iter().rev().try_fold(ever, |ever, &of| trace.at_first_iteration(ever, of)),
-        );
-        forms.extend(if let [of] = nest[..] { trace.at_iteration_before(ever, of) } else { None });
+        if let Some((&inner, outer)) = nest.split_last() {
+            // In another iteration, the thread may have taken other branches than it does now.
+            let goes_on: Vec<Term> = nest.iter().flat_map(|&of| trace.goes_on(of)).collect();
+            let mut sure = taken.clone();
+            sure.retain(|&test| {
+                !trace.varies(test, nest[0]) || goes_on.contains(&test) && around.starts_with(&nest)
+            });
+            let ever = holds(trace, assertion, &sure);
+            forms.extend(
+                nest.iter().rev().try_fold(ever, |ever, &of| trace.at_first_iteration(ever, of)),
+            );
+            if around.starts_with(outer) {
+                let mut sure = taken.clone();
+                sure.retain(|&test| !trace.varies(test, inner));
+                sure.extend(trace.goes_on(inner));
+                let ever = holds(trace, assertion, &sure);
+                forms.extend(trace.at_iteration_before(ever, inner));
+            }
+        }
         let is_before_barrier = nest.is_empty() && at.segment < here.segment;
-        let shared = is_before_barrier.then(|| holds(trace, assertion, Path::EMPTY));
+        let shared = is_before_barrier.then(|| holds(trace, assertion, &[]));
         for (list, forms) in [(&mut own, forms), (&mut all, Vec::from_iter(shared))] {
             for form in forms {
                 if is_evaluable(trace, form) && !list.contains(&form) {
@@ -55,8 +67,9 @@ pub(super) fn before(trace: &mut Trace, id: AccessId, dialect: Dialect) -> (Vec<
 }
 
 /// That a thread which has taken some branches passes an assertion, or does not come to it.
-fn holds(trace: &mut Trace, assertion: Assertion, taken: Path) -> Term {
-    let reached = trace.terms.all(&trace.paths.beyond(assertion.at.guards, taken));
+fn holds(trace: &mut Trace, assertion: Assertion, taken: &[Term]) -> Term {
+    let open = trace.paths.iter(assertion.at.guards).filter(|test| !taken.contains(test));
+    let reached = trace.terms.all(&open.collect::<Vec<_>>());
     let missed = trace.terms.not(reached);
     trace.terms.binary(Op::Or, missed, assertion.condition)
 }

@@ -338,6 +338,21 @@ impl<'r, 'a> Replay<'r, 'a> {
         value
     }
 
+    /// Adds to the words the sizes that lie at computed places, such as `table[n - 1]`.
+    pub fn record_computed_sizes(&mut self) {
+        for (size, &value) in self.case.sizes.iter().zip(&self.launch.sizes) {
+            let terms = &self.prover.trace.terms;
+            let node = terms[size.term].node;
+            let (Node::Memory(global, list, _), None) = (node, terms.setting(node)) else {
+                continue;
+            };
+            let index = terms.items(list);
+            let path = index[1..].iter().map(|&index| self.value(index).at(0).try_into().ok());
+            let path = path.collect::<Option<_>>();
+            self.words.extend(path.map(|path| Word { global, path, value }));
+        }
+    }
+
     /// A value that is taken to differ wherever the data behind it does.
     fn guess(&mut self, term: Term) -> Value {
         if let Some(read) = contents::origin(&self.prover.trace, term) {
