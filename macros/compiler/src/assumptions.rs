@@ -1,12 +1,42 @@
 //! What a proof takes for granted, as the runtime checks it before a launch.
 
 use crate::interface::ParameterKind;
-use crate::lower::Lowered;
-use crate::output::{BufferFact, Fact, Quantity, Sum};
+use crate::locations::Locations;
+use crate::lower::{Lowered, Request};
+use crate::output::{self, BufferFact, Compiled, Fact, Quantity, Sum};
+use crate::premises;
+use crate::program::Program;
 use laneguard_check::{Assumption, Precondition, Report};
 
+/// Has the launch check what the proofs rest on, or else the kernel itself.
+pub fn enforce(
+    program: &Program,
+    request: &Request,
+    report: &Report,
+    lowered: &mut Lowered,
+    compiled: &mut Compiled,
+) {
+    compiled.facts.extend(facts(lowered, report));
+    let mut sites = Locations::new(&lowered.sites, &mut compiled.sites);
+    let mut for_kernel = Vec::new();
+    for precondition in &report.preconditions {
+        match sums(lowered, precondition) {
+            Some(sums) if compiled.preconditions.iter().any(|known| known.sums == sums) => {}
+            Some(sums) => compiled.preconditions.push(output::Precondition {
+                sums,
+                site: sites.locate(precondition.span),
+                description: precondition.description.clone(),
+            }),
+            None => for_kernel.push(precondition),
+        }
+    }
+    if let Err(Precondition { description, .. }) = premises::check(lowered, &for_kernel) {
+        program.error(request.name, format!("Laneguard cannot check that {description}"));
+    }
+}
+
 /// The facts to check about the contents of buffers.
-pub fn facts(lowered: &Lowered, report: &Report) -> Vec<BufferFact> {
+fn facts(lowered: &Lowered, report: &Report) -> Vec<BufferFact> {
     let parameters = lowered.interface.parameters.iter();
     let facts = parameters.filter_map(|parameter| match &parameter.kind {
         ParameterKind::Buffer(buffer)
@@ -26,7 +56,7 @@ pub fn needs_lane_order(lowered: &Lowered, report: &Report) -> bool {
 
 /// A precondition's alternatives, if the host knows all their numbers. Otherwise the kernel must
 /// check it.
-pub fn sums(lowered: &Lowered, precondition: &Precondition) -> Option<Vec<Sum>> {
+fn sums(lowered: &Lowered, precondition: &Precondition) -> Option<Vec<Sum>> {
     let term = |(coefficient, factors): &(i128, Vec<laneguard_check::Quantity>)| {
         let factors = factors.iter().map(|&factor| quantity(lowered, factor));
         Some((*coefficient, factors.collect::<Option<_>>()?))

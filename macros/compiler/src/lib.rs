@@ -2,7 +2,7 @@
 //!
 //! This crate is an internal part of `laneguard`, and its interface may change in any release.
 //!
-//! A kernel goes through these modules in order:
+//! A kernel goes through these modules in order, as `kernel` calls them:
 //! 1. `source` collects items and resolves names, against the Rust in `library/`, and
 //!    `macro_rules` expands the user's macros;
 //! 2. `infer` gives each function a typed tree;
@@ -12,6 +12,7 @@
 //! 6. `wgsl` writes the result.
 
 mod assumptions;
+mod declaration;
 mod diagnostic;
 mod expand;
 mod infer;
@@ -27,6 +28,7 @@ mod options;
 pub mod output;
 mod premises;
 mod program;
+mod shaders;
 mod site;
 mod source;
 mod ty;
@@ -38,6 +40,7 @@ pub use infer::{check_lint_attribute, is_lint_attribute};
 pub use lints::{Fences, Observer};
 pub use source::{Link, Unit, external_imports, find_attribute, is_for_tests, name_of};
 
+use declaration::Declaration;
 use output::Output;
 use program::Program;
 use source::Origin;
@@ -68,7 +71,11 @@ pub fn compile_observed(input: Input, observer: Option<Box<Observer>>) -> Output
     let kernels = (functions.iter())
         .filter_map(|function| {
             let attribute = find_attribute(&function.attributes, "kernel")?;
-            Some(kernel::compile(&program, function, attribute, input.dump))
+            Some(kernel::compile(
+                &program,
+                &Declaration::read(&program, function, attribute),
+                input.dump,
+            ))
         })
         .collect();
     Output {

@@ -49,6 +49,7 @@ pub struct Instance {
     pub compiled: Option<Compiled>,
 }
 
+#[derive(Default)]
 pub struct Compiled {
     pub workgroup_size: [u32; 3],
     pub max_workgroups: Option<u32>,
@@ -60,7 +61,7 @@ pub struct Compiled {
     pub facts: BTreeSet<BufferFact>,
     pub sites: Vec<Location>,
     /// The Rust name of each variable, after its name in WGSL.
-    pub variables: Vec<(String, String)>,
+    pub variables: BTreeSet<(String, String)>,
     pub checked: Option<String>,
 }
 

@@ -13,35 +13,58 @@ use crate::site::SiteTable;
 use crate::ty::Ty;
 use std::rc::Rc;
 
+/// One instance of a kernel, with its types found.
 pub struct Request<'a> {
+    /// Where a message goes that has no better place.
+    pub name: Extent,
     pub body: Rc<Body>,
     /// The parameters as written, the `Thread` first.
     pub inputs: &'a [syn::PatType],
     pub workgroup_size: [u32; 3],
+    pub max_workgroups: Option<u32>,
     pub rank: usize,
-    pub has_subgroups: bool,
+    /// Errors have been reported, so lowering only looks for more.
+    pub has_errors: bool,
 }
 
+impl Request<'_> {
+    /// The types of the parameters, the `Thread` first.
+    pub fn types(&self) -> Vec<Ty> {
+        self.body.parameters.iter().map(|(_, ty)| self.body.resolve(ty)).collect()
+    }
+}
+
+/// A kernel as the checker sees it, for devices with subgroups or for those without.
 pub struct Lowered {
     pub shader: Shader,
     pub interface: Interface,
     pub sites: SiteTable,
+    /// What `t.has_subgroups()` gave.
+    pub has_subgroups: bool,
     /// The kernel differs by whether the device has subgroups.
-    pub asked_for_subgroups: bool,
+    asked_for_subgroups: bool,
     /// Library code takes subgroups for consecutive runs of `local_index`.
     pub relies_on_lane_order: bool,
 }
 
-/// `None` if the kernel has errors, which have been reported.
-pub fn lower_kernel(program: &Program, request: &Request) -> Option<Lowered> {
+/// The kernel for any device and, if it differs, for one with subgroups. `None` if it has errors,
+/// which have been reported.
+pub fn lower_kernel(program: &Program, request: &Request) -> Option<(Lowered, Option<Lowered>)> {
+    let plain = lower(program, request, false).filter(|_| !request.has_errors)?;
+    let with_subgroups =
+        if plain.asked_for_subgroups { Some(lower(program, request, true)?) } else { None };
+    Some((plain, with_subgroups))
+}
+
+fn lower(program: &Program, request: &Request, has_subgroups: bool) -> Option<Lowered> {
     let (body, failures) = (&request.body, program.failures());
     let mut lowerer = Lowerer::new(
         program,
         body.clone(),
         Notes { workgroup_size: request.workgroup_size, ..Notes::default() },
     );
-    (lowerer.rank, lowerer.has_subgroups) = (request.rank, request.has_subgroups);
-    let types: Vec<Ty> = body.parameters.iter().map(|(_, ty)| body.resolve(ty)).collect();
+    (lowerer.rank, lowerer.has_subgroups) = (request.rank, has_subgroups);
+    let types = request.types();
     let interface = lowerer.plan(request, &types).filter(|_| !body.broken)?;
     let arguments = interface
         .parameters
@@ -78,6 +101,7 @@ pub fn lower_kernel(program: &Program, request: &Request) -> Option<Lowered> {
         shader: rewrite::simplify(shader),
         interface,
         sites: lowerer.sites,
+        has_subgroups,
         asked_for_subgroups: lowerer.asked_for_subgroups,
         relies_on_lane_order: lowerer.relies_on_lane_order,
     })

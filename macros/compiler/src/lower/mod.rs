@@ -28,7 +28,7 @@ mod value;
 
 pub use constant::Constant;
 pub use entry::{Lowered, Request, lower_kernel};
-pub use parameters::is_mutable;
+pub use parameters::host_arguments;
 
 use crate::diagnostic::{Diagnostic, Extent};
 use crate::infer::tree::{LabelId, VariableId};

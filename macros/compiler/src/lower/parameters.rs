@@ -9,6 +9,7 @@ use crate::interface::{
     TextureFormat,
 };
 use crate::limits;
+use crate::output::HostArgument;
 use crate::program::Program;
 use crate::source::{Builtin, name_of};
 use crate::ty::{Head, Scalar, Ty};
@@ -18,11 +19,50 @@ use naga::{AddressSpace, ImageClass, ImageDimension, StorageAccess, StorageForma
 type Members = Vec<(String, naga::Scalar)>;
 
 /// Whether a type that is written as a reference is a mutable one.
-pub fn is_mutable(ty: &syn::Type) -> Option<bool> {
+fn is_mutable(ty: &syn::Type) -> Option<bool> {
     match ty {
         syn::Type::Reference(reference) => Some(reference.mutability.is_some()),
         syn::Type::Paren(syn::TypeParen { elem, .. })
         | syn::Type::Group(syn::TypeGroup { elem, .. }) => is_mutable(elem),
+        _ => None,
+    }
+}
+
+/// What the host passes for each parameter after the `Thread`. This is known even for a kernel
+/// with errors, so that its callers draw none of their own.
+pub fn host_arguments(program: &Program, request: &Request) -> Vec<HostArgument> {
+    let parameters = request.inputs.iter().zip(request.types()).skip(1);
+    parameters.map(|(input, ty)| host_argument(program, input, &ty)).collect()
+}
+
+fn host_argument(program: &Program, input: &syn::PatType, ty: &Ty) -> HostArgument {
+    let (Some(mutable), referent) = (is_mutable(&input.ty), ty.argument(0)) else {
+        return match ty.scalar() {
+            Some(Scalar::Usize) => HostArgument::Size,
+            Some(Scalar::Bool) => HostArgument::Flag,
+            _ => HostArgument::Value,
+        };
+    };
+    match program.builtin(&referent) {
+        Some(Builtin::Append) => HostArgument::Append,
+        Some(Builtin::Texture) => HostArgument::Texture { writes: mutable },
+        _ => {
+            let element =
+                if referent.head() == Head::Slice { referent.argument(0) } else { referent };
+            HostArgument::Buffer {
+                writes: mutable || program.has_atomics(&element),
+                plain: without_atomics(program, &element),
+            }
+        }
+    }
+}
+
+fn without_atomics(program: &Program, ty: &Ty) -> Option<String> {
+    match ty.head() {
+        Head::Array => {
+            Some(format!("[{}; {}]", without_atomics(program, &ty.argument(0))?, ty.length()))
+        }
+        Head::Adt(_) => program.scalar_in(ty).map(|scalar| scalar.name().into()),
         _ => None,
     }
 }

@@ -1,0 +1,68 @@
+//! Runs the back end on a checked kernel, and gathers what it writes.
+
+use crate::assumptions;
+use crate::expand::{self, BackEndError, Feature, Form, Written};
+use crate::interface::Interface;
+use crate::locations::{Locations, location};
+use crate::lower::{Lowered, Request};
+use crate::output::{Compiled, Event, Location, Variant};
+use crate::program::Program;
+use laneguard_check::Report;
+
+/// Expands and prints a kernel. The places that its shaders report from join `sites`.
+pub fn write(
+    program: &Program,
+    request: &Request,
+    lowered: &Lowered,
+    form: Form,
+    sites: &mut Vec<Location>,
+) -> Option<Vec<Written>> {
+    let explain = |error: BackEndError| {
+        let site = lowered.sites.get(error.span);
+        let at = site.map_or(request.name, |site| site.anchor.unwrap_or(site.extent));
+        // Code that is not valid Rust can get this far, and make a shader that is not valid.
+        program.defer(at, error.message);
+    };
+    let mut sites = Locations::new(&lowered.sites, sites);
+    expand::shaders(&lowered.shader, &lowered.interface, &mut sites, form).map_err(explain).ok()
+}
+
+impl Compiled {
+    /// A kernel with no shaders yet. Site 0 is its name, which stands for lines that have no other.
+    pub(crate) fn new(request: &Request, interface: &Interface) -> Self {
+        Self {
+            workgroup_size: request.workgroup_size,
+            max_workgroups: request.max_workgroups,
+            interface: interface.clone(),
+            sites: vec![location(request.name, Event::None)],
+            ..Self::default()
+        }
+    }
+
+    /// Adds executable shaders, which the runtime tries after those added before.
+    pub(crate) fn add_variants(
+        &mut self,
+        shaders: Vec<Written>,
+        lowered: &Lowered,
+        report: &Report,
+    ) {
+        let needs_lane_order = assumptions::needs_lane_order(lowered, report);
+        let mut sites = Locations::new(&lowered.sites, &mut self.sites);
+        for Written { wgsl, mut needs, line_spans, shared_size, uses_status, variables } in shaders
+        {
+            if lowered.has_subgroups && !needs.contains(&Feature::Subgroups) {
+                needs.push(Feature::Subgroups);
+            }
+            let line_sites = line_spans.into_iter().map(|span| sites.locate(span)).collect();
+            self.variants.push(Variant {
+                needs,
+                needs_lane_order,
+                wgsl,
+                line_sites,
+                shared_size,
+                uses_status,
+            });
+            self.variables.extend(variables);
+        }
+    }
+}
