@@ -6,8 +6,8 @@ use crate::{fragments, launch, messages, module_lints, reemit, tracing};
 use laneguard_compiler::interface::TextureFormat;
 use laneguard_compiler::output::Output;
 use laneguard_compiler::{
-    Diagnostic, Extent, Input, Severity, Unit, external_imports, find_attribute, is_for_tests,
-    limits,
+    Diagnostic, DiagnosticKind, Extent, Input, Severity, Unit, external_imports, find_attribute,
+    is_for_tests, limits,
 };
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -206,7 +206,7 @@ fn build(
     let names: Vec<String> =
         kernels.iter().map(|function| function.sig.ident.to_string()).collect();
     let has_lint = output.diagnostics.iter().any(|diagnostic| {
-        diagnostic.severity == Severity::Error && diagnostic.message.starts_with('[')
+        diagnostic.severity == Severity::Error && matches!(diagnostic.kind, DiagnosticKind::Lint(_))
     });
     let is_loose =
         |name: &Ident| has_lint && output.loose_readers.iter().any(|reader| name == reader);

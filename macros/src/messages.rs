@@ -30,10 +30,7 @@ fn notes(diagnostic: &Diagnostic) -> Vec<String> {
 }
 
 fn whole_text(diagnostic: &Diagnostic) -> String {
-    std::iter::once(diagnostic.message.clone())
-        .chain(notes(diagnostic))
-        .collect::<Vec<_>>()
-        .join("\n")
+    std::iter::once(diagnostic.headline()).chain(notes(diagnostic)).collect::<Vec<_>>().join("\n")
 }
 
 fn plain_error(diagnostic: &Diagnostic) -> TokenStream {
@@ -54,7 +51,7 @@ fn spanning(extent: Extent, first: &str, second: &str) -> TokenStream {
 fn rich_error(diagnostic: &Diagnostic) -> TokenStream {
     let escape = |text: &String| text.replace('{', "{{").replace('}', "}}");
     let (message, label) =
-        (escape(&diagnostic.message), diagnostic.label.as_ref().map_or("here".into(), escape));
+        (escape(&diagnostic.headline()), diagnostic.label.as_ref().map_or("here".into(), escape));
     let notes = notes(diagnostic).iter().map(escape).collect::<Vec<_>>();
     let here = spanning(diagnostic.extent, "this", "Kernel");
     let requirement = match diagnostic.related.first() {

@@ -1,5 +1,6 @@
 //! Messages for the user, and where they point.
 
+use laneguard_check::Lint;
 use proc_macro2::Span;
 use quote::ToTokens;
 
@@ -42,8 +43,23 @@ pub enum Severity {
     Deferred,
 }
 
+/// What a diagnostic is about. Code asks this, and leaves the message to the user.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiagnosticKind {
+    /// A finding of the checker.
+    Lint(Lint),
+    /// A name that is neither the kernel's nor the library's.
+    UnknownName,
+    /// Nesting beyond [`crate::limits::RECURSION_DEPTH`].
+    TooDeep,
+    /// Anything else that kernels cannot compile.
+    Unsupported,
+}
+
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
+    pub kind: DiagnosticKind,
     pub severity: Severity,
     pub extent: Extent,
     pub message: String,
@@ -57,11 +73,20 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub fn new(severity: Severity, extent: impl Into<Extent>, message: impl Into<String>) -> Self {
         let (extent, message) = (extent.into(), message.into());
-        Self { severity, extent, message, label: None, related: Vec::new(), notes: Vec::new() }
+        let (kind, related, notes) = (DiagnosticKind::Unsupported, Vec::new(), Vec::new());
+        Self { kind, severity, extent, message, label: None, related, notes }
     }
 
     pub fn error(extent: impl Into<Extent>, message: impl Into<String>) -> Self {
         Self::new(Severity::Error, extent, message)
+    }
+
+    /// The first line as the user sees it: the message, after the name of a lint.
+    pub fn headline(&self) -> String {
+        match self.kind {
+            DiagnosticKind::Lint(lint) => format!("[{}] {}", lint.name(), self.message),
+            _ => self.message.clone(),
+        }
     }
 }
 

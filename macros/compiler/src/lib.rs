@@ -34,7 +34,7 @@ mod source;
 mod ty;
 mod wgsl;
 
-pub use diagnostic::{Diagnostic, Extent, Severity};
+pub use diagnostic::{Diagnostic, DiagnosticKind, Extent, Severity};
 pub use infer::{check_lint_attribute, is_lint_attribute};
 #[doc(hidden)]
 pub use lints::{Fences, Observer};

@@ -1,6 +1,6 @@
 //! Runs the race checker, and turns its findings into messages on the user's tokens.
 
-use crate::diagnostic::{Diagnostic, Extent, Severity};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Extent, Severity};
 use crate::interface::{ParameterKind, Shape};
 use crate::lower::Lowered;
 use crate::program::Program;
@@ -56,22 +56,18 @@ fn explain(finding: Finding, lowered: &Lowered, kernel: Extent) -> Diagnostic {
     let site = lowered.sites.get(finding.span);
     // rustc shows another crate's tokens only as a note, so the message starts from the call here.
     let extent = site.map_or(kernel, |site| site.anchor.unwrap_or(site.extent));
-    let mut diagnostic =
-        Diagnostic::new(severity, extent, format!("[{}] {}", finding.lint.name(), finding.message));
-    diagnostic.label = Some(finding.label).filter(|label| !label.is_empty());
-    diagnostic.related.extend(
-        site.filter(|site| site.anchor.is_some())
-            .map(|site| (site.extent, "inside that call, it happens here".into())),
-    );
-    diagnostic.related.extend(
-        finding
-            .related
-            .into_iter()
-            .filter_map(|(span, text)| Some((lowered.sites.get(span)?.extent, text))),
-    );
-    diagnostic.notes = finding.notes;
-    diagnostic
-        .notes
-        .extend(Some(format!("help: {}", finding.help)).filter(|_| !finding.help.is_empty()));
-    diagnostic
+    let inside = site.filter(|site| site.anchor.is_some());
+    let inside = inside.map(|site| (site.extent, "inside that call, it happens here".into()));
+    let locate = |(span, text)| Some((lowered.sites.get(span)?.extent, text));
+    let related = finding.related.into_iter().filter_map(locate);
+    let help = (!finding.help.is_empty()).then(|| format!("help: {}", finding.help));
+    Diagnostic {
+        kind: DiagnosticKind::Lint(finding.lint),
+        severity,
+        extent,
+        message: finding.message,
+        label: Some(finding.label).filter(|label| !label.is_empty()),
+        related: inside.into_iter().chain(related).collect(),
+        notes: finding.notes.into_iter().chain(help).collect(),
+    }
 }

@@ -1,6 +1,6 @@
 //! Everything that the kernels of one module can see, and what has been worked out about it.
 
-use crate::diagnostic::{Diagnostic, Extent, Severity};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Extent, Severity};
 use crate::infer::{Body, InstanceKey, Shape};
 use crate::limits;
 use crate::lower::Constant;
@@ -64,7 +64,7 @@ impl Program {
         // Inlining and instances meet the same tokens many times.
         let mut diagnostics = self.diagnostics.borrow_mut();
         let repeats = |old: &Diagnostic| {
-            old.message == diagnostic.message
+            (old.kind, &old.message) == (diagnostic.kind, &diagnostic.message)
                 && old.extent.position() == diagnostic.extent.position()
         };
         if !diagnostics.iter().any(repeats) {
@@ -112,10 +112,11 @@ impl Program {
                  recursive; split it with `let`, or use a loop",
                 limits::RECURSION_DEPTH
             );
-            if self.diagnostics.borrow().iter().any(|old| old.message == message) {
+            let kind = DiagnosticKind::TooDeep;
+            if self.diagnostics.borrow().iter().any(|old| old.kind == kind) {
                 self.fail();
             } else {
-                self.error(extent(), message);
+                self.report(Diagnostic { kind, ..Diagnostic::error(extent(), message) });
             }
             return None;
         }

@@ -2,7 +2,7 @@
 
 use super::instance::Inference;
 use super::tree::{Expr, Kind};
-use crate::diagnostic::{Extent, Severity};
+use crate::diagnostic::{DiagnosticKind, Extent, Severity};
 use crate::source::{Receiver, name_of};
 use crate::ty::{Head, Ty};
 
@@ -13,7 +13,7 @@ impl Inference<'_> {
         if matches!(function.kind, Kind::Error) {
             // A name that is called and not found is a host function more often than a slip.
             self.program.revise(reported, |diagnostic| {
-                if diagnostic.message.starts_with("cannot find") {
+                if diagnostic.kind == DiagnosticKind::UnknownName {
                     diagnostic.severity = Severity::Error;
                 }
             });

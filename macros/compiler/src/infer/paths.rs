@@ -4,7 +4,7 @@ use super::Solver;
 use super::env::Env;
 use super::generics::Omitted;
 use super::traits::TraitRef;
-use crate::diagnostic::Extent;
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Extent, Severity};
 use crate::interface::TextureFormat;
 use crate::macro_rules::unmarked;
 use crate::source::{Container, Def, LibraryModule, Namespace, Origin, name_of};
@@ -156,6 +156,7 @@ impl Solver<'_> {
         let names: Vec<String> =
             path.segments.iter().map(|segment| name_of(&segment.ident)).collect();
         let (name, whole) = (&names[index], names.join("::"));
+        let mut kind = DiagnosticKind::Unsupported;
         let message = match name.as_str() {
             heap if HEAP_TYPES.contains(&heap) => format!(
                 "`{heap}` lives on the heap, and a kernel cannot allocate; use an array `[T; N]`, a slice parameter or an `Append<T>`"
@@ -175,19 +176,23 @@ impl Solver<'_> {
             "crate" | "super" => format!(
                 "a kernel cannot follow the path `{whole}`; put the item in a `#[gpu] mod`, and import it with `use` at the top of the kernel's own `#[gpu] mod`"
             ),
-            _ if self.program.origin(env.scope) == Origin::LoneKernel => format!(
-                "cannot find `{whole}` in this kernel: a lone `#[kernel]` sees only the prelude and the items nested in its body; move it there, or put both in a `#[gpu] mod`"
-            ),
-            _ => format!(
-                "cannot find `{whole}` in this `#[gpu] mod`; kernels cannot use host items, so define it here, or `use` it from another `#[gpu] mod` at the top of this one"
-            ),
+            _ => {
+                kind = DiagnosticKind::UnknownName;
+                match self.program.origin(env.scope) == Origin::LoneKernel {
+                    true => format!(
+                        "cannot find `{whole}` in this kernel: a lone `#[kernel]` sees only the prelude and the items nested in its body; move it there, or put both in a `#[gpu] mod`"
+                    ),
+                    false => format!(
+                        "cannot find `{whole}` in this `#[gpu] mod`; kernels cannot use host items, so define it here, or `use` it from another `#[gpu] mod` at the top of this one"
+                    ),
+                }
+            }
         };
         let misspelt_variable =
             namespace == Namespace::Value && names.len() == 1 && !name.contains(char::is_uppercase);
-        match misspelt_variable {
-            true => self.program.defer(Extent::of(path), message),
-            false => self.program.error(Extent::of(path), message),
-        }
+        let severity = if misspelt_variable { Severity::Deferred } else { Severity::Error };
+        self.program
+            .report(Diagnostic { kind, ..Diagnostic::new(severity, Extent::of(path), message) });
         None
     }
 }
