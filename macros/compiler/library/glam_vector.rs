@@ -229,3 +229,8 @@ impl<T: Int, const N: usize> Vector<T, N> {
     pub fn saturating_add_unsigned(self, rhs: Vector<u32, N>) -> Self { self.pairwise(rhs, |a, b| a.saturating_add_unsigned(b)) }
     pub fn saturating_sub_unsigned(self, rhs: Vector<u32, N>) -> Self { self.pairwise(rhs, |a, b| a.saturating_sub_unsigned(b)) }
 }
+
+// `source/library_files.rs` writes the swizzles themselves.
+pub trait Vec2Swizzles {}
+pub trait Vec3Swizzles {}
+pub trait Vec4Swizzles {}

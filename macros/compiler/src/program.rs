@@ -1,7 +1,7 @@
 //! Everything that the kernels of one module can see, and what has been worked out about it.
 
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Extent, Severity};
-use crate::infer::{Body, InstanceKey, Shape};
+use crate::infer::{Body, Composition, InstanceKey};
 use crate::limits;
 use crate::lower::Constant;
 use crate::macro_rules::without_marks;
@@ -23,7 +23,7 @@ pub struct Program {
     /// `None` while the body is being inferred.
     pub bodies: RefCell<FastHashMap<InstanceKey, Option<Rc<Body>>>>,
     pub constants: RefCell<FastHashMap<InstanceKey, Option<Rc<Constant>>>>,
-    pub shapes: RefCell<FastHashMap<Ty, Rc<Shape>>>,
+    pub compositions: RefCell<FastHashMap<Ty, Rc<Composition>>>,
     /// The functions that read an atomic as if it were a number, which rustc would refuse.
     pub loose_readers: RefCell<Vec<String>>,
     /// Names taken to be the library's without a `use` to say so.

@@ -9,6 +9,7 @@ mod bounds;
 mod calls;
 mod closures;
 mod coercions;
+mod composition;
 mod control;
 mod deref;
 mod describe;
@@ -24,7 +25,6 @@ mod obligations;
 mod operators;
 mod paths;
 mod patterns;
-mod shape;
 mod statements;
 mod std_macros;
 mod table;
@@ -34,11 +34,11 @@ mod types;
 mod user_macros;
 
 pub use attributes::{check_lint_attribute, is_lint_attribute};
+pub use composition::Composition;
 pub use env::Env;
 pub use generics::parameters;
 pub use instance::{Body, InstanceKey};
 pub use obligations::operator_names;
-pub use shape::Shape;
 pub use traits::{Callee, Header};
 
 use crate::program::Program;

@@ -1,7 +1,7 @@
 //! The standard macros that kernels can use.
 
 use super::instance::Inference;
-use super::tree::{Arm, Expr, Kind, Message, Part, Pattern, Report, Statement};
+use super::tree::{Arm, Destination, Expr, Kind, Message, Part, Pattern, Statement};
 use crate::diagnostic::Extent;
 use crate::macro_rules::without_marks;
 use crate::source::name_of;
@@ -57,8 +57,8 @@ impl Inference<'_> {
         at: Extent,
     ) -> Option<Expr> {
         Some(match (name.strip_prefix("debug_").unwrap_or(name), arguments) {
-            ("panic", []) => report(Report::Panic, Message::text("explicit panic"), at),
-            ("panic", _) => report(Report::Panic, self.message(arguments), at),
+            ("panic", []) => formatted(Destination::Panic, Message::text("explicit panic"), at),
+            ("panic", _) => formatted(Destination::Panic, self.message(arguments), at),
             ("unreachable", _) => {
                 self.panic_with("internal error: entered unreachable code", arguments, at)
             }
@@ -82,8 +82,12 @@ impl Inference<'_> {
             ("print" | "println" | "eprint" | "eprintln", _) => {
                 let mut message = self.message(arguments);
                 message.append(Message::text(if name.ends_with("ln") { "\n" } else { "" }));
-                report(
-                    if name.starts_with('e') { Report::PrintError } else { Report::Print },
+                formatted(
+                    if name.starts_with('e') {
+                        Destination::PrintError
+                    } else {
+                        Destination::Print
+                    },
                     message,
                     at,
                 )
@@ -102,7 +106,7 @@ impl Inference<'_> {
     }
 
     fn panic_with(&mut self, text: &str, arguments: &[syn::Expr], at: Extent) -> Expr {
-        report(Report::Panic, self.explained(text, arguments), at)
+        formatted(Destination::Panic, self.explained(text, arguments), at)
     }
 
     /// Evaluates an expression once, and returns a statement for that and two uses of the value.
@@ -151,7 +155,10 @@ impl Inference<'_> {
                 kept.wrap(
                     |kept| {
                         Kind::Block(
-                            vec![binding, Statement::Expr(report(Report::PrintError, message, at))],
+                            vec![
+                                binding,
+                                Statement::Expr(formatted(Destination::PrintError, message, at)),
+                            ],
                             Some(kept),
                         )
                     },
@@ -160,9 +167,11 @@ impl Inference<'_> {
             })
             .collect();
         match values.len() {
-            0 => {
-                report(Report::PrintError, Message::text(format!("[{file}:{line}:{column}]\n")), at)
-            }
+            0 => formatted(
+                Destination::PrintError,
+                Message::text(format!("[{file}:{line}:{column}]\n")),
+                at,
+            ),
             1 => values.remove(0),
             _ => {
                 let ty = Ty::new(
@@ -214,16 +223,16 @@ fn labelled(label: String, value: Expr) -> Message {
     }
 }
 
-fn report(report: Report, message: Message, at: Extent) -> Expr {
+fn formatted(destination: Destination, message: Message, at: Extent) -> Expr {
     Expr::new(
-        Kind::Report(report, message),
-        if report == Report::Panic { Ty::never() } else { Ty::unit() },
+        Kind::Format(destination, message),
+        if destination == Destination::Panic { Ty::never() } else { Ty::unit() },
         at,
     )
 }
 
 fn assertion(condition: Expr, message: Message, at: Extent) -> Expr {
-    let failure = report(Report::Panic, message, at);
+    let failure = formatted(Destination::Panic, message, at);
     Expr::new(
         Kind::If(Box::new(condition), Box::new(Expr::unit(at)), Box::new(failure)),
         Ty::unit(),

@@ -93,7 +93,8 @@ pub enum Kind {
     Loop(LabelId, Box<Expr>),
     Break(LabelId, Option<Box<Expr>>),
     Continue(LabelId),
-    Report(Report, Message),
+    /// `panic!`, `println!` and their kin.
+    Format(Destination, Message),
     Linted(Levels, Box<Expr>),
     Error,
 }
@@ -175,8 +176,9 @@ impl Pattern {
     }
 }
 
+/// Where a formatted message goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Report {
+pub enum Destination {
     Panic,
     Print,
     PrintError,

@@ -1,5 +1,6 @@
 //! Calls, all of which are inlined.
 
+use super::intrinsics::Call;
 use super::value::{Callable, Code, Place, Value};
 use super::{Callers, Context, Flow, Lowerer};
 use crate::diagnostic::Extent;
@@ -91,11 +92,8 @@ impl Lowerer<'_> {
         callers: Option<Rc<Callers>>,
     ) -> Flow<Value> {
         let blamed = self.context.anchor.unwrap_or(self.extent);
-        if let Some(signature) = signature
-            .filter(|_| callee.function.scope == ScopeId::LIBRARY && callee.owner.is_none())
-            && let Some(name) = callee.function.name.to_string().strip_prefix("raw_")
-        {
-            return self.intrinsic(name, &callee.arguments, signature, arguments);
+        if let (Some(intrinsic), Some(signature)) = (callee.function.intrinsic, signature) {
+            return self.intrinsic(intrinsic, &Call { callee, signature, arguments });
         }
         let Some(callee) = self.program.dispatch(callee, blamed) else {
             return Ok(Value::Undefined);

@@ -78,13 +78,16 @@ impl Lowerer<'_> {
 
     /// The parts of two values, in the order that they are compared.
     fn pairs(&mut self, a: &Place, b: &Place, ty: &Ty) -> Vec<Pair> {
-        let shape = self.program.shape(ty);
+        let composition = self.program.composition(ty);
         let pairs = self.part_types(ty).into_iter().enumerate().map(|(index, part_ty)| {
-            let present =
-                match shape.variants.iter().position(|variant| variant.fields.contains(&index)) {
-                    Some(variant) => self.is_variant(a, ty, variant),
-                    None => self.builder.bool(true),
-                };
+            let present = match composition
+                .variants
+                .iter()
+                .position(|variant| variant.fields.contains(&index))
+            {
+                Some(variant) => self.is_variant(a, ty, variant),
+                None => self.builder.bool(true),
+            };
             Pair {
                 present,
                 places: [self.part(a, ty, index), self.part(b, ty, index)],
@@ -149,7 +152,7 @@ impl Lowerer<'_> {
         let [.., mut order] = outcomes;
         for Pair { present, places, ty } in self.pairs(a, b, ty) {
             let so_far = Place::Value(order.clone());
-            let payload = so_far.field(self.program.shape(result).offset(some));
+            let payload = so_far.field(self.program.composition(result).offset(some));
             let (known, equal) = (
                 self.is_variant(&so_far, result, some),
                 self.is_variant(&payload, &ordering, variants[2]),

@@ -7,60 +7,17 @@ use super::value::{Place, Value};
 use crate::diagnostic::Extent;
 use crate::infer::tree::VariableId;
 use crate::ir::{Id, Marker, Pointer, Root};
+use crate::source::AtomicAccess;
 use crate::ty::{Head, Ty};
 use naga::{AddressSpace, AtomicFunction, Barrier, BinaryOperator as Op, BuiltIn, Statement};
 
 /// More shared memory than any GPU has, in scalars. The launch checks the device's own limit.
 const SHARED_LIMIT: u32 = 1 << 24;
 
-fn read_modify_write(name: &str) -> Option<AtomicFunction> {
-    Some(match name {
-        "atomic_swap" => AtomicFunction::Exchange { compare: None },
-        "atomic_add" => AtomicFunction::Add,
-        "atomic_sub" => AtomicFunction::Subtract,
-        "atomic_min" => AtomicFunction::Min,
-        "atomic_max" => AtomicFunction::Max,
-        "atomic_and" => AtomicFunction::And,
-        "atomic_or" => AtomicFunction::InclusiveOr,
-        "atomic_xor" => AtomicFunction::ExclusiveOr,
-        _ => return None,
-    })
-}
-
-const ALL_MEMORY: Barrier = Barrier::WORK_GROUP.union(Barrier::STORAGE).union(Barrier::TEXTURE);
-
 impl Lowerer<'_> {
-    pub fn device_intrinsic(&mut self, name: &str, call: &Call) -> Value {
-        if let Some(id) = self.thread_intrinsic(name, call) {
-            return Value::Leaf(id);
-        }
-        if let Some(value) =
-            self.subgroup_intrinsic(name, call).or_else(|| self.texture_intrinsic(name, call))
-        {
-            return value;
-        }
-        match name {
-            "broadcast" => return self.broadcast(call, ALL_MEMORY),
-            "shared_broadcast" => return self.broadcast(call, Barrier::WORK_GROUP),
-            "scratch" => return self.scratch(call),
-            "atomic_new" => return call.argument(0),
-            "append_count" => return call.referent(0).field(0).borrow(),
-            "append_items" => return call.referent(0).field(1).borrow(),
-            "barrier" => self.barrier(ALL_MEMORY),
-            "shared_barrier" => self.barrier(Barrier::WORK_GROUP),
-            "scan_slots" => {
-                let arguments = self.leaves(call);
-                self.builder.mark(Marker::ScanSlots, arguments);
-            }
-            "disjoint_range" => self.disjoint_range(call),
-            _ => return self.atomic(name, &call.referent(0), call),
-        }
-        Value::UNIT
-    }
-
     /// The runtime can vouch only for a table that is the whole of a read-only parameter. That also
     /// makes the parameter's variable a name for one table, which a row or a field would share.
-    fn disjoint_range(&mut self, call: &Call) {
+    pub fn disjoint_range(&mut self, call: &Call) {
         let (Place::Memory(array), start, _) = self.slice_parts(&call.referent(0)) else { return };
         let (Root::Global(table), true) = (array.root, self.read_only_contents.contains(&array))
         else {
@@ -72,35 +29,14 @@ impl Lowerer<'_> {
         self.builder.mark(Marker::DisjointRange, vec![id, key, first, end]);
     }
 
-    fn thread_intrinsic(&mut self, name: &str, call: &Call) -> Option<Id> {
-        let built_in = match name {
-            "rank" => return Some(self.builder.u32(self.rank as u32)),
-            "has_subgroups" | "has_ordered_subgroups" => {
-                self.asked_for_subgroups = true;
-                self.relies_on_lane_order |= self.has_subgroups && name == "has_ordered_subgroups";
-                return Some(self.builder.bool(self.has_subgroups));
-            }
-            "workgroup_size" => {
-                let axis = self.constant_argument(call, 0) as usize;
-                return Some(self.builder.u32(self.builder.notes.workgroup_size[axis % 3]));
-            }
-            "workgroup_count" => BuiltIn::NumWorkGroups,
-            "workgroup_id" => BuiltIn::WorkGroupId,
-            "local_id" => BuiltIn::LocalInvocationId,
-            "local_index" => BuiltIn::LocalInvocationIndex,
-            "subgroup_size" => BuiltIn::SubgroupSize,
-            "subgroup_count" => BuiltIn::NumSubgroups,
-            "subgroup_index" => BuiltIn::SubgroupId,
-            "lane_index" => BuiltIn::SubgroupInvocationId,
-            _ => return None,
-        };
+    pub fn input(&mut self, built_in: BuiltIn, call: &Call) -> Id {
         if matches!(built_in, BuiltIn::SubgroupId | BuiltIn::SubgroupInvocationId)
             && self.builder.notes.workgroup_size[1..] != [1, 1]
         {
             self.refuse("wgpu gives a thread's place in its subgroup only in 1-D workgroups; use a 1-D `workgroup_size`, and work out `x` and `y` from `t.local_index()`");
         }
         let axis = (!call.arguments.is_empty()).then(|| self.constant_argument(call, 0));
-        Some(match (built_in, axis) {
+        match (built_in, axis) {
             (_, Some(axis)) if axis as usize >= self.rank => {
                 self.builder.u32((built_in == BuiltIn::NumWorkGroups).into())
             }
@@ -108,18 +44,14 @@ impl Lowerer<'_> {
                 self.builder.built_in(BuiltIn::LocalInvocationIndex, None)
             }
             _ => self.builder.built_in(built_in, axis),
-        })
-    }
-
-    fn barrier(&mut self, orders: Barrier) {
-        self.builder.push(Statement::ControlBarrier(orders));
+        }
     }
 
     pub fn can_share(&self, ty: &Ty) -> bool {
         let name = self.program.describe(ty);
         if !self.program.is_data(ty) {
             self.refuse(format!("threads cannot share `{name}`, as it holds a reference or a closure; share an index"));
-        } else if self.program.weight(ty) > SHARED_LIMIT {
+        } else if self.program.scalar_count(ty) > SHARED_LIMIT {
             self.refuse(format!(
                 "`{name}` is far more shared memory than any GPU has; keep it in a buffer"
             ));
@@ -129,7 +61,7 @@ impl Lowerer<'_> {
         false
     }
 
-    fn broadcast(&mut self, call: &Call, orders: Barrier) -> Value {
+    pub fn broadcast(&mut self, call: &Call, orders: Barrier) -> Value {
         let (ty, mut slots) = (call.first_type(), Vec::new());
         if !self.can_share(&ty) {
             return Value::Undefined;
@@ -148,7 +80,7 @@ impl Lowerer<'_> {
         let is_first = self.builder.binary_with(Op::Equal, index, 0);
         self.builder
             .when(is_first, |builder| slots.iter().for_each(|(slot, id)| builder.store(slot, *id)));
-        self.barrier(orders);
+        self.builder.push(Statement::ControlBarrier(orders));
         let mut slots = slots.iter();
         self.map_scalars(&value, &ty, &mut |this, id| {
             slots.next().map_or(id, |(slot, _)| this.builder.uniform_load(slot))
@@ -166,7 +98,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn scratch(&mut self, call: &Call) -> Value {
+    pub fn scratch(&mut self, call: &Call) -> Value {
         let ty = Ty::new(
             Head::Array,
             vec![call.first_type(), Ty::constant(self.constant_argument(call, 1).into())],
@@ -182,34 +114,42 @@ impl Lowerer<'_> {
         self.as_slice(Place::Memory(Pointer::global(global)), &ty).borrow()
     }
 
-    fn atomic(&mut self, name: &str, cell: &Place, call: &Call) -> Value {
+    pub fn atomic(&mut self, access: AtomicAccess, cell: &Place, call: &Call) -> Value {
         let pointer = match cell {
             Place::Choice { selector, options } => {
                 return self.with_chosen(*selector, options, 0, &call.result(), &|this, option| {
-                    this.atomic(name, option, call)
+                    this.atomic(access, option, call)
                 });
             }
-            _ if name == "atomic_load" => return self.load(cell, &call.result()),
             Place::Memory(pointer @ Pointer { root: Root::Global(_), .. }) => pointer,
             Place::Value(Value::Undefined) => return Value::Undefined,
+            // Reading a private copy does no harm.
+            _ if access == AtomicAccess::Load => return self.load(cell, &call.result()),
             _ => {
                 self.refuse("this atomic is a private copy, which no other thread can see; borrow it with `&` from a buffer or a `#[shared]` variable");
                 return Value::Undefined;
             }
         };
-        let value = self.leaf(call, call.arguments.len() - 1);
-        if let Some(function) = read_modify_write(name) {
-            return Value::Leaf(self.builder.atomic(pointer, function, value));
+        match access {
+            AtomicAccess::Load => self.load(cell, &call.result()),
+            AtomicAccess::Store => {
+                let value = self.leaf(call, 1);
+                self.builder.store(pointer, value);
+                Value::UNIT
+            }
+            AtomicAccess::Update(function) => {
+                let value = self.leaf(call, 1);
+                Value::Leaf(self.builder.atomic(pointer, function, value))
+            }
+            AtomicAccess::CompareStrong | AtomicAccess::CompareWeak => {
+                let (value, compare) = (self.leaf(call, 2), Some(self.leaf(call, 1)));
+                let result =
+                    self.builder.atomic(pointer, AtomicFunction::Exchange { compare }, value);
+                if access == AtomicAccess::CompareStrong {
+                    self.builder.mark_strong(result);
+                }
+                self.unpack(result, &call.result())
+            }
         }
-        if name == "atomic_store" {
-            self.builder.store(pointer, value);
-            return Value::UNIT;
-        }
-        let compare = Some(self.leaf(call, 1));
-        let result = self.builder.atomic(pointer, AtomicFunction::Exchange { compare }, value);
-        if name == "exchange_strong" {
-            self.builder.mark_strong(result);
-        }
-        Value::Fields([0, 1].map(|member| Value::Leaf(self.builder.member(result, member))).into())
     }
 }

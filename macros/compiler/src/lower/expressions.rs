@@ -2,7 +2,7 @@
 
 use super::layout::Atomics;
 use super::value::{Callable, Code, Place, Value};
-use super::{Diverged, Flow, Lowerer, copies};
+use super::{Diverged, Flow, Lowerer, closure_copies};
 use crate::diagnostic::Extent;
 use crate::infer::tree::{Expr, Kind, Levels, Statement, VariableId};
 use crate::ir::{Assigned, Id, Pointer, Step, fold};
@@ -50,7 +50,7 @@ impl<'p> Lowerer<'p> {
             Kind::Integer(_) | Kind::Float(_) | Kind::Str(_) => {
                 Ok(self.literal(&expression.kind, ty))
             }
-            Kind::Lend(closure) => self.read(closure, ty).map(copies::lent),
+            Kind::Lend(closure) => self.read(closure, ty).map(closure_copies::lent),
             Kind::Const(callee) => Ok(self.constant(callee, ty, at)),
             Kind::Function(_) | Kind::Constructor(_) | Kind::Closure(_) => {
                 Ok(self.callable(&expression.kind))
@@ -77,7 +77,7 @@ impl<'p> Lowerer<'p> {
             Kind::Loop(label, body) => self.looping(*label, body, ty, at),
             Kind::Break(label, value) => self.break_expression(*label, value.as_deref(), at),
             Kind::Continue(label) => self.continue_expression(*label, at),
-            Kind::Report(report, message) => self.report(*report, message, at),
+            Kind::Format(destination, message) => self.format(*destination, message, at),
             Kind::Linted(levels, inner) => self.linted(levels, inner),
             Kind::Discard | Kind::Error => {
                 self.ill_formed("this expression");
@@ -158,16 +158,17 @@ impl<'p> Lowerer<'p> {
         variant: usize,
         fields: impl IntoIterator<Item = (usize, Value)>,
     ) -> Value {
-        let shape = self.program.shape(ty);
-        let mut all = vec![Value::Undefined; shape.fields.len()];
-        if let Some(own) = shape.variants.get(variant) {
-            all[0] = Value::Leaf(
-                self.builder
-                    .number(shape.fields[0].1.scalar().unwrap_or(Scalar::U32).naga(), own.tag),
-            );
+        let composition = self.program.composition(ty);
+        let mut all = vec![Value::Undefined; composition.fields.len()];
+        if let Some(own) = composition.variants.get(variant) {
+            all[0] =
+                Value::Leaf(self.builder.number(
+                    composition.fields[0].1.scalar().unwrap_or(Scalar::U32).naga(),
+                    own.tag,
+                ));
         }
         for (index, value) in fields {
-            if let Some(field) = all.get_mut(shape.offset(variant) + index) {
+            if let Some(field) = all.get_mut(composition.offset(variant) + index) {
                 *field = value;
             }
         }

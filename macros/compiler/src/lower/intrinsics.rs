@@ -1,15 +1,16 @@
-//! The bodies of the functions in `library/intrinsic.rs` that compute. [`super::device`] has the rest.
+//! The bodies of the library's [`Intrinsic`]s.
 
 use super::value::{Place, Value};
 use super::{Flow, Lowerer};
+use crate::infer::Callee;
 use crate::ir::{Id, fold};
-use crate::ty::{Head, Scalar, Ty};
-use naga::{BinaryOperator as Op, MathFunction as Math};
+use crate::source::Intrinsic;
+use crate::ty::{Scalar, Ty};
+use naga::{MathFunction, Statement};
 
-/// A call of an intrinsic.
+/// A call of an intrinsic. Inference has checked it against the signature.
 pub struct Call<'a> {
-    /// The generic arguments.
-    pub types: &'a [Ty],
+    pub callee: &'a Callee,
     pub signature: &'a Ty,
     pub arguments: Vec<Value>,
 }
@@ -31,53 +32,15 @@ impl Call<'_> {
         self.argument(index).referent()
     }
 
+    /// The first generic argument.
     pub fn first_type(&self) -> Ty {
-        self.types.first().cloned().unwrap_or_else(Ty::error)
+        self.callee.arguments.first().cloned().unwrap_or_else(Ty::error)
     }
-}
 
-/// A function of naga's, and whether GPUs have it for `f64`.
-fn math_function(name: &str) -> Option<(Math, bool)> {
-    let exact = match name {
-        "abs" => Some(Math::Abs),
-        "min" => Some(Math::Min),
-        "max" => Some(Math::Max),
-        "count_ones" => Some(Math::CountOneBits),
-        "leading_zeros" => Some(Math::CountLeadingZeros),
-        "trailing_zeros" => Some(Math::CountTrailingZeros),
-        "reverse_bits" => Some(Math::ReverseBits),
-        "floor" => Some(Math::Floor),
-        "ceil" => Some(Math::Ceil),
-        "trunc" => Some(Math::Trunc),
-        "round_ties_even" => Some(Math::Round),
-        "sqrt" => Some(Math::Sqrt),
-        "fma" => Some(Math::Fma),
-        _ => None,
-    };
-    let approximate = || {
-        Some(match name {
-            "exp" => Math::Exp,
-            "exp2" => Math::Exp2,
-            "ln" => Math::Log,
-            "log2" => Math::Log2,
-            "pow" => Math::Pow,
-            "sin" => Math::Sin,
-            "cos" => Math::Cos,
-            "tan" => Math::Tan,
-            "asin" => Math::Asin,
-            "acos" => Math::Acos,
-            "atan" => Math::Atan,
-            "atan2" => Math::Atan2,
-            "sinh" => Math::Sinh,
-            "cosh" => Math::Cosh,
-            "tanh" => Math::Tanh,
-            "asinh" => Math::Asinh,
-            "acosh" => Math::Acosh,
-            "atanh" => Math::Atanh,
-            _ => return None,
-        })
-    };
-    exact.or_else(approximate).map(|function| (function, exact.is_some()))
+    /// The scalar that it works on, which is `u32` unless it is generic.
+    fn scalar(&self) -> Scalar {
+        self.first_type().scalar().unwrap_or(Scalar::U32)
+    }
 }
 
 /// The least or the greatest finite value.
@@ -86,12 +49,8 @@ fn extreme(scalar: Scalar, greatest: bool) -> naga::Literal {
         Scalar::F16 => half::f16::MAX.to_f64(),
         Scalar::F32 => f32::MAX.into(),
         Scalar::F64 => f64::MAX,
-        _ => {
-            return fold::from_integer(
-                scalar.naga(),
-                if greatest { scalar.bounds().1 } else { scalar.bounds().0 },
-            );
-        }
+        _ if greatest => return fold::from_integer(scalar.naga(), scalar.bounds().1),
+        _ => return fold::from_integer(scalar.naga(), scalar.bounds().0),
     };
     fold::from_float(scalar.naga(), if greatest { magnitude } else { -magnitude })
 }
@@ -101,7 +60,7 @@ impl Lowerer<'_> {
         self.pack(&call.argument(index), &call.parameter(index))
     }
 
-    pub fn leaves(&mut self, call: &Call) -> Vec<Id> {
+    fn leaves(&mut self, call: &Call) -> Vec<Id> {
         (0..call.arguments.len()).map(|index| self.leaf(call, index)).collect()
     }
 
@@ -114,49 +73,98 @@ impl Lowerer<'_> {
         })
     }
 
-    pub fn intrinsic(
-        &mut self,
-        name: &str,
-        types: &[Ty],
-        signature: &Ty,
-        arguments: Vec<Value>,
-    ) -> Flow<Value> {
-        let call = &Call { types, signature, arguments };
-        if let Some(id) = self.numeric_intrinsic(name, call) {
-            return Ok(Value::Leaf(id));
-        }
-        let ty = &call.first_type();
-        Ok(match name {
-            "zeroed" => self.zeroed(ty),
-            "default" => self.derived_default(ty)?,
-            "clone" => self.derived_clone(&call.referent(0), ty)?,
-            "equal" => Value::Leaf(self.derived_equal(&call.referent(0), &call.referent(1), ty)?),
-            "partial_cmp" => {
+    #[deny(clippy::wildcard_enum_match_arm)]
+    pub fn intrinsic(&mut self, intrinsic: Intrinsic, call: &Call) -> Flow<Value> {
+        use {Intrinsic as I, Value::Leaf};
+        let (ty, scalar) = (&call.first_type(), call.scalar());
+        Ok(match intrinsic {
+            I::Bits => Leaf(self.size_in_bits(ty)),
+            I::IsSigned => Leaf(self.builder.bool(scalar.is_signed())),
+            I::MinValue => Leaf(self.builder.literal(extreme(scalar, false))),
+            I::MaxValue => Leaf(self.builder.literal(extreme(scalar, true))),
+            I::Zeroed => self.zeroed(ty),
+            I::DerivedDefault => self.derived_default(ty)?,
+            I::DerivedClone => self.derived_clone(&call.referent(0), ty)?,
+            I::DerivedEqual => {
+                Leaf(self.derived_equal(&call.referent(0), &call.referent(1), ty)?)
+            }
+            I::DerivedOrder => {
                 self.derived_order(&call.referent(0), &call.referent(1), ty, &call.result())?
             }
-            "select" => {
+            I::Select if ty.scalar().is_some() => {
+                let [condition, accept, reject] = [0, 1, 2].map(|index| self.leaf(call, index));
+                Leaf(self.builder.select(condition, accept, reject))
+            }
+            I::Select => {
                 let condition = self.leaf(call, 0);
                 self.branch(condition, ty, |_| Ok(call.argument(1)), |_| Ok(call.argument(2)))?
             }
-            "vector" | "matrix" | "array" => {
+            I::Bitcast => Leaf(self.bitcast(call)),
+            I::Binary(op) => {
+                let (a, b) = (self.leaf(call, 0), self.leaf(call, 1));
+                let result = self.builder.binary(op, a, b);
+                Leaf(self.wrap(result, scalar))
+            }
+            I::Math(function) => Leaf(self.math(function, call)),
+            I::SingleMath(function) => Leaf(self.single_math(function, call)),
+            I::Build => {
                 let count = self.part_types(&call.result()).len();
                 let parts = self.unroll(count as u32, call, 0)?;
                 self.assemble(parts, &call.result())
             }
-            "unroll" => {
+            I::Unroll => {
                 let count = self.constant_argument(call, 0);
                 self.unroll(count, call, 1).map(|_| Value::UNIT)?
             }
-            "len" => Value::Leaf(self.slice_parts(&call.referent(0)).2),
-            "element" => {
+            I::Length => Leaf(self.slice_parts(&call.referent(0)).2),
+            I::Element => {
                 let index = self.leaf(call, 1);
                 self.element(&call.referent(0), ty, index).borrow()
             }
-            "subslice" => {
+            I::Subslice => {
                 let (start, length) = (self.leaf(call, 1), self.leaf(call, 2));
                 self.subslice(&call.referent(0), start, length).borrow()
             }
-            _ => self.device_intrinsic(name, call),
+            I::Identity => call.argument(0),
+            I::Field(index) => call.referent(0).field(index).borrow(),
+            I::Rank => Leaf(self.builder.u32(self.rank as u32)),
+            I::WorkgroupSize => {
+                let axis = self.constant_argument(call, 0) as usize;
+                Leaf(self.builder.u32(self.builder.notes.workgroup_size[axis % 3]))
+            }
+            I::Input(built_in) => Leaf(self.input(built_in, call)),
+            I::Barrier(orders) => {
+                self.builder.push(Statement::ControlBarrier(orders));
+                Value::UNIT
+            }
+            I::Broadcast(orders) => self.broadcast(call, orders),
+            I::Scratch => self.scratch(call),
+            I::Atomic(access) => self.atomic(access, &call.referent(0), call),
+            I::Texture(access) => self.texture_intrinsic(access, call),
+            I::HasSubgroups { ordered } => {
+                self.asked_for_subgroups = true;
+                self.relies_on_lane_order |= self.has_subgroups && ordered;
+                Leaf(self.builder.bool(self.has_subgroups))
+            }
+            I::Ballot => self.ballot(call),
+            I::Collective(op, collective) => {
+                let result = self.collective(op, collective, call);
+                Leaf(self.wrap(result, scalar))
+            }
+            I::Gather(mode) => self.gather(mode, call),
+            I::GatherBy(mode) => {
+                let lane = self.leaf(call, 1);
+                self.gather(mode(lane), call)
+            }
+            I::Mark(marker) => {
+                let arguments = self.leaves(call);
+                self.builder.mark(marker, arguments);
+                Value::UNIT
+            }
+            I::DisjointRange => {
+                self.disjoint_range(call);
+                Value::UNIT
+            }
         })
     }
 
@@ -170,49 +178,40 @@ impl Lowerer<'_> {
         (0..count).map(each).collect()
     }
 
-    fn numeric_intrinsic(&mut self, name: &str, call: &Call) -> Option<Id> {
-        let scalar = call.first_type().scalar().unwrap_or(Scalar::U32);
-        if let Some((function, has_f64)) = math_function(name) {
-            let arguments = self.leaves(call);
-            let result = self.builder.math(function, &arguments);
-            if scalar == Scalar::F64 && !has_f64 && self.builder.as_literal(result).is_none() {
-                self.refuse(format!("GPUs have no `{name}` for `f64`; use `f32` (a float literal is an `f64` unless something says otherwise)"));
-            }
-            return Some(if function == Math::Abs { self.wrap(result, scalar) } else { result });
+    fn size_in_bits(&mut self, ty: &Ty) -> Id {
+        if let Some(scalar) = ty.scalar() {
+            return self.builder.u32(scalar.bits());
         }
-        Some(match name {
-            "bits" if call.first_type().head() == Head::Scalar(scalar) => {
-                self.builder.u32(scalar.bits())
-            }
-            "bits" => {
-                let size = self.program.host_layout(&call.first_type()).map_err(|why| {
-                    self.refuse(format!("kernels know the size only of `Pod` types: {why}"))
-                });
-                self.builder.u32(size.map_or(0, |layout| layout.size().saturating_mul(8)))
-            }
-            "is_signed" => self.builder.bool(scalar.is_signed()),
-            "min_value" | "max_value" => self.builder.literal(extreme(scalar, name == "max_value")),
-            "select" if call.first_type().scalar().is_some() => {
-                let [condition, accept, reject] = [0, 1, 2].map(|index| self.leaf(call, index));
-                self.builder.select(condition, accept, reject)
-            }
-            "bitcast" => {
-                let (value, target) = (self.leaf(call, 0), call.result().scalar()?);
-                match scalar.is_integer() && target.is_integer() {
-                    true => self.convert(value, scalar, target),
-                    false => self.builder.bitcast(value, target.naga()),
-                }
-            }
-            "divide" | "remainder" => {
-                let (a, b) = (self.leaf(call, 0), self.leaf(call, 1));
-                let result = self.builder.binary(
-                    if name == "divide" { Op::Divide } else { Op::Modulo },
-                    a,
-                    b,
-                );
-                self.wrap(result, scalar)
-            }
-            _ => return None,
-        })
+        let refuse = |why| self.refuse(format!("kernels know the size only of `Pod` types: {why}"));
+        let layout = self.program.host_layout(ty).map_err(refuse);
+        self.builder.u32(layout.map_or(0, |layout| layout.size().saturating_mul(8)))
+    }
+
+    fn bitcast(&mut self, call: &Call) -> Id {
+        let value = self.leaf(call, 0);
+        let Some((from, to)) = call.first_type().scalar().zip(call.result().scalar()) else {
+            self.ill_formed("a bitcast of more than a number");
+            return value;
+        };
+        match from.is_integer() && to.is_integer() {
+            true => self.convert(value, from, to),
+            false => self.builder.bitcast(value, to.naga()),
+        }
+    }
+
+    fn math(&mut self, function: MathFunction, call: &Call) -> Id {
+        let arguments = self.leaves(call);
+        let result = self.builder.math(function, &arguments);
+        // Only the magnitude of a narrow type's minimum can leave the type's range.
+        if function == MathFunction::Abs { self.wrap(result, call.scalar()) } else { result }
+    }
+
+    fn single_math(&mut self, function: MathFunction, call: &Call) -> Id {
+        let result = self.math(function, call);
+        if call.scalar() == Scalar::F64 && self.builder.as_literal(result).is_none() {
+            let name = call.callee.function.name.to_string().replace("raw_", "");
+            self.refuse(format!("GPUs have no `{name}` for `f64`; use `f32` (a float literal is an `f64` unless something says otherwise)"));
+        }
+        result
     }
 }

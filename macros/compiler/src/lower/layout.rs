@@ -31,7 +31,7 @@ impl Lowerer<'_> {
                 self.builder.array_type(element, Some(ty.length()))
             }
             None => {
-                let shape = self.program.shape(ty);
+                let shape = self.program.composition(ty);
                 let fields = shape
                     .fields
                     .iter()
@@ -56,7 +56,7 @@ impl Lowerer<'_> {
         }
         let packed = self.naga_type(ty, Atomics::Plain);
         let Value::Fields(fields) = value else { return self.builder.zero(packed) };
-        let shape = self.program.shape(ty);
+        let shape = self.program.composition(ty);
         let components =
             fields.iter().zip(&shape.fields).map(|(field, (_, ty))| self.pack(field, ty)).collect();
         self.builder.compose(packed, components)
@@ -66,7 +66,7 @@ impl Lowerer<'_> {
         if ty.head() == Head::Array || self.program.scalar_in(ty).is_some() {
             return Value::Leaf(id);
         }
-        let shape = self.program.shape(ty);
+        let shape = self.program.composition(ty);
         let fields = shape.fields.iter().enumerate().map(|(index, (_, field))| {
             let member = self.builder.member(id, index as u32);
             self.unpack(member, field)
@@ -88,7 +88,7 @@ impl Lowerer<'_> {
     pub fn part_types(&self, ty: &Ty) -> Vec<Ty> {
         match ty.head() {
             Head::Array if self.fits(ty) => vec![ty.argument(0); ty.length() as usize],
-            _ => self.program.shape(ty).fields.iter().map(|field| field.1.clone()).collect(),
+            _ => self.program.composition(ty).fields.iter().map(|field| field.1.clone()).collect(),
         }
     }
 
@@ -129,7 +129,7 @@ impl Lowerer<'_> {
     /// Whether one thread can hold a value of this type. Reports it if not.
     pub fn fits(&self, ty: &Ty) -> bool {
         let limit = crate::limits::VALUE_SIZE;
-        let fits = self.program.weight(ty) <= limit;
+        let fits = self.program.scalar_count(ty) <= limit;
         if !fits {
             self.refuse(format!("`{}` is too large for one thread to hold (the limit is {limit} numbers); keep it in a buffer", self.program.describe(ty)));
         }

@@ -6,22 +6,22 @@
 
 mod arguments;
 mod calls;
+mod closure_copies;
 mod constant;
 mod control;
-mod copies;
-mod data;
 mod derived;
 mod device;
 mod entry;
 mod expressions;
+mod formatting;
 mod intrinsics;
 mod layout;
 mod operators;
 mod parameters;
 mod patterns;
 mod places;
-mod report;
 mod slots;
+mod storable;
 mod subgroups;
 mod textures;
 mod value;

@@ -218,7 +218,7 @@ impl Lowerer<'_> {
         let (mut place, mut ty) = self.operand(operand)?;
         self.at(at);
         if self.program.adt_of(&ty).is_some_and(|adt| adt.is_enum) && ty != *target {
-            (place, ty) = (place.field(0), self.program.shape(&ty).fields[0].1.clone());
+            (place, ty) = (place.field(0), self.program.composition(&ty).fields[0].1.clone());
         }
         let operand = (place, ty);
         match (self.read_scalar(&operand), target.scalar()) {

@@ -78,7 +78,7 @@ fn name_scalars(program: &Program, name: &str, ty: &Ty, members: &mut Members) -
             name_scalars(program, &format!("{name}_{index}"), &ty.argument(0), members)
         }),
         _ => program
-            .shape(ty)
+            .composition(ty)
             .fields
             .iter()
             .all(|(field, ty)| name_scalars(program, &format!("{name}_{field}"), ty, members)),

@@ -57,10 +57,10 @@ impl Lowerer<'_> {
             Pattern::Bind { inner, .. } => vec![(inner, place.clone(), ty.clone())],
             Pattern::Deref(inner) => vec![(inner, self.load(place, ty).referent(), ty.argument(0))],
             Pattern::Fields { variant, fields } => {
-                let shape = self.program.shape(ty);
+                let composition = self.program.composition(ty);
                 let part = |(index, field): &'a (usize, Pattern)| {
-                    let index = shape.offset(*variant) + index;
-                    Some((field, place.field(index), shape.fields.get(index)?.1.clone()))
+                    let index = composition.offset(*variant) + index;
+                    Some((field, place.field(index), composition.fields.get(index)?.1.clone()))
                 };
                 fields.iter().filter_map(part).collect()
             }
@@ -102,12 +102,14 @@ impl Lowerer<'_> {
 
     /// Whether an enum is this variant. A struct always is.
     pub fn is_variant(&mut self, place: &Place, ty: &Ty, variant: usize) -> Id {
-        let shape = self.program.shape(ty);
-        let Some(own) = shape.variants.get(variant).filter(|_| shape.variants.len() > 1) else {
+        let composition = self.program.composition(ty);
+        let Some(own) =
+            composition.variants.get(variant).filter(|_| composition.variants.len() > 1)
+        else {
             return self.builder.bool(true);
         };
-        let tag = self.load(&place.field(0), &shape.fields[0].1);
-        let tag = self.pack(&tag, &shape.fields[0].1);
+        let tag = self.load(&place.field(0), &composition.fields[0].1);
+        let tag = self.pack(&tag, &composition.fields[0].1);
         self.builder.binary_with(Op::Equal, tag, own.tag)
     }
 

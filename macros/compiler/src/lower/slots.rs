@@ -48,8 +48,8 @@ impl Lowerer<'_> {
                 self.part_types(ty).iter().map(|element| self.declare(name, element)).collect(),
             ),
             Head::Tuple | Head::Adt(_) => {
-                let shape = self.program.shape(ty);
-                let fields = shape.fields.iter().map(|(field, ty)| {
+                let composition = self.program.composition(ty);
+                let fields = composition.fields.iter().map(|(field, ty)| {
                     self.declare(name.map(|name| format!("{name}_{field}")).as_deref(), ty)
                 });
                 Place::Fields(fields.collect())

@@ -9,70 +9,45 @@ use naga::{
     SubgroupOperation, VectorSize,
 };
 
-fn collective(name: &str) -> Option<(SubgroupOperation, CollectiveOperation)> {
-    let operation = match name.strip_prefix("subgroup_")? {
-        "inclusive_sum" => {
-            return Some((SubgroupOperation::Add, CollectiveOperation::InclusiveScan));
-        }
-        "exclusive_sum" => {
-            return Some((SubgroupOperation::Add, CollectiveOperation::ExclusiveScan));
-        }
-        "all" => SubgroupOperation::All,
-        "any" => SubgroupOperation::Any,
-        "sum" => SubgroupOperation::Add,
-        "product" => SubgroupOperation::Mul,
-        "min" => SubgroupOperation::Min,
-        "max" => SubgroupOperation::Max,
-        "and" => SubgroupOperation::And,
-        "or" => SubgroupOperation::Or,
-        "xor" => SubgroupOperation::Xor,
-        _ => return None,
-    };
-    Some((operation, CollectiveOperation::Reduce))
-}
-
 impl Lowerer<'_> {
-    pub fn subgroup_intrinsic(&mut self, name: &str, call: &Call) -> Option<Value> {
-        if name == "ballot" {
-            let (predicate, quad) =
-                (Some(self.leaf(call, 0)), self.builder.vector_type(VectorSize::Quad, Scalar::U32));
-            let result = self.builder.append(Expression::SubgroupBallotResult, quad);
-            self.builder.push(Statement::SubgroupBallot { result, predicate });
-            let words = (0..4).map(|lane| Value::Leaf(self.builder.member(result, lane))).collect();
-            return Some(self.array(words, &call.result()));
-        }
-        if let Some((op, collective_op)) = collective(name) {
-            let argument = self.leaf(call, 0);
-            let result = self.subgroup_result(argument);
-            self.builder.push(Statement::SubgroupCollectiveOperation {
-                op,
-                collective_op,
-                argument,
-                result,
-            });
-            return Some(Value::Leaf(self.wrap(result, call.result().scalar()?)));
-        }
-        let mode = match name {
-            "broadcast_first" => GatherMode::BroadcastFirst,
-            "shuffle" => GatherMode::Shuffle(self.leaf(call, 1)),
-            "shuffle_up" => GatherMode::ShuffleUp(self.leaf(call, 1)),
-            "shuffle_down" => GatherMode::ShuffleDown(self.leaf(call, 1)),
-            "shuffle_xor" => GatherMode::ShuffleXor(self.leaf(call, 1)),
-            _ => return None,
-        };
+    pub fn ballot(&mut self, call: &Call) -> Value {
+        let predicate = Some(self.leaf(call, 0));
+        let quad = self.builder.vector_type(VectorSize::Quad, Scalar::U32);
+        let result = self.builder.append(Expression::SubgroupBallotResult, quad);
+        self.builder.push(Statement::SubgroupBallot { result, predicate });
+        let words = (0..4).map(|lane| Value::Leaf(self.builder.member(result, lane))).collect();
+        self.array(words, &call.result())
+    }
+
+    pub fn collective(
+        &mut self,
+        op: SubgroupOperation,
+        collective_op: CollectiveOperation,
+        call: &Call,
+    ) -> Id {
+        let argument = self.leaf(call, 0);
+        let result = self.subgroup_result(argument);
+        let statement =
+            Statement::SubgroupCollectiveOperation { op, collective_op, argument, result };
+        self.builder.push(statement);
+        result
+    }
+
+    /// Another lane's value, of any type.
+    pub fn gather(&mut self, mode: GatherMode, call: &Call) -> Value {
         if !self.can_share(&call.result()) {
-            return Some(Value::Undefined);
+            return Value::Undefined;
         }
-        let mut gather = |this: &mut Self, id| this.gather(mode, id);
-        Some(self.map_scalars(&call.argument(0), &call.result(), &mut gather))
+        let mut gather = |this: &mut Self, id| this.gather_scalar(mode, id);
+        self.map_scalars(&call.argument(0), &call.result(), &mut gather)
     }
 
     /// Another lane's scalar. It travels in words, as some drivers crash on anything wider.
-    fn gather(&mut self, mode: GatherMode, value: Id) -> Id {
+    fn gather_scalar(&mut self, mode: GatherMode, value: Id) -> Id {
         match self.builder.scalar_of(value) {
             Scalar::BOOL => {
                 let word = self.builder.convert(value, Scalar::U32);
-                let word = self.gather(mode, word);
+                let word = self.gather_scalar(mode, word);
                 self.builder.binary_with(Op::NotEqual, word, 0)
             }
             wide @ Scalar { width: 8, .. } => {
@@ -80,7 +55,7 @@ impl Lowerer<'_> {
                 let [low, high] = [0, 32].map(|shift| {
                     let half = self.builder.binary_with(Op::ShiftRight, bits, shift);
                     let word = self.builder.convert(half, Scalar::U32);
-                    let word = self.gather(mode, word);
+                    let word = self.gather_scalar(mode, word);
                     let half = self.builder.convert(word, Scalar::U64);
                     self.builder.binary_with(Op::ShiftLeft, half, shift)
                 });

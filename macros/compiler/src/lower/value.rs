@@ -13,7 +13,7 @@ pub enum Value {
     Undefined,
     /// A scalar, or an array that naga can hold.
     Leaf(Id),
-    /// The parts that the type's [`crate::infer::Shape`] lists, or the elements of any other array.
+    /// The parts that the type's [`crate::infer::Composition`] lists, or the elements of any other array.
     Fields(Vec<Value>),
     Ref(Box<Place>),
     Callable(Callable),

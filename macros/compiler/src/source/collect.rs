@@ -113,7 +113,7 @@ impl Program {
             Item::Fn(item) => (
                 item.sig.ident.clone(),
                 item.vis,
-                self.function(scope, item.attrs, item.sig, Some(*item.block)),
+                self.function(scope, item.attrs, item.sig, Some(*item.block)).into(),
             ),
             Item::Const(item) => (
                 item.ident.clone(),
@@ -233,7 +233,7 @@ impl Program {
         attributes: Vec<syn::Attribute>,
         signature: syn::Signature,
         body: Option<syn::Block>,
-    ) -> Def {
+    ) -> Function {
         if let Some(token) = signature.asyncness {
             self.error(token.span, "kernels have no `async`; threads wait at `t.barrier()`");
         }
@@ -258,19 +258,9 @@ impl Program {
             syn::ReturnType::Type(_, ty) => Some(*ty),
             syn::ReturnType::Default => None,
         };
-        Def::Function(Rc::new(Function {
-            id: self.fresh_id(),
-            name: unmarked(signature.ident),
-            scope,
-            macros: self.macros(scope),
-            attributes,
-            generics: Rc::new(signature.generics),
-            receiver,
-            inputs,
-            output,
-            body,
-            body_scope: Default::default(),
-        }))
+        let generics = Rc::new(signature.generics);
+        let blank = self.blank_function(scope, signature.ident);
+        Function { attributes, generics, receiver, inputs, output, body, ..blank }
     }
 
     pub fn constant(
@@ -284,7 +274,12 @@ impl Program {
             brace_token: syn::token::Brace(name.span()),
             stmts: vec![syn::Stmt::Expr(value, None)],
         });
-        Def::Const(Rc::new(Function {
+        Def::Const(Rc::new(Function { output: ty, body, ..self.blank_function(scope, name) }))
+    }
+
+    /// A function with nothing but a name.
+    fn blank_function(&self, scope: ScopeId, name: syn::Ident) -> Function {
+        Function {
             id: self.fresh_id(),
             name: unmarked(name),
             scope,
@@ -293,10 +288,11 @@ impl Program {
             generics: Rc::default(),
             receiver: None,
             inputs: Vec::new(),
-            output: ty,
-            body,
+            output: None,
+            body: None,
+            intrinsic: None,
             body_scope: Default::default(),
-        }))
+        }
     }
 }
 

@@ -69,9 +69,10 @@ impl Program {
         member: syn::TraitItem,
     ) -> Option<(String, Def)> {
         Some(match member {
-            syn::TraitItem::Fn(item) => {
-                (name_of(&item.sig.ident), self.function(scope, item.attrs, item.sig, item.default))
-            }
+            syn::TraitItem::Fn(item) => (
+                name_of(&item.sig.ident),
+                self.function(scope, item.attrs, item.sig, item.default).into(),
+            ),
             syn::TraitItem::Const(item) => (
                 name_of(&item.ident),
                 self.constant(scope, item.ident, Some(item.ty), item.default.map(|value| value.1)),
@@ -108,7 +109,7 @@ impl Program {
                 self.refuse_cfg(&item.attrs);
                 Some((
                     name_of(&item.sig.ident),
-                    self.function(scope, item.attrs, item.sig, Some(item.block)),
+                    self.function(scope, item.attrs, item.sig, Some(item.block)).into(),
                 ))
             }
             syn::ImplItem::Const(item) => {

@@ -1,6 +1,6 @@
 //! What a name can stand for.
 
-use super::{LibraryModule, ScopeId};
+use super::{Intrinsic, LibraryModule, ScopeId};
 use crate::infer::Header;
 use crate::macro_rules::Macros;
 use crate::ty::{AdtId, Scalar};
@@ -34,10 +34,17 @@ pub struct Function {
     pub receiver: Option<Receiver>,
     pub inputs: Vec<syn::PatType>,
     pub output: Option<syn::Type>,
-    /// A trait may leave it out.
+    /// `None` for an intrinsic, and where a trait leaves it out.
     pub body: Option<syn::Block>,
+    pub intrinsic: Option<Intrinsic>,
     /// The scope of the items in the body.
     pub body_scope: OnceCell<ScopeId>,
+}
+
+impl From<Function> for Def {
+    fn from(function: Function) -> Self {
+        Self::Function(Rc::new(function))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

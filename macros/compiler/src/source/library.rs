@@ -1,7 +1,7 @@
 //! The parts of `core`, glam and Laneguard that kernels can call, from the files in `library/`.
 
-use super::library_index::{INDEX, introduction};
-use super::{Container, ContainerKind, Def, Namespace, ScopeId};
+use super::library_index::{EntryKind, INDEX, heading};
+use super::{Container, ContainerKind, Def, Function, Namespace, ScopeId};
 use crate::program::Program;
 use crate::ty::{Head, Scalar, Ty};
 use naga::FastHashMap;
@@ -72,7 +72,7 @@ impl Container {
     /// Whether a member of one of the library's `impl` blocks is marked `pub`.
     pub fn is_public(&self, member: &syn::Ident) -> bool {
         let name = super::name_of(member);
-        self.unparsed.iter().any(|(own, text)| *own == name && introduction(text).0)
+        self.unparsed.iter().any(|(own, text)| *own == name && heading(text).public)
     }
 }
 
@@ -110,9 +110,16 @@ impl Program {
             return def.clone();
         }
         let entry = &INDEX.entries[position];
-        let def = match entry.is_container {
-            true => self.library_container(position).map(Def::Trait),
-            false => self.add_item(ScopeId::LIBRARY, self.parse_library(entry.text)?),
+        let def = match entry.kind {
+            EntryKind::Trait | EntryKind::Impl => self.library_container(position).map(Def::Trait),
+            EntryKind::Adt | EntryKind::Plain => {
+                self.add_item(ScopeId::LIBRARY, self.parse_library(entry.text)?)
+            }
+            EntryKind::Intrinsic(intrinsic) => {
+                let signature = self.parse_library(&format!("fn {}", entry.text))?;
+                let declared = self.function(ScopeId::LIBRARY, Vec::new(), signature, None);
+                Some(Function { intrinsic: Some(intrinsic), ..declared }.into())
+            }
         };
         self.library.items.borrow_mut().insert(position, def.clone());
         def
@@ -141,7 +148,7 @@ impl Program {
         let entry = &INDEX.entries[*INDEX.named.get(name)?];
         let visible = match module {
             LibraryModule::Prelude => PRELUDE.contains(&name),
-            LibraryModule::Glam => entry.public && entry.file.starts_with("glam"),
+            LibraryModule::Glam => entry.public && entry.is_glam,
             LibraryModule::Any | LibraryModule::Iter => entry.public,
             LibraryModule::Inside => true,
         };
@@ -194,10 +201,8 @@ impl Program {
         }
         let text = container.unparsed.iter().find(|member| member.0 == name)?.1;
         // Apart from `pub`, a member of an `impl` is also a valid member of a trait.
-        let text = match introduction(text) {
-            (true, ..) => text.replacen("    pub ", "", 1),
-            _ => text.into(),
-        };
+        let text =
+            if heading(text).public { text.replacen("    pub ", "", 1) } else { text.into() };
         let (name, def) = self.trait_member(container.scope, self.parse_library(&text)?)?;
         container.members.borrow_mut().insert(name, def.clone());
         Some(def)

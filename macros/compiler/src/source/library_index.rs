@@ -3,21 +3,32 @@
 //! Parsing it all would take longer than compiling a kernel. So its files are indexed by their
 //! indentation, once a process, and an item is parsed when a kernel first names it.
 
-use super::library_files::FILES;
+use super::intrinsics::{INTRINSICS, Intrinsic};
+use super::library_files::{FILES, GLAM_FILES, swizzles};
 use naga::FastHashMap;
 use std::sync::LazyLock;
 
-#[derive(Default)]
+/// One item of the library.
 pub struct Entry {
-    pub file: &'static str,
+    pub kind: EntryKind,
+    pub is_glam: bool,
     pub public: bool,
     /// For a trait or an `impl`, only up to its opening brace.
     pub text: &'static str,
-    pub is_container: bool,
-    pub is_adt: bool,
     /// The struct or enum that an `impl` is for, which saves parsing it for other types.
     pub only_for: Option<&'static str>,
+    /// Each member's name and text.
     pub members: Vec<(&'static str, &'static str)>,
+}
+
+#[derive(Clone, Copy)]
+pub enum EntryKind {
+    Trait,
+    Impl,
+    Adt,
+    /// A function, a constant or an alias.
+    Plain,
+    Intrinsic(Intrinsic),
 }
 
 #[derive(Default)]
@@ -31,20 +42,24 @@ pub struct Index {
 
 pub static INDEX: LazyLock<Index> = LazyLock::new(|| {
     let mut index = Index::default();
-    for (file, source) in FILES {
-        for text in pieces(source, 0) {
-            index.add(file, text);
+    for &(signature, intrinsic) in INTRINSICS {
+        let heading = Heading {
+            public: false,
+            kind: EntryKind::Intrinsic(intrinsic),
+            name: word(signature).0,
+        };
+        index.add(heading, signature, false);
+    }
+    for (files, is_glam) in [(FILES, false), (GLAM_FILES, true), (&[&*swizzles().leak()], true)] {
+        for text in files.iter().flat_map(|source| pieces(source, 0)) {
+            index.add(heading(text), text, is_glam);
         }
     }
     for position in 0..index.entries.len() {
-        let entry = &index.entries[position];
-        let name = if entry.is_container && introduction(entry.text).1 == "impl" {
-            subject(entry.text)
-        } else {
-            ""
-        };
-        let is_adt = index.named.get(name).is_some_and(|&named| index.entries[named].is_adt);
-        index.entries[position].only_for = Some(name).filter(|_| is_adt);
+        let Entry { kind: EntryKind::Impl, text, .. } = index.entries[position] else { continue };
+        let name = subject(text);
+        let kind = index.named.get(name).map(|&named| index.entries[named].kind);
+        index.entries[position].only_for = matches!(kind, Some(EntryKind::Adt)).then_some(name);
     }
     index
 });
@@ -89,12 +104,26 @@ fn word(text: &'static str) -> (&'static str, &'static str) {
     (&text[start..end], &text[end..])
 }
 
-/// An item's visibility, keyword and name.
-pub fn introduction(text: &'static str) -> (bool, &'static str, &'static str) {
+/// What the first words of an item or a member say.
+pub struct Heading {
+    pub public: bool,
+    kind: EntryKind,
+    name: &'static str,
+}
+
+pub fn heading(text: &'static str) -> Heading {
     let (first, rest) = word(text);
-    let (keyword, rest) = if first == "pub" { word(rest) } else { (first, rest) };
+    let public = first == "pub";
+    let (keyword, rest) = if public { word(rest) } else { (first, rest) };
+    let kind = match keyword {
+        "trait" => EntryKind::Trait,
+        "impl" => EntryKind::Impl,
+        "struct" | "enum" => EntryKind::Adt,
+        _ => EntryKind::Plain,
+    };
     let (name, rest) = word(rest);
-    (first == "pub", keyword, if name == "fn" { word(rest).0 } else { name })
+    // In `const fn`, the name comes one word later.
+    Heading { public, kind, name: if name == "fn" { word(rest).0 } else { name } }
 }
 
 /// The first word of the type that an `impl` is for.
@@ -124,25 +153,23 @@ fn implemented(header: &'static str) -> Option<&'static str> {
 }
 
 impl Index {
-    fn add(&mut self, file: &'static str, text: &'static str) {
-        let (public, keyword, name) = introduction(text);
+    fn add(&mut self, Heading { public, kind, name }: Heading, text: &'static str, is_glam: bool) {
         let position = self.entries.len();
-        let is_adt = matches!(keyword, "struct" | "enum");
-        let mut entry = Entry { file, public, text, is_adt, ..Entry::default() };
-        if keyword != "impl" {
+        let mut entry = Entry { kind, is_glam, public, text, only_for: None, members: Vec::new() };
+        if !matches!(kind, EntryKind::Impl) {
             self.named.insert(name, position);
         }
-        if let ("impl" | "trait", Some(open)) = (keyword, text.find('{')) {
-            let inside = &text[open + 1..text.find("\n}").unwrap_or(open + 1).max(open + 1)];
-            (entry.text, entry.is_container) = (&text[..=open], true);
-            entry.members =
-                pieces(inside, 4).into_iter().map(|text| (introduction(text).2, text)).collect();
-            match implemented(entry.text) {
-                Some(name) => self.implementing.entry(name).or_default().push(position),
-                None => entry
-                    .members
-                    .iter()
-                    .for_each(|(name, _)| self.declaring.entry(name).or_default().push(position)),
+        if let (EntryKind::Impl | EntryKind::Trait, Some(open)) = (kind, text.find('{')) {
+            let (header, rest) = text.split_at(open + 1);
+            let members = pieces(&rest[..rest.find("\n}").unwrap_or(0)], 4);
+            entry.text = header;
+            entry.members = members.into_iter().map(|text| (heading(text).name, text)).collect();
+            if let Some(of_trait) = implemented(header) {
+                self.implementing.entry(of_trait).or_default().push(position);
+            } else {
+                for (member, _) in &entry.members {
+                    self.declaring.entry(member).or_default().push(position);
+                }
             }
         }
         self.entries.push(entry);

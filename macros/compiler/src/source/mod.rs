@@ -3,6 +3,7 @@
 mod collect;
 mod containers;
 mod imports;
+mod intrinsics;
 mod items;
 mod library;
 mod library_files;
@@ -13,6 +14,7 @@ use crate::macro_rules::{spelling, without_marks};
 
 pub use collect::is_for_tests;
 pub use imports::{Link, Unit, external_imports};
+pub use intrinsics::{AtomicAccess, Intrinsic, TextureAccess};
 pub use items::{Adt, Alias, Builtin, Container, ContainerKind, Def, Function, Receiver};
 pub use library::{Library, LibraryModule};
 pub use scope::{Namespace, Origin, Scope, ScopeId};

@@ -10,12 +10,12 @@ use std::rc::Rc;
 
 /// The parts of a value. An enum is its tag and then the fields of all its variants, side by side.
 #[derive(Default)]
-pub struct Shape {
+pub struct Composition {
     pub fields: Vec<(String, Ty)>,
     /// Empty unless it is an enum.
     pub variants: Vec<Variant>,
     /// How many scalars a value has in all.
-    pub weight: u32,
+    pub scalar_count: u32,
 }
 
 pub struct Variant {
@@ -23,7 +23,7 @@ pub struct Variant {
     pub fields: Range<usize>,
 }
 
-impl Shape {
+impl Composition {
     /// Where the fields of a variant start.
     pub fn offset(&self, variant: usize) -> usize {
         self.variants.get(variant).map_or(0, |variant| variant.fields.start)
@@ -91,52 +91,54 @@ impl Program {
     }
 
     /// How many scalars a value of a settled type has.
-    pub fn weight(&self, ty: &Ty) -> u32 {
+    pub fn scalar_count(&self, ty: &Ty) -> u32 {
         match ty.head() {
-            Head::Array => self.weight(&ty.argument(0)).saturating_mul(ty.length()),
-            Head::Tuple | Head::Adt(_) => self.shape(ty).weight.max(1),
+            Head::Array => self.scalar_count(&ty.argument(0)).saturating_mul(ty.length()),
+            Head::Tuple | Head::Adt(_) => self.composition(ty).scalar_count.max(1),
             _ => 1,
         }
     }
 
-    pub fn shape(&self, ty: &Ty) -> Rc<Shape> {
-        if let Some(shape) = self.shapes.borrow().get(ty) {
-            return shape.clone();
+    pub fn composition(&self, ty: &Ty) -> Rc<Composition> {
+        if let Some(composition) = self.compositions.borrow().get(ty) {
+            return composition.clone();
         }
         let adt = self.adt_of(ty);
         let extent =
             || adt.as_ref().map_or_else(proc_macro2::Span::call_site, |adt| adt.name.span()).into();
         let Some(_level) = self.descend(extent) else { return Rc::default() };
-        // A type that contains itself finds this empty shape, and is rustc's to refuse.
-        self.shapes.borrow_mut().insert(ty.clone(), Rc::default());
-        let (mut solver, mut shape) = (Solver::new(self), Shape::default());
+        // A type that contains itself finds this empty composition, and is rustc's to refuse.
+        self.compositions.borrow_mut().insert(ty.clone(), Rc::default());
+        let (mut solver, mut composition) = (Solver::new(self), Composition::default());
         match adt.as_ref().filter(|adt| adt.is_enum) {
-            None => shape.fields = solver.fields(ty, 0),
+            None => composition.fields = solver.fields(ty, 0),
             Some(adt) => {
-                shape.fields.push(("tag".into(), Scalar::I32.into()));
+                composition.fields.push(("tag".into(), Scalar::I32.into()));
                 for (index, variant) in adt.variants.iter().enumerate() {
                     let written = variant
                         .discriminant
                         .as_ref()
                         .and_then(|(_, value)| self.discriminant(value, adt));
-                    let tag =
-                        written.unwrap_or(shape.variants.last().map_or(0, |last| last.tag + 1));
-                    let start = shape.fields.len();
+                    let tag = written
+                        .unwrap_or(composition.variants.last().map_or(0, |last| last.tag + 1));
+                    let start = composition.fields.len();
                     let prefix = variant.ident.to_string().to_lowercase();
-                    shape.fields.extend(
+                    composition.fields.extend(
                         solver
                             .fields(ty, index)
                             .into_iter()
                             .map(|(name, ty)| (format!("{prefix}_{name}"), ty)),
                     );
-                    shape.variants.push(Variant { tag, fields: start..shape.fields.len() });
+                    composition
+                        .variants
+                        .push(Variant { tag, fields: start..composition.fields.len() });
                 }
                 let fits = |scalar: &Scalar| {
-                    shape.variants.iter().all(|variant| {
+                    composition.variants.iter().all(|variant| {
                         (scalar.bounds().0..=scalar.bounds().1).contains(&variant.tag)
                     })
                 };
-                shape.fields[0].1 = [Scalar::U32, Scalar::I32, Scalar::I64]
+                composition.fields[0].1 = [Scalar::U32, Scalar::I32, Scalar::I64]
                     .into_iter()
                     .find(fits)
                     .unwrap_or(Scalar::U64)
@@ -144,26 +146,29 @@ impl Program {
             }
         }
         solver.finish();
-        for (_, field) in &mut shape.fields {
+        for (_, field) in &mut composition.fields {
             *field = solver.table.resolve(field);
             if self.contains(field, ty) {
                 self.defer(extent(), "kernels cannot have a recursive type; link the values by their indices in a buffer");
                 *field = Ty::unit();
             }
-            shape.weight = shape.weight.saturating_add(self.weight(field));
+            composition.scalar_count =
+                composition.scalar_count.saturating_add(self.scalar_count(field));
         }
-        let shape = Rc::new(shape);
-        self.shapes.borrow_mut().insert(ty.clone(), shape.clone());
-        shape
+        let composition = Rc::new(composition);
+        self.compositions.borrow_mut().insert(ty.clone(), composition.clone());
+        composition
     }
 
     fn contains(&self, outer: &Ty, inner: &Ty) -> bool {
         outer == inner
             || match outer.head() {
                 Head::Array | Head::Ref | Head::Slice => self.contains(&outer.argument(0), inner),
-                Head::Tuple | Head::Adt(_) => {
-                    self.shape(outer).fields.iter().any(|(_, field)| self.contains(field, inner))
-                }
+                Head::Tuple | Head::Adt(_) => self
+                    .composition(outer)
+                    .fields
+                    .iter()
+                    .any(|(_, field)| self.contains(field, inner)),
                 _ => false,
             }
     }

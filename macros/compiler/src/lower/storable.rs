@@ -18,7 +18,7 @@ impl Program {
             || match ty.head() {
                 Head::Array | Head::Slice => self.any_part(&ty.argument(0), test),
                 Head::Tuple | Head::Adt(_) => {
-                    self.shape(ty).fields.iter().any(|(_, field)| self.any_part(field, test))
+                    self.composition(ty).fields.iter().any(|(_, field)| self.any_part(field, test))
                 }
                 _ => false,
             }
@@ -52,7 +52,7 @@ impl Program {
             (_, _, Some(adt)) if adt.is_enum => Err(format!(
                 "the enum `{name}` is not `Pod`; pass a `u32` and `match` on it in the kernel"
             )),
-            (_, _, Some(adt)) if !self.shape(ty).fields.is_empty() => {
+            (_, _, Some(adt)) if !self.composition(ty).fields.is_empty() => {
                 let fixes_order = |attribute: &syn::Attribute| {
                     attribute_name(attribute) == "repr"
                         && attribute.meta.require_list().is_ok_and(|list| {
@@ -66,7 +66,7 @@ impl Program {
                         "`{name}` has no fixed layout; give it `#[repr(C)]` and `#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]`"
                     ));
                 }
-                self.shape(ty)
+                self.composition(ty)
                     .fields
                     .iter()
                     .map(|(_, field)| self.host_layout(field))

@@ -3,7 +3,7 @@
 use super::value::{Place, Value};
 use super::{Diverged, Flow, Lowerer};
 use crate::diagnostic::Extent;
-use crate::infer::tree::{Message, Part, Report};
+use crate::infer::tree::{Destination, Message, Part};
 use crate::ir::{Id, Marker};
 use crate::limits;
 use crate::site::{Event, Piece, Text};
@@ -31,14 +31,23 @@ fn fixed(text: impl Into<String>) -> Vec<Piece> {
 }
 
 impl Lowerer<'_> {
-    pub fn report(&mut self, report: Report, message: &Message, at: Extent) -> Flow<Value> {
+    pub fn format(
+        &mut self,
+        destination: Destination,
+        message: &Message,
+        at: Extent,
+    ) -> Flow<Value> {
         let arguments = message
             .arguments
             .iter()
             .map(|argument| Ok((self.place(argument, false)?, self.resolve(&argument.ty))));
         let arguments = arguments.collect::<Flow<Vec<_>>>()?;
         self.at(at);
-        let limit = if report == Report::Panic { limits::PANIC_WORDS } else { limits::PRINT_WORDS };
+        let limit = if destination == Destination::Panic {
+            limits::PANIC_WORDS
+        } else {
+            limits::PRINT_WORDS
+        };
         let (mut record, mut pieces) = (Record { words: Vec::new(), limit }, Vec::new());
         for part in &message.parts {
             pieces.extend(match part {
@@ -49,12 +58,12 @@ impl Lowerer<'_> {
             });
         }
         let text = Text { pieces, words: record.words.len() };
-        if report == Report::Panic {
+        if destination == Destination::Panic {
             let never = self.builder.bool(false);
             self.check(never, Event::Panic(text), &record.words);
             return Err(Diverged);
         }
-        self.announce(if report == Report::Print {
+        self.announce(if destination == Destination::Print {
             Event::Print(text)
         } else {
             Event::PrintError(text)
@@ -108,12 +117,12 @@ impl Lowerer<'_> {
                 self.show_list(["[", "]"], elements, style, record)
             }
             (_, _, Some(adt)) if adt.is_enum => {
-                let shape = self.program.shape(ty);
-                let tag = self.load(&place.field(0), &shape.fields[0].1);
-                let tag = self.pack(&tag, &shape.fields[0].1);
-                let tag = self.words(tag, shape.fields[0].1.scalar().unwrap_or(Scalar::U32));
+                let composition = self.program.composition(ty);
+                let tag = self.load(&place.field(0), &composition.fields[0].1);
+                let tag = self.pack(&tag, &composition.fields[0].1);
+                let tag = self.words(tag, composition.fields[0].1.scalar().unwrap_or(Scalar::U32));
                 let Some(word) = record.add(&tag[..1]) else { return fixed("..") };
-                let cases = shape.variants.iter().enumerate().map(|(index, own)| {
+                let cases = composition.variants.iter().enumerate().map(|(index, own)| {
                     (own.tag as u32, self.show_fields(place, ty, index, style, record))
                 });
                 vec![Piece::Variant { word, cases: cases.collect() }]
@@ -134,10 +143,12 @@ impl Lowerer<'_> {
         style: &str,
         record: &mut Record,
     ) -> Vec<Piece> {
-        let (shape, adt) = (self.program.shape(ty), self.program.adt_of(ty));
+        let (composition, adt) = (self.program.composition(ty), self.program.adt_of(ty));
         let declared = adt.as_ref().and_then(|adt| adt.variants.get(variant));
-        let range =
-            shape.variants.get(variant).map_or(0..shape.fields.len(), |own| own.fields.clone());
+        let range = composition
+            .variants
+            .get(variant)
+            .map_or(0..composition.fields.len(), |own| own.fields.clone());
         let is_glam = adt.as_ref().is_some_and(|adt| {
             matches!(adt.builtin, Some(Builtin::Vector | Builtin::Matrix))
                 || (adt.scope == ScopeId::LIBRARY && adt.name == "Quaternion")
@@ -162,7 +173,7 @@ impl Lowerer<'_> {
             (
                 names.next().map_or(String::new(), |name| format!("{}: ", name_of(name))),
                 place.field(index),
-                shape.fields[index].1.clone(),
+                composition.fields[index].1.clone(),
             )
         });
         self.show_list([&open, close], fields.collect(), style, record)
