@@ -198,3 +198,20 @@ fn the_simulator_agrees_with_itself() {
         );
     });
 }
+
+/// A replay fails if its launch is refused, or if a thread panics before it gets to the race.
+#[test]
+fn witnesses_pass_the_checks_of_rust() {
+    let checked_later_in_the_loop = "for (var i = 0; i < n; i += 9) {
+            if i > 5 { a[me + i] = 1; } else { sum += b[me << 31]; }
+        }";
+    let words_of_one_table = "let first = range(offsets, 0);
+        for (var i = start(first) + lane; i < end(first); i += 8) { sum += 1; }
+        let second = later_range(offsets, 0);
+        for (var j = start(second) + lane; j < end(second); j += 8) { b[j / 2] += 1; }";
+    for text in [checked_later_in_the_loop, words_of_one_table] {
+        let outcome = trial(&Kernel::of(text), Dialect::Rust, 0).unwrap();
+        let verdict = outcome.unwrap_or_else(|failure| panic!("{text}: {}", failure.detail));
+        assert!(matches!(verdict, Verdict::PossibleRace | Verdict::Rejected), "{text}");
+    }
+}

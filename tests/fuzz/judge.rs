@@ -54,12 +54,6 @@ pub fn judge(subject: &Subject<'_>, seed: u64) -> Result<Verdict, Failure> {
                     {
                         return Ok(Verdict::NeverLaunched);
                     }
-                    // The arguments can make an unrelated part of the kernel panic.
-                    Err(Failure { fault: Fault::WitnessPanics, .. }) => {
-                        let mut open = witness.clone();
-                        open.arguments.clear();
-                        replay(subject, variant, &open, &mut rng)?
-                    }
                     Err(Failure { fault: Fault::HugeWitness, .. }) => {
                         return Ok(Verdict::TooLargeToReplay);
                     }

@@ -5,7 +5,8 @@ use super::contents::{self, Filling};
 use super::passed;
 use crate::prover::{Conflict, Prover, Scenario};
 use crate::trace::{
-    Access, AccessId, Claim, ClaimKind, Global, Input, Node, Op, Space, Symbol, Term, Trace,
+    Access, AccessId, Claim, ClaimKind, Global, Input, Node, Op, Setting, Space, Symbol, Term,
+    Trace,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -105,6 +106,7 @@ impl Case {
         case.find_unknowns(&mut prover.trace)?;
         case.find_tested_tickets(&prover.trace);
         case.find_sizes(&prover.trace);
+        case.order_offsets(&mut prover.trace);
         Some(case)
     }
 
@@ -190,8 +192,7 @@ impl Case {
                 }
             }
         }
-        let is_ranged = |claim: &Claim| matches!(claim.kind, ClaimKind::Range { table, .. } if self.tables.contains(&table));
-        self.must_rise = trace.claims.iter().any(is_ranged);
+        self.must_rise = self.tables.iter().any(|&table| must_rise(trace, table));
         // Only the distance between two tickets of one counter is known, as the host sets its start.
         let [a, b] = &counters;
         let is_comparable = a.iter().all(|of| b.contains(of)) && b.iter().all(|of| a.contains(of));
@@ -283,6 +284,27 @@ impl Case {
         // The order in which the source reads them, so that their values do not depend on spelling.
         self.sizes.sort_by_key(|size| (!size.is_in_index, size.term));
     }
+
+    /// Keeps the sizes that are words of one table of offsets from falling.
+    fn order_offsets(&mut self, trace: &mut Trace) {
+        let word = |size: &Size| match trace.terms.setting(trace.terms[size.term].node)? {
+            Setting::Word(table, path) if must_rise(trace, table) => Some((table, path, size.term)),
+            _ => None,
+        };
+        let mut words: Vec<_> = self.sizes.iter().filter_map(word).collect();
+        words.sort_unstable();
+        for pair in words.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
+            let falls = trace.terms.binary(Op::Less, pair[1].2, pair[0].2);
+            self.facts[0].push(trace.terms.not(falls));
+        }
+    }
+}
+
+/// Whether a buffer is checked never to fall before a launch.
+fn must_rise(trace: &Trace, buffer: Global) -> bool {
+    let is_of_buffer =
+        |claim: &Claim| matches!(claim.kind, ClaimKind::Range { table, .. } if table == buffer);
+    trace.claims.iter().any(is_of_buffer)
 }
 
 /// Takes out what both threads read from memory alike and add to an index, as it cannot keep them

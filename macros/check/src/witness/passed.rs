@@ -2,7 +2,7 @@
 
 use super::contents;
 use crate::Dialect;
-use crate::trace::{Access, AccessId, Assertion, Input, Op, Step, Term, Trace};
+use crate::trace::{Access, AccessId, Assertion, Input, Op, Point, Step, Term, Trace};
 
 /// The most of each kind that are taken from one thread's path, which are the latest.
 const MAX_FACTS: usize = 64;
@@ -21,36 +21,17 @@ pub(super) fn before(trace: &mut Trace, id: AccessId, dialect: Dialect) -> (Vec<
         own.extend(earlier_bounds(trace, id));
     }
     // The facts leave out the assertions in branches and loops, and those on the lane alone.
-    let earlier = trace.assertions.iter().rev().filter(|assertion| assertion.before <= id);
-    let earlier: Vec<Assertion> = earlier.take(MAX_FACTS).copied().collect();
     let (here, mut all) = (trace.accesses[id].at, Vec::new());
-    let (around, taken) = (trace.nest(here.within), Vec::from_iter(trace.paths.iter(here.guards)));
-    for assertion in earlier {
+    let outermost = trace.nest(here.within).first().copied();
+    let may_come_first = |assertion: &&Assertion| {
+        assertion.before <= id
+            || outermost.is_some_and(|of| trace.nest(assertion.at.within).starts_with(&[of]))
+    };
+    let passed = trace.assertions.iter().rev().filter(may_come_first).take(MAX_FACTS);
+    for assertion in passed.copied().collect::<Vec<_>>() {
         let at = assertion.at;
-        let (nest, mut forms) = (trace.nest(at.within), Vec::new());
-        if around.starts_with(&nest) {
-            forms.push(holds(trace, assertion, &taken));
-        }
-        if let Some((&inner, outer)) = nest.split_last() {
-            // In another iteration, the thread may have taken other branches than it does now.
-            let goes_on: Vec<Term> = nest.iter().flat_map(|&of| trace.goes_on(of)).collect();
-            let mut sure = taken.clone();
-            sure.retain(|&test| {
-                !trace.varies(test, nest[0]) || goes_on.contains(&test) && around.starts_with(&nest)
-            });
-            let ever = holds(trace, assertion, &sure);
-            forms.extend(
-                nest.iter().rev().try_fold(ever, |ever, &of| trace.at_first_iteration(ever, of)),
-            );
-            if around.starts_with(outer) {
-                let mut sure = taken.clone();
-                sure.retain(|&test| !trace.varies(test, inner));
-                sure.extend(trace.goes_on(inner));
-                let ever = holds(trace, assertion, &sure);
-                forms.extend(trace.at_iteration_before(ever, inner));
-            }
-        }
-        let is_before_barrier = nest.is_empty() && at.segment < here.segment;
+        let forms = passes(trace, assertion, here, assertion.before <= id);
+        let is_before_barrier = at.within.is_none() && at.segment < here.segment;
         let shared = is_before_barrier.then(|| holds(trace, assertion, &[]));
         for (list, forms) in [(&mut own, forms), (&mut all, Vec::from_iter(shared))] {
             for form in forms {
@@ -64,6 +45,43 @@ pub(super) fn before(trace: &mut Trace, id: AccessId, dialect: Dialect) -> (Vec<
         }
     }
     (own, all)
+}
+
+/// That a thread at a point has passed an assertion in this iteration, the one before and the first.
+/// An assertion that is not above the point in the source is passed only in earlier iterations.
+fn passes(trace: &mut Trace, assertion: Assertion, here: Point, is_above: bool) -> Vec<Term> {
+    let (around, nest) = (trace.nest(here.within), trace.nest(assertion.at.within));
+    let (taken, mut forms) = (Vec::from_iter(trace.paths.iter(here.guards)), Vec::new());
+    if is_above && around.starts_with(&nest) {
+        forms.push(holds(trace, assertion, &taken));
+    }
+    let Some((&inner, outer)) = nest.split_last() else { return forms };
+
+    // In another iteration, the thread may have taken other branches than it does now.
+    let goes_on: Vec<Term> = nest.iter().flat_map(|&of| trace.goes_on(of)).collect();
+    let mut sure = taken.clone();
+    sure.retain(|&test| {
+        !trace.varies(test, nest[0]) || goes_on.contains(&test) && around.starts_with(&nest)
+    });
+    let ever = holds(trace, assertion, &sure);
+    let first = nest.iter().rev().try_fold(ever, |ever, &of| trace.at_first_iteration(ever, of));
+    if let Some(first) = first {
+        let common = nest.iter().filter(|of| around.contains(of));
+        let starts: Vec<Term> = common
+            .map(|&of| trace.terms.binary(Op::Equal, trace.loops[of].iteration, Term::ZERO))
+            .collect();
+        let not_yet = trace.terms.all(&starts);
+        forms.push(if is_above { first } else { trace.terms.binary(Op::Or, not_yet, first) });
+    }
+
+    if around.starts_with(if is_above { outer } else { &nest }) {
+        let mut sure = taken;
+        sure.retain(|&test| !trace.varies(test, inner));
+        sure.extend(trace.goes_on(inner));
+        let ever = holds(trace, assertion, &sure);
+        forms.extend(trace.at_iteration_before(ever, inner));
+    }
+    forms
 }
 
 /// That a thread which has taken some branches passes an assertion, or does not come to it.
