@@ -2,16 +2,14 @@
 
 use laneguard_compiler::interface::{Buffer, ParameterKind, Shape};
 use laneguard_compiler::output::{
-    BufferFact, Compiled, Event, Location, Piece, Precondition, Quantity, Scalar, Sum, Text,
-    Variant,
+    Compiled, Event, Location, Piece, Precondition, Quantity, Scalar, Sum, Text, Variant,
 };
+use laneguard_interface::{BufferFact, Named};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
-use std::fmt::Debug;
 
-/// The compiler's enums name their variants as the runtime's do.
-fn variant_name(value: &impl Debug) -> Ident {
-    format_ident!("{}", format!("{value:?}"))
+fn variant_name(value: &impl Named) -> Ident {
+    format_ident!("{}", value.name())
 }
 
 pub fn layout(compiled: &Compiled, runtime: &TokenStream) -> TokenStream {
@@ -53,8 +51,7 @@ pub fn kernel(
     });
     let sites = compiled.sites.iter().map(|location| site(location, runtime));
     let variables = compiled.variables.iter().map(|(wgsl, rust)| quote!((#wgsl, #rust)));
-    let plain_buffers = compiled.interface.parameters.iter().filter_map(|parameter| {
-        let ParameterKind::Buffer(buffer) = &parameter.kind else { return None };
+    let plain_buffers = compiled.interface.buffers().filter_map(|(_, buffer)| {
         (!buffer.has_atomics && buffer.shape != Shape::Append).then_some(buffer.binding)
     });
     quote!({
@@ -74,12 +71,12 @@ pub fn kernel(
 }
 
 fn variant(variant: &Variant) -> TokenStream {
-    let Variant { needs, needs_lane_order, wgsl, line_sites, shared_size, uses_status } = variant;
-    let (needs, line_sites) =
-        (needs.iter().map(variant_name), line_sites.iter().copied().map(Literal::u32_unsuffixed));
+    let Variant { needs, lane_order, wgsl, line_sites, shared_size, uses_status } = variant;
+    let (needs, lane_order) = (needs.iter().map(variant_name), variant_name(lane_order));
+    let line_sites = line_sites.iter().copied().map(Literal::u32_unsuffixed);
     quote!(k::Variant {
         needs: &[#(k::Feature::#needs),*],
-        needs_lane_order: #needs_lane_order,
+        lane_order: k::LaneOrder::#lane_order,
         wgsl: #wgsl,
         line_sites: &[#(#line_sites),*],
         shared_size: #shared_size,

@@ -19,10 +19,10 @@ struct Argument {
 
 pub fn items(function: &syn::ItemFn, kernel: &Kernel, runtime: &RuntimeCrate) -> TokenStream {
     let (name, visibility, runtime) = (&function.sig.ident, &function.vis, &runtime.path);
-    let inputs =
-        function.sig.inputs.iter().skip(1).filter_map(|input| {
-            if let syn::FnArg::Typed(input) = input { Some(input) } else { None }
-        });
+    let inputs = function.sig.inputs.iter().skip(1).filter_map(|input| match input {
+        syn::FnArg::Typed(input) => Some(input),
+        syn::FnArg::Receiver(_) => None,
+    });
     let arguments: Vec<Argument> = inputs
         .zip(&kernel.arguments)
         .enumerate()
@@ -105,11 +105,9 @@ fn argument(
         HostArgument::Value => (quote!(#written), quote!(value(&#name)), Some(quote!(#written))),
         HostArgument::Size => (quote!(#written), quote!(size(#name)), None),
         HostArgument::Flag => (quote!(#written), quote!(flag(#name)), None),
-        HostArgument::Texture { writes: false } => {
-            (quote!(&#referent), quote!(read_texture(#name)), None)
-        }
-        HostArgument::Texture { writes: true } => {
-            (quote!(&mut #referent), quote!(write_texture(#name)), None)
+        HostArgument::Resource { writes } => {
+            let mutability = writes.then(|| quote!(mut));
+            (quote!(&#mutability #referent), quote!(resource(#name)), None)
         }
         HostArgument::Append => {
             let item = quote!(<#referent as #runtime::kernel::Appends>::Item);
@@ -122,16 +120,11 @@ fn argument(
                 .as_ref()
                 .and_then(|plain| plain.parse().ok())
                 .unwrap_or_else(|| element.to_token_stream());
-            match writes {
-                true => (
-                    quote!(&mut #runtime::BufferSlice<#element>),
-                    quote!(write(#name)),
-                    Some(element),
-                ),
-                false => {
-                    (quote!(&#runtime::BufferSlice<#element>), quote!(read(#name)), Some(element))
-                }
-            }
+            let (reference, call) = match writes {
+                true => (quote!(&mut), quote!(write(#name))),
+                false => (quote!(&), quote!(read(#name))),
+            };
+            (quote!(#reference #runtime::BufferSlice<#element>), call, Some(element))
         }
     };
     Argument { name, ty, call, data }
@@ -161,11 +154,8 @@ fn size_assertions(arguments: &[Argument], compiled: &Compiled) -> TokenStream {
 }
 
 fn single(name: &Ident, compiled: &Compiled, runtime: &TokenStream) -> TokenStream {
-    let (wgsl, layout, kernel) = (
-        &compiled.portable,
-        descriptor::layout(compiled, runtime),
-        descriptor::kernel(name, compiled, &quote!(LAYOUT), runtime),
-    );
+    let (wgsl, layout) = (&compiled.portable, descriptor::layout(compiled, runtime));
+    let kernel = descriptor::kernel(name, compiled, &quote!(LAYOUT), runtime);
     quote! {
         /// The kernel as portable WGSL, without panic checks.
         pub const WGSL: &str = #wgsl;

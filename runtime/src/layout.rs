@@ -4,6 +4,10 @@
 //! the arguments passed by value and the length of every buffer. Buffers and textures follow from
 //! binding 1, in the order of the kernel's parameters.
 
+pub use laneguard_interface::{APPEND_HEADER_SIZE, Access, Shape};
+
+pub use crate::texture::formats::TextureFormat;
+
 /// The interface of a kernel's shader: `name::LAYOUT`.
 ///
 /// ```
@@ -90,59 +94,6 @@ pub enum ParameterKind {
         /// Where its width and height go, as two `u32`.
         size_offset: u32,
     },
-}
-
-/// What a shader may do with a buffer or a texture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Access {
-    /// Read it.
-    Read,
-    /// Write it. Only textures are write-only.
-    Write,
-    /// Read and write it.
-    ReadWrite,
-}
-
-/// What a buffer parameter holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Shape {
-    /// Any number of elements.
-    Slice,
-    /// Exactly one element.
-    Single,
-    /// A `u32` count of pushes, which may pass the capacity, and then the elements from byte
-    /// [`APPEND_HEADER_SIZE`].
-    Append,
-}
-
-/// Bytes before the first element of an append buffer: enough to bind the elements on their own.
-pub const APPEND_HEADER_SIZE: u32 = 256;
-
-/// The texel formats that kernels can use.
-///
-/// ```
-/// use laneguard::layout::TextureFormat;
-/// use laneguard::wgpu;
-///
-/// assert_eq!(TextureFormat::R32Uint.to_wgpu(), wgpu::TextureFormat::R32Uint);
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum TextureFormat {
-    /// Four bytes, each standing for a number from 0 to 1.
-    Rgba8Unorm,
-    /// Four `f16`.
-    Rgba16Float,
-    /// Four `f32`.
-    Rgba32Float,
-    /// One `f32`.
-    R32Float,
-    /// One `u32`.
-    R32Uint,
-    /// One `i32`.
-    R32Sint,
 }
 
 // Generated code lies in other crates, so it cannot write these types as literals.

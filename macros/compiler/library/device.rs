@@ -1,4 +1,4 @@
-// Threads, atomics, append buffers and textures.
+// Threads, atomics, append buffers and textures. Every `pub` item here is in the prelude.
 
 pub struct Thread;
 
@@ -122,62 +122,18 @@ impl<T> Append<T> {
     }
 }
 
+// `Format` and the formats are made from the table in `laneguard-interface`.
 pub struct Texture<F>;
-
-pub trait Format {
-    type Value;
-    type Channel;
-    fn from_texel(texel: Vector<Self::Channel, 4>) -> Self::Value;
-    fn to_texel(value: Self::Value) -> Vector<Self::Channel, 4>;
-}
 
 impl<F: Format> Texture<F> {
     pub fn width(&self) -> usize { raw_texture_size(self).0 }
     pub fn height(&self) -> usize { raw_texture_size(self).1 }
     pub fn load(&self, x: usize, y: usize) -> <F as Format>::Value {
         assert!((x < self.width()) & (y < self.height()), "texel out of bounds");
-        <F as Format>::from_texel(raw_texture_load(self, x, y))
+        raw_texture_load(self, x, y)
     }
     pub fn store(&mut self, x: usize, y: usize, value: <F as Format>::Value) {
         assert!((x < self.width()) & (y < self.height()), "texel out of bounds");
-        raw_texture_store(self, x, y, <F as Format>::to_texel(value))
+        raw_texture_store(self, x, y, value)
     }
-}
-
-trait FourFloats {}
-pub struct Rgba8Unorm;
-impl FourFloats for Rgba8Unorm {}
-pub struct Rgba16Float;
-impl FourFloats for Rgba16Float {}
-pub struct Rgba32Float;
-impl FourFloats for Rgba32Float {}
-impl<F: FourFloats> Format for F {
-    type Value = Vector<f32, 4>;
-    type Channel = f32;
-    fn from_texel(texel: Vector<f32, 4>) -> Vector<f32, 4> { texel }
-    fn to_texel(value: Vector<f32, 4>) -> Vector<f32, 4> { value }
-}
-
-pub struct R32Float;
-impl Format for R32Float {
-    type Value = f32;
-    type Channel = f32;
-    fn from_texel(texel: Vector<f32, 4>) -> f32 { texel.x }
-    fn to_texel(value: f32) -> Vector<f32, 4> { raw_vector(|_| value) }
-}
-
-pub struct R32Uint;
-impl Format for R32Uint {
-    type Value = u32;
-    type Channel = u32;
-    fn from_texel(texel: Vector<u32, 4>) -> u32 { texel.x }
-    fn to_texel(value: u32) -> Vector<u32, 4> { raw_vector(|_| value) }
-}
-
-pub struct R32Sint;
-impl Format for R32Sint {
-    type Value = i32;
-    type Channel = i32;
-    fn from_texel(texel: Vector<i32, 4>) -> i32 { texel.x }
-    fn to_texel(value: i32) -> Vector<i32, 4> { raw_vector(|_| value) }
 }

@@ -1,12 +1,12 @@
 //! What a proof takes for granted, as the runtime checks it before a launch.
 
-use crate::interface::ParameterKind;
 use crate::locations::Locations;
 use crate::lower::{Lowered, Request};
-use crate::output::{self, BufferFact, Compiled, Fact, Quantity, Sum};
+use crate::output::{self, Compiled, Sum};
 use crate::premises;
 use crate::program::Program;
 use laneguard_check::{Assumption, Precondition, Report};
+use laneguard_interface::{BufferFact, Fact, LaneOrder, Quantity};
 
 /// Has the launch check what the proofs rest on, or else the kernel itself.
 pub fn enforce(
@@ -37,21 +37,19 @@ pub fn enforce(
 
 /// The facts to check about the contents of buffers.
 fn facts(lowered: &Lowered, report: &Report) -> Vec<BufferFact> {
-    let parameters = lowered.interface.parameters.iter();
-    let facts = parameters.filter_map(|parameter| match &parameter.kind {
-        ParameterKind::Buffer(buffer)
-            if report.assumptions.contains(&Assumption::Rises(buffer.global)) =>
-        {
-            Some(BufferFact { binding: buffer.binding, fact: Fact::Sorted })
-        }
-        _ => None,
-    });
-    facts.collect()
+    let buffers = lowered.interface.buffers().map(|(_, buffer)| buffer);
+    let sorted =
+        buffers.filter(|buffer| report.assumptions.contains(&Assumption::Rises(buffer.global)));
+    sorted.map(|buffer| BufferFact { binding: buffer.binding, fact: Fact::Sorted }).collect()
 }
 
-/// Whether subgroups must be consecutive runs of `local_index`.
-pub fn needs_lane_order(lowered: &Lowered, report: &Report) -> bool {
-    lowered.relies_on_lane_order || report.assumptions.contains(&Assumption::LaneOrder)
+/// How a device must cut a workgroup into subgroups.
+pub fn lane_order(lowered: &Lowered, report: &Report, counts_subgroups: bool) -> LaneOrder {
+    match lowered.relies_on_lane_order || report.assumptions.contains(&Assumption::LaneOrder) {
+        false => LaneOrder::Any,
+        true if counts_subgroups => LaneOrder::Counted,
+        true => LaneOrder::Consecutive,
+    }
 }
 
 /// A precondition's alternatives, if the host knows all their numbers. Otherwise the kernel must
@@ -73,12 +71,9 @@ pub fn quantity(lowered: &Lowered, quantity: laneguard_check::Quantity) -> Optio
     match quantity {
         laneguard_check::Quantity::Workgroups(axis) => Some(Quantity::Workgroups(axis)),
         laneguard_check::Quantity::Length(global) => {
-            lowered.interface.parameters.iter().find_map(|parameter| match &parameter.kind {
-                ParameterKind::Buffer(buffer) if buffer.global == global => {
-                    Some(Quantity::Unsigned(buffer.length_offset))
-                }
-                _ => None,
-            })
+            let (_, buffer) =
+                lowered.interface.buffers().find(|(_, buffer)| buffer.global == global)?;
+            Some(Quantity::Unsigned(buffer.length_offset))
         }
         laneguard_check::Quantity::Member { global, index } => {
             let naga::TypeInner::Struct { members, .. } =

@@ -1,6 +1,8 @@
 //! How the host's data reaches a lowered kernel: what lowering tells expansion and the macros.
 
 use crate::ir::Global;
+pub use laneguard_interface::{Access, Shape, TextureFormat};
+use laneguard_interface::{ArgumentBlock, status};
 
 /// The parameters of a kernel after its `Thread`.
 #[derive(Clone, Debug, Default)]
@@ -10,6 +12,26 @@ pub struct Interface {
     pub parameters: Vec<Parameter>,
     /// Bytes in the argument block, whose members are all 32-bit scalars.
     pub arguments_size: u32,
+}
+
+impl Interface {
+    /// The buffer parameters, with their names.
+    pub fn buffers(&self) -> impl Iterator<Item = (&str, &Buffer)> {
+        self.parameters.iter().filter_map(|parameter| match &parameter.kind {
+            ParameterKind::Buffer(buffer) => Some((parameter.name.as_str(), buffer)),
+            ParameterKind::Value { .. } | ParameterKind::Texture { .. } => None,
+        })
+    }
+
+    /// The argument block of an executable shader.
+    pub fn argument_block(&self) -> ArgumentBlock {
+        ArgumentBlock::new(self.arguments_size, self.buffers().count())
+    }
+
+    pub fn status_binding(&self) -> u32 {
+        let kinds = self.parameters.iter().map(|parameter| &parameter.kind);
+        status::binding(kinds.filter(|kind| !matches!(kind, ParameterKind::Value { .. })).count())
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -57,50 +79,8 @@ pub struct Buffer {
     pub length_offset: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Access {
-    Read,
-    Write,
-    ReadWrite,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
-    Slice,
-    Single,
-    Append,
-}
-
 /// The member of an append buffer's struct that holds its elements.
 pub const APPEND_ITEMS: u32 = 2;
-
-/// Bytes before an append buffer's elements.
-pub const APPEND_HEADER_SIZE: u32 = 256;
-
-/// Named as the runtime names them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TextureFormat {
-    Rgba8Unorm,
-    Rgba16Float,
-    Rgba32Float,
-    R32Float,
-    R32Uint,
-    R32Sint,
-}
-
-impl TextureFormat {
-    pub fn named(name: &str) -> Option<Self> {
-        let all = [
-            Self::Rgba8Unorm,
-            Self::Rgba16Float,
-            Self::Rgba32Float,
-            Self::R32Float,
-            Self::R32Uint,
-            Self::R32Sint,
-        ];
-        all.into_iter().find(|format| format!("{format:?}") == name)
-    }
-}
 
 /// Where the host keeps each scalar of a `Pod` type. It has the shape of the type's naga type, and
 /// no padding.

@@ -37,7 +37,7 @@ fn compile_instance(program: &Program, request: &Request, dump: bool) -> Option<
             |form| shaders::write(program, request, &lowered, form, &mut compiled.sites);
         let executable = write(Form::Executable)?;
         if !lowered.has_subgroups {
-            compiled.portable = write(Form::Portable)?.pop()?.wgsl;
+            compiled.portable = write(Form::Portable)?.pop()?.text.wgsl;
         }
         compiled.add_variants(executable, &lowered, &report);
     }

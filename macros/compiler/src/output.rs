@@ -1,10 +1,11 @@
 //! What the compiler gives the macros.
 
 use crate::Diagnostic;
-pub use crate::expand::Feature;
 use crate::interface::Interface;
 pub use crate::site::{Event, Piece, Text};
 pub use crate::ty::Scalar;
+pub use laneguard_interface::Quantity;
+use laneguard_interface::{BufferFact, Feature, LaneOrder, status};
 use std::collections::BTreeSet;
 
 pub struct Output {
@@ -38,7 +39,8 @@ pub enum HostArgument {
         plain: Option<String>,
     },
     Append,
-    Texture {
+    /// A type that the host passes as the kernel writes it, and that binds itself.
+    Resource {
         writes: bool,
     },
 }
@@ -67,20 +69,15 @@ pub struct Compiled {
 
 pub struct Variant {
     pub needs: Vec<Feature>,
-    /// Subgroups must be consecutive runs of `local_index`.
-    pub needs_lane_order: bool,
+    pub lane_order: LaneOrder,
     pub wgsl: String,
     pub line_sites: Vec<u32>,
     pub shared_size: u32,
     pub uses_status: bool,
 }
 
-#[derive(PartialEq)]
-pub struct Location {
-    pub file: String,
-    pub line: u32,
-    pub event: Event,
-}
+/// A site, as the runtime gets it.
+pub type Location = status::Site<String, Text>;
 
 /// Coefficients, each with the quantities that it multiplies.
 pub type Sum = Vec<(i128, Vec<Quantity>)>;
@@ -90,25 +87,4 @@ pub struct Precondition {
     pub sums: Vec<Sum>,
     pub site: u32,
     pub description: String,
-}
-
-/// Named as the runtime names them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Quantity {
-    Unsigned(u32),
-    Signed(u32),
-    Workgroups(usize),
-}
-
-/// What must be true of a read-only buffer parameter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct BufferFact {
-    pub binding: u32,
-    pub fact: Fact,
-}
-
-/// Named as the runtime names them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fact {
-    Sorted,
 }

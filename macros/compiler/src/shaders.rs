@@ -1,13 +1,14 @@
 //! Runs the back end on a checked kernel, and gathers what it writes.
 
 use crate::assumptions;
-use crate::expand::{self, BackEndError, Feature, Form, Written};
+use crate::expand::{self, BackEndError, Form, Written};
 use crate::interface::Interface;
 use crate::locations::{Locations, location};
 use crate::lower::{Lowered, Request};
 use crate::output::{Compiled, Event, Location, Variant};
 use crate::program::Program;
 use laneguard_check::Report;
+use laneguard_interface::Feature;
 
 /// Expands and prints a kernel. The places that its shaders report from join `sites`.
 pub fn write(
@@ -46,20 +47,17 @@ impl Compiled {
         lowered: &Lowered,
         report: &Report,
     ) {
-        let needs_lane_order = assumptions::needs_lane_order(lowered, report);
         let mut sites = Locations::new(&lowered.sites, &mut self.sites);
-        for Written { wgsl, mut needs, line_spans, shared_size, uses_status, variables } in shaders
-        {
-            if lowered.has_subgroups && !needs.contains(&Feature::Subgroups) {
-                needs.push(Feature::Subgroups);
+        for Written { mut text, uses_status, variables } in shaders {
+            if lowered.has_subgroups && !text.needs.contains(&Feature::Subgroups) {
+                text.needs.push(Feature::Subgroups);
             }
-            let line_sites = line_spans.into_iter().map(|span| sites.locate(span)).collect();
             self.variants.push(Variant {
-                needs,
-                needs_lane_order,
-                wgsl,
-                line_sites,
-                shared_size,
+                needs: text.needs,
+                lane_order: assumptions::lane_order(lowered, report, text.counts_subgroups),
+                wgsl: text.wgsl,
+                line_sites: text.line_spans.into_iter().map(|span| sites.locate(span)).collect(),
+                shared_size: text.shared_size,
                 uses_status,
             });
             self.variables.extend(variables);

@@ -23,18 +23,7 @@ pub struct Enclosing {
 }
 
 /// What a shader reports from a site.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Event {
-    None,
-    /// Its words are the index and the length.
-    Index,
-    Panic(Text),
-    EndlessLoop,
-    /// A proof needs this condition, and it is false.
-    Precondition(String),
-    Print(Text),
-    PrintError(Text),
-}
+pub type Event = laneguard_interface::status::Event<String, Text>;
 
 /// A message that the host puts together from recorded words.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,5 +1,7 @@
 //! The memory that a run works on.
 
+pub use laneguard_interface::TextureFormat;
+
 /// A buffer or a texture, and the place where the shader expects it.
 #[derive(Debug)]
 #[must_use = "a binding does nothing until it is passed to a run"]
@@ -58,34 +60,5 @@ impl Texture {
     /// A texture of `height` rows of `width` texels.
     pub const fn new(width: u32, height: u32, format: TextureFormat) -> Self {
         Self { width, height, format }
-    }
-}
-
-/// How a texel is stored. Channels are in order from the lowest bits of the first word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum TextureFormat {
-    /// Four bytes, each standing for a number from 0 to 1.
-    Rgba8Unorm,
-    /// Four `f16`.
-    Rgba16Float,
-    /// Four `f32`.
-    Rgba32Float,
-    /// One `f32`.
-    R32Float,
-    /// One `u32`.
-    R32Uint,
-    /// One `i32`.
-    R32Sint,
-}
-
-impl TextureFormat {
-    /// The number of `u32` words in a texel.
-    pub fn words(self) -> usize {
-        match self {
-            Self::Rgba32Float => 4,
-            Self::Rgba16Float => 2,
-            Self::Rgba8Unorm | Self::R32Float | Self::R32Uint | Self::R32Sint => 1,
-        }
     }
 }

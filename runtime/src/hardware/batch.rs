@@ -3,12 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use laneguard_interface::status::{FIRST_RECORD, RECORD_WORDS};
+
 use super::facts::Gate;
 use super::pipeline::Pipeline;
 use super::staging::Staging;
-use crate::kernel::{Kernel, RECORD_WORDS};
+use crate::kernel::Kernel;
 use crate::launch::dispatch::Plan;
-use crate::launch::status::FIRST_RECORD;
 use crate::ledger::Flow;
 use crate::memory::Finding;
 use crate::profile::Audience;

@@ -6,6 +6,7 @@
 
 use std::sync::Arc;
 
+use laneguard_interface::status::{FIRST_RECORD, RECORD_WORDS};
 use wgpu::{BufferUsages, MapMode};
 
 use super::Hardware;
@@ -15,8 +16,7 @@ use super::batch::{
 };
 use super::signal::Signal;
 use super::staging::Staging;
-use crate::kernel::{Kernel, RECORD_WORDS};
-use crate::launch::status::FIRST_RECORD;
+use crate::kernel::Kernel;
 use crate::{Error, Feature};
 
 /// Each launch may be timed at its start and at its end.

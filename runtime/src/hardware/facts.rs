@@ -7,12 +7,13 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
+use laneguard_interface::status::RECORD_WORDS;
 
 use super::Hardware;
 use super::batch::{ALIGNMENT, Batch, GridAt};
 use super::pipeline::window;
 use crate::Error;
-use crate::kernel::{Fact, Kernel, RECORD_WORDS};
+use crate::kernel::{Fact, Kernel};
 use crate::launch::dispatch::Dispatch;
 use crate::launch::facts::{Breach, Doubt};
 

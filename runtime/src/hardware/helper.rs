@@ -5,12 +5,12 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use bytemuck::{Pod, Zeroable};
+use laneguard_interface::status::RECORD_WORDS;
 
 use super::Hardware;
 use super::batch::{ALIGNMENT, ArgumentsAt, Batch, Command, DispatchCommand, GridAt};
 use super::pipeline::{Pipeline, window};
 use crate::Error;
-use crate::kernel::RECORD_WORDS;
 use crate::launch::dispatch::{Dispatch, Late};
 
 /// The most bytes that one run of `blit.wgsl` writes, within any device's grid and binding limits.
@@ -160,8 +160,8 @@ impl Hardware {
         {
             let (mode, capacity, word) = match late {
                 Late::Length { word, capacity, .. } => (Mode::Length, capacity, word),
-                Late::Threads { capacity } => (Mode::Threads, capacity, plan.workgroups_word()),
-                Late::Workgroups => (Mode::Workgroups, 0, plan.workgroups_word()),
+                Late::Threads { capacity } => (Mode::Threads, capacity, plan.block.workgroups),
+                Late::Workgroups => (Mode::Workgroups, 0, plan.block.workgroups),
             };
             let words = late.words(plan.rank) as u32;
             let bytes = offset..offset + u64::from(words) * 4;

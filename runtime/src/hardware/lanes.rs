@@ -9,6 +9,7 @@ use wgpu::{BufferUsages, MapMode};
 
 use super::Hardware;
 use crate::Error;
+use crate::kernel::LaneOrder;
 use crate::sync::{Patience, lock};
 
 const SUBJECT: &str = "the test of the device's subgroups";
@@ -16,16 +17,7 @@ const WORKGROUPS: u32 = 4;
 
 /// By the workgroup's shape.
 #[derive(Default)]
-pub(super) struct Verdicts(Mutex<HashMap<[u32; 3], Order>>);
-
-/// Worst first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Order {
-    Other,
-    /// The threads are in order, but `num_subgroups` is wrong. Lavapipe 22.3 rounds it down.
-    Miscounted,
-    Consecutive,
-}
+pub(super) struct Verdicts(Mutex<HashMap<[u32; 3], LaneOrder>>);
 
 /// `Seat` of `lanes.wgsl`.
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
@@ -47,17 +39,17 @@ impl Seat {
 }
 
 /// Judges the seats of whole workgroups, each by local index.
-fn judge(seats: &[Seat], threads: u32) -> Order {
+fn judge(seats: &[Seat], threads: u32) -> LaneOrder {
     let size = seats.first().map_or(0, |seat| seat.size);
     if !size.is_power_of_two() || !(4..=128).contains(&size) {
-        return Order::Other;
+        return LaneOrder::Any;
     }
     let verdict = |(&seat, index)| match Seat::in_order(index, threads, size) {
-        right if seat == right => Order::Consecutive,
-        right if Seat { count: right.count, ..seat } == right => Order::Miscounted,
-        _ => Order::Other,
+        right if seat == right => LaneOrder::Counted,
+        right if Seat { count: right.count, ..seat } == right => LaneOrder::Consecutive,
+        _ => LaneOrder::Any,
     };
-    seats.iter().zip((0..threads).cycle()).map(verdict).fold(Order::Consecutive, Order::min)
+    seats.iter().zip((0..threads).cycle()).map(verdict).fold(LaneOrder::Counted, LaneOrder::min)
 }
 
 fn source([x, y, z]: [u32; 3], scrambled: bool) -> String {
@@ -88,18 +80,9 @@ fn source([x, y, z]: [u32; 3], scrambled: bool) -> String {
 }
 
 impl Hardware {
-    /// Whether subgroups are consecutive runs, as far as this shader can tell.
-    pub(super) fn lanes_in_order(&self, shape: [u32; 3], wgsl: &str) -> Result<bool, Error> {
-        Ok(match self.lane_order(shape)? {
-            Order::Other => false,
-            Order::Miscounted => !wgsl.contains("@builtin(num_subgroups)"),
-            Order::Consecutive => true,
-        })
-    }
-
     /// The first call for a shape waits for the device. It holds no lock meanwhile, and touches
     /// neither the batch nor an encoder of the application's.
-    fn lane_order(&self, shape: [u32; 3]) -> Result<Order, Error> {
+    pub(super) fn lane_order(&self, shape: [u32; 3]) -> Result<LaneOrder, Error> {
         if let Some(&verdict) = lock(&self.lanes.0).get(&shape) {
             return Ok(verdict);
         }
@@ -107,7 +90,7 @@ impl Hardware {
         let verdict = match self.probe(shape) {
             Ok(seats) => judge(&seats, shape.iter().product()),
             // A device that refuses the probe may still run a variant that does not need it.
-            Err(Error::Backend { .. }) => Order::Other,
+            Err(Error::Backend { .. }) => LaneOrder::Any,
             Err(error) => return Err(error),
         };
         Ok(*lock(&self.lanes.0).entry(shape).or_insert(verdict))
@@ -151,7 +134,7 @@ impl Hardware {
 
 #[cfg(test)]
 mod tests {
-    use super::{Order, Seat, judge};
+    use super::{LaneOrder, Seat, judge};
 
     fn two_workgroups(threads: u32, size: u32) -> Vec<Seat> {
         (0..2 * threads).map(|index| Seat::in_order(index % threads, threads, size)).collect()
@@ -161,7 +144,7 @@ mod tests {
     fn consecutive_runs_pass_at_every_size() {
         for size in [4, 8, 16, 32, 64, 128] {
             for threads in [1, 7, 64, 100, 1024] {
-                assert_eq!(judge(&two_workgroups(threads, size), threads), Order::Consecutive);
+                assert_eq!(judge(&two_workgroups(threads, size), threads), LaneOrder::Counted);
             }
         }
     }
@@ -172,7 +155,7 @@ mod tests {
         for word in 0..size_of_val(&right[..]) / 4 {
             let mut seats = right.clone();
             bytemuck::cast_slice_mut::<_, u32>(&mut seats)[word] ^= 1;
-            let expected = if word % 6 == 1 { Order::Miscounted } else { Order::Other };
+            let expected = if word % 6 == 1 { LaneOrder::Consecutive } else { LaneOrder::Any };
             assert_eq!(judge(&seats, 20), expected, "word {word}");
         }
     }
@@ -184,13 +167,13 @@ mod tests {
             let (in_first_lane, in_own_lane) = (subgroup, index % 8 * 2 + subgroup);
             Seat { size: 8, count: 2, lane, subgroup, in_first_lane, in_own_lane }
         };
-        assert_eq!(judge(&(0..16).map(dealt_in_turn).collect::<Vec<_>>(), 16), Order::Other);
+        assert_eq!(judge(&(0..16).map(dealt_in_turn).collect::<Vec<_>>(), 16), LaneOrder::Any);
         let half_full = two_workgroups(16, 8).into_iter().map(|seat| Seat { size: 16, ..seat });
-        assert_eq!(judge(&half_full.collect::<Vec<_>>(), 16), Order::Other);
+        assert_eq!(judge(&half_full.collect::<Vec<_>>(), 16), LaneOrder::Any);
         for size in [1, 12, 256] {
-            assert_eq!(judge(&two_workgroups(16, size), 16), Order::Other);
+            assert_eq!(judge(&two_workgroups(16, size), 16), LaneOrder::Any);
         }
         let never_ran = [bytemuck::Zeroable::zeroed(); 16];
-        assert_eq!(judge(&never_ran, 16), Order::Other);
+        assert_eq!(judge(&never_ran, 16), LaneOrder::Any);
     }
 }

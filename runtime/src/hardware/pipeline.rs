@@ -6,11 +6,12 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
+use laneguard_interface::Channel;
 use smallvec::SmallVec;
 use wgpu::{BindingResource, BindingType, BufferBinding, BufferBindingType};
 
 use super::{Hardware, routines, source};
-use crate::kernel::{Kernel, Variant};
+use crate::kernel::Kernel;
 use crate::launch::dispatch::{Binding, Dispatch, Plan};
 use crate::layout::{Access, ParameterKind, TextureFormat};
 use crate::memory::Storage;
@@ -66,10 +67,9 @@ impl Hardware {
 
     fn compile(&self, kernel: &Kernel, demands: Demands) -> Result<Pipeline, Error> {
         let (features, limits) = (self.common.features, &self.common.limits);
-        let lanes_in_order =
-            |variant: &Variant| self.lanes_in_order(kernel.layout.workgroup_size, variant.wgsl);
-        let variant = kernel.choose_variant(features, limits, lanes_in_order)?;
-        let argument_bytes = kernel.argument_words() as u32 * 4;
+        let lane_order = || self.lane_order(kernel.layout.workgroup_size);
+        let variant = kernel.choose_variant(features, limits, lane_order)?;
+        let argument_bytes = kernel.argument_block().words as u32 * 4;
         let immediates = !demands.late_arguments
             && features.contains(Feature::Immediates.to_wgpu())
             && argument_bytes <= limits.max_immediate_size;
@@ -223,17 +223,17 @@ fn layout_entries(
 
 fn texture_type(access: Access, format: TextureFormat) -> BindingType {
     let view_dimension = wgpu::TextureViewDimension::D2;
+    if access == Access::Read {
+        let sample_type = match format.to_interface().channels().0 {
+            Channel::Uint32 => wgpu::TextureSampleType::Uint,
+            Channel::Sint32 => wgpu::TextureSampleType::Sint,
+            _ => wgpu::TextureSampleType::Float { filterable: false },
+        };
+        return BindingType::Texture { sample_type, view_dimension, multisampled: false };
+    }
     let access = match access {
         Access::Write => wgpu::StorageTextureAccess::WriteOnly,
-        Access::ReadWrite => wgpu::StorageTextureAccess::ReadWrite,
-        Access::Read => {
-            let sample_type = match format {
-                TextureFormat::R32Uint => wgpu::TextureSampleType::Uint,
-                TextureFormat::R32Sint => wgpu::TextureSampleType::Sint,
-                _ => wgpu::TextureSampleType::Float { filterable: false },
-            };
-            return BindingType::Texture { sample_type, view_dimension, multisampled: false };
-        }
+        _ => wgpu::StorageTextureAccess::ReadWrite,
     };
     BindingType::StorageTexture { access, format: format.to_wgpu(), view_dimension }
 }

@@ -1,13 +1,13 @@
 //! Reads what a batch left for the host: its failures, its output and its times.
 
+use laneguard_interface::status::{FIRST_RECORD, RECORD_WORDS};
+
 use super::Hardware;
 use super::batch::Launched;
 use super::encode::{Encoded, Ending, Sections};
 use super::signal::Outcome;
 use super::staging::Staging;
 use crate::Error;
-use crate::kernel::RECORD_WORDS;
-use crate::launch::status::FIRST_RECORD;
 
 impl Hardware {
     /// Enters a batch in the ledger. `refusal` is why it could not be submitted, if it was not.

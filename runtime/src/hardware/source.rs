@@ -1,8 +1,9 @@
 //! Fits a variant's WGSL to a device and to a kind of launch. [`crate::kernel`] lists the names that
 //! this relies on.
 
-use crate::kernel::{ARGUMENTS_DECLARATION, RECORD_WORDS};
-use crate::launch::status::LOOPS_CUT;
+use laneguard_interface::status::{LOOPS_CUT, RECORD_WORDS};
+
+use crate::kernel::ARGUMENTS_DECLARATION;
 
 const START: &str = "arguments.laneguard_start_";
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use laneguard_interface::ArgumentBlock;
 use smallvec::SmallVec;
 
 use super::requirements::Workgroups;
@@ -10,7 +11,7 @@ use crate::kernel::Kernel;
 use crate::ledger::Flow;
 use crate::memory::Allocation;
 
-/// An argument block. Its last two words are the workgroup count and the record's index.
+/// The words of an argument block.
 pub(crate) type Arguments = SmallVec<[u32; 24]>;
 
 pub(crate) struct Dispatch<'a> {
@@ -38,6 +39,8 @@ pub(crate) struct Plan {
     pub kernel: &'static Kernel,
     pub rank: usize,
     pub arguments: Arguments,
+    /// Where the runtime's own words are among `arguments`.
+    pub block: ArgumentBlock,
     /// Meaningless until resolved, if one of `late` sizes the grid.
     pub workgroups: Workgroups,
     pub late: Vec<Late>,
@@ -72,23 +75,16 @@ impl Plan {
 
     /// Whether some view begins past the start of its binding.
     pub(crate) fn has_starts(&self) -> bool {
-        let first = self.kernel.layout.arguments_size as usize / 4;
-        self.arguments[first..self.workgroups_word()].iter().any(|&start| start != 0)
-    }
-
-    pub(crate) fn workgroups_word(&self) -> usize {
-        self.arguments.len() - 2
+        self.arguments[self.block.starts.clone()].iter().any(|&start| start != 0)
     }
 
     pub(crate) fn set_workgroups(&mut self, workgroups: Workgroups) {
-        let word = self.workgroups_word();
-        self.arguments[word] = workgroups.total();
+        self.arguments[self.block.workgroups] = workgroups.total();
         self.workgroups = workgroups;
     }
 
     pub(crate) fn set_record(&mut self, record: u32) {
-        let word = self.arguments.len() - 1;
-        self.arguments[word] = record;
+        self.arguments[self.block.record] = record;
     }
 
     /// Fills in the late numbers as `hardware/prepare.wgsl` does, and makes the checks that had to

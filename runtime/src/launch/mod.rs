@@ -16,9 +16,8 @@ use crate::gpu::Engine;
 use crate::grid::{Encoder, Extent};
 use crate::kernel::Kernel;
 use crate::layout::{Access, ParameterKind, Shape};
-use crate::memory::{Allocation, View};
-use crate::texture::Format;
-use crate::{AppendBuffer, BufferSlice, Error, Gpu, Grid, Limit, Texture};
+use crate::memory::View;
+use crate::{AppendBuffer, BufferSlice, Error, Gpu, Grid, Limit};
 
 /// Kernels may index with `i32`, and add a view's start to an index without wrapping.
 const MOST_ELEMENTS: u32 = i32::MAX as u32;
@@ -26,7 +25,7 @@ const MOST_ELEMENTS: u32 = i32::MAX as u32;
 /// A launch that is given its arguments one by one, in order.
 #[doc(hidden)]
 pub struct Launch<'a> {
-    gpu: &'a Gpu,
+    pub(crate) gpu: &'a Gpu,
     extent: Extent<'a>,
     encoder: Option<Encoder<'a>>,
     dispatch: Dispatch<'a>,
@@ -35,11 +34,18 @@ pub struct Launch<'a> {
     error: Option<Error>,
 }
 
+/// An argument that the host passes as the kernel's signature writes it, such as a texture.
+#[doc(hidden)]
+pub trait Resource<'a> {
+    /// Takes the launch's next parameter, fills in its words of the argument block, and binds it.
+    fn pass_to(self, launch: &mut Launch<'a>);
+}
+
 /// A parameter, as the subject of an error.
 #[derive(Clone, Copy)]
-struct Argument {
+pub(crate) struct Argument {
     kernel: &'static Kernel,
-    name: &'static str,
+    pub name: &'static str,
 }
 
 impl fmt::Display for Argument {
@@ -49,7 +55,7 @@ impl fmt::Display for Argument {
 }
 
 impl Argument {
-    fn mismatch(self) -> Error {
+    pub(crate) fn mismatch(self) -> Error {
         Error::backend(self, "the argument does not match the kernel's layout")
     }
 }
@@ -57,10 +63,13 @@ impl Argument {
 #[doc(hidden)]
 impl<'a> Launch<'a> {
     pub fn new<const RANK: usize>(grid: Grid<'a, RANK>, kernel: &'static Kernel) -> Self {
+        let block = kernel.argument_block();
+        let next_start_word = block.starts.start;
         let plan = Plan {
             kernel,
             rank: RANK,
-            arguments: smallvec![0; kernel.argument_words()],
+            arguments: smallvec![0; block.words],
+            block,
             workgroups: Workgroups::NONE,
             late: Vec::new(),
         };
@@ -70,29 +79,25 @@ impl<'a> Launch<'a> {
             encoder: grid.encoder,
             dispatch: Dispatch { plan, bindings: SmallVec::new(), late_sources: Vec::new() },
             next_parameter: 0,
-            next_start_word: kernel.layout.arguments_size as usize / 4,
+            next_start_word,
             error: None,
         }
     }
 
     pub fn read<T>(&mut self, buffer: &'a BufferSlice<T>) {
-        self.buffer(buffer.view(), false);
+        self.next(|launch, argument, kind| launch.buffer(argument, kind, buffer.view(), false));
     }
 
     pub fn write<T>(&mut self, buffer: &'a mut BufferSlice<T>) {
-        self.buffer(buffer.view(), true);
+        self.next(|launch, argument, kind| launch.buffer(argument, kind, buffer.view(), true));
     }
 
     pub fn append<T>(&mut self, list: &'a mut AppendBuffer<T>) {
-        self.buffer(list.view(), true);
+        self.next(|launch, argument, kind| launch.buffer(argument, kind, list.view(), true));
     }
 
-    pub fn read_texture<F: Format>(&mut self, texture: &'a Texture<F>) {
-        self.texture(texture.allocation(), [texture.width(), texture.height()], false);
-    }
-
-    pub fn write_texture<F: Format>(&mut self, texture: &'a mut Texture<F>) {
-        self.texture(texture.allocation(), [texture.width(), texture.height()], true);
+    pub fn resource(&mut self, resource: impl Resource<'a>) {
+        resource.pass_to(self);
     }
 
     pub fn value<T: NoUninit>(&mut self, value: &T) {
@@ -131,7 +136,10 @@ impl<'a> Launch<'a> {
     }
 
     /// Takes the next parameter, and keeps the first error for `submit`.
-    fn next(&mut self, take: impl FnOnce(&mut Self, Argument, ParameterKind) -> Result<(), Error>) {
+    pub(crate) fn next(
+        &mut self,
+        take: impl FnOnce(&mut Self, Argument, ParameterKind) -> Result<(), Error>,
+    ) {
         if self.error.is_some() {
             return;
         }
@@ -157,61 +165,52 @@ impl<'a> Launch<'a> {
         }
     }
 
-    fn buffer(&mut self, view: &'a View, mutable: bool) {
-        self.next(|launch, argument, kind| {
-            let ParameterKind::Buffer { access, shape, element_size, length_offset, .. } = kind
-            else {
-                return Err(argument.mismatch());
-            };
-            let writes = access != Access::Read;
-            if element_size as usize != view.element_size || (writes && !mutable) {
-                return Err(argument.mismatch());
-            }
-            launch.gpu.check_owns(&view.allocation, argument)?;
-            if shape == Shape::Single {
-                view.require_host_length("passed as a single value")?;
-                Error::check_length(argument, 1, view.len)?;
-            }
-            let limits = launch.gpu.limits();
-            let (offset, size, start) = match shape {
-                Shape::Append => (0, view.allocation.padded_size(), 0),
-                _ => view.window(limits.min_storage_buffer_offset_alignment.into()),
-            };
-            Limit::BindingSize.check(argument, size, limits.max_storage_buffer_binding_size)?;
-            Limit::Elements.check(argument, start + view.len as u64, MOST_ELEMENTS)?;
+    pub(crate) fn buffer(
+        &mut self,
+        argument: Argument,
+        kind: ParameterKind,
+        view: &'a View,
+        mutable: bool,
+    ) -> Result<(), Error> {
+        let ParameterKind::Buffer { access, shape, element_size, length_offset, .. } = kind else {
+            return Err(argument.mismatch());
+        };
+        let writes = access != Access::Read;
+        if element_size as usize != view.element_size || (writes && !mutable) {
+            return Err(argument.mismatch());
+        }
+        self.gpu.check_owns(&view.allocation, argument)?;
+        if shape == Shape::Single {
+            view.require_host_length("passed as a single value")?;
+            Error::check_length(argument, 1, view.len)?;
+        }
+        let limits = self.gpu.limits();
+        let (offset, size, start) = match shape {
+            Shape::Append => (0, view.allocation.padded_size(), 0),
+            _ => view.window(limits.min_storage_buffer_offset_alignment.into()),
+        };
+        Limit::BindingSize.check(argument, size, limits.max_storage_buffer_binding_size)?;
+        Limit::Elements.check(argument, start + view.len as u64, MOST_ELEMENTS)?;
 
-            let (word, capacity) = (length_offset as usize / 4, view.len as u32);
-            let plan = &mut launch.dispatch.plan;
-            plan.arguments[word] = capacity;
-            plan.arguments[launch.next_start_word] = start as u32;
-            launch.next_start_word += 1;
-            if let Some(counter) = view.counter.as_ref().filter(|_| shape != Shape::Append) {
-                plan.late.push(Late::Length { name: argument.name, word, capacity });
-                launch.dispatch.late_sources.push((&counter.allocation, counter.offset));
-            }
-            let (name, allocation, viewed) = (argument.name, &*view.allocation, view.bytes());
-            launch.bind(Binding { name, allocation, offset, size, viewed, writes })
-        });
+        let (word, capacity) = (length_offset as usize / 4, view.len as u32);
+        let plan = &mut self.dispatch.plan;
+        plan.arguments[word] = capacity;
+        plan.arguments[self.next_start_word] = start as u32;
+        self.next_start_word += 1;
+        if let Some(counter) = view.counter.as_ref().filter(|_| shape != Shape::Append) {
+            plan.late.push(Late::Length { name: argument.name, word, capacity });
+            self.dispatch.late_sources.push((&counter.allocation, counter.offset));
+        }
+        let (name, allocation, viewed) = (argument.name, &*view.allocation, view.bytes());
+        self.bind(Binding { name, allocation, offset, size, viewed, writes })
     }
 
-    fn texture(&mut self, allocation: &'a Allocation, sides: [usize; 2], mutable: bool) {
-        self.next(|launch, argument, kind| {
-            let ParameterKind::Texture { access, size_offset, .. } = kind else {
-                return Err(argument.mismatch());
-            };
-            let writes = access != Access::Read;
-            if writes && !mutable {
-                return Err(argument.mismatch());
-            }
-            launch.gpu.check_owns(allocation, argument)?;
-            let words = &mut launch.dispatch.plan.arguments[size_offset as usize / 4..][..2];
-            words.copy_from_slice(&sides.map(|side| side as u32));
-            let name = argument.name;
-            launch.bind(Binding { name, allocation, offset: 0, size: 0, viewed: 0..0, writes })
-        });
+    /// Fills in the argument block from a byte offset.
+    pub(crate) fn set_words(&mut self, offset: u32, words: &[u32]) {
+        self.dispatch.plan.arguments[offset as usize / 4..][..words.len()].copy_from_slice(words);
     }
 
-    fn bind(&mut self, new: Binding<'a>) -> Result<(), Error> {
+    pub(crate) fn bind(&mut self, new: Binding<'a>) -> Result<(), Error> {
         let clashes =
             |old: &&Binding| (old.writes || new.writes) && old.allocation.is(new.allocation);
         if let Some(old) = self.dispatch.bindings.iter().find(clashes) {

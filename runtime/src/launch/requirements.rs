@@ -1,6 +1,6 @@
 //! What must hold before a kernel runs: its features, the device's limits, its proofs' assumptions.
 
-use crate::kernel::{Kernel, Precondition, Quantity, Term, Variant};
+use crate::kernel::{Kernel, LaneOrder, Precondition, Quantity, Term, Variant};
 use crate::layout::{Access, ParameterKind};
 use crate::{Error, Limit};
 
@@ -9,17 +9,20 @@ const MOST_ARGUMENT_BYTES: u64 = 1 << 16;
 
 impl Kernel {
     /// The fastest variant that the device can run, or else why it cannot run the plainest.
-    /// `lanes_in_order` is asked only for a variant that needs that, and otherwise fits.
+    /// `lane_order` is asked only for a variant that needs some order, and otherwise fits.
     pub(crate) fn choose_variant(
         &self,
         features: wgpu::Features,
         limits: &wgpu::Limits,
-        lanes_in_order: impl Fn(&Variant) -> Result<bool, Error>,
+        lane_order: impl Fn() -> Result<LaneOrder, Error>,
     ) -> Result<&'static Variant, Error> {
         let mut refusal = Error::backend(self, "it has no shader");
         for variant in self.variants {
             match self.check_variant(variant, features, limits) {
-                Ok(()) if variant.needs_lane_order && !lanes_in_order(variant)? => {
+                Ok(())
+                    if variant.lane_order > LaneOrder::Any
+                        && variant.lane_order > lane_order()? =>
+                {
                     refusal = Error::unsupported(format!(
                         "{self} needs subgroups that are consecutive runs of `local_index`, and \
                          in workgroups of {:?} threads this device orders or counts them otherwise",
@@ -48,7 +51,7 @@ impl Kernel {
             self.count(|kind| matches!(kind, ParameterKind::Texture { access: Access::Read, .. }));
         let buffers = self.buffer_count() + usize::from(variant.uses_status);
         let [x, y, z] = self.layout.workgroup_size.map(u64::from);
-        let argument_bytes = (self.argument_words() as u64 * 4).next_multiple_of(16);
+        let argument_bytes = (self.argument_block().words as u64 * 4).next_multiple_of(16);
         let most_argument_bytes = limits.max_uniform_buffer_binding_size.min(MOST_ARGUMENT_BYTES);
         let threads = self.workgroup_threads();
         let shared = variant.shared_size.into();

@@ -1,13 +1,9 @@
 //! Reads what a kernel left in the status buffer: a panic, and text to print.
 
-use crate::kernel::{Event, Kernel, LOG_WORDS, RECORD_WORDS, Text};
+use laneguard_interface::status::{LOG_WORDS, LOOPS_CUT};
+
+use crate::kernel::{Event, Kernel, Text};
 use crate::{Error, Location};
-
-/// The index of the first record. Word 0 and the log come before it.
-pub(crate) const FIRST_RECORD: u32 = (1 + LOG_WORDS).next_multiple_of(RECORD_WORDS);
-
-/// In place of a record's site: the driver has left some loop early.
-pub(crate) const LOOPS_CUT: u32 = u32::MAX;
 
 impl Kernel {
     pub(crate) fn location(&self, site: u32) -> Location {

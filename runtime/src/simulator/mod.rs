@@ -14,6 +14,7 @@ use std::time::Instant;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use foldhash::HashMap;
+use laneguard_interface::status::{FIRST_RECORD, RECORD_WORDS};
 use laneguard_sim as sim;
 
 pub use cost::{CostReport, LineCost};
@@ -22,10 +23,9 @@ use shader::Shader;
 
 use crate::Error;
 use crate::gpu::Common;
-use crate::kernel::{Kernel, RECORD_WORDS};
+use crate::kernel::{Kernel, LaneOrder};
 use crate::launch::dispatch::{Binding, Dispatch, Late, Plan};
-use crate::launch::status::FIRST_RECORD;
-use crate::layout::{ParameterKind, TextureFormat};
+use crate::layout::ParameterKind;
 use crate::ledger::Flow;
 use crate::memory::{Allocation, Inbox, Storage};
 use crate::sync::lock;
@@ -184,7 +184,8 @@ impl Simulator {
         }
         let Common { features, limits, scrambled_lanes, .. } = &*self.common;
         // The simulator cuts a workgroup into subgroups in order.
-        let variant = kernel.choose_variant(*features, limits, |_| Ok(!scrambled_lanes))?;
+        let order = if *scrambled_lanes { LaneOrder::Any } else { LaneOrder::Counted };
+        let variant = kernel.choose_variant(*features, limits, || Ok(order))?;
         let shader = Shader::prepare(kernel, variant)?;
         Ok(lock(&self.shaders).entry(key).or_insert(shader).clone())
     }
@@ -247,22 +248,11 @@ fn bind<'a>(
         ParameterKind::Texture { binding: slot, format, size_offset, .. } => {
             let [width, height] =
                 [0, 1].map(|axis| plan.arguments[size_offset as usize / 4 + axis].max(1));
-            let texture = sim::Texture::new(width, height, texture_format(format));
+            let texture = sim::Texture::new(width, height, format.to_interface());
             guard.bind(slot, 0..binding.allocation.size as usize / 4).texture(texture)
         }
         ParameterKind::Buffer { binding: slot, .. } => guard
             .bind(slot, binding.offset as usize / 4..(binding.offset + binding.size) as usize / 4),
         ParameterKind::Value { .. } => unreachable!("values are not bound"),
-    }
-}
-
-fn texture_format(format: TextureFormat) -> sim::TextureFormat {
-    match format {
-        TextureFormat::Rgba8Unorm => sim::TextureFormat::Rgba8Unorm,
-        TextureFormat::Rgba16Float => sim::TextureFormat::Rgba16Float,
-        TextureFormat::Rgba32Float => sim::TextureFormat::Rgba32Float,
-        TextureFormat::R32Float => sim::TextureFormat::R32Float,
-        TextureFormat::R32Uint => sim::TextureFormat::R32Uint,
-        TextureFormat::R32Sint => sim::TextureFormat::R32Sint,
     }
 }

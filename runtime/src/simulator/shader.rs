@@ -86,22 +86,21 @@ impl Shader {
         let mut globals = self.module.global_variables.iter().map(|(_, global)| global);
         let global = globals.find(|global| global.name.as_deref() == Some(&race.variable))?;
         let slot = global.binding.as_ref()?.binding;
-        let word = |offset: u32| plan.arguments[offset as usize / 4] as usize;
-        let mut start_offset = self.kernel.layout.arguments_size;
+        let mut start_word = plan.block.starts.start;
         for parameter in self.kernel.layout.parameters {
             match parameter.kind {
                 ParameterKind::Buffer { binding, shape, element_size, .. } if binding == slot => {
                     let header = if shape == Shape::Append { APPEND_HEADER_SIZE } else { 0 };
                     let byte =
                         self.byte_offset(global.ty, &race.path)?.checked_sub(header as usize)?;
-                    return byte
-                        .checked_div(element_size as usize)?
-                        .checked_sub(word(start_offset));
+                    let start = plan.arguments[start_word] as usize;
+                    return byte.checked_div(element_size as usize)?.checked_sub(start);
                 }
-                ParameterKind::Buffer { .. } => start_offset += 4,
+                ParameterKind::Buffer { .. } => start_word += 1,
                 ParameterKind::Texture { binding, size_offset, .. } if binding == slot => {
                     let &sim::Step::Texel { x, y } = race.path.first()? else { return None };
-                    return Some(y as usize * word(size_offset) + x as usize);
+                    let width = plan.arguments[size_offset as usize / 4];
+                    return Some(y as usize * width as usize + x as usize);
                 }
                 _ => {}
             }

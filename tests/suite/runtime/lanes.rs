@@ -1,6 +1,6 @@
 //! The order of a subgroup's lanes is tested before a shader relies on it.
 
-use laneguard::kernel::{Kernel, Launch, Variant};
+use laneguard::kernel::{Kernel, LaneOrder, Launch, Variant};
 use laneguard::layout::Layout;
 use laneguard::prelude::*;
 use laneguard::{Backend, Error, Feature, algo};
@@ -37,7 +37,7 @@ const fn insisting(size: [u32; 3]) -> Kernel {
         max_workgroups: None,
         variants: &[Variant {
             needs: &[Feature::Subgroups],
-            needs_lane_order: true,
+            lane_order: LaneOrder::Consecutive,
             wgsl: "@compute @workgroup_size(1) fn main() {}",
             line_sites: &[],
             shared_size: 0,

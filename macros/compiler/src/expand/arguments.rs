@@ -1,7 +1,7 @@
 //! The words that the runtime adds to the argument block: where each view starts, the size of a
 //! folded grid, and the launch's record.
 
-use crate::interface::{Interface, ParameterKind, Shape};
+use crate::interface::{Interface, Shape};
 use crate::ir::{Builder, Global, Id, Interval, Pointer, Root, Step};
 use naga::{AddressSpace, BinaryOperator as Op, BuiltIn, Scalar, Statement, TypeInner};
 
@@ -26,22 +26,19 @@ impl Arguments {
         {
             fields.extend(members.iter().map(|m| (m.name.clone().unwrap_or_default(), m.ty)));
         }
-        fields.resize(interface.arguments_size as usize / 4, ("padding".into(), word));
-        let mut add_word = |name: String| {
-            fields.push((name, word));
-            fields.len() as u32 - 1
+        let words = interface.argument_block();
+        fields.resize(words.words, ("padding".into(), word));
+        let mut name_word = |member: usize, name: String| {
+            fields[member].0 = name;
+            member as u32
         };
         let mut starts = Vec::new();
-        for parameter in &interface.parameters {
-            if let ParameterKind::Buffer(buffer) = &parameter.kind {
-                let member = add_word(format!("laneguard_start_{}", parameter.name));
-                if buffer.shape != Shape::Append {
-                    starts.push((buffer.global, member));
-                }
-            }
+        for ((name, buffer), member) in interface.buffers().zip(words.starts) {
+            let member = name_word(member, format!("laneguard_start_{name}"));
+            starts.extend((buffer.shape != Shape::Append).then_some((buffer.global, member)));
         }
-        let (workgroups, record) =
-            (add_word("workgroups".into()), add_word("laneguard_record".into()));
+        let workgroups = name_word(words.workgroups, "workgroups".into());
+        let record = name_word(words.record, "laneguard_record".into());
         let ty = builder.struct_type("Arguments", fields);
         let block = match builder.notes.arguments {
             Some(block) => block,

@@ -36,26 +36,9 @@ pub enum Form {
     Executable,
 }
 
-/// A device feature, named as the runtime names it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Feature {
-    Subgroups,
-    FloatAtomics,
-    Int64,
-    Int64Atomics,
-    F64,
-    F16,
-}
-
 /// A finished shader, whose entry point is `main`.
-#[derive(Clone, Debug)]
 pub struct Written {
-    pub wgsl: String,
-    pub needs: Vec<Feature>,
-    /// Where each line came from.
-    pub line_spans: Vec<Span>,
-    /// Bytes of workgroup memory, as WebGPU counts them.
-    pub shared_size: u32,
+    pub text: wgsl::Text,
     pub uses_status: bool,
     /// Each of the kernel's own global variables: its name in WGSL, then its original name.
     pub variables: Vec<(String, String)>,
@@ -106,15 +89,14 @@ pub fn shaders(
         let shader = lowered.as_ref().unwrap_or(&controlled);
         validate::module(shader)?;
         let text = wgsl::write(shader, dialect);
-        let variables = (text.globals.into_iter())
+        let variables = (text.globals.iter().cloned())
             .filter(|&(global, _)| Some(global) != checked.notes.arguments)
             .filter(|(global, _)| !checked.notes.scratch.contains(global))
             .filter_map(|(global, name)| {
                 Some((name, checked.module.global_variables.try_get(global).ok()?.name.clone()?))
             })
             .collect();
-        let wgsl::Text { wgsl, needs, line_spans, shared_size, .. } = text;
-        Ok(Written { wgsl, needs, line_spans, shared_size, uses_status, variables })
+        Ok(Written { text, uses_status, variables })
     };
     choices.iter().map(write).collect()
 }

@@ -1,16 +1,14 @@
 //! The status buffer, and the functions that write panics and text into it.
 //!
-//! The runtime's `kernel` module describes its layout.
+//! [`laneguard_interface::status`] describes its layout.
 
-use crate::interface::{Interface, ParameterKind};
+use crate::interface::Interface;
 use crate::ir::{Builder, Global, Id, Pointer, Step};
+use laneguard_interface::status::{CLAIM_WORD, LOG_WORDS};
 use naga::{
     AddressSpace, AtomicFunction, BinaryOperator as Op, Function, Handle, Scalar, Statement,
     StorageAccess, TypeInner,
 };
-
-const LOG_WORDS: i128 = 1 << 16;
-const RECORD_WORDS: i128 = 16;
 
 /// What is written, as the arguments of its function.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,12 +28,7 @@ pub struct Status {
 
 impl Status {
     pub fn new(interface: &Interface) -> Self {
-        let bindings = interface.parameters.iter().filter_map(|parameter| match &parameter.kind {
-            ParameterKind::Value { .. } => None,
-            ParameterKind::Buffer(buffer) => Some(buffer.binding),
-            ParameterKind::Texture { binding, .. } => Some(*binding),
-        });
-        Self { binding: bindings.max().unwrap_or(0) + 1, buffer: None, functions: Vec::new() }
+        Self { binding: interface.status_binding(), buffer: None, functions: Vec::new() }
     }
 
     pub fn is_used(&self) -> bool {
@@ -87,7 +80,7 @@ fn store_all(builder: &mut Builder, buffer: Global, base: Id, first: i128, words
 }
 
 fn record_panic(builder: &mut Builder, buffer: Global, record: Id, words: &[Id]) {
-    let (claim, one) = (cell(builder, buffer, record, RECORD_WORDS - 1), builder.u32(1));
+    let (claim, one) = (cell(builder, buffer, record, CLAIM_WORD.into()), builder.u32(1));
     let claimed = builder.atomic(&claim, AtomicFunction::Exchange { compare: None }, one);
     let first = builder.binary_with(Op::Equal, claimed, 0);
     builder.when(first, |builder| store_all(builder, buffer, record, 0, words));
@@ -97,6 +90,7 @@ fn record_text(builder: &mut Builder, buffer: Global, words: &[Id]) {
     let length = builder.u32(words.len() as u32);
     let counter = Pointer::global(buffer).then(Step::Member(0));
     let start = builder.atomic(&counter, AtomicFunction::Add, length);
-    let fits = builder.binary_with(Op::LessEqual, start, LOG_WORDS - words.len() as i128);
+    let fits =
+        builder.binary_with(Op::LessEqual, start, i128::from(LOG_WORDS) - words.len() as i128);
     builder.when(fits, |builder| store_all(builder, buffer, start, 1, words));
 }

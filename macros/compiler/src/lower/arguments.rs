@@ -1,19 +1,16 @@
-//! The values that a kernel's parameters have inside it.
+//! Reads values from the argument block.
 
 use super::Lowerer;
-use super::value::{Place, Value};
-use crate::interface::{
-    APPEND_ITEMS, Access, HostLayout, Parameter, ParameterKind, Passing, Shape,
-};
-use crate::ir::{Global, Id, Pointer, Step};
+use super::value::Value;
+use crate::interface::HostLayout;
+use crate::ir::{Id, Pointer, Step};
 use crate::ty::Ty;
 use naga::BinaryOperator as Op;
 
 impl Lowerer<'_> {
     /// The member of the argument block that holds this byte.
-    fn word_at(&mut self, offset: u32) -> Id {
-        let block: Option<Global> = self.builder.notes.arguments;
-        match block {
+    pub fn word_at(&mut self, offset: u32) -> Id {
+        match self.builder.notes.arguments {
             Some(block) => {
                 self.builder.load(&Pointer::global(block).then(Step::Member(offset / 4)))
             }
@@ -21,53 +18,8 @@ impl Lowerer<'_> {
         }
     }
 
-    pub fn argument(&mut self, parameter: &Parameter, ty: &Ty) -> Value {
-        match &parameter.kind {
-            &ParameterKind::Value { offset, passing: Passing::Bytes, .. } => {
-                self.read_argument(ty, &mut { offset })
-            }
-            &ParameterKind::Value { offset, passing, .. } => {
-                let word = self.word_at(offset);
-                Value::Leaf(if passing == Passing::Flag {
-                    self.builder.binary_with(Op::NotEqual, word, 0)
-                } else {
-                    word
-                })
-            }
-            &ParameterKind::Texture { global, size_offset, .. } => {
-                let [width, height] = [0, 4]
-                    .map(|offset| Place::Value(Value::Leaf(self.word_at(size_offset + offset))));
-                Place::Fields(vec![Place::Memory(Pointer::global(global)), width, height]).borrow()
-            }
-            ParameterKind::Buffer(buffer) => {
-                let (whole, start, length) = (
-                    Pointer::global(buffer.global),
-                    self.builder.u32(0),
-                    self.word_at(buffer.length_offset),
-                );
-                if buffer.access == Access::Read {
-                    self.read_only_contents.push(match buffer.shape {
-                        Shape::Single => whole.then(Step::Element(start)),
-                        _ => whole.clone(),
-                    });
-                }
-                let slice =
-                    |array| Place::Slice { array: Box::new(Place::Memory(array)), start, length };
-                match buffer.shape {
-                    Shape::Slice => slice(whole),
-                    Shape::Single => Place::Memory(whole.then(Step::Element(start))),
-                    Shape::Append => Place::Fields(vec![
-                        Place::Memory(whole.then(Step::Member(0))),
-                        slice(whole.then(Step::Member(APPEND_ITEMS))),
-                    ]),
-                }
-                .borrow()
-            }
-        }
-    }
-
     /// Reads a `Pod` value from the argument block, and moves `offset` past it.
-    fn read_argument(&mut self, ty: &Ty, offset: &mut u32) -> Value {
+    pub fn read_argument(&mut self, ty: &Ty, offset: &mut u32) -> Value {
         let (Some(scalar), Ok(HostLayout::Scalar { size, .. })) =
             (ty.scalar(), self.program.host_layout(ty))
         else {

@@ -29,6 +29,7 @@ mod value;
 pub use constant::Constant;
 pub use entry::{Lowered, Request, lower_kernel};
 pub use parameters::host_arguments;
+pub use textures::TEXTURE_LIBRARY;
 
 use crate::diagnostic::{Diagnostic, Extent};
 use crate::infer::tree::{LabelId, VariableId};

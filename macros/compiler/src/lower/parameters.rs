@@ -1,19 +1,20 @@
-//! How a kernel's parameters are bound: its buffers, its textures and its argument block.
+//! The kinds of parameter: what the host passes for each, how it is bound, and its value inside the
+//! kernel. A new kind adds a case to `host_argument`, `plan_resource` and `argument`.
 
 use super::Lowerer;
 use super::entry::Request;
 use super::layout::Atomics;
+use super::value::{Place, Value};
 use crate::diagnostic::Extent;
-use crate::interface::{
-    APPEND_HEADER_SIZE, Access, Buffer, Interface, Parameter, ParameterKind, Passing, Shape,
-    TextureFormat,
-};
+use crate::interface::{APPEND_ITEMS, Buffer, Interface, Parameter, ParameterKind, Passing};
+use crate::ir::{Pointer, Step};
 use crate::limits;
 use crate::output::HostArgument;
 use crate::program::Program;
 use crate::source::{Builtin, name_of};
 use crate::ty::{Head, Scalar, Ty};
-use naga::{AddressSpace, ImageClass, ImageDimension, StorageAccess, StorageFormat, TypeInner};
+use laneguard_interface::{APPEND_HEADER_SIZE, Access, Shape};
+use naga::{AddressSpace, BinaryOperator as Op, StorageAccess, TypeInner};
 
 /// The members of the argument block, each of four bytes.
 type Members = Vec<(String, naga::Scalar)>;
@@ -45,7 +46,7 @@ fn host_argument(program: &Program, input: &syn::PatType, ty: &Ty) -> HostArgume
     };
     match program.builtin(&referent) {
         Some(Builtin::Append) => HostArgument::Append,
-        Some(Builtin::Texture) => HostArgument::Texture { writes: mutable },
+        Some(Builtin::Texture) => HostArgument::Resource { writes: mutable },
         _ => {
             let element =
                 if referent.head() == Head::Slice { referent.argument(0) } else { referent };
@@ -88,8 +89,8 @@ fn name_scalars(program: &Program, name: &str, ty: &Ty, members: &mut Members) -
 impl Lowerer<'_> {
     /// Declares the buffers, the textures and the argument block.
     pub fn plan(&mut self, request: &Request, types: &[Ty]) -> Option<Interface> {
-        let (mut members, mut parameters, mut binding, mut complete) =
-            (Members::new(), Vec::new(), 1, true);
+        let (mut members, mut parameters) = (Members::new(), Vec::new());
+        let (mut binding, mut complete) = (1, true);
         for (position, (input, ty)) in request.inputs.iter().zip(types).enumerate().skip(1) {
             let name = if let syn::Pat::Ident(name) = &*input.pat {
                 name_of(&name.ident)
@@ -140,11 +141,8 @@ impl Lowerer<'_> {
         let (start, offset) = (members.len(), 4 * members.len() as u32);
         if let Some(scalar @ (Scalar::Bool | Scalar::Usize)) = ty.scalar() {
             members.push((name.into(), naga::Scalar::U32));
-            return Ok(ParameterKind::Value {
-                offset,
-                size: 4,
-                passing: if scalar == Scalar::Bool { Passing::Flag } else { Passing::Size },
-            });
+            let passing = if scalar == Scalar::Bool { Passing::Flag } else { Passing::Size };
+            return Ok(ParameterKind::Value { offset, size: 4, passing });
         }
         if self.program.has_atomics(ty) {
             return Err(
@@ -194,38 +192,27 @@ impl Lowerer<'_> {
         let held = self.naga_type(&element, Atomics::Kept);
         let mut contents = self.builder.array_type(held, None);
         if shape == Shape::Append {
-            let (count, word) = (
-                self.builder.intern_type(TypeInner::Atomic(naga::Scalar::U32)),
-                self.builder.scalar_type(naga::Scalar::U32),
-            );
+            let count = self.builder.intern_type(TypeInner::Atomic(naga::Scalar::U32));
+            let word = self.builder.scalar_type(naga::Scalar::U32);
             let padding = self.builder.array_type(word, Some(APPEND_HEADER_SIZE / 4 - 1));
-            contents = self.builder.struct_type(
-                "Append",
-                vec![
-                    ("count".into(), count),
-                    ("padding".into(), padding),
-                    ("items".into(), contents),
-                ],
-            );
+            let fields = [("count", count), ("padding", padding), ("items", contents)];
+            let fields = fields.map(|(name, ty)| (name.into(), ty));
+            contents = self.builder.struct_type("Append", fields.into());
         }
-        let (access, flags) =
-            match mutable || shape == Shape::Append || self.program.has_atomics(&element) {
-                true => (Access::ReadWrite, StorageAccess::LOAD | StorageAccess::STORE),
-                false => (Access::Read, StorageAccess::LOAD),
-            };
-        let global = self.builder.add_global(
-            name,
-            AddressSpace::Storage { access: flags },
-            Some(binding),
-            contents,
-        );
+        let has_atomics = self.program.has_atomics(&element);
+        let (access, flags) = match mutable || has_atomics || shape == Shape::Append {
+            true => (Access::ReadWrite, StorageAccess::LOAD | StorageAccess::STORE),
+            false => (Access::Read, StorageAccess::LOAD),
+        };
+        let space = AddressSpace::Storage { access: flags };
+        let global = self.builder.add_global(name, space, Some(binding), contents);
         Ok(ParameterKind::Buffer(Buffer {
             global,
             binding,
             access,
             shape,
             element: layout,
-            has_atomics: self.program.has_atomics(&element),
+            has_atomics,
             length_offset: offset,
         }))
     }
@@ -237,42 +224,48 @@ impl Lowerer<'_> {
         }
     }
 
-    fn plan_texture(
-        &mut self,
-        name: &str,
-        marker: &Ty,
-        mutable: bool,
-        binding: u32,
-        size_offset: u32,
-    ) -> Result<ParameterKind, String> {
-        // Only textures of one 32-bit channel can be read and written at once on every GPU.
-        let format = TextureFormat::named(&self.program.describe(marker))
-            .ok_or("the format must be one of those in `laneguard::texture`")?;
-        let (storage, writing) = match format {
-            TextureFormat::Rgba8Unorm => (StorageFormat::Rgba8Unorm, Access::Write),
-            TextureFormat::Rgba16Float => (StorageFormat::Rgba16Float, Access::Write),
-            TextureFormat::Rgba32Float => (StorageFormat::Rgba32Float, Access::Write),
-            TextureFormat::R32Float => (StorageFormat::R32Float, Access::ReadWrite),
-            TextureFormat::R32Uint => (StorageFormat::R32Uint, Access::ReadWrite),
-            TextureFormat::R32Sint => (StorageFormat::R32Sint, Access::ReadWrite),
-        };
-        let access = if mutable { writing } else { Access::Read };
-        let class = match access {
-            Access::Read => {
-                ImageClass::Sampled { kind: naga::Scalar::from(storage).kind, multi: false }
+    /// The value that a parameter has inside the kernel.
+    pub fn argument(&mut self, parameter: &Parameter, ty: &Ty) -> Value {
+        match &parameter.kind {
+            &ParameterKind::Value { offset, passing: Passing::Bytes, .. } => {
+                self.read_argument(ty, &mut { offset })
             }
-            Access::Write => ImageClass::Storage { format: storage, access: StorageAccess::STORE },
-            Access::ReadWrite => ImageClass::Storage {
-                format: storage,
-                access: StorageAccess::LOAD | StorageAccess::STORE,
-            },
-        };
-        let image = self.builder.intern_type(TypeInner::Image {
-            dim: ImageDimension::D2,
-            arrayed: false,
-            class,
-        });
-        let global = self.builder.add_global(name, AddressSpace::Handle, Some(binding), image);
-        Ok(ParameterKind::Texture { global, binding, access, format, size_offset })
+            &ParameterKind::Value { offset, passing, .. } => {
+                let word = self.word_at(offset);
+                Value::Leaf(if passing == Passing::Flag {
+                    self.builder.binary_with(Op::NotEqual, word, 0)
+                } else {
+                    word
+                })
+            }
+            &ParameterKind::Texture { global, size_offset, .. } => {
+                let [width, height] = [0, 4]
+                    .map(|offset| Place::Value(Value::Leaf(self.word_at(size_offset + offset))));
+                Place::Fields(vec![Place::Memory(Pointer::global(global)), width, height]).borrow()
+            }
+            ParameterKind::Buffer(buffer) => {
+                let whole = Pointer::global(buffer.global);
+                let (start, length) = (self.builder.u32(0), self.word_at(buffer.length_offset));
+                let contents = if buffer.shape == Shape::Single {
+                    whole.then(Step::Element(start))
+                } else {
+                    whole
+                };
+                if buffer.access == Access::Read {
+                    self.read_only_contents.push(contents.clone());
+                }
+                let slice =
+                    |array| Place::Slice { array: Box::new(Place::Memory(array)), start, length };
+                match buffer.shape {
+                    Shape::Single => Place::Memory(contents),
+                    Shape::Append => Place::Fields(vec![
+                        Place::Memory(contents.then(Step::Member(0))),
+                        slice(contents.then(Step::Member(APPEND_ITEMS))),
+                    ]),
+                    _ => slice(contents),
+                }
+                .borrow()
+            }
+        }
     }
 }

@@ -1,13 +1,62 @@
-//! Loading and storing texels.
+//! Binding textures, and loading and storing their texels.
 
 use super::Lowerer;
 use super::intrinsics::Call;
 use super::value::{Place, Value};
+use crate::interface::ParameterKind;
 use crate::ir::Id;
 use crate::source::TextureAccess;
-use naga::{Scalar, Statement, VectorSize};
+use crate::ty::Ty;
+use laneguard_interface::{Access, TextureFormat, texture_formats};
+use naga::{AddressSpace, ImageClass, ImageDimension, Scalar, Statement, StorageAccess};
+use naga::{StorageFormat, TypeInner, VectorSize};
+
+macro_rules! define_formats {
+    ($($(#[$doc:meta])* $name:ident: $channel:ident * $count:literal, $texel:ty => $value:ident;)*) => {
+        /// naga's name for each [`TextureFormat`], in the same order.
+        const STORAGE_FORMATS: &[StorageFormat] = &[$(StorageFormat::$name),*];
+
+        /// The file of the library that stands for `laneguard::texture`.
+        pub const TEXTURE_LIBRARY: &str = concat!("pub trait Format {\n    type Value;\n}\n", $(
+            "pub struct ", stringify!($name), ";\n",
+            "impl Format for ", stringify!($name), " {\n    type Value = ", stringify!($value), ";\n}\n",
+        )*);
+    };
+}
+
+texture_formats!(define_formats);
 
 impl Lowerer<'_> {
+    /// Declares a texture whose format is the type `marker`.
+    pub fn plan_texture(
+        &mut self,
+        name: &str,
+        marker: &Ty,
+        mutable: bool,
+        binding: u32,
+        size_offset: u32,
+    ) -> Result<ParameterKind, String> {
+        let format = TextureFormat::named(&self.program.describe(marker))
+            .ok_or("the format must be one of those in `laneguard::texture`")?;
+        let (storage, (channel, count)) = (STORAGE_FORMATS[format as usize], format.channels());
+        let stored = |access| ImageClass::Storage { format: storage, access };
+        // Only textures of one 32-bit channel can be read and written at once on every GPU.
+        let (access, class) = match (mutable, count, channel.bits()) {
+            (true, 1, 32) => {
+                (Access::ReadWrite, stored(StorageAccess::LOAD | StorageAccess::STORE))
+            }
+            (true, ..) => (Access::Write, stored(StorageAccess::STORE)),
+            (false, ..) => (
+                Access::Read,
+                ImageClass::Sampled { kind: Scalar::from(storage).kind, multi: false },
+            ),
+        };
+        let image = TypeInner::Image { dim: ImageDimension::D2, arrayed: false, class };
+        let image = self.builder.intern_type(image);
+        let global = self.builder.add_global(name, AddressSpace::Handle, Some(binding), image);
+        Ok(ParameterKind::Texture { global, binding, access, format, size_offset })
+    }
+
     /// A texture's place is its variable, its width and its height.
     pub fn texture_intrinsic(&mut self, access: TextureAccess, call: &Call) -> Value {
         let texture = call.referent(0);
@@ -22,8 +71,8 @@ impl Lowerer<'_> {
             );
             return Value::Undefined;
         };
-        let (image, pair) =
-            (self.builder.address(&pointer), self.builder.vector_type(VectorSize::Bi, Scalar::U32));
+        let image = self.builder.address(&pointer);
+        let pair = self.builder.vector_type(VectorSize::Bi, Scalar::U32);
         let position = vec![self.leaf(call, 1), self.leaf(call, 2)];
         let coordinate = self.builder.compose(pair, position);
         if access == TextureAccess::Load {
@@ -31,14 +80,23 @@ impl Lowerer<'_> {
                 self.refuse("not every GPU can load from a four-channel texture that the kernel may also store to; take the input as a second texture, by `&`");
             }
             let texel = self.builder.image_load(image, coordinate);
-            return self.unpack(texel, &call.result());
+            let is_scalar = call.result().scalar().is_some();
+            let value = if is_scalar { self.builder.member(texel, 0) } else { texel };
+            return self.unpack(value, &call.result());
         }
-        let channel = call.parameter(3).argument(0);
-        let channels: Vec<Id> =
-            (0..4).map(|lane| self.pack(&call.argument(3).field(lane), &channel)).collect();
+        let channels = self.four_channels(&call.argument(3), &call.parameter(3));
         let quad = self.builder.vector_type(VectorSize::Quad, self.builder.scalar_of(channels[0]));
         let value = self.builder.compose(quad, channels);
         self.builder.push(Statement::ImageStore { image, coordinate, array_index: None, value });
         Value::UNIT
+    }
+
+    /// WGSL stores four channels whatever the format, so a scalar or a shorter vector is repeated.
+    fn four_channels(&mut self, value: &Value, ty: &Ty) -> Vec<Id> {
+        if ty.scalar().is_some() {
+            return vec![self.pack(value, ty); 4];
+        }
+        let lanes = self.part_types(ty).into_iter().enumerate().cycle().take(4);
+        lanes.map(|(lane, channel)| self.pack(&value.field(lane), &channel)).collect()
     }
 }

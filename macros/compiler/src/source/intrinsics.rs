@@ -196,11 +196,11 @@ pub const INTRINSICS: &[(&str, Intrinsic)] = {
             Texture(TextureAccess::Size),
         ),
         (
-            "raw_texture_load<F, T>(texture: &Texture<F>, x: usize, y: usize) -> Vector<T, 4>",
+            "raw_texture_load<F, T>(texture: &Texture<F>, x: usize, y: usize) -> T",
             Texture(TextureAccess::Load),
         ),
         (
-            "raw_texture_store<F, T>(texture: &Texture<F>, x: usize, y: usize, texel: Vector<T, 4>)",
+            "raw_texture_store<F, T>(texture: &Texture<F>, x: usize, y: usize, texel: T)",
             Texture(TextureAccess::Store),
         ),
         // Subgroups. A kernel that asks `raw_has_subgroups` is compiled, and checked, once for

@@ -41,18 +41,9 @@ const PRELUDE: &[&str] = &[
     "Sync",
     "drop",
     "size_of",
-    "Thread",
-    "Dim3",
-    "AtomicU32",
-    "AtomicI32",
-    "AtomicF32",
-    "AtomicU64",
-    "AtomicI64",
-    "Append",
     "AtomicMap",
     "Offset",
     "Offsets",
-    "Texture",
 ];
 
 /// A view of the library's one namespace.
@@ -147,8 +138,8 @@ impl Program {
             if module == LibraryModule::Iter && name == "from_fn" { "iter_from_fn" } else { name };
         let entry = &INDEX.entries[*INDEX.named.get(name)?];
         let visible = match module {
-            LibraryModule::Prelude => PRELUDE.contains(&name),
-            LibraryModule::Glam => entry.public && entry.is_glam,
+            LibraryModule::Prelude if PRELUDE.contains(&name) => true,
+            LibraryModule::Prelude | LibraryModule::Glam => entry.public && entry.module == module,
             LibraryModule::Any | LibraryModule::Iter => entry.public,
             LibraryModule::Inside => true,
         };

@@ -7,7 +7,6 @@ pub const FILES: &[&str] = &[
     include_str!("../../library/cmp.rs"),
     include_str!("../../library/collective.rs"),
     include_str!("../../library/container.rs"),
-    include_str!("../../library/device.rs"),
     include_str!("../../library/float.rs"),
     include_str!("../../library/int.rs"),
     include_str!("../../library/iterator.rs"),
@@ -19,7 +18,11 @@ pub const FILES: &[&str] = &[
     include_str!("../../library/slice.rs"),
     include_str!("../../library/slice_parts.rs"),
     include_str!("../../library/wrapping.rs"),
+    crate::lower::TEXTURE_LIBRARY,
 ];
+
+/// Laneguard's device types. Their public items are in the prelude.
+pub const PRELUDE_FILES: &[&str] = &[include_str!("../../library/device.rs")];
 
 pub const GLAM_FILES: &[&str] = &[
     include_str!("../../library/glam_float.rs"),

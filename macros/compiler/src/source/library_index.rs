@@ -3,15 +3,16 @@
 //! Parsing it all would take longer than compiling a kernel. So its files are indexed by their
 //! indentation, once a process, and an item is parsed when a kernel first names it.
 
+use super::LibraryModule::{self, Any, Glam, Prelude};
 use super::intrinsics::{INTRINSICS, Intrinsic};
-use super::library_files::{FILES, GLAM_FILES, swizzles};
+use super::library_files::{FILES, GLAM_FILES, PRELUDE_FILES, swizzles};
 use naga::FastHashMap;
 use std::sync::LazyLock;
 
 /// One item of the library.
 pub struct Entry {
     pub kind: EntryKind,
-    pub is_glam: bool,
+    pub module: LibraryModule,
     pub public: bool,
     /// For a trait or an `impl`, only up to its opening brace.
     pub text: &'static str,
@@ -48,11 +49,14 @@ pub static INDEX: LazyLock<Index> = LazyLock::new(|| {
             kind: EntryKind::Intrinsic(intrinsic),
             name: word(signature).0,
         };
-        index.add(heading, signature, false);
+        index.add(heading, signature, Any);
     }
-    for (files, is_glam) in [(FILES, false), (GLAM_FILES, true), (&[&*swizzles().leak()], true)] {
+    let swizzles = &[&*swizzles().leak()];
+    for (files, module) in
+        [(FILES, Any), (PRELUDE_FILES, Prelude), (GLAM_FILES, Glam), (swizzles, Glam)]
+    {
         for text in files.iter().flat_map(|source| pieces(source, 0)) {
-            index.add(heading(text), text, is_glam);
+            index.add(heading(text), text, module);
         }
     }
     for position in 0..index.entries.len() {
@@ -153,9 +157,14 @@ fn implemented(header: &'static str) -> Option<&'static str> {
 }
 
 impl Index {
-    fn add(&mut self, Heading { public, kind, name }: Heading, text: &'static str, is_glam: bool) {
+    fn add(
+        &mut self,
+        Heading { public, kind, name }: Heading,
+        text: &'static str,
+        module: LibraryModule,
+    ) {
         let position = self.entries.len();
-        let mut entry = Entry { kind, is_glam, public, text, only_for: None, members: Vec::new() };
+        let mut entry = Entry { kind, module, public, text, only_for: None, members: Vec::new() };
         if !matches!(kind, EntryKind::Impl) {
             self.named.insert(name, position);
         }

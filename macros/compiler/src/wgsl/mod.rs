@@ -10,8 +10,8 @@ mod types;
 
 pub use literal::is_constant;
 
-use crate::expand::Feature;
 use crate::ir::{Global, Root, Shader, TypeId, walk};
+use laneguard_interface::Feature;
 use naga::common::wgsl::TryToWgsl;
 use naga::{
     AddressSpace, Binding, BuiltIn, Expression, FastHashMap, Function, Handle, Span, Statement,
@@ -31,6 +31,9 @@ pub enum Dialect {
 pub struct Text {
     pub wgsl: String,
     pub needs: Vec<Feature>,
+    /// It reads `num_subgroups`.
+    pub counts_subgroups: bool,
+    /// Where each line came from.
     pub line_spans: Vec<Span>,
     /// Bytes of workgroup memory, as WebGPU counts them.
     pub shared_size: u32,
@@ -74,6 +77,7 @@ struct Writer<'a> {
     struct_lines: Lines,
     globals: FastHashMap<Global, String>,
     functions: FastHashMap<Handle<Function>, String>,
+    counts_subgroups: bool,
     uses_float_from_bits: bool,
     /// Those called so far. `None` for a browser, which gets the operations themselves.
     routines: Option<BTreeSet<Routine>>,
@@ -93,6 +97,7 @@ pub fn write(shader: &Shader, dialect: Dialect) -> Text {
         struct_lines: Lines::default(),
         globals: FastHashMap::default(),
         functions: FastHashMap::default(),
+        counts_subgroups: false,
         uses_float_from_bits: false,
         routines: (dialect == Dialect::Naga).then(BTreeSet::new),
     };
@@ -125,7 +130,8 @@ pub fn write(shader: &Shader, dialect: Dialect) -> Text {
     let mut globals: Vec<_> = writer.globals.into_iter().collect();
     globals.sort();
     let needs = writer.needs.into_iter().collect();
-    Text { wgsl: all.text, needs, line_spans: all.spans, shared_size, globals }
+    let counts_subgroups = writer.counts_subgroups;
+    Text { wgsl: all.text, needs, counts_subgroups, line_spans: all.spans, shared_size, globals }
 }
 
 fn called(function: &Function) -> BTreeSet<Handle<Function>> {
@@ -261,6 +267,7 @@ impl Writer<'_> {
         if matches!(built_in, NumSubgroups | SubgroupId | SubgroupInvocationId | SubgroupSize) {
             self.needs.insert(Feature::Subgroups);
         }
+        self.counts_subgroups |= built_in == NumSubgroups;
         format!("@builtin({}) ", built_in.try_to_wgsl().unwrap_or_default())
     }
 }

@@ -2,8 +2,8 @@
 
 use super::inlining::Spelling;
 use super::{Lines, Writer};
-use crate::expand::Feature;
 use crate::ir::{Id, TypeId, walk};
+use laneguard_interface::Feature;
 use naga::{
     AtomicFunction, Barrier, Block, CollectiveOperation, Expression, Function, GatherMode, Literal,
     Span, Statement, SubgroupOperation,

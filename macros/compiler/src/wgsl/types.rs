@@ -2,8 +2,8 @@
 
 use super::Writer;
 use super::names::Names;
-use crate::expand::Feature;
 use crate::ir::TypeId;
+use laneguard_interface::Feature;
 use naga::common::wgsl::ToWgsl;
 use naga::{ArraySize, ImageClass, Scalar, StorageAccess, StructMember, TypeInner};
 

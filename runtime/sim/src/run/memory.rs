@@ -3,11 +3,12 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use half::f16;
+use laneguard_interface::Channel;
 
 use super::registers::{Active, Registers};
 use crate::binding::Words;
 use crate::code::{Address, Code, Reg, Space};
-use crate::{Binding, Error, Texture, TextureFormat};
+use crate::{Binding, Error, Texture};
 
 /// The words of a memory, as one workgroup sees them.
 #[derive(Clone)]
@@ -196,22 +197,22 @@ impl Bound<'_> {
         active: &Active<'_>,
     ) {
         let Some(Texture { format, .. }) = self.texture else { return };
+        let (stored, count) = format.channels();
         for (channel, to) in to.into_iter().enumerate() {
             let mut row = registers.take(to, active.exclusive);
             for &lane in active.lanes {
                 let first = at.of(registers, lane as usize).saturating_mul(format.words());
-                let word = |i: usize| self.store.get(first.saturating_add(i));
-                row[lane as usize] = match (format, channel) {
-                    (TextureFormat::Rgba8Unorm, _) => {
-                        ((word(0) >> (8 * channel) & 255) as f32 / 255.0).to_bits()
+                let bit = channel * stored.bits();
+                let bits = self.store.get(first.saturating_add(bit / 32)) >> (bit % 32);
+                row[lane as usize] = match stored {
+                    // A channel that the format lacks is 0, or 1 if it is alpha.
+                    Channel::Uint32 | Channel::Sint32 if channel >= count => {
+                        u32::from(channel == 3)
                     }
-                    (TextureFormat::Rgba16Float, _) => {
-                        let bits = word(channel / 2) >> (16 * (channel % 2));
-                        f16::from_bits(bits as u16).to_f32().to_bits()
-                    }
-                    (TextureFormat::Rgba32Float, _) | (_, 0) => word(channel),
-                    (TextureFormat::R32Float, 3) => 1f32.to_bits(),
-                    _ => u32::from(channel == 3),
+                    _ if channel >= count => f32::from(channel == 3).to_bits(),
+                    Channel::Unorm8 => (f32::from(bits as u8) / 255.0).to_bits(),
+                    Channel::Float16 => f16::from_bits(bits as u16).to_f32().to_bits(),
+                    Channel::Float32 | Channel::Uint32 | Channel::Sint32 => bits,
                 };
             }
             registers.put(to, row);
@@ -232,12 +233,10 @@ impl Bound<'_> {
             let byte = |channel| (f32::from_bits(bits(channel)) * 255.0 + 0.5) as u8 as u32;
             let half = |channel| f16::from_f32(f32::from_bits(bits(channel))).to_bits() as u32;
             for i in 0..format.words() {
-                let word = match format {
-                    TextureFormat::Rgba8Unorm => {
-                        byte(0) | byte(1) << 8 | byte(2) << 16 | byte(3) << 24
-                    }
-                    TextureFormat::Rgba16Float => half(2 * i) | half(2 * i + 1) << 16,
-                    _ => bits(i),
+                let word = match format.channels().0 {
+                    Channel::Unorm8 => byte(0) | byte(1) << 8 | byte(2) << 16 | byte(3) << 24,
+                    Channel::Float16 => half(2 * i) | half(2 * i + 1) << 16,
+                    Channel::Float32 | Channel::Uint32 | Channel::Sint32 => bits(i),
                 };
                 self.store.set(first.saturating_add(i), word);
             }

@@ -1,5 +1,7 @@
 //! 2-D textures and their formats.
 
+pub(crate) mod formats;
+
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -7,8 +9,11 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use pollster::block_on;
 
+pub use self::formats::markers::*;
 use crate::gpu::Engine;
-use crate::layout::TextureFormat;
+use crate::kernel::{Launch, Resource};
+use crate::launch::dispatch::Binding;
+use crate::layout::{Access, ParameterKind, TextureFormat};
 use crate::memory::{Allocation, Storage};
 use crate::sync::Patience;
 use crate::{Error, Gpu, Limit};
@@ -28,59 +33,13 @@ use crate::{Error, Gpu, Limit};
 /// assert_eq!(blank_texel::<R32Float>(&gpu)?, 0.0);
 /// # Ok::<(), laneguard::Error>(())
 /// ```
-pub trait Format: sealed::Sealed + 'static {
+pub trait Format: formats::Sealed + 'static {
     /// What a kernel loads and stores.
     type Value: Copy;
     /// What the host reads and writes.
     type Texel: Pod + Send + Sync;
     /// The format's name in a [`Layout`](crate::layout::Layout).
     const FORMAT: TextureFormat;
-}
-
-mod sealed {
-    pub trait Sealed {}
-}
-
-macro_rules! formats {
-    ($($(#[$doc:meta])* $name:ident: $texel:ty => $value:ty;)*) => {
-        $(
-            $(#[$doc])*
-            #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-            pub enum $name {}
-
-            impl sealed::Sealed for $name {}
-
-            impl Format for $name {
-                type Value = $value;
-                type Texel = $texel;
-                const FORMAT: TextureFormat = TextureFormat::$name;
-            }
-        )*
-
-        impl TextureFormat {
-            /// wgpu's name for the format.
-            pub fn to_wgpu(self) -> wgpu::TextureFormat {
-                match self {
-                    $(Self::$name => wgpu::TextureFormat::$name,)*
-                }
-            }
-        }
-    };
-}
-
-formats! {
-    /// Red, green, blue and alpha bytes, which a kernel sees as numbers from 0 to 1.
-    Rgba8Unorm: [u8; 4] => glam::Vec4;
-    /// Four `f16`, which a kernel sees as `f32`.
-    Rgba16Float: [half::f16; 4] => glam::Vec4;
-    /// Four `f32`.
-    Rgba32Float: [f32; 4] => glam::Vec4;
-    /// One `f32`.
-    R32Float: f32 => f32;
-    /// One `u32`.
-    R32Uint: u32 => u32;
-    /// One `i32`.
-    R32Sint: i32 => i32;
 }
 
 /// A 2-D image on the device. A kernel takes it as `&Texture<F>` or `&mut Texture<F>`.
@@ -198,10 +157,6 @@ impl<F: Format> Texture<F> {
         &self.allocation.gpu
     }
 
-    pub(crate) fn allocation(&self) -> &Allocation {
-        &self.allocation
-    }
-
     /// The wgpu texture, for a render pass or any other use.
     ///
     /// This submits the queued work, and from now on work on this texture is submitted at once, so
@@ -262,6 +217,36 @@ impl<F: Format> Texture<F> {
         let expected = self.width * self.height;
         Error::check_length("the data to write to a texture", expected, texels.len())?;
         self.allocation.write(0, bytemuck::cast_slice(texels), patience).await
+    }
+
+    fn bind<'a>(&'a self, launch: &mut Launch<'a>, mutable: bool) {
+        launch.next(|launch, argument, kind| {
+            let ParameterKind::Texture { access, size_offset, .. } = kind else {
+                return Err(argument.mismatch());
+            };
+            let (name, allocation) = (argument.name, &*self.allocation);
+            let writes = access != Access::Read;
+            if writes && !mutable {
+                return Err(argument.mismatch());
+            }
+            launch.gpu.check_owns(allocation, argument)?;
+            launch.set_words(size_offset, &[self.width as u32, self.height as u32]);
+            launch.bind(Binding { name, allocation, offset: 0, size: 0, viewed: 0..0, writes })
+        });
+    }
+}
+
+#[doc(hidden)]
+impl<'a, F: Format> Resource<'a> for &'a Texture<F> {
+    fn pass_to(self, launch: &mut Launch<'a>) {
+        self.bind(launch, false);
+    }
+}
+
+#[doc(hidden)]
+impl<'a, F: Format> Resource<'a> for &'a mut Texture<F> {
+    fn pass_to(self, launch: &mut Launch<'a>) {
+        self.bind(launch, true);
     }
 }
 
