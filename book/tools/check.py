@@ -12,14 +12,10 @@ from urllib.parse import unquote, urlsplit
 
 BOOK = Path(__file__).resolve().parent.parent
 SOURCE, BUILT = BOOK / "src", BOOK / "book"
-LINTS = BOOK.parent / "macros/check/lints"
 
 
 def source_faults():
     listed = re.findall(r"\]\((.+?)\)", (SOURCE / "SUMMARY.md").read_text("utf-8"))
-    for lint in LINTS.glob("*.md"):
-        if f"lints/{lint.name}" not in listed:
-            yield f"SUMMARY.md: no page for the lint `{lint.stem}`"
     for page in sorted(SOURCE.rglob("*.md")):
         name = page.relative_to(SOURCE).as_posix()
         if name not in [*listed, "SUMMARY.md"]:

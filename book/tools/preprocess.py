@@ -1,4 +1,4 @@
-"""The book's mdBook preprocessor: tidies included listings, and draws the figures."""
+"""The book's mdBook preprocessor: adds the lints, tidies listings, and draws the figures."""
 
 import json
 import re
@@ -9,6 +9,7 @@ from html import escape
 sys.dont_write_bytecode = True
 
 import figures
+import lints
 
 FENCE = re.compile(r"^```(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 EXPECTED_MESSAGE = re.compile(r" *//~.*")
@@ -48,6 +49,7 @@ def main():
     if sys.argv[1:2] == ["supports"]:
         return
     _, book = json.load(sys.stdin)
+    lints.add_to(next(page for page in chapters(book["items"]) if page["path"] == lints.INDEX))
     pages = {chapter["path"]: chapter["content"] for chapter in chapters(book["items"])}
     for chapter in chapters(book["items"]):
         chapter["content"] = FENCE.sub(lambda fence: render(fence, pages), chapter["content"])
