@@ -44,7 +44,7 @@ impl<'a> Binding<'a> {
     }
 }
 
-/// The shape of a 2-D texture.
+/// The size and format of a 2-D texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Texture {

@@ -8,9 +8,9 @@ use std::sync::{Arc, OnceLock};
 
 use naga::Span;
 
+use crate::layout::Layout;
 use crate::operation::{Narrow, Operation, Wide};
 use crate::run::loop_exit::Slice;
-use crate::shape::Shape;
 
 /// A register's number.
 pub(crate) type Reg = usize;
@@ -74,8 +74,8 @@ pub(crate) struct Memory {
     pub writable: bool,
     pub slot: Option<naga::ResourceBinding>,
     /// A texture has none.
-    pub shape: Option<Arc<Shape>>,
-    /// The shape counts in half words, because it holds an `f16`.
+    pub layout: Option<Arc<Layout>>,
+    /// The layout counts in half words, because it holds an `f16`.
     pub halves: bool,
     /// It is a packed buffer, whose plain accesses are announced by byte.
     pub packed: bool,

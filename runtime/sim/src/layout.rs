@@ -7,7 +7,7 @@ use naga::{ArraySize, Handle, Module, Type, TypeInner};
 use crate::Step;
 use crate::operation::Num;
 
-/// The unit of a [`Shape`]'s sizes and offsets, and who chose them.
+/// The unit of a [`Layout`]'s sizes and offsets, and who chose them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Packing {
     /// Memory that the host never sees: one word for each register, and no padding.
@@ -18,8 +18,9 @@ pub(crate) enum Packing {
     Halves,
 }
 
+/// The size of a type and the places of its parts, in the units of a [`Packing`].
 #[derive(Debug)]
-pub(crate) struct Shape {
+pub(crate) struct Layout {
     pub size: u32,
     pub kind: Kind,
 }
@@ -32,7 +33,7 @@ pub(crate) enum Kind {
     },
     /// An array, a matrix or a vector. Without a `count` it runs to the end of its buffer.
     Array {
-        element: Arc<Shape>,
+        element: Arc<Layout>,
         count: Option<u32>,
         stride: u32,
         vector: bool,
@@ -44,11 +45,11 @@ pub(crate) enum Kind {
 pub(crate) struct Member {
     pub name: String,
     pub offset: u32,
-    pub shape: Arc<Shape>,
+    pub layout: Arc<Layout>,
 }
 
-impl Shape {
-    /// The shape of `ty`, or a description of the part that is not supported.
+impl Layout {
+    /// The layout of `ty`, or a description of the part that is not supported.
     pub fn of(module: &Module, ty: Handle<Type>, packing: Packing) -> Result<Arc<Self>, String> {
         let unit = if packing == Packing::Halves { 2 } else { 4 };
         let scalar = |scalar: naga::Scalar, atomic| -> Result<_, String> {
@@ -83,12 +84,12 @@ impl Shape {
                 let mut end = 0u32;
                 let mut fields = Vec::new();
                 for member in members {
-                    let shape = Self::of(module, member.ty, packing)?;
+                    let layout = Self::of(module, member.ty, packing)?;
                     let packed = packing == Packing::Registers;
                     let offset = if packed { end } else { member.offset / unit };
-                    end = offset.saturating_add(shape.size);
+                    end = offset.saturating_add(layout.size);
                     let name = member.name.clone().unwrap_or_default();
-                    fields.push(Member { name, offset, shape });
+                    fields.push(Member { name, offset, layout });
                 }
                 let size = if packing == Packing::Registers { end } else { span / unit };
                 Ok(Arc::new(Self { size, kind: Kind::Struct(fields) }))
@@ -101,21 +102,21 @@ impl Shape {
         match &self.kind {
             Kind::Scalar { num, .. } => *num == Num::F16,
             Kind::Array { element, .. } => element.holds_f16(),
-            Kind::Struct(members) => members.iter().any(|member| member.shape.holds_f16()),
+            Kind::Struct(members) => members.iter().any(|member| member.layout.holds_f16()),
         }
     }
 
     /// The way to the scalar or vector at `offset`.
     pub fn path(&self, mut offset: u32) -> Vec<Step> {
         let mut path = Vec::new();
-        let mut shape = self;
+        let mut layout = self;
         loop {
-            match &shape.kind {
+            match &layout.kind {
                 Kind::Scalar { .. } | Kind::Array { vector: true, .. } => return path,
                 Kind::Array { element, stride, .. } => {
                     path.push(Step::Index(offset / stride));
                     offset %= stride;
-                    shape = element;
+                    layout = element;
                 }
                 Kind::Struct(members) => {
                     let Some(member) = members.iter().rfind(|member| member.offset <= offset)
@@ -124,7 +125,7 @@ impl Shape {
                     };
                     path.push(Step::Member(member.name.clone()));
                     offset -= member.offset;
-                    shape = &member.shape;
+                    layout = &member.layout;
                 }
             }
         }

@@ -32,11 +32,11 @@ mod binding;
 mod code;
 mod config;
 mod error;
+mod layout;
 mod lower;
 mod operation;
 mod report;
 mod run;
-mod shape;
 
 pub use binding::{Binding, Texture, TextureFormat};
 pub use config::{Config, Mode, Suspect, Watch};

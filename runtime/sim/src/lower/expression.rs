@@ -5,8 +5,8 @@ use naga::{BinaryOperator as Binary, Expression, Handle, Literal, RelationalFunc
 use super::statement::Frame;
 use super::value::{Scalar, Value};
 use super::{Lowerer, Result};
+use crate::layout::Packing;
 use crate::operation::Num;
-use crate::shape::Packing;
 
 /// Gives the value of an operand.
 type Operand<'a, 'm> = dyn FnMut(&mut Lowerer<'m>, Handle<Expression>) -> Result<Value> + 'a;
@@ -143,9 +143,9 @@ impl<'m> Lowerer<'m> {
     }
 
     fn zero(&mut self, ty: Handle<naga::Type>) -> Result<Value> {
-        let shape = self.shape(ty, Packing::Registers)?;
-        self.check_count(shape.size as usize)?;
-        Ok(Value::zero(&shape))
+        let layout = self.layout(ty, Packing::Registers)?;
+        self.check_count(layout.size as usize)?;
+        Ok(Value::zero(&layout))
     }
 
     fn literal(&mut self, literal: Literal) -> Result<Scalar> {

@@ -18,8 +18,8 @@ use naga::{BinaryOperator, BuiltIn, FastHashMap, Handle, Module, Span, TypeInner
 use self::value::{Scalar, Value};
 use crate::Error;
 use crate::code::{Class, Code, Input, Loop, MAX_OPS, MAX_THREADS, Memory, Op, Reg};
+use crate::layout::{Layout, Packing};
 use crate::operation::Num;
-use crate::shape::{Packing, Shape};
 
 type Result<T> = std::result::Result<T, Error>;
 
@@ -37,7 +37,7 @@ pub(crate) fn lower(module: &Module, entry: &naga::EntryPoint, plain: &[u32]) ->
         loops: Vec::new(),
         fixed: FastHashMap::default(),
         tables: FastHashMap::default(),
-        shapes: FastHashMap::default(),
+        layouts: FastHashMap::default(),
         globals: FastHashMap::default(),
         global_values: vec![None; module.global_expressions.len()],
     };
@@ -63,7 +63,7 @@ struct Lowerer<'m> {
     fixed: FastHashMap<Class, Reg>,
     /// The first register of each run of constants that is indexed at run time.
     tables: FastHashMap<Vec<Reg>, Reg>,
-    shapes: FastHashMap<(Handle<naga::Type>, Packing), Arc<Shape>>,
+    layouts: FastHashMap<(Handle<naga::Type>, Packing), Arc<Layout>>,
     globals: FastHashMap<Handle<naga::GlobalVariable>, Value>,
     global_values: Vec<Option<Value>>,
 }
@@ -189,13 +189,13 @@ impl<'m> Lowerer<'m> {
         }
     }
 
-    fn shape(&mut self, ty: Handle<naga::Type>, packing: Packing) -> Result<Arc<Shape>> {
-        if let Some(shape) = self.shapes.get(&(ty, packing)) {
-            return Ok(shape.clone());
+    fn layout(&mut self, ty: Handle<naga::Type>, packing: Packing) -> Result<Arc<Layout>> {
+        if let Some(layout) = self.layouts.get(&(ty, packing)) {
+            return Ok(layout.clone());
         }
-        let shape = Shape::of(self.module, ty, packing).map_err(|what| self.unsupported(what))?;
-        self.shapes.insert((ty, packing), shape.clone());
-        Ok(shape)
+        let layout = Layout::of(self.module, ty, packing).map_err(|what| self.unsupported(what))?;
+        self.layouts.insert((ty, packing), layout.clone());
+        Ok(layout)
     }
 
     fn check_size(&self) -> Result<()> {

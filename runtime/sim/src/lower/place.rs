@@ -7,8 +7,8 @@ use super::{Lowerer, Result};
 use crate::code::{
     Address, AtomicKind, Class, Indexed, Input, Memory, Op, Reg, Space, Touch, ZERO,
 };
+use crate::layout::{Kind, Packing};
 use crate::operation::{self, Num};
-use crate::shape::{Kind, Packing};
 
 impl Lowerer<'_> {
     /// Declares a variable of one thread, and gives it its first value here.
@@ -17,12 +17,12 @@ impl Lowerer<'_> {
         ty: Handle<naga::Type>,
         init: Option<Value>,
     ) -> Result<Pointer> {
-        let shape = self.shape(ty, Packing::Registers)?;
-        let (first, count) = (self.registers.len(), shape.size as usize);
+        let layout = self.layout(ty, Packing::Registers)?;
+        let (first, count) = (self.registers.len(), layout.size as usize);
         self.check_count(self.ops.len() + count)?;
         self.registers.resize(first + count, Class::Variable);
-        let init = init.unwrap_or_else(|| Value::zero(&shape));
-        let pointer = Pointer::new(Root::Registers { first, count }, shape);
+        let init = init.unwrap_or_else(|| Value::zero(&layout));
+        let pointer = Pointer::new(Root::Registers { first, count }, layout);
         self.store(&pointer, &init)?;
         Ok(pointer)
     }
@@ -38,16 +38,16 @@ impl Lowerer<'_> {
             space: Space::Buffer,
             writable: false,
             slot: global.binding,
-            shape: None,
+            layout: None,
             halves: false,
             packed: false,
             has_atomic_loads: false,
         };
-        let mut shape = None;
+        let mut layout = None;
         match global.space {
             AddressSpace::WorkGroup => {
                 (memory.space, memory.writable) = (Space::Workgroup, true);
-                shape = Some(self.shape(global.ty, Packing::Registers)?);
+                layout = Some(self.layout(global.ty, Packing::Registers)?);
             }
             AddressSpace::Storage { access } => {
                 memory.writable = access.contains(StorageAccess::STORE);
@@ -57,18 +57,18 @@ impl Lowerer<'_> {
             other => return Err(self.unsupported(format!("the address space {other:?}"))),
         }
         if memory.space == Space::Buffer {
-            memory.halves = self.shape(global.ty, Packing::Registers)?.holds_f16();
+            memory.halves = self.layout(global.ty, Packing::Registers)?.holds_f16();
             memory.packed = memory.writable
                 && self.is_plain(global)
                 && (memory.halves || self.is_atomic_words(global));
             let packing = if memory.halves { Packing::Halves } else { Packing::Words };
-            shape = Some(self.shape(global.ty, packing)?);
+            layout = Some(self.layout(global.ty, packing)?);
         }
-        let value = match &shape {
-            Some(shape) => Value::Pointer(Pointer::new(Root::Memory(number), shape.clone())),
+        let value = match &layout {
+            Some(layout) => Value::Pointer(Pointer::new(Root::Memory(number), layout.clone())),
             None => Value::Texture(number, self.texture_type(global.ty, &mut memory)?),
         };
-        self.memories.push(Memory { shape, ..memory });
+        self.memories.push(Memory { layout, ..memory });
         self.globals.insert(handle, value.clone());
         Ok(value)
     }
@@ -92,7 +92,7 @@ impl Lowerer<'_> {
 
     /// A pointer to an element. With an index out of bounds it points past all memory.
     pub(super) fn element(&mut self, base: &Pointer, index: Scalar) -> Pointer {
-        let Kind::Array { count, stride, .. } = base.shape.kind else {
+        let Kind::Array { count, stride, .. } = base.layout.kind else {
             unreachable!("only arrays are indexed at run time")
         };
         if let Some(index) = self.known(index.low()).filter(|i| count.is_none_or(|n| *i < n)) {
@@ -102,7 +102,7 @@ impl Lowerer<'_> {
             Root::Registers { count, .. } => Some(count as u32),
             Root::Memory(memory) => {
                 let memory = &self.memories[memory];
-                memory.shape.as_ref().filter(|_| memory.space == Space::Workgroup).map(|s| s.size)
+                memory.layout.as_ref().filter(|_| memory.space == Space::Workgroup).map(|s| s.size)
             }
         };
         // Each access is checked against the end of its root anyway.
@@ -157,7 +157,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn array_length(&mut self, array: &Pointer) -> Result<Scalar> {
-        let (Root::Memory(memory), Kind::Array { stride, .. }) = (array.root, &array.shape.kind)
+        let (Root::Memory(memory), Kind::Array { stride, .. }) = (array.root, &array.layout.kind)
         else {
             unreachable!("only buffers hold arrays without a length")
         };
@@ -200,7 +200,7 @@ impl Lowerer<'_> {
             kind = unwatched;
         }
         let halves = self.memories[memory].halves;
-        match pointer.shape.kind {
+        match pointer.layout.kind {
             // Two of these share a word, so only in a packed buffer can they be told apart.
             Kind::Scalar { num: Num::F16, .. } if halves && pointer.vector.is_none() => {
                 kind = unwatched;
@@ -210,7 +210,7 @@ impl Lowerer<'_> {
         }
         let position = pointer.vector.unwrap_or(pointer.position);
         let at = self.address(memory, position)?;
-        let words = pointer.shape.size.div_ceil(1 + u32::from(halves));
+        let words = pointer.layout.size.div_ceil(1 + u32::from(halves));
         if self.memories[memory].packed {
             let half = self.half_word(position);
             self.touch_half(memory, half, plain);
@@ -220,7 +220,7 @@ impl Lowerer<'_> {
     }
 
     fn parts(&self, pointer: &Pointer) -> Result<u32> {
-        let count = match &pointer.shape.kind {
+        let count = match &pointer.layout.kind {
             Kind::Array { count, .. } => count.unwrap_or(0),
             Kind::Struct(members) => members.len() as u32,
             Kind::Scalar { .. } => 0,
@@ -230,11 +230,11 @@ impl Lowerer<'_> {
 
     pub(super) fn load(&mut self, pointer: &Pointer) -> Result<Value> {
         self.touch(pointer, Touch::Read)?;
-        if let Kind::Scalar { num, atomic } = pointer.shape.kind {
+        if let Kind::Scalar { num, atomic } = pointer.layout.kind {
             return self.load_scalar(pointer, num, atomic).map(Value::Scalar);
         }
         let parts = (0..self.parts(pointer)?).map(|i| pointer.part(i));
-        let load = |part: Pointer| match part.shape.kind {
+        let load = |part: Pointer| match part.layout.kind {
             Kind::Scalar { num, .. } if part.vector.is_some() => {
                 self.load_scalar(&part, num, false).map(Value::Scalar)
             }
@@ -268,7 +268,7 @@ impl Lowerer<'_> {
 
     pub(super) fn store(&mut self, pointer: &Pointer, value: &Value) -> Result<()> {
         self.touch(pointer, Touch::Write)?;
-        if let Kind::Scalar { atomic, .. } = pointer.shape.kind {
+        if let Kind::Scalar { atomic, .. } = pointer.layout.kind {
             return self.store_scalar(pointer, value.scalar(), atomic);
         }
         for (i, item) in (0..self.parts(pointer)?).zip(value.items()) {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::Result;
 use crate::code::{Pair, Reg, ZERO};
+use crate::layout::{Kind, Layout};
 use crate::operation::Num;
-use crate::shape::{Kind, Shape};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Scalar {
@@ -47,7 +47,7 @@ pub(super) enum Value {
 #[derive(Clone, Debug)]
 pub(super) struct Pointer {
     pub root: Root,
-    pub shape: Arc<Shape>,
+    pub layout: Arc<Layout>,
     pub position: Position,
     /// Where the vector starts, if this points to one of its components.
     pub vector: Option<Position>,
@@ -59,7 +59,7 @@ pub(super) enum Root {
     Memory(usize),
 }
 
-/// `index + offset`, in the units of the root's shape.
+/// `index + offset`, in the units of the root's layout.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Position {
     pub index: Reg,
@@ -67,26 +67,26 @@ pub(super) struct Position {
 }
 
 impl Pointer {
-    pub fn new(root: Root, shape: Arc<Shape>) -> Self {
-        Self { root, shape, position: Position { index: ZERO, offset: 0 }, vector: None }
+    pub fn new(root: Root, layout: Arc<Layout>) -> Self {
+        Self { root, layout, position: Position { index: ZERO, offset: 0 }, vector: None }
     }
 
     /// A pointer to the element or member of this number.
     pub fn part(&self, number: u32) -> Self {
-        let (shape, offset, vector) = match &self.shape.kind {
+        let (layout, offset, vector) = match &self.layout.kind {
             Kind::Array { element, stride, vector, .. } => {
                 (element, number.saturating_mul(*stride), *vector)
             }
             Kind::Struct(members) => {
                 let member = &members[number as usize];
-                (&member.shape, member.offset, false)
+                (&member.layout, member.offset, false)
             }
             Kind::Scalar { .. } => unreachable!("a scalar has no parts"),
         };
         let offset = self.position.offset.saturating_add(offset);
         Self {
             root: self.root,
-            shape: shape.clone(),
+            layout: layout.clone(),
             position: Position { offset, ..self.position },
             vector: vector.then_some(self.position),
         }
@@ -106,13 +106,13 @@ impl FromIterator<Scalar> for Value {
 }
 
 impl Value {
-    pub fn zero(shape: &Shape) -> Self {
-        match &shape.kind {
+    pub fn zero(layout: &Layout) -> Self {
+        match &layout.kind {
             Kind::Scalar { num, .. } => Self::Scalar(Scalar::narrow(*num, ZERO)),
             Kind::Array { element, count, .. } => {
                 std::iter::repeat_n(Self::zero(element), count.unwrap_or(0) as usize).collect()
             }
-            Kind::Struct(members) => members.iter().map(|m| Self::zero(&m.shape)).collect(),
+            Kind::Struct(members) => members.iter().map(|m| Self::zero(&m.layout)).collect(),
         }
     }
 

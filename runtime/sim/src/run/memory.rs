@@ -35,9 +35,9 @@ pub(super) fn bind<'a>(
     let mut bindings: Vec<_> = bindings.iter_mut().collect();
     let mut bound = Vec::new();
     for memory in &code.memories {
-        if let (Space::Workgroup, Some(shape)) = (memory.space, &memory.shape) {
-            let store = Store::Workgroup(vec![0; shape.size as usize].into());
-            bound.push(Bound { store, texture: None, locations: shape.size as usize });
+        if let (Space::Workgroup, Some(layout)) = (memory.space, &memory.layout) {
+            let store = Store::Workgroup(vec![0; layout.size as usize].into());
+            bound.push(Bound { store, texture: None, locations: layout.size as usize });
             continue;
         }
         let refuse = |problem| Err(Error::Binding { variable: memory.name.clone(), problem });

@@ -307,12 +307,12 @@ impl Workgroup<'_> {
     fn path(&self, memory: usize, address: usize) -> Vec<Step> {
         let width = self.memories[memory].texture.map_or(1, |texture| texture.width.max(1));
         let (memory, address) = (&self.launch.code.memories[memory], address as u32);
-        match &memory.shape {
-            Some(shape) if memory.packed && memory.halves => shape.path(address / 2),
-            Some(shape) if memory.packed => {
-                [shape.path(address / 4), vec![Step::Byte(address % 4)]].concat()
+        match &memory.layout {
+            Some(layout) if memory.packed && memory.halves => layout.path(address / 2),
+            Some(layout) if memory.packed => {
+                [layout.path(address / 4), vec![Step::Byte(address % 4)]].concat()
             }
-            Some(shape) => shape.path(address << u32::from(memory.halves)),
+            Some(layout) => layout.path(address << u32::from(memory.halves)),
             None => vec![Step::Texel { x: address % width, y: address / width }],
         }
     }
