@@ -2,48 +2,27 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use naga::{BinaryOperator as B, EntryPoint, Expression as E, Handle, Literal, Module};
+use naga::back::{PipelineConstants, pipeline_constants::process_overrides};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::{EntryPoint, Module};
 
 use crate::trace::{self, Node, Op, Strategy, Term, Trace};
 use crate::{Dialect, Options, limits};
 
-/// The workgroup's size with every override at its default, and 0 where that is not known.
-pub(crate) fn workgroup_size(module: &Module, entry: &EntryPoint) -> [u32; 3] {
-    let overrides = entry.workgroup_size_overrides.unwrap_or_default();
-    [0, 1, 2].map(|axis| {
-        overrides[axis]
-            .map_or(entry.workgroup_size[axis], |size| evaluate(module, size, 8).unwrap_or(0))
-    })
-}
-
-fn evaluate(module: &Module, expression: Handle<E>, depth: u32) -> Option<u32> {
-    let inner = |expression| evaluate(module, expression, depth.checked_sub(1)?);
-    match *module.global_expressions.try_get(expression).ok()? {
-        E::Literal(Literal::U32(value)) => Some(value),
-        E::Literal(Literal::I32(value)) => value.try_into().ok(),
-        E::Constant(constant) => inner(module.constants.try_get(constant).ok()?.init),
-        E::Override(constant) => inner(module.overrides.try_get(constant).ok()?.init?),
-        E::As { expr, .. } | E::Bitcast { expr, .. } => inner(expr),
-        E::Math { fun: naga::MathFunction::Min, arg, arg1: Some(other), .. } => {
-            Some(inner(arg)?.min(inner(other)?))
-        }
-        E::Math { fun: naga::MathFunction::Max, arg, arg1: Some(other), .. } => {
-            Some(inner(arg)?.max(inner(other)?))
-        }
-        E::Binary { op, left, right } => {
-            let apply = match op {
-                B::Add => u32::checked_add,
-                B::Subtract => u32::checked_sub,
-                B::Multiply => u32::checked_mul,
-                B::Divide => u32::checked_div,
-                B::Modulo => u32::checked_rem,
-                B::ShiftLeft => u32::checked_shl,
-                B::ShiftRight => u32::checked_shr,
-                _ => return None,
-            };
-            apply(inner(left)?, inner(right)?)
-        }
-        _ => None,
+/// The workgroup's size with the other overrides at their defaults, or zeros if it has none.
+pub fn workgroup_size(module: &Module, entry: &EntryPoint, given: &PipelineConstants) -> [u32; 3] {
+    let evaluated = || {
+        // naga wants a value for each override in use, and those in the body may stay open.
+        let mut bare = module.clone();
+        bare.entry_points = vec![EntryPoint { function: Default::default(), ..entry.clone() }];
+        let info =
+            Validator::new(ValidationFlags::empty(), Capabilities::all()).validate(&bare).ok()?;
+        let (processed, _) = process_overrides(&bare, &info, None, given).ok()?;
+        Some(processed.entry_points[0].workgroup_size)
+    };
+    match entry.workgroup_size_overrides {
+        Some(_) => catch_unwind(AssertUnwindSafe(evaluated)).ok().flatten().unwrap_or([0; 3]),
+        None => entry.workgroup_size,
     }
 }
 
@@ -51,7 +30,7 @@ fn evaluate(module: &Module, expression: Handle<E>, depth: u32) -> Option<u32> {
 /// one would only repeat each other, so [`Options::single_workgroup`] can be set to these.
 pub fn unread_axes(module: &Module, entry: &EntryPoint) -> [bool; 3] {
     let unread = || {
-        let size = workgroup_size(module, entry);
+        let size = workgroup_size(module, entry, &PipelineConstants::default());
         limits::measure(module, &entry.function.body).and(limits::measure_workgroup(size)).ok()?;
         let trace =
             trace::run(module, entry, size, &Options::new(Dialect::Wgsl), &Strategy::default())?;

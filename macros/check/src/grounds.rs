@@ -21,6 +21,7 @@ struct Need {
     choices: Vec<Inequality>,
 }
 
+/// All that an entry point's proofs rest on, for the launch to check or the command to print.
 #[derive(Default)]
 pub(crate) struct Grounds {
     needs: Vec<Need>,

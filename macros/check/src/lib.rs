@@ -31,9 +31,13 @@ mod witness;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 #[doc(hidden)]
-pub use grid::unread_axes;
+pub use grid::{unread_axes, workgroup_size};
 #[doc(hidden)]
-pub use lint::{Level, Lint};
+pub use ir::each_operand;
+#[doc(hidden)]
+pub use lint::Level;
+#[doc(hidden)]
+pub use lints::Lint;
 #[doc(hidden)]
 pub use marker::Marker;
 #[doc(hidden)]
@@ -60,7 +64,8 @@ struct Context<'a> {
 /// An entry point that cannot be analysed gets an `unproven_access` finding that says why.
 #[doc(hidden)]
 pub fn check(module: &naga::Module, entry: &naga::EntryPoint, options: &Options<'_>) -> Report {
-    let context = Context { module, entry, options, size: grid::workgroup_size(module, entry) };
+    let size = workgroup_size(module, entry, &Default::default());
+    let context = Context { module, entry, options, size };
     // naga's accessors panic on a dangling handle, and a macro must not.
     let outcome = catch_unwind(AssertUnwindSafe(|| analysis::analyse(&context)));
     outcome

@@ -2,7 +2,7 @@
 
 use naga::{Block, Module, Statement};
 
-use crate::ir::each_child;
+use crate::ir::children;
 
 /// The deepest nesting of blocks and calls.
 pub(crate) const MAX_DEPTH: usize = 200;
@@ -39,7 +39,9 @@ pub(crate) fn measure(module: &Module, body: &Block) -> Result<(), Excess> {
                     size += callee.local_variables.len();
                     pending.push((&callee.body, depth + 1));
                 }
-                _ => each_child(statement, |child| pending.push((child, depth + 1))),
+                _ => {
+                    pending.extend(children(statement).into_iter().map(|child| (child, depth + 1)))
+                }
             }
         }
         if size > MAX_SIZE {

@@ -2,7 +2,7 @@
 
 use naga::{AddressSpace, Expression, Handle, TypeInner};
 
-use crate::ir::each_operand;
+use crate::ir::{each_operand, statement_result};
 use crate::trace::{Function, Input, Node, Setting, Sort, Term, Trace};
 use crate::{Context, Dialect, Quantity};
 
@@ -93,12 +93,7 @@ fn stands_alone(function: &naga::Function, expression: Handle<Expression>) -> bo
     for _ in 0..MAX_REPEATED {
         let Some(next) = pending.pop() else { return true };
         match function.expressions[next] {
-            Expression::LocalVariable(_)
-            | Expression::CallResult(_)
-            | Expression::AtomicResult { .. }
-            | Expression::WorkGroupUniformLoadResult { .. }
-            | Expression::SubgroupBallotResult
-            | Expression::SubgroupOperationResult { .. } => return false,
+            Expression::LocalVariable(_) | statement_result!() => return false,
             ref other => each_operand(other, |operand| pending.push(operand)),
         }
     }

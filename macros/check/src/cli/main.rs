@@ -4,6 +4,7 @@ mod arguments;
 mod assumptions;
 mod directives;
 mod output;
+mod overrides;
 mod shader;
 
 use std::io::Write;

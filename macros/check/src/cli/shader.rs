@@ -6,18 +6,16 @@ use std::path::Path;
 
 use laneguard_check::{Dialect, Finding, Level, Options, Report};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use naga::{EntryPoint, Expression, Handle, Literal, Module, Override, ScalarKind, Span};
+use naga::{Module, Span};
 
 use crate::arguments::Settings;
+use crate::overrides::Overrides;
 use crate::{assumptions, directives};
 
 /// The largest file that is read.
 const MAX_BYTES: u64 = 4 << 20;
 /// naga's front end recurses over the source's nesting.
 const STACK_BYTES: usize = 1 << 30;
-/// The values taken for overrides that set a workgroup's size and have no default, by how many axes
-/// have one.
-const ASSUMED_SIZES: [u32; 3] = [64, 8, 4];
 
 /// Why a file could not be checked.
 pub struct Problem {
@@ -140,73 +138,14 @@ fn parse(source: &str) -> Result<Module, Problem> {
     Ok(module)
 }
 
-/// The overrides that an entry point's size is computed from.
-fn sizing(module: &Module, entry: &EntryPoint) -> Vec<Handle<Override>> {
-    let mut sizes: Vec<_> =
-        entry.workgroup_size_overrides.into_iter().flatten().flatten().collect();
-    let mut in_size = Vec::new();
-    while let Some(size) = sizes.pop() {
-        match module.global_expressions[size] {
-            Expression::Override(handle) if !in_size.contains(&handle) => {
-                in_size.push(handle);
-                sizes.extend(module.overrides[handle].init);
-            }
-            Expression::Binary { left, right, .. } => sizes.extend([left, right]),
-            Expression::As { expr, .. } => sizes.push(expr),
-            _ => {}
-        }
-    }
-    in_size
-}
-
-/// Returns the overrides whose values are guesses.
-fn set_overrides(
-    module: &mut Module,
-    settings: &Settings,
-    notes: &mut Vec<String>,
-) -> Vec<Handle<Override>> {
-    let axes =
-        |entry: &EntryPoint| entry.workgroup_size_overrides.into_iter().flatten().flatten().count();
-    let in_size = module
-        .entry_points
-        .iter()
-        .flat_map(|entry| sizing(module, entry).into_iter().map(|handle| (handle, axes(entry))));
-    let (in_size, mut guessed): (Vec<_>, _) = (in_size.collect(), Vec::new());
-    for (handle, constant) in module.overrides.iter_mut() {
-        let axes = in_size.iter().filter(|size| size.0 == handle).map(|size| size.1).max();
-        let name = constant.name.clone().unwrap_or_default();
-        let named = |given: &&(String, f64)| {
-            given.0 == name || constant.id.is_some_and(|id| given.0 == id.to_string())
-        };
-        let value = match settings.overrides.iter().rfind(named) {
-            Some(given) => given.1,
-            None if let (None, Some(axes)) = (constant.init, axes) => {
-                let size = ASSUMED_SIZES[axes - 1];
-                notes.push(format!("`{name}` has no default, and is taken to be {size}; set it with `--override {name}=VALUE`"));
-                guessed.push(handle);
-                size.into()
-            }
-            None => continue,
-        };
-        let literal = match module.types[constant.ty].inner.scalar_kind() {
-            Some(ScalarKind::Uint) => Literal::U32(value as u32),
-            Some(ScalarKind::Sint) => Literal::I32(value as i32),
-            Some(ScalarKind::Bool) => Literal::Bool(value != 0.0),
-            _ => Literal::F32(value as f32),
-        };
-        constant.init =
-            Some(module.global_expressions.append(Expression::Literal(literal), Span::UNDEFINED));
-    }
-    guessed
-}
-
 fn check(
     source: &str,
     settings: &Settings,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Entry>, Problem> {
-    let mut module = parse(source)?;
-    let guessed = set_overrides(&mut module, settings, notes);
+    let declared = parse(source)?;
+    let overrides = Overrides::choose(&declared, settings, notes);
+    let module = overrides.as_defaults();
     let directives = directives::find(source)?;
     let level = |lint, span: Span| {
         let local =
@@ -220,28 +159,22 @@ fn check(
         };
         local.or(given).or_else(|| is_strict().then_some(Level::Deny))
     };
-    let entries =
-        module.entry_points.iter().filter(|entry| entry.stage == naga::ShaderStage::Compute).map(
-            |entry| {
-                let mut options = Options::new(Dialect::Wgsl);
-                options.level = &level;
-                options.single_workgroup = settings
-                    .single_workgroup
-                    .unwrap_or_else(|| laneguard_check::unread_axes(&module, entry));
-                options.grid_is_inferred = settings.single_workgroup.is_none();
-                options.size_is_guessed =
-                    sizing(&module, entry).iter().any(|size| guessed.contains(size));
-                let report = laneguard_check::check(&module, entry, &options);
-                let assumptions = assumptions::describe(&module, &options, &report);
-                Entry {
-                    name: entry.name.clone(),
-                    single_workgroup: options.single_workgroup,
-                    report,
-                    assumptions,
-                }
-            },
-        );
-    let entries: Vec<Entry> = entries.collect();
+    let mut entries = Vec::new();
+    for declared in
+        declared.entry_points.iter().filter(|entry| entry.stage == naga::ShaderStage::Compute)
+    {
+        let (entry, mut options) = (overrides.sized(declared), Options::new(Dialect::Wgsl));
+        let single_workgroup = settings
+            .single_workgroup
+            .unwrap_or_else(|| laneguard_check::unread_axes(&module, &entry));
+        options.level = &level;
+        options.single_workgroup = single_workgroup;
+        options.grid_is_inferred = settings.single_workgroup.is_none();
+        options.size_is_guessed = overrides.guesses_size_of(declared);
+        let report = laneguard_check::check(&module, &entry, &options);
+        let assumptions = assumptions::describe(&module, &options, &report);
+        entries.push(Entry { name: entry.name, single_workgroup, report, assumptions });
+    }
     if entries.is_empty() {
         notes.push("there is no compute entry point to check".to_owned());
     }

@@ -2,10 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{
-    Blame, Fault, Findings, Kernel, data_race, possible_race, relaxed_publish, ticket_order,
-    torn_payload, unproven_access,
-};
+use super::{Blame, Fault, Findings, Kernel, Subject, data_race, possible_race, unproven_access};
 use crate::analysis::Attempt;
 use crate::prover::Conflict;
 use crate::trace::{Access, Global, Site, Space};
@@ -55,6 +52,32 @@ impl Reporter<'_, '_, '_, '_> {
         sources.map(|id| kernel.access(id))
     }
 
+    /// The most specific lint that explains a conflict, if it has the evidence that it needs.
+    fn misuse(&mut self, conflict: &Conflict) -> Option<Fault> {
+        conflict.scenario.as_ref()?;
+        let (kernel, [a, b]) = (&mut self.kernel, conflict.accesses);
+        let fault = Lint::ALL.iter().find_map(|lint| match lint.subject() {
+            Subject::Conflict(check) | Subject::ShownConflict(check) => {
+                check(kernel, a, b).or_else(|| check(kernel, b, a))
+            }
+            Subject::Atomic(_) | Subject::ContendedAtomic(..) | Subject::Analysis => None,
+        })?;
+        let Subject::ShownConflict(_) = fault.finding.lint.subject() else { return Some(fault) };
+        let (evidence, atomic) = (kernel.evidence(conflict, Licence::Atomics)?, fault.accesses[0]);
+        // An atomic that is waited on shows that the indices are meant to meet. One that only
+        // supplies them does not.
+        let indices = [a, b].into_iter().flat_map(|id| kernel.access(id).index.clone());
+        let supplies_indices = kernel.flow.of_all(indices).contains(&atomic);
+        let is_waited_on = !supplies_indices && kernel.is_between(atomic, conflict);
+        match evidence.extent {
+            Extent::Always | Extent::NearlyAnyContents => Some(fault),
+            Extent::RepeatedContents => is_waited_on.then_some(fault),
+            Extent::SomeSizes => {
+                Some(Fault { finding: kernel.at_some_sizes(fault.finding, &evidence), ..fault })
+            }
+        }
+    }
+
     /// Reports the conflicts that come of trusting an atomic too far, and returns the others.
     fn misuses<'c>(&mut self, conflicts: &'c [Conflict]) -> Vec<&'c Conflict> {
         let (mut general, mut misused) = (Vec::new(), BTreeSet::new());
@@ -62,38 +85,12 @@ impl Reporter<'_, '_, '_, '_> {
             if self.causes(conflict).any(|cause| self.blame.reported.contains(&cause.site)) {
                 continue;
             }
-            let [a, b] = conflict.accesses;
-            let lints = [torn_payload::check, ticket_order::check, relaxed_publish::check];
-            let kernel = &mut self.kernel;
-            let fault =
-                lints.iter().find_map(|check| check(kernel, a, b).or_else(|| check(kernel, b, a)));
-            let judged = fault.and_then(|Fault { finding, accesses }| {
-                conflict.scenario.as_ref()?;
-                if finding.lint == Lint::TornPayload {
-                    return Some((finding, accesses));
-                }
-                let evidence = kernel.evidence(conflict, Licence::Atomics)?;
-                // An atomic that is waited on shows that the indices are meant to meet. One that only
-                // supplies them does not.
-                let indices =
-                    conflict.accesses.iter().flat_map(|&id| kernel.access(id).index.clone());
-                let supplies = kernel.flow.of_all(indices).contains(&accesses[0]);
-                let finding = match evidence.extent {
-                    Extent::RepeatedContents
-                        if supplies || !kernel.is_between(accesses[0], conflict) =>
-                    {
-                        return None;
-                    }
-                    Extent::SomeSizes => kernel.at_some_sizes(finding, &evidence),
-                    _ => finding,
-                };
-                Some((finding, accesses))
-            });
-            let Some((finding, accesses)) = judged else {
+            let Some(Fault { finding, accesses }) = self.misuse(conflict) else {
                 general.push(conflict);
                 continue;
             };
-            let atomics: Vec<Site> = accesses.iter().map(|&id| kernel.access(id).site).collect();
+            let atomics: Vec<Site> =
+                accesses.iter().map(|&id| self.kernel.access(id).site).collect();
             let repeats = atomics.iter().any(|site| misused.contains(site))
                 || self.sites(conflict).iter().all(|site| self.covered.contains(site));
             if repeats || self.findings.report(finding) {

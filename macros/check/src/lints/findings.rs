@@ -54,6 +54,7 @@ impl Finding {
     }
 }
 
+/// Collects an entry point's findings, each at the level that the source asks for there.
 pub(crate) struct Findings<'a> {
     pub(super) context: &'a Context<'a>,
     list: Vec<Finding>,

@@ -29,6 +29,7 @@ pub(super) struct Test {
     pub bit: bool,
 }
 
+/// For each term, the atomics that it comes from. It guides the lints, and no proof rests on it.
 pub(super) struct Flow {
     origins: Vec<Origins>,
     pub tests: Vec<Test>,

@@ -21,7 +21,7 @@ pub(super) struct Kernel<'k, 'a> {
     /// between that no launch was seen to skip, and those that a lint has set aside.
     pub doubtful: BTreeSet<SitePair>,
     /// For each pair of atomic sites that was looked into, where it was seen to meet.
-    sightings: BTreeMap<SitePair, Option<Rc<Evidence>>>,
+    contention: BTreeMap<SitePair, Option<Rc<Evidence>>>,
     /// What the search for witnesses has spent.
     work: usize,
     /// What is left for the search for remedies.
@@ -42,7 +42,7 @@ impl<'k, 'a> Kernel<'k, 'a> {
             prover,
             atomics,
             doubtful: BTreeSet::new(),
-            sightings: BTreeMap::new(),
+            contention: BTreeMap::new(),
             work: 0,
             advice_steps: remedy::MAX_STEPS,
         }
@@ -71,13 +71,13 @@ impl<'k, 'a> Kernel<'k, 'a> {
     }
 
     /// The strongest evidence that two atomics run at once on one cell.
-    pub fn sighting(
+    pub fn evidence_of_contention(
         &mut self,
         [a, b]: [AccessId; 2],
         overlaps: &[Conflict],
     ) -> Option<Rc<Evidence>> {
         let (pair, accesses) = (self.sites([a, b]), [a.min(b), a.max(b)]);
-        if let Some(known) = self.sightings.get(&pair) {
+        if let Some(known) = self.contention.get(&pair) {
             return known.clone();
         }
         // The prover stops at the first scenario that it fails on, and may have run out of steps.
@@ -105,7 +105,7 @@ impl<'k, 'a> Kernel<'k, 'a> {
                 break;
             }
         }
-        self.sightings.entry(pair).or_insert(best.map(Rc::new)).clone()
+        self.contention.entry(pair).or_insert(best.map(Rc::new)).clone()
     }
 
     /// Makes a warning of a mistake that only particular sizes show.

@@ -1,7 +1,7 @@
-//! The lints, one a file. They run from the most specific to the most general, and one that
-//! speaks, or is allowed, keeps the later ones off the same accesses.
+//! The lints, one a file, and the table that registers them.
 
 mod atomic_in_cas;
+mod atomics;
 mod check_then_act;
 mod conflicts;
 mod data_race;
@@ -24,130 +24,112 @@ mod unordered_atomic;
 pub(crate) mod unproven_access;
 mod weak_cas;
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use crate::prover::{Conflict, Prover};
-use crate::trace::{AccessId, Site};
+use crate::trace::AccessId;
 use crate::witness::Extent;
-use crate::{Finding, Level, Lint};
+use crate::{Finding, Level};
+pub(crate) use atomics::{Blame, atomics};
 pub(crate) use conflicts::conflicts;
 pub(crate) use findings::Findings;
 use kernel::Kernel;
 
-/// A finding, with the accesses that it accounts for.
+/// A finding, with the atomic accesses that it accounts for.
 struct Fault {
     finding: Finding,
     accesses: Vec<AccessId>,
 }
 
-/// The atomic accesses whose results were found unusable.
-#[derive(Default)]
-pub(crate) struct Blame {
-    /// Those with an error, which stands for any race that follows from it.
-    reported: BTreeSet<Site>,
-    /// Those where the lint is allowed. That vouches for no plain access that relies on them.
-    allowed: BTreeMap<Site, Lint>,
+type AtomicCheck = fn(&mut Kernel<'_, '_>, AccessId) -> Option<Fault>;
+type ConflictCheck = fn(&mut Kernel<'_, '_>, AccessId, AccessId) -> Option<Fault>;
+
+/// What a lint is run on, and what makes its finding certain.
+#[derive(Clone, Copy)]
+enum Subject {
+    /// Each atomic access. The pattern alone is the mistake.
+    Atomic(AtomicCheck),
+    /// Each atomic access. Two threads must also be seen at its cell, at least this widely.
+    ContendedAtomic(AtomicCheck, Extent),
+    /// Each pair of plain accesses that has no proof, in both orders. The pattern alone is the mistake.
+    Conflict(ConflictCheck),
+    /// The same pairs, but two threads must also be seen to collide.
+    ShownConflict(ConflictCheck),
+    /// No pattern: the lint states a result of the prover, or of the analysis of uniformity.
+    Analysis,
 }
 
-type Check = fn(&mut Kernel<'_, '_>, AccessId) -> Option<Fault>;
+macro_rules! lints {
+    ($(#[doc = $summary:literal] $variant:ident($name:literal, $level:ident, $subject:expr),)*) => {
+        /// One kind of mistake.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Lint {
+            $(#[doc = $summary] $variant,)*
+        }
 
-/// The most pairs of atomics that are looked into for one finding.
-const MAX_PAIRS: usize = 6;
+        impl Lint {
+            /// Every lint.
+            pub const ALL: &'static [Lint] = &[$(Lint::$variant),*];
 
-/// Runs a lint on an access. A mistake that needs two threads at one cell is an error only if they
-/// were seen there.
-fn judge(
-    kernel: &mut Kernel<'_, '_>,
-    check: Check,
-    id: AccessId,
-    overlaps: &[Conflict],
-) -> Option<Fault> {
-    let (mut fault, mut weak, mut set_aside) = (check(kernel, id)?, None, Vec::new());
-    let needed = match fault.finding.lint {
-        Lint::UnorderedAtomic => Extent::NearlyAnyContents,
-        Lint::LostUpdate | Lint::CheckThenAct | Lint::RereadAtomic | Lint::SwapAsCas => {
-            Extent::RepeatedContents
-        }
-        _ => return Some(fault),
-    };
-    let verdict = loop {
-        let rival = match (fault.finding.lint, &fault.accesses[..]) {
-            (Lint::UnorderedAtomic | Lint::RereadAtomic, &[a, b]) => Some([a, b]),
-            _ => fault.accesses.iter().find_map(|&own| Some([own, kernel.rivals(own).next()?])),
-        };
-        let Some(pair) = rival else { break Some(fault) };
-        let evidence = kernel.sighting(pair, overlaps);
-        if evidence.as_ref().is_some_and(|evidence| evidence.extent <= needed) {
-            break Some(fault);
-        }
-        let evidence = evidence.filter(|evidence| evidence.extent == Extent::SomeSizes);
-        if weak
-            .as_ref()
-            .is_none_or(|(_, _, known): &(_, _, Option<_>)| known.is_none() && evidence.is_some())
-        {
-            weak = Some((fault, pair, evidence));
-        }
-        set_aside.push(kernel.sites(pair));
-        kernel.doubtful.insert(kernel.sites(pair));
-        match check(kernel, id).filter(|_| set_aside.len() < MAX_PAIRS) {
-            Some(next) => fault = next,
-            None => break None,
+            /// The name that messages and opt-outs use, such as `data_race`.
+            pub fn name(self) -> &'static str {
+                [$($name),*][self as usize]
+            }
+
+            /// What the lint finds, in one sentence.
+            pub fn summary(self) -> &'static str {
+                [$($summary),*][self as usize].trim_start()
+            }
+
+            /// The mistake, its fix and when to opt out, as Markdown.
+            pub fn explanation(self) -> &'static str {
+                [$(include_str!(concat!("../../lints/", $name, ".md"))),*][self as usize]
+            }
+
+            /// The level where no `allow` or `deny` is in force.
+            pub fn default_level(self) -> Level {
+                [$(Level::$level),*][self as usize]
+            }
+
+            fn subject(self) -> Subject {
+                use {Extent::*, Subject::*};
+                [$($subject),*][self as usize]
+            }
         }
     };
-    set_aside.iter().for_each(|pair| _ = kernel.doubtful.remove(pair));
-    verdict.or_else(|| {
-        let (Fault { finding, accesses }, pair, evidence) = weak?;
-        let finding = match evidence {
-            Some(evidence) => kernel.at_some_sizes(finding, &evidence),
-            None => unproven_access::of_atomics(kernel, finding, pair),
-        };
-        Some(Fault { finding, accesses })
-    })
 }
 
-/// Runs the lints on atomics.
-pub(crate) fn atomics(
-    prover: &mut Prover<'_>,
-    overlaps: &[Conflict],
-    findings: &mut Findings<'_>,
-) -> Blame {
-    let lints: [(Lint, Check); 9] = [
-        (Lint::SwapAsCas, swap_as_cas::check),
-        (Lint::SpinWait, spin_wait::check),
-        (Lint::WeakCas, weak_cas::check),
-        (Lint::AtomicInCas, atomic_in_cas::check),
-        (Lint::LostUpdate, lost_update::check),
-        (Lint::CheckThenAct, check_then_act::check),
-        (Lint::RereadAtomic, reread_atomic::check),
-        (Lint::UnorderedAtomic, unordered_atomic::check),
-        (Lint::FloatBitsOrder, float_bits_order::check),
-    ];
-    let (mut covered, mut blame) = (BTreeSet::new(), Blame::default());
-    if !prover.trace.accesses.iter().any(|access| access.action.is_atomic()) {
-        return blame;
-    }
-    let mut kernel = Kernel::new(prover);
-    kernel.doubt(overlaps);
-    for (lint, check) in lints {
-        for id in kernel.atomics.clone() {
-            if covered.contains(&kernel.access(id).site) {
-                continue;
-            }
-            let Some(Fault { finding, accesses }) = judge(&mut kernel, check, id, overlaps) else {
-                continue;
-            };
-            let sites: Vec<Site> = accesses.iter().map(|&id| kernel.access(id).site).collect();
-            if lint == Lint::UnorderedAtomic && sites.iter().any(|site| covered.contains(site)) {
-                continue;
-            }
-            let is_error = finding.level == Level::Deny;
-            if findings.allows(lint, finding.spans()) || !findings.report(finding) {
-                blame.allowed.extend(sites.iter().map(|&site| (site, lint)));
-            } else if is_error {
-                blame.reported.extend(&sites);
-            }
-            covered.extend(sites);
-        }
-    }
-    blame
+// Lints run in this order, from the most specific to the most general. One that speaks, or is
+// allowed, keeps the later ones off the same accesses. The book's index is made from this table.
+lints! {
+    /// A loop retries a swap as if it were a compare-exchange.
+    SwapAsCas("swap_as_cas", Deny, ContendedAtomic(swap_as_cas::check, RepeatedContents)),
+    /// A loop waits for another thread.
+    SpinWait("spin_wait", Deny, Atomic(spin_wait::check)),
+    /// A compare-exchange is judged or retried wrongly.
+    WeakCas("weak_cas", Deny, Atomic(weak_cas::check)),
+    /// A read-modify-write runs for a compare-exchange that may not use it.
+    AtomicInCas("atomic_in_cas", Deny, Atomic(atomic_in_cas::check)),
+    /// An atomic is read, and written back in a second step.
+    LostUpdate("lost_update", Deny, ContendedAtomic(lost_update::check, RepeatedContents)),
+    /// A store or swap relies on an earlier test of the cell.
+    CheckThenAct("check_then_act", Deny, ContendedAtomic(check_then_act::check, RepeatedContents)),
+    /// A separate load stands in for a read-modify-write's result.
+    RereadAtomic("reread_atomic", Deny, ContendedAtomic(reread_atomic::check, RepeatedContents)),
+    /// A cell is reset or read while other threads still update it.
+    UnorderedAtomic("unordered_atomic", Deny, ContendedAtomic(unordered_atomic::check, NearlyAnyContents)),
+    /// An integer minimum or maximum runs over a float's bits.
+    FloatBitsOrder("float_bits_order", Warn, Atomic(float_bits_order::check)),
+    /// Plain data is written by each thread that improves or ties a minimum or maximum.
+    TornPayload("torn_payload", Deny, Conflict(torn_payload::check)),
+    /// Numbers drawn from a counter are taken for an order of execution.
+    TicketOrder("ticket_order", Deny, ShownConflict(ticket_order::check)),
+    /// Plain data is handed to another thread through an atomic.
+    RelaxedPublish("relaxed_publish", Deny, ShownConflict(relaxed_publish::check)),
+    /// Only some threads may reach a barrier or collective.
+    DivergentBarrier("divergent_barrier", Deny, Analysis),
+    /// Two threads access one plain location, one writing, with no barrier between.
+    DataRace("data_race", Deny, Analysis),
+    /// Two threads race at particular sizes, or for nearly any contents of a buffer.
+    PossibleRace("possible_race", Warn, Analysis),
+    /// A plain access is neither proved safe nor shown to race.
+    UnprovenAccess("unproven_access", Warn, Analysis),
 }

@@ -3,6 +3,7 @@
 use super::Kernel;
 use crate::trace::{AccessId, LoopId, Op, Term};
 
+/// An atomic access that a loop may come back to.
 pub(super) struct Retry {
     pub id: AccessId,
     pub of: LoopId,

@@ -10,7 +10,7 @@ use crate::trace::{AccessId, Input, Term, Trace};
 
 /// One index of an access, as `rest + lane + constant`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Shape {
+pub(super) struct SplitIndex {
     pub rest: Term,
     pub outline: Outline,
     /// The part that depends on the lane alone.
@@ -19,12 +19,12 @@ pub(super) struct Shape {
 }
 
 impl Trace {
-    pub(super) fn shape(&mut self, index: Term) -> Shape {
+    pub(super) fn split_index(&mut self, index: Term) -> SplitIndex {
         let sum = self.terms.sum(index);
         let (lane, rest): (Vec<_>, Vec<_>) =
             sum.parts.iter().partition(|part| self.terms[part.0].input == Input::Lane);
         let rest = self.terms.add_up(&rest, 0);
-        Shape {
+        SplitIndex {
             rest,
             outline: outline(&self.terms, rest),
             lane: self.terms.add_up(&lane, 0),
@@ -45,9 +45,9 @@ impl Prover<'_> {
         b: &[AccessId],
         sharing: Sharing,
     ) -> bool {
-        let (x, y) = (&self.shapes[a[0]], &self.shapes[b[0]]);
+        let (x, y) = (&self.split_indices[a[0]], &self.split_indices[b[0]]);
         let comparable = |&at: &usize| {
-            a.iter().chain(b).all(|&id| self.shapes[id][at].rest == x[at].rest)
+            a.iter().chain(b).all(|&id| self.split_indices[id][at].rest == x[at].rest)
                 && sharing.covers(&self.trace.terms, x[at].rest)
         };
         let axes: Vec<usize> = (0..x.len().min(y.len())).filter(comparable).collect();
@@ -93,9 +93,9 @@ impl Prover<'_> {
                 .chain(axes.iter().map(Some))
                 .skip(usize::from(!axes.is_empty()))
             {
-                let shape = axis.map(|&axis| self.shapes[id][axis]);
-                let table = &*self.trace.terms.table(shape.map_or(Term::ZERO, |shape| shape.lane));
-                let (constant, mut at) = (shape.map_or(0, |shape| shape.constant) as u64, 0);
+                let split = axis.map(|&axis| self.split_indices[id][axis]);
+                let table = &*self.trace.terms.table(split.map_or(Term::ZERO, |split| split.lane));
+                let (constant, mut at) = (split.map_or(0, |split| split.constant) as u64, 0);
                 while at < lanes.len() {
                     let offset = (table[lanes[at] as usize] as u64 + constant) & 0xffff_ffff;
                     let key = ((out[at].0 ^ offset) + 1) as u128 * 0x9e37_79b9_7f4a_7c15;

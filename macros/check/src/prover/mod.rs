@@ -32,7 +32,7 @@ use naga::{FastHashMap, Span};
 
 use crate::Context;
 use crate::trace::{Access, AccessId, Action, Setting, Site, Space, Term, Trace};
-use footprint::Shape;
+use footprint::SplitIndex;
 use pair::Subject;
 pub(crate) use premise::{Condition, Draw, Factor};
 use rules::loops::{Cap, Progress};
@@ -59,6 +59,8 @@ pub(crate) enum Kind {
     Atomic,
 }
 
+/// Answers questions about one trace, within a budget of steps. Its proofs hold for the launches
+/// that meet `conditions`, and a question that it gives up on is a [`Conflict`].
 pub(crate) struct Prover<'a> {
     pub context: &'a Context<'a>,
     pub trace: Trace,
@@ -66,7 +68,7 @@ pub(crate) struct Prover<'a> {
     pub contended: Option<BTreeSet<SitePair>>,
     /// What the proofs so far need of the launch.
     pub conditions: Vec<(Span, Condition)>,
-    shapes: Vec<Vec<Shape>>,
+    split_indices: Vec<Vec<SplitIndex>>,
     steps: usize,
     limit: usize,
     progress: FastHashMap<Term, Progress>,
@@ -108,14 +110,16 @@ impl<'a> Prover<'a> {
         let indices: Vec<Vec<Term>> =
             trace.accesses.iter().map(|access| access.index.clone()).collect();
         let mut known = FastHashMap::default();
-        let mut shape = |&index: &Term| *known.entry(index).or_insert_with(|| trace.shape(index));
-        let shapes = indices.iter().map(|index| index.iter().map(&mut shape).collect()).collect();
+        let mut split =
+            |&index: &Term| *known.entry(index).or_insert_with(|| trace.split_index(index));
+        let split_indices =
+            indices.iter().map(|index| index.iter().map(&mut split).collect()).collect();
         Prover {
             context,
             trace,
             contended: None,
             conditions: Vec::new(),
-            shapes,
+            split_indices,
             steps: 0,
             limit: 0,
             progress: FastHashMap::default(),

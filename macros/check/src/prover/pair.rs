@@ -38,7 +38,8 @@ impl Prover<'_> {
             return true;
         }
         let is_plain = |set: &&[AccessId]| {
-            let parts = |id: AccessId| self.shapes[id].iter().map(|shape| (shape.rest, shape.lane));
+            let parts =
+                |id: AccessId| self.split_indices[id].iter().map(|split| (split.rest, split.lane));
             set.iter().all(|&id| parts(id).eq(parts(set[0])))
         };
         if sets[0].len() * sets[1].len() < MIN_FAMILY_PAIRS && !sets.iter().all(is_plain) {

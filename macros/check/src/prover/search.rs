@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::footprint::Shape;
+use super::footprint::SplitIndex;
 use super::tuning::{MAX_INSTANCES, SMALL_SET};
 use super::{Conflict, Kind, Prover, SitePair, Use, sites};
 use crate::trace::{Access, AccessId, Action, Input, Point, Scope, Site, Space, Term};
@@ -102,7 +102,8 @@ impl Prover<'_> {
                 .filter(|barrier| barrier.orders(space))
                 .count();
             passed = at.segment;
-            let outlines: Vec<_> = self.shapes[id].iter().map(|shape| shape.outline).collect();
+            let outlines: Vec<_> =
+                self.split_indices[id].iter().map(|split| split.outline).collect();
             sets.entry((by_segment.then_some(epoch), at.within, Use::of(action), outlines))
                 .or_default()
                 .push(id);
@@ -205,17 +206,20 @@ impl Prover<'_> {
 
     /// Parts of a set: by the rest of the index, by what depends on the lane, or else by position.
     fn split(&self, set: &[AccessId]) -> Vec<Vec<AccessId>> {
-        let by = |part: fn(&Shape) -> Term| {
+        let by = |part: fn(&SplitIndex) -> Term| {
             let mut parts = BTreeMap::<Vec<Term>, Vec<AccessId>>::new();
             for &id in set {
-                parts.entry(self.shapes[id].iter().map(part).collect()).or_default().push(id);
+                parts
+                    .entry(self.split_indices[id].iter().map(part).collect())
+                    .or_default()
+                    .push(id);
             }
             let mut parts = Vec::from_iter(parts.into_values());
             parts.sort_by_key(|part| part[0]);
             Some(parts).filter(|parts| parts.len() > 1)
         };
         let length = if set.len() <= SMALL_SET { 1 } else { set.len().div_ceil(2) };
-        let parts = by(|shape| shape.rest).or_else(|| by(|shape| shape.lane));
+        let parts = by(|split| split.rest).or_else(|| by(|split| split.lane));
         parts.unwrap_or_else(|| set.chunks(length).map(<[_]>::to_vec).collect())
     }
 }

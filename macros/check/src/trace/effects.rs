@@ -3,11 +3,12 @@
 use naga::{Expression, Function, Handle, Module, Statement, TypeInner};
 
 use super::Global;
-use crate::ir::each_child;
+use crate::ir::{children, written};
 
 /// A global, or one member of a struct that is a global.
 pub(super) type Region = (Global, Option<u32>);
 
+/// What some statements may change. It may list too much, and never too little.
 #[derive(Default)]
 pub(super) struct Effects {
     /// The locals and arguments of the statements' own function that they may store through.
@@ -33,24 +34,15 @@ impl Effects {
         let mut effects = Effects::default();
         let mut pending = Vec::from_iter(statements.iter().map(|statement| (owner, statement)));
         while let Some((function, statement)) = pending.pop() {
-            let targets = match statement {
-                Statement::Store { pointer: target, .. }
-                | Statement::Atomic { pointer: target, .. }
-                | Statement::ImageStore { image: target, .. }
-                | Statement::ImageAtomic { image: target, .. } => std::slice::from_ref(target),
-                Statement::CooperativeStore { data, .. } => std::slice::from_ref(&data.pointer),
-                Statement::Call { function, arguments, .. } => {
-                    let callee = &module.functions[*function];
-                    pending.extend(callee.body.iter().map(|statement| (callee, statement)));
-                    arguments
-                }
-                Statement::ControlBarrier(_) | Statement::WorkGroupUniformLoad { .. } => {
-                    effects.barrier = true;
-                    continue;
-                }
-                _ => &[],
-            };
-            for &target in targets {
+            if let Statement::Call { function, .. } = *statement {
+                let callee = &module.functions[function];
+                pending.extend(callee.body.iter().map(|statement| (callee, statement)));
+            }
+            effects.barrier |= matches!(
+                statement,
+                Statement::ControlBarrier(_) | Statement::WorkGroupUniformLoad { .. }
+            );
+            for &target in written(statement) {
                 let (root, first) = root(function, target);
                 match function.expressions[root] {
                     Expression::GlobalVariable(global) => {
@@ -66,7 +58,8 @@ impl Effects {
                     _ => {}
                 }
             }
-            each_child(statement, |block| pending.extend(block.iter().map(|s| (function, s))));
+            pending
+                .extend(children(statement).into_iter().flatten().map(|inner| (function, inner)));
         }
         effects.pointers.sort_unstable();
         effects.pointers.dedup();

@@ -116,7 +116,10 @@ impl<'a> Machine<'a> {
             E::Load { .. } | E::ImageLoad { .. } | E::CooperativeLoad { .. } => {
                 Value::Term(self.load_expression(frame, handle, span, state))
             }
-            E::RayQueryGetIntersection { .. } | E::HitObjectQuery { .. } | E::Derivative { .. } => {
+            E::RayQueryGetIntersection { .. }
+            | E::RayQueryVertexPositions { .. }
+            | E::HitObjectQuery { .. }
+            | E::Derivative { .. } => {
                 Value::Term(self.unknown(Sort::of(frame.types.get(handle, &self.module.types))))
             }
             _ => self.pure(frame, handle),
@@ -158,6 +161,7 @@ impl<'a> Machine<'a> {
             E::Constant(constant) => self.constants[module.constants[constant].init.index()],
             E::Override(constant) => match module.overrides[constant].init {
                 Some(init) if init.index() < self.constants.len() => self.constants[init.index()],
+                // The command appends the values that it is given, after their uses.
                 Some(init) if let E::Literal(literal) = module.global_expressions[init] => {
                     self.literal(literal)
                 }

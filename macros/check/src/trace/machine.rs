@@ -15,6 +15,7 @@ use super::{
     Symbol, Term, Terms, Trace,
 };
 use crate::Options;
+use crate::ir::unfollowed;
 
 #[derive(Clone)]
 pub(super) enum Value {
@@ -33,6 +34,7 @@ pub(super) struct State {
     pub variables: Vec<u32>,
 }
 
+/// One call of a function, with the states that wait for the targets of their jumps.
 pub(super) struct Frame<'a> {
     pub function: &'a naga::Function,
     pub types: Rc<Typifier>,
@@ -51,6 +53,8 @@ pub(super) struct OpenLoop {
     pub globals: Vec<Global>,
 }
 
+/// Builds a [`Trace`]. It takes both sides of each branch and merges their states, so its work
+/// grows with the code and not with the number of paths.
 pub(super) struct Machine<'a> {
     pub module: &'a Module,
     pub options: &'a Options<'a>,
@@ -206,44 +210,76 @@ impl<'a> Machine<'a> {
     ) -> Option<State> {
         for (statement, &span) in block.span_iter() {
             self.steps += 1;
-            state = match *statement {
-                Statement::Block(ref block) => self.block(frame, block, state)?,
-                Statement::If { condition, ref accept, ref reject } => {
-                    self.branch(frame, condition, [accept, reject], state)?
-                }
-                Statement::Switch { selector, ref cases } => {
-                    self.switch(frame, selector, cases, state)?
-                }
-                Statement::Loop { .. } => self.repeat(frame, statement, state)?,
-                Statement::Call { .. } => self.call_statement(frame, statement, state)?,
-                Statement::Break
-                | Statement::Continue
-                | Statement::Return { .. }
-                | Statement::Kill => {
-                    self.jump(frame, statement, state);
-                    return None;
-                }
-                _ => {
-                    self.simple(frame, statement, span, &mut state);
-                    state
-                }
-            };
+            state = self.statement(frame, statement, span, state)?;
         }
         Some(state)
     }
 
-    fn jump(&mut self, frame: &mut Frame<'a>, statement: &Statement, mut state: State) {
+    /// The state after a statement, unless control leaves by a jump.
+    fn statement(
+        &mut self,
+        frame: &mut Frame<'a>,
+        statement: &'a Statement,
+        span: Span,
+        mut state: State,
+    ) -> Option<State> {
         match *statement {
-            Statement::Break => frame.breaks.push(state),
-            Statement::Continue => frame.continues.push(state),
+            Statement::Block(ref block) => return self.block(frame, block, state),
+            Statement::If { condition, ref accept, ref reject } => {
+                return self.branch(frame, condition, [accept, reject], state);
+            }
+            Statement::Switch { selector, ref cases } => {
+                return self.switch(frame, selector, cases, state);
+            }
+            Statement::Loop { .. } => return self.repeat(frame, statement, state),
+            Statement::Call { .. } => return self.call_statement(frame, statement, state),
+            Statement::Break => return leave(&mut frame.breaks, state),
+            Statement::Continue => return leave(&mut frame.continues, state),
             Statement::Return { value } => {
                 if let (Some(value), Some(slot)) = (value, state.variables.last_mut()) {
                     *slot = self.term(frame, value).0;
                 }
-                frame.returns.push(state);
+                return leave(&mut frame.returns, state);
             }
-            _ => {}
+            Statement::Kill => return None,
+            Statement::Emit(ref range) => {
+                for handle in range.clone() {
+                    self.steps += 1;
+                    frame.values[handle.index()] = self.emit(frame, handle, span, &state);
+                }
+            }
+            Statement::ControlBarrier(flags) => self.barrier(flags, &state),
+            Statement::SubgroupBallot { result, predicate } => {
+                self.subgroup_statement(frame, (statement, span), (predicate, result), &state);
+            }
+            Statement::SubgroupGather { result, argument, .. }
+            | Statement::SubgroupCollectiveOperation { result, argument, .. } => {
+                self.subgroup_statement(frame, (statement, span), (Some(argument), result), &state);
+            }
+            Statement::SubgroupBallotFindBit { result, argument, .. } => {
+                let (function, ballot) =
+                    (Function::Other(Site::of(statement).0), self.term(frame, argument));
+                let bit = self.trace.terms.opaque(function, &[ballot], Sort::Unsigned);
+                frame.values[result.index()] = Value::Term(bit);
+            }
+            Statement::RayQuery {
+                fun: RayQueryFunction::Initialize { descriptor, .. }, ..
+            } => {
+                let ray = self.term(frame, descriptor);
+                self.trace.escaped.push(ray);
+            }
+            Statement::Store { .. }
+            | Statement::Atomic { .. }
+            | Statement::ImageStore { .. }
+            | Statement::ImageAtomic { .. }
+            | Statement::WorkGroupUniformLoad { .. }
+            | Statement::CooperativeStore { .. } => {
+                self.memory_statement(frame, statement, span, &mut state);
+            }
+            // A barrier that makes no thread wait orders no two threads.
+            Statement::MemoryBarrier(_) | unfollowed!() => {}
         }
+        Some(state)
     }
 
     fn call_statement(
@@ -271,42 +307,10 @@ impl<'a> Machine<'a> {
     pub fn barrier(&mut self, flags: naga::Barrier, state: &State) {
         self.trace.barriers.push(Barrier { at: self.point(state), flags });
     }
+}
 
-    fn simple(
-        &mut self,
-        frame: &mut Frame<'a>,
-        statement: &Statement,
-        span: Span,
-        state: &mut State,
-    ) {
-        match *statement {
-            Statement::Emit(ref range) => {
-                for handle in range.clone() {
-                    self.steps += 1;
-                    frame.values[handle.index()] = self.emit(frame, handle, span, state);
-                }
-            }
-            Statement::ControlBarrier(flags) => self.barrier(flags, state),
-            Statement::SubgroupBallot { result, predicate } => {
-                self.subgroup_statement(frame, (statement, span), (predicate, result), state);
-            }
-            Statement::SubgroupGather { result, argument, .. }
-            | Statement::SubgroupCollectiveOperation { result, argument, .. } => {
-                self.subgroup_statement(frame, (statement, span), (Some(argument), result), state);
-            }
-            Statement::SubgroupBallotFindBit { result, argument, .. } => {
-                let (function, ballot) =
-                    (Function::Other(Site::of(statement).0), self.term(frame, argument));
-                let bit = self.trace.terms.opaque(function, &[ballot], Sort::Unsigned);
-                frame.values[result.index()] = Value::Term(bit);
-            }
-            Statement::RayQuery {
-                fun: RayQueryFunction::Initialize { descriptor, .. }, ..
-            } => {
-                let ray = self.term(frame, descriptor);
-                self.trace.escaped.push(ray);
-            }
-            _ => _ = self.memory_statement(frame, statement, span, state),
-        }
-    }
+/// Sets a state aside until the walk comes to the target of its jump.
+fn leave(waiting: &mut Vec<State>, state: State) -> Option<State> {
+    waiting.push(state);
+    None
 }

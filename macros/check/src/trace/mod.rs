@@ -116,6 +116,7 @@ pub(crate) struct Point {
     pub segment: usize,
 }
 
+/// One read or write of memory that other threads can reach.
 #[derive(Clone, Debug)]
 pub(crate) struct Access {
     pub site: Site,
@@ -151,6 +152,7 @@ pub(crate) enum Space {
     Texture,
 }
 
+/// What an access does. `Read` and `Write` are plain, and the others are atomic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Action {
     Read,
@@ -221,6 +223,7 @@ impl Barrier {
     }
 }
 
+/// A loop that was not unrolled. Its accesses stand for those of every iteration.
 #[derive(Clone, Debug)]
 pub(crate) struct Loop {
     pub entry: Point,
@@ -235,6 +238,7 @@ pub(crate) struct Loop {
     pub barriers: Range<usize>,
 }
 
+/// A condition that a thread must meet at a point, or panic.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Assertion {
     pub at: Point,

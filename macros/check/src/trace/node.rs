@@ -85,6 +85,7 @@ pub(crate) enum Sort {
     Other,
 }
 
+/// An operator on 32-bit words. It is unsigned unless its name says otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Op {
     Add,
@@ -162,6 +163,7 @@ pub(crate) enum Collective {
     Prefix,
 }
 
+/// A value that is no function of other terms. Each thread has its own, unless its scope is wider.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Symbol {
     /// What an atomic access found in its cell.
@@ -177,6 +179,8 @@ pub(crate) enum Symbol {
     Unknown,
 }
 
+/// How a term is computed from others. `Local`, `Group` and `Groups` are the thread's id in its
+/// workgroup, its workgroup's id and the number of workgroups, along an axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Node {
     Const(u32),
@@ -200,6 +204,7 @@ pub(crate) enum Node {
     At(Term, Peer),
 }
 
+/// What is known of a term. It holds for every thread on every path, as terms are shared.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Info {
     pub node: Node,

@@ -9,6 +9,7 @@ use super::{Input, Node, Term, Terms};
 /// How many of the latest conjuncts are searched for one that decides a test.
 const LOOKBACK: usize = 48;
 
+/// Conditions that all hold, in the order in which the thread came to them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Path(u32);
 

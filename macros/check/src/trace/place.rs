@@ -15,6 +15,7 @@ pub(super) enum Root {
     Mutable(Global, Space),
 }
 
+/// What a pointer leads to: a variable, and the indices into it.
 #[derive(Clone)]
 pub(super) struct Place {
     pub root: Root,

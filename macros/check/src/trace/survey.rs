@@ -24,6 +24,7 @@ pub(super) const UNKNOWN: Motion = Motion::Other {
     power_of_two: false,
 };
 
+/// What a first pass over a loop learns, so that the second can stand for any iteration.
 pub(super) struct Survey {
     pub motions: Vec<Motion>,
     /// The threads that agree on each variable.

@@ -15,6 +15,8 @@ use super::node::{
 /// Deeper terms are cut, so that every pass may recurse over one.
 const MAX_DEPTH: u16 = 120;
 
+/// The terms of one trace. Each is stored once, so equal handles mean equal values, and a term
+/// comes after its operands. Different handles may still have one value.
 pub(crate) struct Terms {
     pub size: [u32; 3],
     pub subgroup_size: Option<u32>,

@@ -31,6 +31,7 @@ struct Target {
     joins: Vec<(usize, Node)>,
 }
 
+/// Which values and branches depend on which. A node is uniform unless a source leads to it.
 pub(super) struct Graph {
     /// Pairs of a node and a node that depends on it.
     pub edges: Vec<(Node, Node)>,

@@ -10,7 +10,7 @@ use naga::{
 
 use super::graph::{BREAK, Behaviour, CONTINUE, Graph, NEXT, Node, Origin, RETURN, UNIFORM};
 use super::{Collective, Source, address};
-use crate::ir::{each_child, each_operand};
+use crate::ir::{children, each_operand, unfollowed, written};
 use crate::{Level, limits};
 
 #[derive(Clone, Copy)]
@@ -44,6 +44,7 @@ fn reconverge(before: Node, after: Node, behaviour: Behaviour) -> (Node, Behavio
     (if behaviour == NEXT { before } else { after }, behaviour)
 }
 
+/// Builds the [`Graph`] of an entry point, and lists the collectives with their control.
 pub(super) struct Walk<'a> {
     module: &'a Module,
     /// What the functions being walked ask for by `diagnostic(.., subgroup_uniformity)`.
@@ -178,17 +179,12 @@ impl<'a> Walk<'a> {
         let mut found = Vec::new();
         let mut pending = vec![statement];
         while let Some(statement) = pending.pop() {
-            let pointers = match statement {
-                Statement::Store { pointer, .. } => std::slice::from_ref(pointer),
-                Statement::Call { arguments, .. } => arguments,
-                _ => &[],
-            };
-            for pointer in pointers {
+            for pointer in written(statement) {
                 if let Root::Variable { index, .. } = frame.values[pointer.index()].root {
                     found.push(index);
                 }
             }
-            each_child(statement, |block| pending.extend(block.iter()));
+            pending.extend(children(statement).into_iter().flatten());
         }
         found.sort_unstable();
         found.dedup();
@@ -411,7 +407,12 @@ impl<'a> Walk<'a> {
                     frame.values[result.index()] = Value::plain(value);
                 }
             }
-            _ => {}
+            Statement::Atomic { result: None, .. } | Statement::CooperativeStore { .. } => {}
+            Statement::ImageStore { .. } | Statement::ImageAtomic { .. } | unfollowed!() => {}
+            // `statement` follows these.
+            Statement::Block(_) | Statement::If { .. } | Statement::Switch { .. } => {}
+            Statement::Loop { .. } | Statement::Break | Statement::Continue => {}
+            Statement::Return { .. } | Statement::Kill => {}
         }
     }
 
@@ -426,7 +427,9 @@ impl<'a> Walk<'a> {
                 frame.values[from.index()].root
             }
             Expression::CooperativeLoad { ref data, .. } => frame.values[data.pointer.index()].root,
-            Expression::RayQueryGetIntersection { .. } => Root::Mutable,
+            Expression::RayQueryGetIntersection { .. }
+            | Expression::RayQueryVertexPositions { .. }
+            | Expression::HitObjectQuery { .. } => Root::Mutable,
             _ => Root::ReadOnly,
         };
         match root {

@@ -9,6 +9,7 @@ use crate::trace::{
     Trace,
 };
 
+/// How a kernel uses a size, which decides the values that are tried for it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     /// A count of things: a bound on ids, a divisor, a mask.
@@ -28,6 +29,7 @@ pub(super) struct Size {
     pub is_in_index: bool,
 }
 
+/// A conflict, restated as what a launch must do to show it.
 pub(super) struct Case {
     pub ids: [AccessId; 2],
     /// The accesses, less any unknown offset that both add.
@@ -229,32 +231,7 @@ impl Case {
         );
         let in_index = trace.support(&indices, false);
         let used = trace.support(&[&indices[..], &tests].concat(), true);
-        let mut extents = Vec::new();
-        for &term in &used {
-            let Node::Binary(op, a, b) = terms[term].node else { continue };
-            match op {
-                Op::Add | Op::Sub | Op::Mul | Op::Equal => {}
-                Op::Less | Op::LessSigned => {
-                    let is_id = |side: Term| {
-                        terms.reach(&[side], |_| true).iter().all(|&part| {
-                            !trace.is_size(part) || matches!(terms[part].node, Node::Groups(_))
-                        })
-                    };
-                    extents.extend(
-                        [(a, b), (b, a)]
-                            .into_iter()
-                            .filter(|&(id, _)| !terms[id].is_fixed() && is_id(id))
-                            .map(|pair| pair.1),
-                    );
-                }
-                _ if terms[term].max > 1 && !terms[term].is_fixed() => {
-                    extents.extend([a, b].into_iter().filter(|&operand| terms[operand].is_fixed()))
-                }
-                Op::Shl | Op::Shr => extents.push(b),
-                _ => {}
-            }
-        }
-        let extents = terms.reach(&extents, |_| true);
+        let extents = extents(trace, &used);
         for &term in in_index.iter().chain(&used).chain(&trace.support(&checks, true)) {
             let node = terms[term].node;
             if !contents::is_chosen(trace, term)
@@ -298,6 +275,33 @@ impl Case {
             self.facts[0].push(trace.terms.not(falls));
         }
     }
+}
+
+/// The terms that bound an id, or that divide, mask or shift a value which differs between threads.
+fn extents(trace: &Trace, used: &[Term]) -> Vec<Term> {
+    let terms = &trace.terms;
+    let is_id = |term: Term| {
+        let is_of_grid =
+            |&part: &Term| !trace.is_size(part) || matches!(terms[part].node, Node::Groups(_));
+        !terms[term].is_fixed() && terms.reach(&[term], |_| true).iter().all(is_of_grid)
+    };
+    let mut extents = Vec::new();
+    for &term in used {
+        let Node::Binary(op, a, b) = terms[term].node else { continue };
+        match op {
+            Op::Add | Op::Sub | Op::Mul | Op::Equal => {}
+            Op::Less | Op::LessSigned => {
+                extents.extend(is_id(a).then_some(b));
+                extents.extend(is_id(b).then_some(a));
+            }
+            _ if terms[term].max > 1 && !terms[term].is_fixed() => {
+                extents.extend([a, b].into_iter().filter(|&operand| terms[operand].is_fixed()))
+            }
+            Op::Shl | Op::Shr => extents.push(b),
+            _ => {}
+        }
+    }
+    terms.reach(&extents, |_| true)
 }
 
 /// Whether a buffer is checked never to fall before a launch.

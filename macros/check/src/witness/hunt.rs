@@ -33,6 +33,8 @@ struct Visitor {
 /// The locations that each side has visited, with up to two visitors.
 type Visits = [FastHashMap<Vec<u32>, Vec<Visitor>>; 2];
 
+/// The search through one launch. It samples workgroups and iterations, so finding no race proves
+/// nothing.
 pub(super) struct Hunt<'h, 'a> {
     replay: Replay<'h, 'a>,
     accesses: &'h [Access; 2],

@@ -22,6 +22,7 @@ const UNRELATED: [u32; 8] =
 /// An argument that is compared with a constant up to this is a mode, which the host may pick.
 const MAX_MODE: u32 = 8;
 
+/// A choice of the sizes and the grid, to look for a race in.
 #[derive(Clone)]
 pub(super) struct Launch {
     /// The value of each of [`Case::sizes`].

@@ -48,6 +48,7 @@ pub(crate) enum Licence {
     Atomics,
 }
 
+/// A race that was replayed, and how widely.
 pub(crate) struct Evidence {
     pub extent: Extent,
     pub witness: Witness,

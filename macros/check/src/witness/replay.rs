@@ -53,6 +53,7 @@ pub(super) fn may_hold(value: u64) -> bool {
 /// A counter's cell: the atomic's workgroup if it is shared, and its indices.
 type Cell = (crate::trace::Global, Option<[u32; 3]>, Vec<u64>);
 
+/// Computes terms for all lanes of one workgroup of a launch.
 pub(super) struct Replay<'r, 'a> {
     pub prover: &'r mut Prover<'a>,
     pub case: &'r Case,

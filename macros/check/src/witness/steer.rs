@@ -37,6 +37,8 @@ enum Rule {
     Select(usize, usize, usize),
 }
 
+/// The conditions to satisfy, compiled to slots that are each a variable or follow from earlier
+/// ones.
 #[derive(Default)]
 pub(super) struct Steering {
     rules: Vec<Rule>,

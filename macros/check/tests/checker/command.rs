@@ -95,6 +95,25 @@ fn overrides_take_their_defaults_or_the_flag() {
 }
 
 #[test]
+fn a_workgroup_size_may_be_any_expression_of_overrides() {
+    let source = "@id(7) override side: u32; override wide = false; override stride: u32;
+        var<workgroup> tile: array<u32, 256>;
+        @compute @workgroup_size(select(clamp(side, 1u, 16u), side * side, wide))
+        fn main(@builtin(local_invocation_index) lane: u32) { tile[lane % 16] = stride; }";
+    expect(run("expression", source, &[]), 0, "1 proved");
+    expect(
+        run("expression", source, &["--override", "7=4", "--override", "wide=1"]),
+        0,
+        "1 proved",
+    );
+    expect(
+        run("expression", source, &["--override", "side=5", "--override", "wide=1"]),
+        1,
+        "[data_race]",
+    );
+}
+
+#[test]
 fn a_verdict_lists_what_it_rests_on() {
     let source = "@group(0) @binding(0) var<storage, read_write> out: array<u32>;
         @group(0) @binding(1) var<uniform> size: vec2<u32>;

@@ -159,14 +159,14 @@ impl Prover<'_> {
     /// This spares the solver a question for each pair of appends.
     pub(in crate::prover) fn all_ticketed(&mut self, ids: &[AccessId]) -> bool {
         let ticket = |prover: &mut Self, id: AccessId| {
-            let shape = *prover.shapes[id].first()?;
-            let Node::Symbol(Symbol::Found(ticket), _) = prover.trace.terms[shape.rest].node else {
+            let split = *prover.split_indices[id].first()?;
+            let Node::Symbol(Symbol::Found(ticket), _) = prover.trace.terms[split.rest].node else {
                 return None;
             };
             let amount = prover.trace.count(ticket).filter(|count| count.up)?.amount;
             let (access, taken) = (&prover.trace.accesses[id], &prover.trace.accesses[ticket]);
-            let fits = shape.lane == Term::ZERO
-                && Some(shape.constant) < prover.trace.terms.as_constant(amount);
+            let fits = split.lane == Term::ZERO
+                && Some(split.constant) < prover.trace.terms.as_constant(amount);
             let fixed = prover.trace.has_constant_index(taken);
             let unique = matches!(taken.action, Action::Update(_))
                 && (taken.space != Space::Shared || access.space == Space::Shared);
