@@ -9,6 +9,10 @@ use crate::trace::{
     Trace,
 };
 
+/// The most ways of repeating a value that are tried, and the largest value.
+const MAX_FILLINGS: usize = 8;
+const MAX_REPEATED: u32 = 1 << 16;
+
 /// How a kernel uses a size, which decides the values that are tried for it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
@@ -127,6 +131,34 @@ impl Case {
             [true, true] => &[Filling::Close, Filling::Swapped, Filling::Far],
             _ => &[Filling::Close, Filling::Swapped],
         }
+    }
+
+    /// Contents that repeat a value, of which one must show a race. Zeros may not get a thread past
+    /// the tests on its way, and one table may give the rows of another.
+    pub fn repeating_fillings(&self, trace: &Trace) -> Vec<Filling> {
+        let terms = &trace.terms;
+        let mut fillings = vec![Filling::Zeros, Filling::Repeated(None, 1)];
+        let tests = terms.reach(&self.guards.concat(), |test| terms[test].input >= Input::Data);
+        let thresholds = tests.into_iter().filter_map(|test| match terms[test].node {
+            Node::Binary(Op::Less | Op::LessSigned | Op::Equal, a, b) => {
+                terms.as_constant(a).or(terms.as_constant(b))
+            }
+            _ => None,
+        });
+        let values = thresholds
+            .filter(|&value| (1..MAX_REPEATED).contains(&value))
+            .flat_map(|value| [value, value + 1]);
+        let are_several = self.tables.iter().any(|&table| table != self.tables[0]);
+        let alone = self.tables.iter().filter(|_| are_several);
+        for filling in alone
+            .map(|&table| Filling::Repeated(Some(table), 1))
+            .chain(values.map(|value| Filling::Repeated(None, value)))
+        {
+            if !fillings.contains(&filling) && fillings.len() < MAX_FILLINGS {
+                fillings.push(filling);
+            }
+        }
+        fillings
     }
 
     fn find_unknowns(&mut self, trace: &mut Trace) -> Option<()> {

@@ -5,17 +5,20 @@ use naga::FastHashSet;
 use super::replay::Replay;
 use crate::Invocation;
 use crate::trace::{
-    Access, AccessId, Action, ClaimKind, Collective, Function, Input, Node, Op, Sort, Space,
-    Symbol, Term, Trace, Update,
+    Access, AccessId, Action, ClaimKind, Collective, Function, Global, Input, Node, Op, Sort,
+    Space, Symbol, Term, Trace, Update,
 };
 
 /// The most tests of memory on one thread's path that are held against each other.
 const MAX_TESTS: usize = 12;
 
-/// A way to fill the buffers that indices come from. None but the first repeats a value.
+/// A way to fill the buffers that indices come from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Filling {
     Zeros,
+    /// Each element of one buffer, or of all, has this value in its first field, and more in each
+    /// later one. Any other buffer is as for `Close`.
+    Repeated(Option<Global>, u32),
     /// Rising, a few apart.
     Close,
     /// A permutation.
@@ -26,10 +29,11 @@ pub(super) enum Filling {
 
 impl Filling {
     /// The value of an element's field.
-    pub fn value(self, element: u32, field: u32) -> u32 {
+    pub fn value(self, buffer: Option<Global>, element: u32, field: u32) -> u32 {
         let first = match self {
             Filling::Zeros => return 0,
-            Filling::Close => element.wrapping_mul(3).wrapping_add(2),
+            Filling::Repeated(only, value) if only.is_none() || only == buffer => value,
+            Filling::Close | Filling::Repeated(..) => element.wrapping_mul(3).wrapping_add(2),
             Filling::Swapped => element ^ 1,
             Filling::Far => element.wrapping_mul(1021),
         };

@@ -85,12 +85,12 @@ pub(crate) fn find(
     if everywhere {
         return seen.map(|found| search.evidence(extent, found));
     }
-    if licence == Licence::Atomics
-        && search.case.has_tables()
-        && !capped
-        && let (true, Some(found)) = search.large(&[Filling::Zeros])
-    {
-        return Some(search.evidence(Extent::RepeatedContents, found));
+    if licence == Licence::Atomics && search.case.has_tables() && !capped {
+        for filling in search.case.repeating_fillings(&search.prover.trace) {
+            if let (true, Some(found)) = search.large(&[filling]) {
+                return Some(search.evidence(Extent::RepeatedContents, found));
+            }
+        }
     }
     let found = search.particular(fillings, seen)?;
     Some(search.evidence(Extent::SomeSizes, found))

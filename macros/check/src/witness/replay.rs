@@ -330,7 +330,7 @@ impl<'r, 'a> Replay<'r, 'a> {
                 .rev()
                 .fold(0u32, |element, (&at, _)| element.wrapping_mul(ROW).wrapping_add(at));
             let size = sizes.iter().find(|size| size.0 == path);
-            let value = size.map_or(filling.value(element, field), |size| size.1);
+            let value = size.map_or(filling.value(Some(global), element, field), |size| size.1);
             words.extend(is_word.then_some(Word { global, path, value }));
             value.into()
         });
@@ -365,8 +365,10 @@ impl<'r, 'a> Replay<'r, 'a> {
         let (terms, filling) = (&self.prover.trace.terms, self.filling);
         let (first, most) = (self.group[0] * terms.lanes(), terms[term].max);
         match terms[term].scope.is_per_thread() {
-            true => self.each_lane(|lane| filling.value(first + lane as u32, 0).min(most).into()),
-            false => Value::Same(filling.value(self.group[0], 0).min(most).into()),
+            true => {
+                self.each_lane(|lane| filling.value(None, first + lane as u32, 0).min(most).into())
+            }
+            false => Value::Same(filling.value(None, self.group[0], 0).min(most).into()),
         }
     }
 
