@@ -4,9 +4,10 @@ use laneguard_compiler::interface::{Buffer, ParameterKind, Shape};
 use laneguard_compiler::output::{
     Compiled, Event, Location, Piece, Precondition, Quantity, Scalar, Sum, Text, Variant,
 };
-use laneguard_interface::{BufferFact, Named};
+use laneguard_interface::{Alternative, BufferFact, Named};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
+use std::ops::Range;
 
 fn variant_name(value: &impl Named) -> Ident {
     format_ident!("{}", value.name())
@@ -54,6 +55,8 @@ pub fn kernel(
     let plain_buffers = compiled.interface.buffers().filter_map(|(_, buffer)| {
         (!buffer.has_atomics && buffer.shape != Shape::Append).then_some(buffer.binding)
     });
+    // The `unsafe` block holds none of the user's tokens, and has the macro's span, which rustc does
+    // not hold against `forbid(unsafe_code)`. It is sound as the other fields are the compiler's.
     quote!({
         use #runtime::kernel as k;
         k::Kernel {
@@ -66,18 +69,25 @@ pub fn kernel(
             sites: &[#(#sites),*],
             variables: &[#(#variables),*],
             plain_buffers: &[#(#plain_buffers),*],
+            seal: unsafe { k::Seal::new() },
         }
     })
 }
 
 fn variant(variant: &Variant) -> TokenStream {
-    let Variant { needs, lane_order, wgsl, line_sites, shared_size, uses_status } = variant;
+    let Variant { needs, lane_order, wgsl, alternatives, line_sites, shared_size, uses_status } =
+        variant;
+    let alternatives = alternatives.iter().map(|Alternative { choice, lines, wgsl }| {
+        let (choice, Range { start, end }) = (variant_name(choice), lines);
+        quote!(k::Alternative { choice: k::Choice::#choice, lines: #start..#end, wgsl: #wgsl })
+    });
     let (needs, lane_order) = (needs.iter().map(variant_name), variant_name(lane_order));
     let line_sites = line_sites.iter().copied().map(Literal::u32_unsuffixed);
     quote!(k::Variant {
         needs: &[#(k::Feature::#needs),*],
         lane_order: k::LaneOrder::#lane_order,
         wgsl: #wgsl,
+        alternatives: &[#(#alternatives),*],
         line_sites: &[#(#line_sites),*],
         shared_size: #shared_size,
         uses_status: #uses_status,

@@ -4,8 +4,8 @@
 
 use std::fmt;
 
+pub use laneguard_interface::{Alternative, BufferFact, Choice, Fact, LaneOrder, Quantity};
 use laneguard_interface::{ArgumentBlock, status};
-pub use laneguard_interface::{BufferFact, Fact, LaneOrder, Quantity};
 
 pub use crate::Feature;
 pub use crate::launch::{Launch, Resource};
@@ -13,9 +13,6 @@ use crate::layout::{Layout, ParameterKind};
 
 pub type Site = status::Site<&'static str, Text>;
 pub type Event = status::Event<&'static str, Text>;
-
-/// The text that declares the argument block in every variant, up to the variable's name.
-pub const ARGUMENTS_DECLARATION: &str = "@group(0) @binding(0) var<uniform>";
 
 /// A compiled kernel. It lives in a `static`, so its address identifies it.
 #[derive(Debug)]
@@ -34,6 +31,38 @@ pub struct Kernel {
     /// The bindings of the buffers that hold no atomics in Rust. If their WGSL has any, it is to
     /// store part of a word.
     pub plain_buffers: &'static [u32],
+    pub seal: Seal,
+}
+
+/// Keeps safe code from making a [`Kernel`], whose shaders the runtime gives to wgpu as trusted.
+///
+/// It is neither `Copy` nor `Clone`, and nothing moves out of a `static`. So safe code can neither
+/// take the seal from a real kernel nor change one.
+///
+/// ```compile_fail,E0133
+/// let seal = laneguard::kernel::Seal::new();
+/// ```
+///
+/// ```compile_fail,E0507
+/// use laneguard::kernel::Kernel;
+/// use laneguard::prelude::*;
+///
+/// #[kernel(workgroup_size = 1)]
+/// fn real(_t: Thread) {}
+///
+/// static FORGED: Kernel = Kernel { variants: &[], ..real::KERNEL };
+/// ```
+#[derive(Debug)]
+pub struct Seal(());
+
+impl Seal {
+    /// # Safety
+    ///
+    /// In the kernel that gets this seal, every loop of every variant must end, whichever
+    /// alternatives are chosen and whatever arguments its layout admits.
+    pub const unsafe fn new() -> Self {
+        Self(())
+    }
 }
 
 impl Kernel {
@@ -72,7 +101,9 @@ pub struct Variant {
     pub needs: &'static [Feature],
     /// The least that the device must promise.
     pub lane_order: LaneOrder,
+    /// The shader when no [`Choice`] is made.
     pub wgsl: &'static str,
+    pub alternatives: &'static [Alternative<&'static str>],
     /// For each line of `wgsl`, an index into [`Kernel::sites`].
     pub line_sites: &'static [u32],
     /// Bytes of workgroup memory, as WebGPU counts them.

@@ -30,6 +30,7 @@
 
 extern crate self as laneguard;
 
+mod assembly;
 mod buffer;
 mod builder;
 mod error;

@@ -5,7 +5,7 @@ use crate::interface::Interface;
 pub use crate::site::{Event, Piece, Text};
 pub use crate::ty::Scalar;
 pub use laneguard_interface::Quantity;
-use laneguard_interface::{BufferFact, Feature, LaneOrder, status};
+use laneguard_interface::{Alternative, BufferFact, Feature, LaneOrder, status};
 use std::collections::BTreeSet;
 
 pub struct Output {
@@ -68,9 +68,10 @@ pub struct Compiled {
 }
 
 pub struct Variant {
-    pub needs: Vec<Feature>,
+    pub needs: BTreeSet<Feature>,
     pub lane_order: LaneOrder,
     pub wgsl: String,
+    pub alternatives: Vec<Alternative<String>>,
     pub line_sites: Vec<u32>,
     pub shared_size: u32,
     pub uses_status: bool,

@@ -49,13 +49,12 @@ impl Compiled {
     ) {
         let mut sites = Locations::new(&lowered.sites, &mut self.sites);
         for Written { mut text, uses_status, variables } in shaders {
-            if lowered.has_subgroups && !text.needs.contains(&Feature::Subgroups) {
-                text.needs.push(Feature::Subgroups);
-            }
+            text.needs.extend(lowered.has_subgroups.then_some(Feature::Subgroups));
             self.variants.push(Variant {
                 needs: text.needs,
                 lane_order: assumptions::lane_order(lowered, report, text.counts_subgroups),
                 wgsl: text.wgsl,
+                alternatives: text.alternatives,
                 line_sites: text.line_spans.into_iter().map(|span| sites.locate(span)).collect(),
                 shared_size: text.shared_size,
                 uses_status,

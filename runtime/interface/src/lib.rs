@@ -5,7 +5,8 @@
 //!
 //! The shader that the runtime runs binds like the portable one, which `laneguard::layout`
 //! describes, with two differences. Its [`ArgumentBlock`] is longer, and a [`status`] buffer may
-//! follow its last binding.
+//! follow its last binding. The runtime fits it to a device and a launch by choosing among
+//! [`Alternative`]s.
 
 /// Defines an enum without fields, and implements [`Named`] for it.
 macro_rules! named_enum {
@@ -24,12 +25,14 @@ macro_rules! named_enum {
     };
 }
 
+mod alternative;
 mod feature;
 mod parameter;
 mod proof;
 pub mod status;
 mod texture;
 
+pub use alternative::{Alternative, Choice};
 pub use feature::Feature;
 pub use parameter::{APPEND_HEADER_SIZE, Access, ArgumentBlock, Shape};
 pub use proof::{BufferFact, Fact, LaneOrder, Quantity};

@@ -14,9 +14,7 @@ mod parallel;
 mod pipeline;
 mod queue;
 mod receipt;
-mod routines;
 mod signal;
-mod source;
 mod staging;
 mod transfer;
 

@@ -10,13 +10,14 @@ use laneguard_interface::Channel;
 use smallvec::SmallVec;
 use wgpu::{BindingResource, BindingType, BufferBinding, BufferBindingType};
 
-use super::{Hardware, routines, source};
+use super::Hardware;
+use crate::Error;
+use crate::assembly::{Assembled, Demands};
 use crate::kernel::Kernel;
 use crate::launch::dispatch::{Binding, Dispatch, Plan};
 use crate::layout::{Access, ParameterKind, TextureFormat};
 use crate::memory::Storage;
 use crate::sync::lock;
-use crate::{Error, Feature};
 
 /// A program that binds ever new views would otherwise fill the cache for ever.
 const MOST_BIND_GROUPS: usize = 2048;
@@ -27,14 +28,6 @@ pub(super) struct Pipeline {
     pub immediates: bool,
     pub uses_status: bool,
     pub prints: bool,
-}
-
-/// What a launch asks of its kernel's shader.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Demands {
-    /// The device fills in some arguments, so they must be in a buffer.
-    late_arguments: bool,
-    starts: bool,
 }
 
 /// By the kernel's address.
@@ -55,7 +48,7 @@ impl BindGroups {
 
 impl Hardware {
     pub(super) fn pipeline(&self, plan: &Plan) -> Result<Arc<Pipeline>, Error> {
-        let demands = Demands { late_arguments: !plan.late.is_empty(), starts: plan.has_starts() };
+        let demands = Demands::of(plan);
         let key = (std::ptr::from_ref(plan.kernel).addr(), demands);
         if let Some(pipeline) = lock(&self.pipelines.0).get(&key) {
             return Ok(pipeline.clone());
@@ -70,29 +63,8 @@ impl Hardware {
         let lane_order = || self.lane_order(kernel.layout.workgroup_size);
         let variant = kernel.choose_variant(features, limits, lane_order)?;
         let argument_bytes = kernel.argument_block().words as u32 * 4;
-        let immediates = !demands.late_arguments
-            && features.contains(Feature::Immediates.to_wgpu())
-            && argument_bytes <= limits.max_immediate_size;
-        let (mut wgsl, mut uses_status) = (String::from(variant.wgsl), variant.uses_status);
-        if immediates {
-            wgsl = source::with_immediates(&wgsl);
-        }
-        if !demands.starts {
-            wgsl = source::without_starts(&wgsl);
-        }
-        let adapter = self.device.adapter_info();
-        if routines::are_needed(&adapter, features) {
-            wgsl = routines::substitute(&wgsl);
-        }
-        let has_binding =
-            kernel.buffer_count() < limits.max_storage_buffers_per_shader_stage as usize;
-        let new_status = (!uses_status).then(|| kernel.status_binding());
-        if has_binding
-            && source::cuts_loops(&adapter)
-            && let Some(probed) = source::with_loop_probe(&wgsl, new_status)
-        {
-            (wgsl, uses_status) = (probed, true);
-        }
+        let choices = demands.choices(kernel, &self.common, Some(&self.device.adapter_info()));
+        let Assembled { wgsl, immediates, uses_status, .. } = variant.assemble(&choices);
         let label = Some(kernel.name);
         let entries = layout_entries(kernel, immediates, uses_status);
         let device = &self.device;
@@ -111,8 +83,9 @@ impl Hardware {
                 force_loop_bounding: false,
                 ..wgpu::ShaderRuntimeChecks::checked()
             };
-            // SAFETY: without loop bounding the shader must have no endless loop, and each loop of
-            // a `Variant` is proved to end or counts its own iterations. All other checks are on.
+            // SAFETY: without loop bounding the shader must have no endless loop. The kernel's `Seal`
+            // promises that of the text that was assembled, and our routines have no loops. All other
+            // checks are on.
             let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
             let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label,

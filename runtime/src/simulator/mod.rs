@@ -22,15 +22,16 @@ pub(crate) use explore::seed_from_env;
 use shader::Shader;
 
 use crate::Error;
+use crate::assembly::Demands;
 use crate::gpu::Common;
-use crate::kernel::{Kernel, LaneOrder};
+use crate::kernel::LaneOrder;
 use crate::launch::dispatch::{Binding, Dispatch, Late, Plan};
 use crate::layout::ParameterKind;
 use crate::ledger::Flow;
 use crate::memory::{Allocation, Inbox, Storage};
 use crate::sync::lock;
 
-/// Those of an ordinary desktop GPU.
+/// Those of an ordinary desktop GPU, but with no room for immediates: arguments are always in a buffer.
 pub(crate) fn limits() -> wgpu::Limits {
     wgpu::Limits {
         max_texture_dimension_2d: 16384,
@@ -61,7 +62,7 @@ pub(crate) struct Simulator {
     launches: AtomicU64,
     started: Instant,
     /// By the kernel's address.
-    shaders: Mutex<HashMap<usize, Arc<Shader>>>,
+    shaders: Mutex<HashMap<(usize, Demands), Arc<Shader>>>,
     costs: cost::Meters,
 }
 
@@ -144,7 +145,7 @@ impl Simulator {
     }
 
     pub(crate) fn launch(&self, dispatch: &mut Dispatch<'_>) -> Result<(), Error> {
-        let shader = self.shader(dispatch.plan.kernel)?;
+        let shader = self.shader(&dispatch.plan)?;
         let plan = &mut dispatch.plan;
         if plan.workgroups.total() == 0 && !plan.is_indirect() {
             return Ok(());
@@ -177,8 +178,9 @@ impl Simulator {
         Ok(())
     }
 
-    fn shader(&self, kernel: &'static Kernel) -> Result<Arc<Shader>, Error> {
-        let key = std::ptr::from_ref(kernel).addr();
+    fn shader(&self, plan: &Plan) -> Result<Arc<Shader>, Error> {
+        let (kernel, demands) = (plan.kernel, Demands::of(plan));
+        let key = (std::ptr::from_ref(kernel).addr(), demands);
         if let Some(shader) = lock(&self.shaders).get(&key) {
             return Ok(shader.clone());
         }
@@ -186,7 +188,7 @@ impl Simulator {
         // The simulator cuts a workgroup into subgroups in order.
         let order = if *scrambled_lanes { LaneOrder::Any } else { LaneOrder::Counted };
         let variant = kernel.choose_variant(*features, limits, || Ok(order))?;
-        let shader = Shader::prepare(kernel, variant)?;
+        let shader = Shader::prepare(kernel, variant, demands.choices(kernel, &self.common, None))?;
         Ok(lock(&self.shaders).entry(key).or_insert(shader).clone())
     }
 
@@ -209,7 +211,7 @@ impl Simulator {
         if plan.workgroups.total() == 0 {
             return Ok(None);
         }
-        let status_words = if shader.variant.uses_status { FIRST_RECORD + RECORD_WORDS } else { 0 };
+        let status_words = if shader.source.uses_status { FIRST_RECORD + RECORD_WORDS } else { 0 };
         let mut status = vec![0; status_words as usize];
         let mut guards: Vec<_> = dispatch.bindings.iter().map(Guard::of).collect();
 

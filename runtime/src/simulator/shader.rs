@@ -5,7 +5,8 @@ use std::sync::{Arc, LazyLock, Mutex};
 use foldhash::HashMap;
 use laneguard_sim as sim;
 
-use crate::kernel::{Kernel, Variant};
+use crate::assembly::Assembled;
+use crate::kernel::{Choice, Kernel, Variant};
 use crate::launch::dispatch::Plan;
 use crate::layout::{APPEND_HEADER_SIZE, ParameterKind, Shape};
 use crate::sync::lock;
@@ -13,7 +14,7 @@ use crate::{AccessKind, Error, Location, RacingAccess};
 
 pub(super) struct Shader {
     pub kernel: &'static Kernel,
-    pub variant: &'static Variant,
+    pub source: Assembled,
     pub program: sim::Program,
     module: naga::Module,
 }
@@ -23,14 +24,18 @@ impl Shader {
     pub(super) fn prepare(
         kernel: &'static Kernel,
         variant: &'static Variant,
+        choices: Vec<Choice>,
     ) -> Result<Arc<Self>, Error> {
-        static PREPARED: LazyLock<Mutex<HashMap<[usize; 2], Arc<Shader>>>> =
-            LazyLock::new(Mutex::default);
-        let key = [std::ptr::from_ref(kernel).addr(), std::ptr::from_ref(variant).addr()];
+        /// The addresses of the kernel and of its variant, and the choices.
+        type Key = ([usize; 2], Vec<Choice>);
+        static PREPARED: LazyLock<Mutex<HashMap<Key, Arc<Shader>>>> = LazyLock::new(Mutex::default);
+        let key =
+            ([std::ptr::from_ref(kernel).addr(), std::ptr::from_ref(variant).addr()], choices);
         if let Some(shader) = lock(&PREPARED).get(&key) {
             return Ok(shader.clone());
         }
-        let module = naga::front::wgsl::parse_str(variant.wgsl)
+        let source = variant.assemble(&key.1);
+        let module = naga::front::wgsl::parse_str(&source.wgsl)
             .map_err(|error| Error::backend(kernel, error))?;
         let program = sim::Program::with_plain_buffers(
             &module,
@@ -38,13 +43,13 @@ impl Shader {
             kernel.plain_buffers,
         )
         .map_err(|error| Error::backend(kernel, error))?;
-        let shader = Arc::new(Self { kernel, variant, program, module });
+        let shader = Arc::new(Self { kernel, source, program, module });
         Ok(lock(&PREPARED).entry(key).or_insert(shader).clone())
     }
 
     pub(super) fn location(&self, span: naga::Span) -> Location {
-        let line = span.location(self.variant.wgsl).line_number as usize - 1;
-        self.kernel.location(self.variant.line_sites.get(line).copied().unwrap_or(u32::MAX))
+        let line = span.location(&self.source.wgsl).line_number as usize - 1;
+        self.kernel.location(self.source.line_sites.get(line).copied().unwrap_or(u32::MAX))
     }
 
     /// `None` for a variable that the compiler added.

@@ -1,6 +1,6 @@
 //! The order of a subgroup's lanes is tested before a shader relies on it.
 
-use laneguard::kernel::{Kernel, LaneOrder, Launch, Variant};
+use laneguard::kernel::{Kernel, LaneOrder, Launch, Seal, Variant};
 use laneguard::layout::Layout;
 use laneguard::prelude::*;
 use laneguard::{Backend, Error, Feature, algo};
@@ -39,7 +39,8 @@ const fn insisting(size: [u32; 3]) -> Kernel {
             needs: &[Feature::Subgroups],
             lane_order: LaneOrder::Consecutive,
             wgsl: "@compute @workgroup_size(1) fn main() {}",
-            line_sites: &[],
+            alternatives: &[],
+            line_sites: &[0],
             shared_size: 0,
             uses_status: false,
         }],
@@ -48,6 +49,8 @@ const fn insisting(size: [u32; 3]) -> Kernel {
         sites: &[],
         variables: &[],
         plain_buffers: &[],
+        // SAFETY: the shader has no loop.
+        seal: unsafe { Seal::new() },
     }
 }
 

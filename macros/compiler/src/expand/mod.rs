@@ -80,16 +80,17 @@ pub fn shaders(
     let (dialect, choices): (_, &[_]) = match form {
         Form::Portable => (Dialect::Browser, &[FloatAtomics::Emulated]),
         Form::Executable if survey.has_native_floats() => {
-            (Dialect::Naga, &[FloatAtomics::Native, FloatAtomics::Emulated])
+            (Dialect::Runtime(interface), &[FloatAtomics::Native, FloatAtomics::Emulated])
         }
-        Form::Executable => (Dialect::Naga, &[FloatAtomics::Emulated]),
+        Form::Executable => (Dialect::Runtime(interface), &[FloatAtomics::Emulated]),
     };
     let write = |&floats: &FloatAtomics| {
         let lowered = memory::expand(&controlled, &survey, floats);
         let shader = lowered.as_ref().unwrap_or(&controlled);
         validate::module(shader)?;
-        let text = wgsl::write(shader, dialect);
-        let variables = (text.globals.iter().cloned())
+        let text =
+            wgsl::write(shader, dialect).map_err(|error| validate::bug(error.span, error.what))?;
+        let variables = (text.globals.clone().into_iter())
             .filter(|&(global, _)| Some(global) != checked.notes.arguments)
             .filter(|(global, _)| !checked.notes.scratch.contains(global))
             .filter_map(|(global, name)| {

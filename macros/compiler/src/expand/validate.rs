@@ -44,9 +44,13 @@ pub fn module(shader: &Shader) -> Result<(), BackEndError> {
     let span = error.spans().map(|(span, _)| *span).filter(Span::is_defined).last();
     let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&e| e.source());
     let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+    Err(bug(span.unwrap_or_default(), &cause))
+}
+
+pub fn bug(span: Span, cause: &str) -> BackEndError {
     let message = format!(
         "Laneguard could not make a valid shader from this code, which is a bug in Laneguard; \
          please report it with this cause: {cause}"
     );
-    Err(BackEndError { span: span.unwrap_or_default(), message })
+    BackEndError { span, message }
 }

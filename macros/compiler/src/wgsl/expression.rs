@@ -2,7 +2,7 @@
 
 use super::routines::Routine;
 use super::statement::Body;
-use crate::ir::{Id, fold};
+use crate::ir::{Id, fold, walk};
 use naga::common::wgsl::TryToWgsl;
 use naga::{BinaryOperator as Op, Expression, TypeInner, UnaryOperator};
 
@@ -39,18 +39,15 @@ impl Body<'_, '_> {
 
     /// A call of the routine that computes a value, if there is one.
     fn call_routine(&mut self, id: Id) -> Option<String> {
-        let expression = &self.function.expressions[id];
-        let operands = match *expression {
-            Expression::Binary { left, right, .. } => &[left, right][..],
-            Expression::Math { arg: only, .. } | Expression::As { expr: only, .. } => &[only],
-            _ => return None,
-        };
-        let operand = &self.writer.shader.module.types[*self.types.get(operands[0].index())?];
-        let name =
-            self.writer.routine_name(Routine::computing(expression, operand.inner.scalar()?)?)?;
-        // Naming the result's type notes the feature that it needs.
-        self.writer.type_name(self.types[id.index()]);
-        Some(format!("{name}({})", self.list(operands)))
+        let (expression, types) =
+            (&self.function.expressions[id], &self.writer.shader.module.types);
+        let scalar = |id: Id| types[*self.types.get(id.index())?].inner.scalar();
+        let result = scalar(id).filter(|scalar| scalar.width == 8)?;
+        let mut operands = Vec::new();
+        walk::operands(expression, |operand| operands.push(operand));
+        let routine = Routine::computing(expression, scalar(*operands.first()?)?)?;
+        let name = self.writer.routine_name(routine, result)?;
+        Some(format!("{name}({})", self.list(&operands)))
     }
 
     /// The operator of a value that is spelt out as a binary operation.
@@ -80,10 +77,8 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn is_atomic(&self, pointer: Id) -> bool {
-        matches!(
-            self.writer.shader.module.types[self.types[pointer.index()]].inner,
-            TypeInner::Atomic(_)
-        )
+        let pointee = &self.writer.shader.module.types[self.types[pointer.index()]];
+        matches!(pointee.inner, TypeInner::Atomic(_))
     }
 
     pub(super) fn spell(&mut self, id: Id) -> String {
@@ -93,8 +88,10 @@ impl Body<'_, '_> {
         match self.function.expressions[id] {
             Expression::Literal(literal) => self.writer.literal(literal),
             Expression::ZeroValue(ty) => format!("{}()", self.writer.type_name(ty)),
-            Expression::GlobalVariable(global) => {
-                self.writer.globals.get(&global).cloned().unwrap_or_default()
+            Expression::GlobalVariable(global)
+                if let Some(name) = self.writer.text.globals.get(&global) =>
+            {
+                name.clone()
             }
             Expression::Compose { ty, ref components } => {
                 format!("{}({})", self.writer.type_name(ty), self.list(components))
@@ -108,7 +105,9 @@ impl Body<'_, '_> {
             Expression::Load { pointer } if self.is_atomic(pointer) => {
                 format!("atomicLoad(&{})", self.value(pointer))
             }
-            Expression::Load { pointer } => self.value(pointer),
+            Expression::Load { pointer } => {
+                self.view_start(pointer).unwrap_or_else(|| self.value(pointer))
+            }
             Expression::Unary { op, expr } => {
                 let sign = match op {
                     UnaryOperator::Negate => '-',
@@ -121,9 +120,11 @@ impl Body<'_, '_> {
             Expression::Select { condition, accept, reject } => {
                 format!("select({})", self.list(&[reject, accept, condition]))
             }
-            Expression::Math { fun, arg, arg1, arg2, .. } => {
+            Expression::Math { fun, arg, arg1, arg2, arg3: None }
+                if let Some(name) = fun.try_to_wgsl() =>
+            {
                 let arguments: Vec<Id> = [Some(arg), arg1, arg2].into_iter().flatten().collect();
-                format!("{}({})", fun.try_to_wgsl().unwrap_or_default(), self.list(&arguments))
+                format!("{name}({})", self.list(&arguments))
             }
             Expression::As { expr, target } => {
                 format!("{}({})", self.writer.scalar_name(target), self.value(expr))
@@ -131,11 +132,40 @@ impl Body<'_, '_> {
             Expression::Bitcast { expr, ty } => {
                 format!("bitcast<{}>({})", self.writer.type_name(ty), self.value(expr))
             }
-            Expression::ImageLoad { image, coordinate, level, .. } => {
+            Expression::ImageLoad { image, coordinate, level, array_index: None, sample: None } => {
                 let arguments: Vec<Id> = [image, coordinate].into_iter().chain(level).collect();
                 format!("textureLoad({})", self.list(&arguments))
             }
-            ref other => format!("{other:?}"),
+            // Each of these has a name by the time that it may be used.
+            Expression::GlobalVariable(_)
+            | Expression::LocalVariable(_)
+            | Expression::FunctionArgument(_)
+            | Expression::AtomicResult { .. }
+            | Expression::WorkGroupUniformLoadResult { .. }
+            | Expression::SubgroupBallotResult
+            | Expression::SubgroupOperationResult { .. } => {
+                self.writer.refuse("a value that is used before it is declared")
+            }
+            Expression::Math { .. }
+            | Expression::ImageLoad { .. }
+            | Expression::Constant(_)
+            | Expression::Override(_)
+            | Expression::Splat { .. }
+            | Expression::Swizzle { .. }
+            | Expression::ImageSample { .. }
+            | Expression::ImageQuery { .. }
+            | Expression::Derivative { .. }
+            | Expression::Relational { .. }
+            | Expression::CallResult(_)
+            | Expression::ArrayLength(_)
+            | Expression::RayQueryVertexPositions { .. }
+            | Expression::RayQueryProceedResult
+            | Expression::RayQueryGetIntersection { .. }
+            | Expression::HitObjectQuery { .. }
+            | Expression::CooperativeLoad { .. }
+            | Expression::CooperativeMultiplyAdd { .. } => {
+                self.writer.refuse("an unknown expression")
+            }
         }
     }
 

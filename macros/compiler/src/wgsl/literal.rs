@@ -1,6 +1,7 @@
 //! Literals, including those that WGSL has no way to write.
 
-use super::{Routine, Writer};
+use super::Writer;
+use super::routines::Routine;
 use crate::ir::{Id, fold};
 use naga::{Expression, Literal, Scalar};
 
@@ -19,15 +20,16 @@ pub fn is_constant(literal: Literal) -> bool {
 impl Writer<'_> {
     /// A variable's initial value.
     pub(super) fn initializer(&mut self, id: Id) -> String {
-        let shader = self.shader;
-        match shader.module.global_expressions[id] {
-            Expression::Literal(literal) => self.literal(literal),
-            Expression::Compose { ty, ref components } => {
-                let parts: Vec<_> = components.iter().map(|&part| self.initializer(part)).collect();
-                format!("{}({})", self.type_name(ty), parts.join(", "))
-            }
-            Expression::ZeroValue(ty) => format!("{}()", self.type_name(ty)),
-            ref other => format!("{other:?}"),
+        let expression = &self.shader.module.global_expressions[id];
+        if let Expression::Literal(literal) = *expression {
+            self.literal(literal)
+        } else if let Expression::Compose { ty, ref components } = *expression {
+            let parts: Vec<_> = components.iter().map(|&part| self.initializer(part)).collect();
+            format!("{}({})", self.type_name(ty), parts.join(", "))
+        } else if let Expression::ZeroValue(ty) = *expression {
+            format!("{}()", self.type_name(ty))
+        } else {
+            self.refuse("an initial value that is not made of literals")
         }
     }
 
@@ -55,23 +57,22 @@ impl Writer<'_> {
                 }
             }
             Literal::F64(value) => format!("{value:?}lf"),
-            other => format!("{other:?}"),
+            Literal::U16(_)
+            | Literal::I16(_)
+            | Literal::AbstractInt(_)
+            | Literal::AbstractFloat(_) => self.refuse("a literal of an unknown type"),
         }
     }
 
     /// A number that an `f32` holds exactly, hidden from WGSL's constant evaluation.
     pub(super) fn opaque(&mut self, literal: Literal) -> String {
         self.uses_float_from_bits = true;
-        let call = format!(
-            "float_from_bits({:#x}u)",
-            fold::bits(match literal {
-                Literal::F32(_) => literal,
-                _ => fold::convert(literal, Scalar::F32),
-            })
-        );
+        let is_single = literal.scalar() == Scalar::F32;
+        let single = if is_single { literal } else { fold::convert(literal, Scalar::F32) };
+        let call = format!("float_from_bits({:#x}u)", fold::bits(single));
         match literal.scalar() {
             Scalar::F32 => call,
-            Scalar::F64 if let Some(widen) = self.routine_name(Routine::F64FromF32) => {
+            Scalar::F64 if let Some(widen) = self.routine_name(Routine::FromF32, Scalar::F64) => {
                 format!("{widen}({call})")
             }
             other => format!("{}({call})", self.scalar_name(other)),

@@ -1,5 +1,8 @@
 //! Prints the IR that the builder makes as WGSL, and remembers where each line came from.
+//!
+//! It knows just the subset of naga that [`crate::ir`] describes, and anything else is an error.
 
+mod alternatives;
 mod expression;
 mod inlining;
 mod literal;
@@ -10,27 +13,41 @@ mod types;
 
 pub use literal::is_constant;
 
+use crate::interface::Interface;
 use crate::ir::{Global, Root, Shader, TypeId, walk};
-use laneguard_interface::Feature;
+use laneguard_interface::{Alternative, Choice, Feature};
 use naga::common::wgsl::TryToWgsl;
 use naga::{
     AddressSpace, Binding, BuiltIn, Expression, FastHashMap, Function, Handle, Span, Statement,
     StorageAccess,
 };
 use names::Names;
-use routines::Routine;
-use std::collections::BTreeSet;
+use statement::Body;
+use std::collections::{BTreeMap, BTreeSet};
 
-/// Who will parse the text. They disagree on how to ask for subgroups.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Dialect {
+/// Who will read the text.
+#[derive(Clone, Copy)]
+pub enum Dialect<'a> {
+    /// It asks for subgroups otherwise than naga does, and gets every operation spelt out.
     Browser,
+    /// naga, or a person.
     Naga,
+    /// naga, after the runtime has chosen among the text's alternatives.
+    Runtime(&'a Interface),
 }
 
+/// A part of the IR that the printer does not know.
+#[derive(Debug)]
+pub struct Unsupported {
+    pub span: Span,
+    pub what: &'static str,
+}
+
+#[derive(Default)]
 pub struct Text {
     pub wgsl: String,
-    pub needs: Vec<Feature>,
+    pub alternatives: Vec<Alternative<String>>,
+    pub needs: BTreeSet<Feature>,
     /// It reads `num_subgroups`.
     pub counts_subgroups: bool,
     /// Where each line came from.
@@ -38,153 +55,143 @@ pub struct Text {
     /// Bytes of workgroup memory, as WebGPU counts them.
     pub shared_size: u32,
     /// The variables that it declares, with their names.
-    pub globals: Vec<(Global, String)>,
+    pub globals: BTreeMap<Global, String>,
 }
 
-#[derive(Default)]
-struct Lines {
-    text: String,
-    spans: Vec<Span>,
-}
-
-impl Lines {
+impl Text {
     fn push(&mut self, depth: usize, line: &str, span: Span) {
-        for _ in 0..depth {
-            self.text.push_str("    ");
-        }
-        self.text.push_str(line);
-        self.text.push('\n');
-        self.spans.push(span);
+        self.wgsl.extend(std::iter::repeat_n("    ", depth).chain([line, "\n"]));
+        self.line_spans.push(span);
     }
 
     fn plain(&mut self, line: &str) {
         self.push(0, line, Span::UNDEFINED);
     }
 
-    fn append(&mut self, other: Self) {
-        self.text.push_str(&other.text);
-        self.spans.extend(other.spans);
+    /// Gives an alternative to the last `count` lines.
+    fn offer(&mut self, count: usize, choice: Choice, wgsl: String) {
+        let end = self.line_spans.len();
+        self.alternatives.push(Alternative { choice, lines: end - count..end, wgsl });
+    }
+
+    /// Puts lines before all others.
+    fn prepend(&mut self, front: &Self) {
+        self.wgsl.insert_str(0, &front.wgsl);
+        self.line_spans.splice(..0, front.line_spans.iter().copied());
+        let shift = front.line_spans.len();
+        for Alternative { lines, .. } in &mut self.alternatives {
+            *lines = lines.start + shift..lines.end + shift;
+        }
+    }
+}
+
+/// A parameter of a function.
+struct Input {
+    built_in: Option<BuiltIn>,
+    name: String,
+    /// `name: type`
+    typed: String,
+}
+
+impl Input {
+    fn with_attribute(&self) -> String {
+        let built_in = self.built_in.and_then(BuiltIn::try_to_wgsl);
+        built_in.map(|name| format!("@builtin({name}) ")).unwrap_or_default() + &self.typed
     }
 }
 
 /// What all functions of a shader share.
 struct Writer<'a> {
     shader: &'a Shader,
+    dialect: Dialect<'a>,
     names: Names,
-    needs: BTreeSet<Feature>,
+    text: Text,
     /// Each struct's name, and its members'.
     structs: FastHashMap<TypeId, (String, Vec<String>)>,
-    struct_lines: Lines,
-    globals: FastHashMap<Global, String>,
+    struct_lines: Text,
     functions: FastHashMap<Handle<Function>, String>,
-    counts_subgroups: bool,
     uses_float_from_bits: bool,
-    /// Those called so far. `None` for a browser, which gets the operations themselves.
-    routines: Option<BTreeSet<Routine>>,
+    /// One-line functions that stand in for an operation, so that a choice can replace it. They are
+    /// the definitions of those called so far, each with its choice and its alternative.
+    stubs: BTreeMap<String, (Choice, String)>,
+    /// The statement that is being printed.
+    span: Span,
+    error: Option<Unsupported>,
 }
 
 /// A shader at any stage, for reading. Markers are calls to functions that are not shown.
 pub fn dump(shader: &Shader) -> String {
-    write(shader, Dialect::Naga).wgsl
+    let explain =
+        |error: Unsupported| format!("// This cannot be printed: it has {}.\n", error.what);
+    write(shader, Dialect::Naga).map_or_else(explain, |text| text.wgsl)
 }
 
-pub fn write(shader: &Shader, dialect: Dialect) -> Text {
+pub fn write<'a>(shader: &'a Shader, dialect: Dialect<'a>) -> Result<Text, Unsupported> {
     let mut writer = Writer {
         shader,
+        dialect,
         names: Names::default(),
-        needs: BTreeSet::new(),
+        text: Text::default(),
         structs: FastHashMap::default(),
-        struct_lines: Lines::default(),
-        globals: FastHashMap::default(),
+        struct_lines: Text::default(),
         functions: FastHashMap::default(),
-        counts_subgroups: false,
         uses_float_from_bits: false,
-        routines: (dialect == Dialect::Naga).then(BTreeSet::new),
+        stubs: BTreeMap::new(),
+        span: Span::UNDEFINED,
+        error: None,
     };
-    let mut lines = Lines::default();
-    let shared_size = writer.declare_globals(dialect, &mut lines);
-    let helpers = called(shader.function());
-    for &handle in &helpers {
-        let name = shader.module.functions[handle].name.as_deref().unwrap_or("helper");
-        writer.functions.insert(handle, writer.names.fresh(name));
+    writer.declare_globals();
+    writer.helpers();
+    writer.function(None, shader.function(), &shader.types);
+    let Writer { mut text, struct_lines, uses_float_from_bits, stubs, error, .. } = writer;
+    if uses_float_from_bits {
+        literal::FLOAT_FROM_BITS.lines().for_each(|line| text.plain(line));
     }
-    for handle in helpers.into_iter().filter(|handle| !shader.notes.markers.contains_key(handle)) {
-        let (name, outer) = (writer.functions[&handle].clone(), writer.names.clone());
-        lines.plain("");
-        let types = shader.notes.helper_types.get(&handle).map_or(&[][..], Vec::as_slice);
-        writer.function(&name, &shader.module.functions[handle], types, &mut lines);
-        writer.names = outer;
+    for (definition, (choice, alternative)) in stubs {
+        text.plain(&definition);
+        text.offer(1, choice, alternative);
     }
-    let [x, y, z] = shader.notes.workgroup_size;
-    lines.plain("");
-    lines.plain(&format!("@compute @workgroup_size({x}, {y}, {z})"));
-    writer.function("main", shader.function(), &shader.types, &mut lines);
-    if writer.uses_float_from_bits {
-        literal::FLOAT_FROM_BITS.lines().for_each(|line| lines.plain(line));
-    }
-    writer.routines.iter().flatten().for_each(|routine| lines.plain(&routine.definition()));
-
-    let mut all = writer.directives(dialect);
-    all.append(writer.struct_lines);
-    all.append(lines);
-    let mut globals: Vec<_> = writer.globals.into_iter().collect();
-    globals.sort();
-    let needs = writer.needs.into_iter().collect();
-    let counts_subgroups = writer.counts_subgroups;
-    Text { wgsl: all.text, needs, counts_subgroups, line_spans: all.spans, shared_size, globals }
+    // Only now is it known which types and features the shader uses.
+    text.prepend(&struct_lines);
+    text.prepend(&directives(&text.needs, dialect));
+    error.map_or(Ok(text), Err)
 }
 
-fn called(function: &Function) -> BTreeSet<Handle<Function>> {
-    let mut called = BTreeSet::new();
-    walk::statements(&function.body, &mut |statement| {
-        if let Statement::Call { function, .. } = *statement {
-            called.insert(function);
-        }
-    });
-    called
-}
-
-/// The variables that a function uses, in order.
-fn roots(function: &Function, used: &[bool]) -> impl Iterator<Item = Root> {
-    function.expressions.iter().filter(|(id, _)| used[id.index()]).filter_map(|(_, e)| match *e {
-        Expression::LocalVariable(local) => Some(Root::Local(local)),
-        Expression::GlobalVariable(global) => Some(Root::Global(global)),
-        _ => None,
-    })
+fn directives(needs: &BTreeSet<Feature>, dialect: Dialect) -> Text {
+    let asks_for_subgroups =
+        needs.contains(&Feature::Subgroups) && matches!(dialect, Dialect::Browser);
+    let directives = [
+        (asks_for_subgroups, "enable subgroups;"),
+        // Browsers cannot see that a subgroup is uniform unless its workgroup is.
+        (asks_for_subgroups, "diagnostic(off, subgroup_uniformity);"),
+        (needs.contains(&Feature::F64), "enable wgpu_f64;"),
+        (needs.contains(&Feature::F16), "enable f16;"),
+    ];
+    let mut text = Text::default();
+    directives.iter().filter(|(is_needed, _)| *is_needed).for_each(|(_, line)| text.plain(line));
+    if !text.wgsl.is_empty() {
+        text.plain("");
+    }
+    text
 }
 
 impl Writer<'_> {
-    fn directives(&self, dialect: Dialect) -> Lines {
-        let mut lines = Lines::default();
-        for feature in &self.needs {
-            match feature {
-                Feature::F16 => lines.plain("enable f16;"),
-                Feature::F64 => lines.plain("enable wgpu_f64;"),
-                Feature::Subgroups if dialect == Dialect::Browser => {
-                    lines.plain("enable subgroups;");
-                    // Browsers cannot see that a subgroup is uniform unless its workgroup is.
-                    lines.plain("diagnostic(off, subgroup_uniformity);");
-                }
-                _ => {}
-            }
-        }
-        if !lines.spans.is_empty() {
-            lines.plain("");
-        }
-        lines
+    /// Fails the shader. Printing goes on with the empty text that this returns, which nobody reads.
+    fn refuse(&mut self, what: &'static str) -> String {
+        self.error.get_or_insert(Unsupported { span: self.span, what });
+        String::new()
     }
 
-    /// Declares every binding, and the shared memory that is used. Returns the size of that.
-    fn declare_globals(&mut self, dialect: Dialect, lines: &mut Lines) -> u32 {
+    /// Declares every binding, and the other variables that are used.
+    fn declare_globals(&mut self) {
         let (module, function) = (&self.shader.module, self.shader.function());
-        let used: Vec<Root> = roots(function, &walk::used(function)).collect();
-        let mut declared: Vec<_> = (module.global_variables.iter())
-            .filter(|(global, variable)| {
-                variable.binding.is_some() || used.contains(&Root::Global(*global))
-            })
-            .collect();
+        let used = walk::used(function);
+        let ids = function.expressions.iter().map(|(id, _)| id).filter(|id| used[id.index()]);
+        let roots: Vec<Root> = ids.filter_map(|id| walk::root(function, id)).collect();
+        let mut declared: Vec<_> = module.global_variables.iter().collect();
+        declared
+            .retain(|(global, it)| it.binding.is_some() || roots.contains(&Root::Global(*global)));
         declared.sort_by_key(|(_, variable)| variable.binding.map_or(u32::MAX, |at| at.binding));
-        let mut shared_size = 0u32;
         for (global, variable) in declared {
             let space = match variable.space {
                 AddressSpace::Storage { access } if access.contains(StorageAccess::STORE) => {
@@ -193,81 +200,107 @@ impl Writer<'_> {
                 AddressSpace::Storage { .. } => "<storage, read>",
                 AddressSpace::Uniform => "<uniform>",
                 AddressSpace::WorkGroup => {
-                    let size = crate::ir::size_of(module, variable.ty);
-                    shared_size = shared_size.saturating_add(size.saturating_add(15) & !15);
+                    let size = crate::ir::size_of(module, variable.ty).saturating_add(15) & !15;
+                    self.text.shared_size = self.text.shared_size.saturating_add(size);
                     "<workgroup>"
                 }
                 AddressSpace::Handle => "",
-                _ => "<private>",
+                AddressSpace::Private => "<private>",
+                AddressSpace::Function
+                | AddressSpace::Immediate
+                | AddressSpace::TaskPayload
+                | AddressSpace::RayPayload
+                | AddressSpace::IncomingRayPayload => &self.refuse("an unknown address space"),
             };
             let binding = variable.binding.map(|at| format!("@group(0) @binding({}) ", at.binding));
             let name = self.names.fresh(variable.name.as_deref().unwrap_or("memory"));
-            let line = match (variable.init.map(|init| self.initializer(init)), dialect) {
+            let line = match variable.init.map(|init| self.initializer(init)) {
                 // To a browser only a `const` is uniform, and naga copies one for each access.
-                (Some(value), Dialect::Browser) => format!("const {name} = {value};"),
-                (Some(value), Dialect::Naga) => format!("var{space} {name} = {value};"),
-                (None, _) => {
+                Some(value) if matches!(self.dialect, Dialect::Browser) => {
+                    format!("const {name} = {value};")
+                }
+                Some(value) => format!("var{space} {name} = {value};"),
+                None => {
                     let (binding, ty) = (binding.unwrap_or_default(), self.type_name(variable.ty));
                     format!("{binding}var{space} {name}: {ty};")
                 }
             };
-            lines.push(0, &line, module.global_variables.get_span(global));
-            self.globals.insert(global, name);
+            self.text.push(0, &line, module.global_variables.get_span(global));
+            if Some(global) == self.shader.notes.arguments {
+                let immediate = format!("var<immediate> {name}: {};", self.type_name(variable.ty));
+                self.text.offer(1, Choice::Immediates, immediate);
+            }
+            self.text.globals.insert(global, name);
         }
-        shared_size
     }
 
-    fn function(&mut self, name: &str, function: &Function, types: &[TypeId], lines: &mut Lines) {
+    /// Prints the functions that the entry point calls.
+    fn helpers(&mut self) {
+        let (shader, mut called) = (self.shader, BTreeSet::new());
+        walk::statements(&shader.function().body, &mut |statement| {
+            if let Statement::Call { function, .. } = *statement {
+                called.insert(function);
+            }
+        });
+        for &handle in &called {
+            let name = shader.module.functions[handle].name.as_deref().unwrap_or("helper");
+            self.functions.insert(handle, self.names.fresh(name));
+        }
+        called.retain(|handle| !shader.notes.markers.contains_key(handle));
+        for handle in called {
+            let (name, outer) = (self.functions[&handle].clone(), self.names.clone());
+            let types = shader.notes.helper_types.get(&handle).map_or(&[][..], Vec::as_slice);
+            self.function(Some(name), &shader.module.functions[handle], types);
+            self.names = outer;
+        }
+    }
+
+    /// `name` is `None` for the entry point.
+    fn function(&mut self, name: Option<String>, function: &Function, types: &[TypeId]) {
         let used = walk::used(function);
         let mut values: Vec<Option<String>> = vec![None; function.expressions.len()];
-        let mut parameters = Vec::new();
+        let mut inputs = Vec::new();
         for (id, expression) in function.expressions.iter() {
             let Expression::FunctionArgument(index) = *expression else { continue };
             let argument = &function.arguments[index as usize];
-            let attribute = match argument.binding {
-                Some(_) if !used[id.index()] => continue,
-                Some(Binding::BuiltIn(built_in)) => self.built_in(built_in),
-                _ => String::new(),
-            };
-            let name = self.names.fresh(argument.name.as_deref().unwrap_or("argument"));
-            parameters.push(format!("{attribute}{name}: {}", self.type_name(argument.ty)));
-            values[id.index()] = Some(name);
+            let built_in = argument.binding.as_ref().and_then(Binding::to_built_in);
+            if built_in.is_none() || used[id.index()] {
+                let name = self.names.fresh(argument.name.as_deref().unwrap_or("argument"));
+                let typed = format!("{name}: {}", self.type_name(argument.ty));
+                values[id.index()] = Some(name.clone());
+                inputs.push(Input { built_in, name, typed });
+            }
         }
-        if parameters.len() < 2 || name != "main" {
-            lines.plain(&format!("fn {name}({}) {{", parameters.join(", ")));
-        } else {
-            lines.plain(&format!("fn {name}("));
-            parameters.iter().for_each(|parameter| lines.plain(&format!("    {parameter},")));
-            lines.plain(") {");
+        self.text.plain("");
+        let parameters: Vec<String> = inputs.iter().map(Input::with_attribute).collect();
+        match name {
+            Some(name) => self.text.plain(&format!("fn {name}({}) {{", parameters.join(", "))),
+            None => self.entry_heading(&inputs, &parameters),
         }
         let spellings = inlining::choose(&self.shader.module, function);
-        let mut body = statement::Body {
-            writer: self,
-            function,
-            types,
-            used,
-            spellings,
-            values,
-            lines,
-            depth: 1,
-        };
+        let mut body = Body { writer: self, function, types, used, spellings, values, depth: 1 };
         body.declare_locals();
         body.block(&function.body);
-        lines.plain("}");
+        self.text.plain("}");
     }
 
-    /// The name to call a routine by, unless the operation is to be spelt out.
-    fn routine_name(&mut self, routine: Routine) -> Option<String> {
-        self.routines.as_mut()?.insert(routine);
-        Some(routine.name())
-    }
-
-    fn built_in(&mut self, built_in: BuiltIn) -> String {
+    fn entry_heading(&mut self, inputs: &[Input], parameters: &[String]) {
         use BuiltIn::{NumSubgroups, SubgroupId, SubgroupInvocationId, SubgroupSize};
-        if matches!(built_in, NumSubgroups | SubgroupId | SubgroupInvocationId | SubgroupSize) {
-            self.needs.insert(Feature::Subgroups);
+        for built_in in inputs.iter().filter_map(|input| input.built_in) {
+            if matches!(built_in, NumSubgroups | SubgroupId | SubgroupInvocationId | SubgroupSize) {
+                self.text.needs.insert(Feature::Subgroups);
+            }
+            self.text.counts_subgroups |= built_in == NumSubgroups;
         }
-        self.counts_subgroups |= built_in == NumSubgroups;
-        format!("@builtin({}) ", built_in.try_to_wgsl().unwrap_or_default())
+        let list = match parameters.len() {
+            0 | 1 => parameters.concat(),
+            2.. => format!("\n    {},\n", parameters.join(",\n    ")),
+        };
+        let [x, y, z] = self.shader.notes.workgroup_size;
+        let heading = format!("@compute @workgroup_size({x}, {y}, {z})\nfn main({list}) {{");
+        heading.lines().for_each(|line| self.text.plain(line));
+        if let Some(probe) = self.loop_probe(inputs) {
+            self.text.offer(heading.lines().count(), Choice::LoopProbe, probe);
+        }
     }
 }

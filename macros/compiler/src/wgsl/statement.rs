@@ -1,7 +1,7 @@
 //! Statements.
 
+use super::Writer;
 use super::inlining::Spelling;
-use super::{Lines, Writer};
 use crate::ir::{Id, TypeId, walk};
 use laneguard_interface::Feature;
 use naga::{
@@ -21,13 +21,12 @@ pub(super) struct Body<'a, 'w> {
     pub spellings: Vec<Spelling>,
     /// The names given so far.
     pub values: Vec<Option<String>>,
-    pub lines: &'a mut Lines,
     pub depth: usize,
 }
 
 impl Body<'_, '_> {
     fn line(&mut self, text: &str, span: Span) {
-        self.lines.push(self.depth, text, span);
+        self.writer.text.push(self.depth, text, span);
     }
 
     pub fn declare_locals(&mut self) {
@@ -71,6 +70,7 @@ impl Body<'_, '_> {
     }
 
     fn statement(&mut self, statement: &Statement, span: Span) {
+        self.writer.span = span;
         let text = match *statement {
             Statement::Emit(ref range) => {
                 for id in range.clone() {
@@ -91,7 +91,9 @@ impl Body<'_, '_> {
                 }
                 "}".into()
             }
-            Statement::Loop { ref body, .. } => {
+            Statement::Loop { ref body, ref continuing, break_if: None }
+                if continuing.is_empty() =>
+            {
                 self.line("loop {", span);
                 if !walk::breaks(body)
                     && !walk::any(body, |s| matches!(s, Statement::Return { .. }))
@@ -101,15 +103,15 @@ impl Body<'_, '_> {
                 self.nested(body);
                 "}".into()
             }
-            Statement::Switch { ref cases, .. } => {
+            Statement::Switch { ref cases, .. } if let [only] = &cases[..] => {
                 self.line("switch 0u { default: {", span);
-                cases.iter().for_each(|case| self.nested(&case.body));
+                self.nested(&only.body);
                 "} }".into()
             }
             Statement::Break => "break;".into(),
             Statement::Continue => "continue;".into(),
-            Statement::Return { .. } => "return;".into(),
-            Statement::ControlBarrier(flags) => {
+            Statement::Return { value: None } => "return;".into(),
+            Statement::ControlBarrier(flags) if !flags.contains(Barrier::SUB_GROUP) => {
                 for (flag, call) in [
                     (Barrier::STORAGE, "storageBarrier();"),
                     (Barrier::TEXTURE, "textureBarrier();"),
@@ -127,7 +129,7 @@ impl Body<'_, '_> {
             Statement::Store { pointer, value } => {
                 format!("{} = {};", self.value(pointer), self.value(value))
             }
-            Statement::ImageStore { image, coordinate, value, .. } => {
+            Statement::ImageStore { image, coordinate, value, array_index: None } => {
                 format!("textureStore({});", self.list(&[image, coordinate, value]))
             }
             Statement::Atomic { pointer, fun, value, result } => {
@@ -145,54 +147,71 @@ impl Body<'_, '_> {
                 let call = format!("workgroupUniformLoad(&{})", self.value(pointer));
                 return self.bind(result, &call, span);
             }
-            Statement::Call { function, ref arguments, .. } => {
+            Statement::Call { function, ref arguments, result: None } => {
                 let arguments = self.list(arguments);
                 format!("{}({arguments});", self.writer.functions[&function])
             }
-            _ => match (self.subgroup_call(statement), walk::result(statement)) {
-                (Some(call), Some(result)) => {
-                    self.writer.needs.insert(Feature::Subgroups);
-                    return self.bind(result, &format!("subgroup{call}"), span);
-                }
-                _ => format!("{statement:?};"),
-            },
-        };
-        self.line(&text, span);
-    }
-
-    /// A subgroup operation, from after the word `subgroup`.
-    fn subgroup_call(&mut self, statement: &Statement) -> Option<String> {
-        Some(match *statement {
-            Statement::SubgroupBallot { predicate, .. } => {
-                format!("Ballot({})", predicate.map_or("true".into(), |id| self.value(id)))
+            Statement::SubgroupBallot { predicate, result } => {
+                let predicate = predicate.map_or("true".into(), |id| self.value(id));
+                return self.bind_subgroup(result, &format!("Ballot({predicate})"), span);
             }
-            Statement::SubgroupCollectiveOperation { op, collective_op, argument, .. } => {
+            Statement::SubgroupCollectiveOperation { op, collective_op, argument, result } => {
                 let scan = match collective_op {
                     CollectiveOperation::Reduce => "",
                     CollectiveOperation::InclusiveScan => "Inclusive",
                     CollectiveOperation::ExclusiveScan => "Exclusive",
                 };
-                format!("{scan}{}({})", subgroup_name(op), self.value(argument))
+                let call = format!("{scan}{}({})", subgroup_name(op), self.value(argument));
+                return self.bind_subgroup(result, &call, span);
             }
-            Statement::SubgroupGather { mode, argument, .. } => {
-                let argument = self.list(&[argument]);
-                let (name, lane) = match mode {
-                    GatherMode::Shuffle(lane) => ("Shuffle", lane),
-                    GatherMode::ShuffleUp(lane) => ("ShuffleUp", lane),
-                    GatherMode::ShuffleDown(lane) => ("ShuffleDown", lane),
-                    GatherMode::ShuffleXor(lane) => ("ShuffleXor", lane),
-                    _ => return Some(format!("BroadcastFirst({argument})")),
-                };
-                let lane = match self.function.expressions[lane] {
-                    Expression::Literal(far @ Literal::U32(LANE_LIMIT..)) => {
-                        self.writer.opaque(far)
-                    }
-                    _ => self.value(lane),
-                };
-                format!("{name}({argument}, {lane})")
+            Statement::SubgroupGather { mode, argument, result } => {
+                let call = self.gather(mode, argument);
+                return self.bind_subgroup(result, &call, span);
             }
-            _ => return None,
-        })
+            Statement::Loop { .. }
+            | Statement::Switch { .. }
+            | Statement::Return { .. }
+            | Statement::ControlBarrier(_)
+            | Statement::ImageStore { .. }
+            | Statement::Call { .. }
+            | Statement::Block(_)
+            | Statement::Kill
+            | Statement::MemoryBarrier(_)
+            | Statement::ImageAtomic { .. }
+            | Statement::RayQuery { .. }
+            | Statement::RayPipelineFunction(_)
+            | Statement::HitObject { .. }
+            | Statement::SubgroupBallotFindBit { .. }
+            | Statement::CooperativeStore { .. }
+            | Statement::DebugPrintf { .. } => self.writer.refuse("an unknown statement"),
+        };
+        self.line(&text, span);
+    }
+
+    /// `call` is a subgroup operation, from after the word `subgroup`.
+    fn bind_subgroup(&mut self, result: Id, call: &str, span: Span) {
+        self.writer.text.needs.insert(Feature::Subgroups);
+        self.bind(result, &format!("subgroup{call}"), span);
+    }
+
+    fn gather(&mut self, mode: GatherMode, argument: Id) -> String {
+        let argument = self.list(&[argument]);
+        let (name, lane) = match mode {
+            GatherMode::Shuffle(lane) => ("Shuffle", lane),
+            GatherMode::ShuffleUp(lane) => ("ShuffleUp", lane),
+            GatherMode::ShuffleDown(lane) => ("ShuffleDown", lane),
+            GatherMode::ShuffleXor(lane) => ("ShuffleXor", lane),
+            GatherMode::BroadcastFirst => return format!("BroadcastFirst({argument})"),
+            GatherMode::Broadcast(_) | GatherMode::QuadBroadcast(_) | GatherMode::QuadSwap(_) => {
+                return self.writer.refuse("an unknown subgroup operation");
+            }
+        };
+        if let Expression::Literal(far @ Literal::U32(LANE_LIMIT..)) =
+            self.function.expressions[lane]
+        {
+            return format!("{name}({argument}, {})", self.writer.opaque(far));
+        }
+        format!("{name}({argument}, {})", self.value(lane))
     }
 }
 

@@ -8,7 +8,7 @@ use naga::common::wgsl::ToWgsl;
 use naga::{ArraySize, ImageClass, Scalar, StorageAccess, StructMember, TypeInner};
 
 impl Writer<'_> {
-    pub(super) fn scalar_name(&mut self, scalar: Scalar) -> &'static str {
+    pub(super) fn scalar_name(&mut self, scalar: Scalar) -> String {
         let (name, feature) = match scalar {
             Scalar::BOOL => ("bool", None),
             Scalar::I32 => ("i32", None),
@@ -17,29 +17,30 @@ impl Writer<'_> {
             Scalar::F64 => ("f64", Some(Feature::F64)),
             Scalar::I64 => ("i64", Some(Feature::Int64)),
             Scalar::U64 => ("u64", Some(Feature::Int64)),
-            _ => ("u32", None),
+            Scalar::U32 => ("u32", None),
+            Scalar { .. } => return self.refuse("an unknown scalar type"),
         };
-        self.needs.extend(feature);
-        name
+        self.text.needs.extend(feature);
+        name.into()
     }
 
     pub(super) fn type_name(&mut self, ty: TypeId) -> String {
         match self.shader.module.types[ty].inner {
-            TypeInner::Scalar(scalar) => self.scalar_name(scalar).into(),
+            TypeInner::Scalar(scalar) => self.scalar_name(scalar),
             TypeInner::Vector { size, scalar } => {
                 format!("vec{}<{}>", u8::from(size), self.scalar_name(scalar))
             }
             TypeInner::Atomic(scalar) => {
-                self.needs.extend(match scalar {
-                    Scalar::F32 => Some(Feature::FloatAtomics),
-                    _ => (scalar.width == 8).then_some(Feature::Int64Atomics),
-                });
+                self.text.needs.extend((scalar == Scalar::F32).then_some(Feature::FloatAtomics));
+                self.text.needs.extend((scalar.width == 8).then_some(Feature::Int64Atomics));
                 format!("atomic<{}>", self.scalar_name(scalar))
             }
             TypeInner::Array { base, size: ArraySize::Constant(length), .. } => {
                 format!("array<{}, {length}>", self.type_name(base))
             }
-            TypeInner::Array { base, .. } => format!("array<{}>", self.type_name(base)),
+            TypeInner::Array { base, size: ArraySize::Dynamic, .. } => {
+                format!("array<{}>", self.type_name(base))
+            }
             TypeInner::Struct { ref members, .. } => match self.structs.get(&ty) {
                 Some((name, _)) => name.clone(),
                 None => self.declare_struct(ty, members),
@@ -52,7 +53,17 @@ impl Writer<'_> {
             TypeInner::Image { class: ImageClass::Sampled { kind, .. }, .. } => {
                 format!("texture_2d<{}>", self.scalar_name(Scalar { kind, width: 4 }))
             }
-            ref other => format!("{other:?}"),
+            TypeInner::Array { size: ArraySize::Pending(_), .. }
+            | TypeInner::Image { class: ImageClass::Depth { .. } | ImageClass::External, .. }
+            | TypeInner::Matrix { .. }
+            | TypeInner::CooperativeMatrix { .. }
+            | TypeInner::Pointer { .. }
+            | TypeInner::ValuePointer { .. }
+            | TypeInner::Sampler { .. }
+            | TypeInner::AccelerationStructure { .. }
+            | TypeInner::RayQuery { .. }
+            | TypeInner::HitObject
+            | TypeInner::BindingArray { .. } => self.refuse("an unknown type"),
         }
     }
 
@@ -77,17 +88,18 @@ impl Writer<'_> {
 
     /// What follows a value to pick one of its parts.
     pub(super) fn part_suffix(&self, ty: TypeId, index: u32) -> String {
-        match &self.shader.module.types[ty].inner {
-            TypeInner::Struct { members, .. } => {
-                let name = match self.structs.get(&ty) {
-                    Some((_, names)) => Some(&names[index as usize]),
-                    // The result of a compare-exchange, whose type WGSL declares.
-                    None => members[index as usize].name.as_ref(),
-                };
-                format!(".{}", name.map_or("", String::as_str))
-            }
-            TypeInner::Vector { .. } => [".x", ".y", ".z", ".w"][index as usize % 4].into(),
-            _ => format!("[{index}]"),
+        let inner = &self.shader.module.types[ty].inner;
+        if let TypeInner::Struct { members, .. } = inner {
+            let name = match self.structs.get(&ty) {
+                Some((_, names)) => Some(&names[index as usize]),
+                // The result of a compare-exchange, whose type WGSL declares.
+                None => members[index as usize].name.as_ref(),
+            };
+            format!(".{}", name.map_or("", String::as_str))
+        } else if let TypeInner::Vector { .. } = inner {
+            [".x", ".y", ".z", ".w"][index as usize % 4].into()
+        } else {
+            format!("[{index}]")
         }
     }
 }

@@ -3,30 +3,13 @@
 //! Driver 580 miscompiles the rest of a shader that needs its routines for these: a `u64`'s `x & 1`
 //! or saturating subtraction may give garbage, and a three-way comparison does not build.
 
-const NVIDIA: u32 = 0x10de;
+use crate::kernel::Choice;
 
-/// A shader that calls one function of a file gets the whole file.
-const FILES: [&str; 2] = [include_str!("integers.wgsl"), include_str!("doubles.wgsl")];
-
-pub(super) fn are_needed(adapter: &wgpu::AdapterInfo, features: wgpu::Features) -> bool {
-    adapter.vendor == NVIDIA && features.contains(wgpu::Features::SHADER_INT64)
-}
-
-/// Replaces a variant's plain definitions, which are a line each.
-pub(super) fn substitute(wgsl: &str) -> String {
-    let mut shader = String::from(wgsl);
-    for file in FILES {
-        let is_replaced = |line: &&str| {
-            let head = line.split_inclusive('(').next();
-            head.is_some_and(|head| head.starts_with("fn laneguard_") && file.contains(head))
-        };
-        if wgsl.lines().any(|line| is_replaced(&line)) {
-            let kept = shader.split_inclusive('\n').filter(|line| !is_replaced(line));
-            shader = kept.chain([file]).collect();
-        }
-    }
-    shader
-}
+/// A shader that leaves out one function of a file gets the whole file.
+pub(super) const FILES: [(Choice, &str); 2] = [
+    (Choice::IntegerRoutines, include_str!("integers.wgsl")),
+    (Choice::DoubleRoutines, include_str!("doubles.wgsl")),
+];
 
 #[cfg(test)]
 mod tests {
@@ -36,7 +19,8 @@ mod tests {
 
     /// The value of an expression of the `u64`s `a` and `b`, for each pair, on the simulator.
     fn evaluate(routine: &str, expression: &str, pairs: &[[u64; 2]]) -> Vec<u64> {
-        let wgsl = super::substitute(&format!(
+        let files = super::FILES.map(|(_, file)| file).concat();
+        let wgsl = format!(
             "enable wgpu_f64;
             @group(0) @binding(0) var<storage, read_write> pairs: array<array<u64, 2>>;
             @compute @workgroup_size(1) fn main(@builtin(workgroup_id) id: vec3<u32>) {{
@@ -45,8 +29,9 @@ mod tests {
                 let x = bitcast<f64>(a);
                 let single = bitcast<f32>(u32(a >> 32u));
                 pairs[id.x][0] = bitcast<u64>(laneguard_{routine}({expression}));
-            }}\nfn laneguard_{routine}() {{}}\n"
-        ));
+            }}
+            {files}"
+        );
         let module = naga::front::wgsl::parse_str(&wgsl).unwrap();
         let mut pairs = pairs.to_vec();
         let grid = [pairs.len() as u32, 1, 1];

@@ -1,0 +1,35 @@
+//! The places where a kernel's shader varies with the device and the launch.
+
+use std::ops::Range;
+
+named_enum! {
+    /// A way in which the runtime may want a shader to differ. Choices do not depend on each other.
+    pub enum Choice {
+        /// The argument block is in the command stream, and not in a uniform buffer at binding 0.
+        Immediates,
+        /// Every view begins where its binding does, which saves an addition in each access.
+        NoStarts,
+        /// The shader leaves out its functions that divide 64-bit integers or convert to them, and
+        /// the runtime adds its own.
+        IntegerRoutines,
+        /// The same for dividing `f64`, its square root, and converting to it.
+        DoubleRoutines,
+        /// A shader with loops ends in one more, of two passes. If it gets only one, the shader
+        /// records [`LOOPS_CUT`](crate::status::LOOPS_CUT). It then always has a status buffer.
+        LoopProbe,
+    }
+}
+
+/// What the printer would have written in one place of a shader, had a choice been made.
+///
+/// A shader is complete without its alternatives. They are in the order of their lines, and no two
+/// share a line.
+#[derive(Debug)]
+pub struct Alternative<Str> {
+    /// When to use it.
+    pub choice: Choice,
+    /// The lines that it stands for, counted from 0. There is at least one.
+    pub lines: Range<usize>,
+    /// Any number of lines.
+    pub wgsl: Str,
+}
