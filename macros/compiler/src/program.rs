@@ -11,17 +11,29 @@ use naga::FastHashMap;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+/// One module or lone kernel with its imports and the library: their items, what has been worked
+/// out about them so far, and the messages for the user. It lives for one expansion of a macro.
+///
+/// Every stage shares it by `&`, and fills its tables on demand, so only code that a kernel reaches
+/// is ever inferred. Working one entry out may need others: hold no borrow of a table across a call.
+///
+/// It assumes valid Rust, as rustc compiles the same items and reports what is not. On anything
+/// else it must still end without a panic. An error does not stop a stage, which goes on with a
+/// placeholder; so a result may be used only if [`Self::failures`] did not grow while it was made.
 #[derive(Default)]
 pub struct Program {
     /// What the user's manifest calls the `laneguard` crate.
     pub crate_name: String,
+    /// By `ScopeId`. The first is the library's.
     pub scopes: RefCell<Vec<Scope>>,
+    /// The structs and enums, by `AdtId`.
     pub adts: RefCell<Vec<Rc<Adt>>>,
     /// The user's traits and `impl` blocks.
     pub containers: RefCell<Vec<Rc<Container>>>,
     pub library: Library,
     /// `None` while the body is being inferred.
     pub bodies: RefCell<FastHashMap<InstanceKey, Option<Rc<Body>>>>,
+    /// `None` while the constant is being evaluated, and if it has an error.
     pub constants: RefCell<FastHashMap<InstanceKey, Option<Rc<Constant>>>>,
     pub compositions: RefCell<FastHashMap<Ty, Rc<Composition>>>,
     /// The functions that read an atomic as if it were a number, which rustc would refuse.
@@ -33,14 +45,15 @@ pub struct Program {
     pub observer: Option<Box<crate::Observer>>,
     diagnostics: RefCell<Vec<Diagnostic>>,
     failures: Cell<usize>,
+    /// How many [`Nesting`]s are alive.
     depth: Cell<usize>,
     last_id: Cell<usize>,
 }
 
 /// One level of recursion, until it is dropped.
-pub struct Level<'p>(&'p Cell<usize>);
+pub struct Nesting<'p>(&'p Cell<usize>);
 
-impl Drop for Level<'_> {
+impl Drop for Nesting<'_> {
     fn drop(&mut self) {
         self.0.set(self.0.get() - 1);
     }
@@ -52,10 +65,12 @@ impl Program {
         Self { crate_name: crate_name.into(), scopes, ..Self::default() }
     }
 
+    /// A number that nothing else in the program has.
     pub fn fresh_id(&self) -> usize {
         self.last_id.replace(self.last_id.get() + 1)
     }
 
+    /// Keeps a diagnostic for the user, unless it repeats an earlier one.
     pub fn report(&self, mut diagnostic: Diagnostic) {
         diagnostic.message = without_marks(diagnostic.message);
         if diagnostic.severity != Severity::Warning {
@@ -105,7 +120,7 @@ impl Program {
     }
 
     /// Goes one level deeper, unless that would risk the stack.
-    pub fn descend(&self, extent: impl FnOnce() -> Extent) -> Option<Level<'_>> {
+    pub fn descend(&self, extent: impl FnOnce() -> Extent) -> Option<Nesting<'_>> {
         if self.depth.get() >= limits::RECURSION_DEPTH {
             let message = format!(
                 "expressions, types and calls are nested more than {} deep here, or something is \
@@ -121,6 +136,6 @@ impl Program {
             return None;
         }
         self.depth.set(self.depth.get() + 1);
-        Some(Level(&self.depth))
+        Some(Nesting(&self.depth))
     }
 }

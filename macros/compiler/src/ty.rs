@@ -55,7 +55,7 @@ impl Scalar {
             Self::Bool | Self::U8 | Self::I8 => 8,
             Self::U16 | Self::I16 | Self::F16 => 16,
             Self::U64 | Self::I64 | Self::F64 => 64,
-            _ => 32,
+            Self::U32 | Self::I32 | Self::Usize | Self::Isize | Self::F32 => 32,
         }
     }
 
@@ -135,6 +135,10 @@ pub enum Head {
     Generic(BoundsId),
 }
 
+/// A type: a [`Head`] and its arguments, cheap to clone and compared by structure.
+///
+/// One that is not settled means something only with the table of the function that it is from.
+/// Lowering sees only settled types. Asking for a part that a type lacks gives an error type.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Ty(Rc<Parts>);
 
@@ -180,6 +184,14 @@ impl Ty {
         Self::plain(Head::Const(value))
     }
 
+    pub fn tuple(fields: impl IntoIterator<Item = Ty>) -> Self {
+        Self::new(Head::Tuple, fields.into_iter().collect())
+    }
+
+    pub fn array(&self, length: i128) -> Self {
+        Self::new(Head::Array, vec![self.clone(), Self::constant(length)])
+    }
+
     pub fn function(result: Ty, parameters: impl IntoIterator<Item = Ty>) -> Self {
         Self::new(Head::Function, std::iter::once(result).chain(parameters).collect())
     }
@@ -209,6 +221,7 @@ impl Ty {
         self.0.settled
     }
 
+    /// Whether an error has been reported for some part of it.
     pub fn has_error(&self) -> bool {
         self.head() == Head::Error || self.arguments().iter().any(Ty::has_error)
     }
@@ -219,10 +232,8 @@ impl Ty {
 
     /// The length of an array, a vector or a matrix.
     pub fn length(&self) -> u32 {
-        match self.argument(1).head() {
-            Head::Const(length) => length.clamp(0, i32::MAX.into()) as u32,
-            _ => 0,
-        }
+        let Head::Const(length) = self.argument(1).head() else { return 0 };
+        length.clamp(0, i32::MAX.into()) as u32
     }
 
     pub fn substitute(&self, parameters: &[Ty]) -> Self {

@@ -258,6 +258,31 @@ fn a_macro_that_writes_a_kernel_keeps_its_names_apart_from_its_callers() -> Resu
     Ok(())
 }
 
+/// Each round declares an `x`, from the same place in the source but in an expansion of its own.
+macro_rules! digits_kernel {
+    ($digit:literal $($rest:literal)*; $($x:ident = $value:literal)*) => {
+        digits_kernel!($($rest)*; $($x = $value)* x = $digit);
+    };
+    (; $($x:ident = $value:literal)*) => {
+        #[kernel(workgroup_size = 1, workgroups = 1)]
+        fn digits(_t: Thread, number: &mut u32) {
+            $(let $x = $value;)*
+            $(*number = *number * 10 + $x;)*
+        }
+    };
+}
+
+digits_kernel!(1 2 3;);
+
+#[test]
+fn a_recursive_macro_keeps_the_names_of_its_rounds_apart() -> Result<(), Error> {
+    let gpu = gpu();
+    let mut number = gpu.upload(&[0])?;
+    digits(gpu.threads(1), &mut number)?;
+    assert_eq!(number.read()?, [123]);
+    Ok(())
+}
+
 macro_rules! stamp {
     ($sum:expr, $closure:expr, $low:literal, $choice:expr, $pattern:pat, $borrowed:ty) => {
         #[laneguard::gpu]

@@ -7,9 +7,9 @@ use super::Solver;
 use super::env::Env;
 use super::generics::{Omitted, predicates};
 use super::lookup::Candidate;
-use super::traits::{Callee, TraitRef};
+use super::traits::{Answer, Callee, TraitRef};
 use crate::diagnostic::Extent;
-use crate::source::{Container, ContainerKind, Def, ScopeId, name_of};
+use crate::source::{Container, ContainerKind, ScopeId, name_of};
 use crate::ty::{BoundsId, Head, Ty};
 use std::rc::Rc;
 
@@ -24,7 +24,7 @@ pub struct Bounds {
     of_others: Vec<Rc<Container>>,
 }
 
-fn trait_paths<'a>(
+pub fn trait_paths<'a>(
     bounds: impl IntoIterator<Item = &'a syn::TypeParamBound>,
 ) -> impl Iterator<Item = &'a syn::Path> {
     bounds.into_iter().filter_map(|bound| match bound {
@@ -137,8 +137,7 @@ impl Solver<'_> {
         let bounds = self.bounds_of(self.table.parameter(&wanted.arguments[0]));
         let mut same = bounds.iter().filter(|bound| bound.of_trait.id == wanted.of_trait.id);
         if let (Some(only), None) = (same.next(), same.next()) {
-            let [given, wanted] =
-                [only, wanted].map(|bound| Ty::new(Head::Tuple, bound.arguments.clone()));
+            let [given, wanted] = [only, wanted].map(|bound| Ty::tuple(bound.arguments.clone()));
             self.table.unify(&given, &wanted);
         }
     }
@@ -152,11 +151,8 @@ impl Solver<'_> {
         for rival in self.bounds.of_others.clone() {
             let wanted = self.open_trait_ref(rival.clone(), &self.table.referent(ty));
             if rival.id != chosen.container.id
-                && matches!(
-                    self.program.member(&rival, &name),
-                    Some(Def::Function(_) | Def::Const(_))
-                )
-                && self.holds(&wanted, 0) == super::traits::Answer::Yes
+                && self.candidate(rival.clone(), &name).is_some()
+                && self.holds(&wanted, 0) == Answer::Yes
             {
                 let of_trait = rival.trait_name().unwrap_or_default();
                 let message = format!(

@@ -37,22 +37,15 @@ impl Inference<'_> {
         let mut signature = self.known(&function.ty);
         if signature.head() != Head::Function || signature.arguments().len() != count + 1 {
             if signature.head() != Head::Error {
-                self.program.defer(
-                    at,
-                    format!(
-                        "kernels cannot call `{}` with these arguments",
-                        self.describe(&signature)
-                    ),
-                );
+                let callee = self.describe(&signature);
+                let message = format!("kernels cannot call `{callee}` with these arguments");
+                self.program.defer(at, message);
             }
             signature = Ty::function(Ty::error(), std::iter::repeat_n(Ty::error(), count));
         }
         let mut types = signature.arguments()[1..].iter();
-        let mut arguments: Vec<Expr> = inferred
-            .into_iter()
-            .zip(types.by_ref())
-            .map(|(value, ty)| self.coerce(value, ty))
-            .collect();
+        let inferred = inferred.into_iter().zip(types.by_ref());
+        let mut arguments: Vec<Expr> = inferred.map(|(value, ty)| self.coerce(value, ty)).collect();
         // As rustc does, closures last, when the other arguments have settled their parameters.
         let written: Vec<_> = written.zip(types).collect();
         let early: Vec<Option<Expr>> = (written.iter())

@@ -32,17 +32,10 @@ impl Inference<'_> {
             self.solver.equate(&result, &written, at);
         }
         self.build_closure(signature.clone(), closure.capture.is_some(), at, |inference| {
-            let parameters = closure
-                .inputs
-                .iter()
-                .zip(&signature.arguments()[1..])
-                .map(|(input, ty)| inference.pattern(input, ty))
-                .collect();
-            (
-                parameters,
-                inference
-                    .returning(&result, |inference| inference.infer(&closure.body, Some(&result))),
-            )
+            let inputs = closure.inputs.iter().zip(&signature.arguments()[1..]);
+            let parameters = inputs.map(|(input, ty)| inference.pattern(input, ty)).collect();
+            let body = |inference: &mut Self| inference.infer(&closure.body, Some(&result));
+            (parameters, inference.returning(&result, body))
         })
     }
 
@@ -64,17 +57,11 @@ impl Inference<'_> {
         }
         self.visible.truncate(visible);
         self.diverged = diverged;
-        let mut captures: Vec<_> = self.mentions[mentions..]
-            .iter()
-            .copied()
-            .filter(|variable| variable.0 < variables)
-            .collect();
+        let mut captures = self.mentions[mentions..].to_vec();
+        captures.retain(|variable| variable.0 < variables);
         captures.sort_unstable_by_key(|variable| variable.0);
         captures.dedup();
-        Expr::new(
-            Kind::Closure(Rc::new(Closure { parameters, body, captures, moves })),
-            signature,
-            at,
-        )
+        let closure = Closure { parameters, body, captures, moves };
+        Expr::new(Kind::Closure(Rc::new(closure)), signature, at)
     }
 }

@@ -8,7 +8,10 @@ use crate::ty::{Head, Scalar, Ty};
 use std::ops::Range;
 use std::rc::Rc;
 
-/// The parts of a value. An enum is its tag and then the fields of all its variants, side by side.
+/// The parts of a tuple, a struct or an enum, as lowering keeps them. Any other type has none.
+///
+/// An enum is its tag and then the fields of all its variants, side by side. Only those of the
+/// variant that the tag names hold anything.
 #[derive(Default)]
 pub struct Composition {
     pub fields: Vec<(String, Ty)>,
@@ -24,6 +27,11 @@ pub struct Variant {
 }
 
 impl Composition {
+    /// The type of an enum's tag, which is its first field.
+    pub fn tag_type(&self) -> Scalar {
+        self.fields.first().and_then(|(_, ty)| ty.scalar()).unwrap_or(Scalar::U32)
+    }
+
     /// Where the fields of a variant start.
     pub fn offset(&self, variant: usize) -> usize {
         self.variants.get(variant).map_or(0, |variant| variant.fields.start)
@@ -36,41 +44,49 @@ impl Solver<'_> {
         let ty = self.table.shallow(ty);
         let Some(adt) = self.program.adt_of(&ty) else {
             let fields = if ty.head() == Head::Tuple { ty.arguments() } else { &[] };
-            return fields
-                .iter()
-                .enumerate()
-                .map(|(index, ty)| (index.to_string(), ty.clone()))
-                .collect();
+            let numbered = |(index, ty): (usize, &Ty)| (index.to_string(), ty.clone());
+            return fields.iter().enumerate().map(numbered).collect();
         };
-        let lanes = |suffix: &str, field: Ty| {
-            let count = Ty::new(Head::Array, vec![Ty::unit(), self.table.shallow(&ty.argument(1))])
-                .length();
-            ["x", "y", "z", "w"]
-                .iter()
-                .take(count as usize)
-                .map(|axis| (format!("{axis}{suffix}"), field.clone()))
-                .collect()
+        let lanes = |suffix: &str, lane: Ty| {
+            let axes = ["x", "y", "z", "w"].iter().take(self.table.resolve(&ty).length() as usize);
+            axes.map(|axis| (format!("{axis}{suffix}"), lane.clone())).collect()
         };
-        match adt.builtin {
-            Some(Builtin::Vector) => lanes("", ty.argument(0)),
-            Some(Builtin::Matrix) => {
-                lanes("_axis", self.program.library_type("Vector", ty.arguments().to_vec()))
-            }
-            _ => {
-                let env = Env { self_ty: Some(ty.clone()), ..Env::new(adt.scope) }
-                    .with(&adt.generics, ty.arguments());
-                let fields =
-                    adt.variants.get(variant).into_iter().flat_map(|variant| &variant.fields);
-                (fields.enumerate())
-                    .map(|(index, field)| {
-                        (
-                            field.ident.as_ref().map_or(index.to_string(), name_of),
-                            self.lower_type(&field.ty, &env),
-                        )
-                    })
-                    .collect()
-            }
+        if adt.builtin == Some(Builtin::Vector) {
+            return lanes("", ty.argument(0));
         }
+        if adt.builtin == Some(Builtin::Matrix) {
+            return lanes("_axis", self.program.library_type("Vector", ty.arguments().to_vec()));
+        }
+        let env = Env { self_ty: Some(ty.clone()), ..Env::new(adt.scope) };
+        let env = env.with(&adt.generics, ty.arguments());
+        let declared = adt.variants.get(variant).into_iter().flat_map(|variant| &variant.fields);
+        let fields = declared.enumerate().map(|(index, field)| {
+            let name = field.ident.as_ref().map_or(index.to_string(), name_of);
+            (name, self.lower_type(&field.ty, &env))
+        });
+        fields.collect()
+    }
+
+    /// The parts of an enum, whose tag gets the first type that holds every discriminant.
+    fn enum_composition(&mut self, ty: &Ty, adt: &Adt) -> Composition {
+        let mut fields = vec![("tag".into(), Ty::error())];
+        let mut variants: Vec<Variant> = Vec::new();
+        for (index, variant) in adt.variants.iter().enumerate() {
+            let written = variant.discriminant.as_ref();
+            let written = written.and_then(|(_, value)| self.program.discriminant(value, adt));
+            let tag = written.unwrap_or(variants.last().map_or(0, |last| last.tag + 1));
+            let (start, prefix) = (fields.len(), variant.ident.to_string().to_lowercase());
+            let own = self.fields(ty, index).into_iter();
+            fields.extend(own.map(|(name, ty)| (format!("{prefix}_{name}"), ty)));
+            variants.push(Variant { tag, fields: start..fields.len() });
+        }
+        let holds_tags = |scalar: &Scalar| {
+            let (low, high) = scalar.bounds();
+            variants.iter().all(|variant| (low..=high).contains(&variant.tag))
+        };
+        let tag_type = [Scalar::U32, Scalar::I32, Scalar::I64].into_iter().find(holds_tags);
+        fields[0].1 = tag_type.unwrap_or(Scalar::U64).into();
+        Composition { fields, variants, scalar_count: 0 }
     }
 }
 
@@ -109,42 +125,11 @@ impl Program {
         let Some(_level) = self.descend(extent) else { return Rc::default() };
         // A type that contains itself finds this empty composition, and is rustc's to refuse.
         self.compositions.borrow_mut().insert(ty.clone(), Rc::default());
-        let (mut solver, mut composition) = (Solver::new(self), Composition::default());
-        match adt.as_ref().filter(|adt| adt.is_enum) {
-            None => composition.fields = solver.fields(ty, 0),
-            Some(adt) => {
-                composition.fields.push(("tag".into(), Scalar::I32.into()));
-                for (index, variant) in adt.variants.iter().enumerate() {
-                    let written = variant
-                        .discriminant
-                        .as_ref()
-                        .and_then(|(_, value)| self.discriminant(value, adt));
-                    let tag = written
-                        .unwrap_or(composition.variants.last().map_or(0, |last| last.tag + 1));
-                    let start = composition.fields.len();
-                    let prefix = variant.ident.to_string().to_lowercase();
-                    composition.fields.extend(
-                        solver
-                            .fields(ty, index)
-                            .into_iter()
-                            .map(|(name, ty)| (format!("{prefix}_{name}"), ty)),
-                    );
-                    composition
-                        .variants
-                        .push(Variant { tag, fields: start..composition.fields.len() });
-                }
-                let fits = |scalar: &Scalar| {
-                    composition.variants.iter().all(|variant| {
-                        (scalar.bounds().0..=scalar.bounds().1).contains(&variant.tag)
-                    })
-                };
-                composition.fields[0].1 = [Scalar::U32, Scalar::I32, Scalar::I64]
-                    .into_iter()
-                    .find(fits)
-                    .unwrap_or(Scalar::U64)
-                    .into();
-            }
-        }
+        let mut solver = Solver::new(self);
+        let mut composition = match adt.as_ref().filter(|adt| adt.is_enum) {
+            Some(adt) => solver.enum_composition(ty, adt),
+            None => Composition { fields: solver.fields(ty, 0), ..Composition::default() },
+        };
         solver.finish();
         for (_, field) in &mut composition.fields {
             *field = solver.table.resolve(field);
@@ -160,17 +145,33 @@ impl Program {
         composition
     }
 
-    fn contains(&self, outer: &Ty, inner: &Ty) -> bool {
-        outer == inner
-            || match outer.head() {
-                Head::Array | Head::Ref | Head::Slice => self.contains(&outer.argument(0), inner),
-                Head::Tuple | Head::Adt(_) => self
-                    .composition(outer)
-                    .fields
-                    .iter()
-                    .any(|(_, field)| self.contains(field, inner)),
-                _ => false,
+    /// Whether a type, or one that it holds by value at any depth, passes a test.
+    #[deny(clippy::wildcard_enum_match_arm)]
+    pub fn any_part(&self, ty: &Ty, test: &dyn Fn(&Ty) -> bool) -> bool {
+        test(ty)
+            || match ty.head() {
+                Head::Array | Head::Slice => self.any_part(&ty.argument(0), test),
+                Head::Tuple | Head::Adt(_) => {
+                    self.composition(ty).fields.iter().any(|(_, field)| self.any_part(field, test))
+                }
+                Head::Scalar(_)
+                | Head::Ref
+                | Head::Function
+                | Head::Const(_)
+                | Head::Str
+                | Head::Never
+                | Head::Error
+                | Head::Var(_)
+                | Head::Parameter(_)
+                | Head::Generic(_) => false,
             }
+    }
+
+    /// Whether `outer` holds an `inner`, or refers to one.
+    fn contains(&self, outer: &Ty, inner: &Ty) -> bool {
+        let refers =
+            |part: &Ty| part.head() == Head::Ref && self.contains(&part.argument(0), inner);
+        self.any_part(outer, &|part| part == inner || refers(part))
     }
 
     fn discriminant(&self, value: &syn::Expr, adt: &Adt) -> Option<i128> {

@@ -4,7 +4,7 @@ use super::extent::extent;
 use super::instance::{Exit, ExitKind, Inference};
 use super::tree::{Arm, Expr, Kind, LabelId, Pattern, Statement};
 use crate::diagnostic::Extent;
-use crate::macro_rules::meant;
+use crate::macro_rules::declaration_for;
 use crate::source::name_of;
 use crate::ty::{Head, Scalar, Ty};
 
@@ -254,16 +254,9 @@ impl Inference<'_> {
             let pattern = inference.pattern(&looping.pat, &item.ty);
             let body = inference.block(&looping.body, Some(&Ty::unit()));
             inference.visible.truncate(visible);
-            body.wrap(
-                |body| Kind::Block(vec![Statement::binding(pattern, item)], Some(body)),
-                Ty::unit(),
-            )
+            Expr { ty: Ty::unit(), ..body.after(vec![Statement::binding(pattern, item)]) }
         });
-        Expr::new(
-            Kind::Block(vec![Statement::binding(binding, iterator)], Some(Box::new(body))),
-            Ty::unit(),
-            at,
-        )
+        body.after(vec![Statement::binding(binding, iterator)])
     }
 
     fn find_exit(&self, is_wanted: impl Fn(&Exit) -> bool, at: Extent) -> Option<usize> {
@@ -278,11 +271,11 @@ impl Inference<'_> {
         let Some(label) = label else {
             return self.find_exit(|exit| exit.kind == ExitKind::Loop, at);
         };
-        let named = self.find_hygienic(&label.ident.to_string(), |name, sight| {
-            let named = self.exits.iter().take(sight.exits).rev().filter_map(|exit| {
+        let named = self.find_hygienic(&label.ident.to_string(), |name, in_scope| {
+            let named = self.exits.iter().take(in_scope.exits).rev().filter_map(|exit| {
                 exit.name.as_ref().filter(|&own| own == name).map(|own| (exit.label, own.span()))
             });
-            meant(label.ident.span(), named)
+            declaration_for(label.ident.span(), named)
         });
         self.find_exit(|exit| Some(exit.label) == named, at)
     }
@@ -320,14 +313,12 @@ impl Inference<'_> {
     }
 
     pub fn continue_to(&mut self, label: Option<&syn::Lifetime>, at: Extent) -> Expr {
-        let exit = self
-            .find_loop(label, at)
-            .map(|exit| &self.exits[exit])
-            .filter(|exit| exit.kind == ExitKind::Loop);
-        exit.map_or_else(
-            || Expr::error(at),
-            |exit| Expr::new(Kind::Continue(exit.label), Ty::never(), at),
-        )
+        match self.find_loop(label, at).map(|exit| &self.exits[exit]) {
+            Some(exit) if exit.kind == ExitKind::Loop => {
+                Expr::new(Kind::Continue(exit.label), Ty::never(), at)
+            }
+            _ => Expr::error(at),
+        }
     }
 
     /// `match value { Ok(x) => x, Err(e) => return Err(From::from(e)) }`, and the same for `Option`.
@@ -346,33 +337,21 @@ impl Inference<'_> {
             return Expr::error(at);
         };
         let (kept, binding) = self.temporary("value", ty.argument(0), false);
-        let keep = Arm {
-            pattern: Pattern::Fields { variant: success, fields: vec![(0, binding)] },
-            guard: None,
-            body: self.mention(kept, at),
-        };
+        let pattern = Pattern::Fields { variant: success, fields: vec![(0, binding)] };
+        let keep = Arm { pattern, guard: None, body: self.mention(kept, at) };
         let returned = Ty::new(ty.head(), ty.arguments().iter().map(|_| self.fresh()).collect());
         let (mut patterns, mut fields) = (Vec::new(), Vec::new());
         if let [_, error] = ty.arguments() {
             let (variable, binding) = self.temporary("error", error.clone(), false);
-            let (convert, error) = (
-                self.trait_method("From", "from", &returned.argument(1), at),
-                self.mention(variable, at),
-            );
+            let convert = self.trait_method("From", "from", &returned.argument(1), at);
+            let error = self.mention(variable, at);
             patterns.push((0, binding));
-            fields.push((0, self.apply(convert, vec![error], std::iter::empty(), at)));
+            fields.push(self.apply(convert, vec![error], std::iter::empty(), at));
         }
-        let passed_on =
-            Expr::new(Kind::Aggregate { variant: failure, fields, rest: None }, returned, at);
-        let body =
-            self.leave(self.find_exit(|exit| exit.kind == ExitKind::Function, at), at, |_, _| {
-                passed_on
-            });
-        let pass_on = Arm {
-            pattern: Pattern::Fields { variant: failure, fields: patterns },
-            guard: None,
-            body,
-        };
+        let function = self.find_exit(|exit| exit.kind == ExitKind::Function, at);
+        let body = self.leave(function, at, |_, _| Expr::aggregate(failure, fields, returned, at));
+        let pattern = Pattern::Fields { variant: failure, fields: patterns };
+        let pass_on = Arm { pattern, guard: None, body };
         Expr::new(Kind::Match(Box::new(value), vec![pass_on, keep]), ty.argument(0), at)
     }
 }

@@ -1,8 +1,8 @@
 //! The names of types, for messages and for shaders.
 
 use crate::program::Program;
-use crate::source::{Builtin, ScopeId};
-use crate::ty::{Head, Ty};
+use crate::source::Builtin;
+use crate::ty::{Head, Scalar, Ty};
 
 impl Program {
     /// A type as the user would write it.
@@ -23,28 +23,25 @@ impl Program {
             (Head::Never, _) => "!".into(),
             (Head::Adt(id), _) => {
                 let adt = &self.adts.borrow()[id.0];
-                let prefix = |scalar: &str| {
-                    [("f64", "D"), ("i32", "I"), ("u32", "U"), ("bool", "B")]
-                        .into_iter()
-                        .find(|entry| entry.0 == scalar)
-                        .map_or("", |entry| entry.1)
+                let prefix = match ty.argument(0).scalar() {
+                    Some(Scalar::F64) => "D",
+                    Some(Scalar::I32) => "I",
+                    Some(Scalar::U32) => "U",
+                    Some(Scalar::Bool) => "B",
+                    _ => "",
                 };
                 match (adt.builtin, &parts[..]) {
                     (Some(Builtin::Atomic), [scalar]) => format!("Atomic{}", scalar.to_uppercase()),
-                    (Some(Builtin::Vector), [scalar, length]) => {
-                        format!("{}Vec{length}", prefix(scalar))
-                    }
-                    (Some(Builtin::Matrix), [scalar, length]) => {
-                        format!("{}Mat{length}", prefix(scalar))
-                    }
-                    (_, [scalar]) if adt.scope == ScopeId::LIBRARY && adt.name == "Quaternion" => {
-                        format!("{}Quat", prefix(scalar))
-                    }
+                    (Some(Builtin::Vector), [_, length]) => format!("{prefix}Vec{length}"),
+                    (Some(Builtin::Matrix), [_, length]) => format!("{prefix}Mat{length}"),
+                    (Some(Builtin::Quaternion), [_]) => format!("{prefix}Quat"),
                     (_, []) => adt.name.to_string(),
                     _ => format!("{}<{}>", adt.name, parts.join(", ")),
                 }
             }
-            _ => "_".into(),
+            (Head::Error | Head::Var(_) | Head::Parameter(_) | Head::Generic(_), _) => "_".into(),
+            // These never lack their arguments.
+            (Head::Array | Head::Slice | Head::Ref | Head::Function, _) => "_".into(),
         }
     }
 }

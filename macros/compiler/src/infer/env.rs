@@ -5,6 +5,8 @@ use crate::source::{Container, ScopeId, name_of};
 use crate::ty::Ty;
 use std::rc::Rc;
 
+/// What paths mean at one place: the items of a scope, `Self` and the generic parameters. Variables
+/// are not in it.
 #[derive(Clone)]
 pub struct Env {
     pub scope: ScopeId,
@@ -28,10 +30,6 @@ impl Env {
     }
 
     pub fn parameter(&self, name: &str) -> Option<&Ty> {
-        self.parameters
-            .iter()
-            .rev()
-            .find(|parameter| parameter.0 == name)
-            .map(|parameter| &parameter.1)
+        self.parameters.iter().rfind(|(own, _)| own == name).map(|(_, ty)| ty)
     }
 }

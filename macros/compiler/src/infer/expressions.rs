@@ -4,7 +4,7 @@ use super::extent::extent;
 use super::generics::Omitted;
 use super::instance::Inference;
 use super::obligations::Obligation;
-use super::paths::Target;
+
 use super::table::Class;
 use super::tree::{Expr, Kind};
 use crate::diagnostic::Extent;
@@ -101,14 +101,10 @@ impl Inference<'_> {
     ) -> Expr {
         // The elements of `&[a, b]` are coerced one by one, as they may be arrays of different lengths.
         let referent = expected.map(|ty| self.solver.table.referent(ty));
-        let array = referent
-            .filter(|ty| {
-                matches!(
-                    (ty.head(), &*reference.expr),
-                    (Head::Slice | Head::Array, syn::Expr::Array(_))
-                )
-            })
-            .map(|ty| Ty::new(Head::Array, vec![ty.argument(0), self.fresh()]));
+        let is_literal = matches!(*reference.expr, syn::Expr::Array(_));
+        let sequence =
+            referent.filter(|ty| is_literal && matches!(ty.head(), Head::Slice | Head::Array));
+        let array = sequence.map(|ty| Ty::new(Head::Array, vec![ty.argument(0), self.fresh()]));
         let value = self.infer(&reference.expr, array.as_ref());
         Expr { extent: at, ..value.borrow(reference.mutability.is_some()) }
     }
@@ -136,15 +132,9 @@ impl Inference<'_> {
                 Some((Kind::Str(text.value().into()), Ty::plain(Head::Str).reference()))
             }
             syn::Lit::ByteStr(bytes) => {
-                let bytes: Vec<_> = bytes
-                    .value()
-                    .into_iter()
-                    .map(|byte| Expr::new(Kind::Integer(byte.into()), Scalar::U8, at))
-                    .collect();
-                let ty = Ty::new(
-                    Head::Array,
-                    vec![Scalar::U8.into(), Ty::constant(bytes.len() as i128)],
-                );
+                let element = |byte: u8| Expr::new(Kind::Integer(byte.into()), Scalar::U8, at);
+                let bytes: Vec<_> = bytes.value().into_iter().map(element).collect();
+                let ty = Ty::from(Scalar::U8).array(bytes.len() as i128);
                 return Expr::new(Kind::Array(bytes), ty, at).borrow(false);
             }
             syn::Lit::Char(_) => {
@@ -172,25 +162,15 @@ impl Inference<'_> {
         let types: Vec<Ty> = (0..tuple.elems.len())
             .map(|index| self.expected_part(expected, Head::Tuple, index))
             .collect();
-        let fields = tuple
-            .elems
-            .iter()
-            .zip(&types)
-            .map(|(field, ty)| self.expect(field, ty))
-            .enumerate()
-            .collect();
-        Expr::new(
-            Kind::Aggregate { variant: 0, fields, rest: None },
-            Ty::new(Head::Tuple, types),
-            at,
-        )
+        let fields = tuple.elems.iter().zip(&types).map(|(field, ty)| self.expect(field, ty));
+        Expr::aggregate(0, fields, Ty::tuple(types.clone()), at)
     }
 
     fn array(&mut self, array: &syn::ExprArray, expected: Option<&Ty>, at: Extent) -> Expr {
         let element = self.expected_part(expected, Head::Array, 0);
         let elements: Vec<Expr> =
             array.elems.iter().map(|value| self.expect(value, &element)).collect();
-        let ty = Ty::new(Head::Array, vec![element, Ty::constant(elements.len() as i128)]);
+        let ty = element.array(elements.len() as i128);
         Expr::new(Kind::Array(elements), ty, at)
     }
 
@@ -211,11 +191,7 @@ impl Inference<'_> {
         let Some(target) = self.solver.resolve(qself, path, namespace, &self.env) else {
             return (Ty::error(), 0);
         };
-        let variant = match target {
-            Target::Variant(_, variant)
-            | Target::Def(crate::source::Def::Variant(_, variant), _) => variant,
-            _ => 0,
-        };
+        let variant = target.variant();
         (self.solver.target_type(target, Omitted::Inferred, &self.env), variant)
     }
 
@@ -253,12 +229,8 @@ impl Inference<'_> {
 
     fn range(&mut self, range: &syn::ExprRange, at: Extent) -> Expr {
         let element = self.fresh();
-        let bounds: Vec<Expr> = range
-            .start
-            .iter()
-            .chain(&range.end)
-            .map(|bound| self.expect(bound, &element))
-            .collect();
+        let written = range.start.iter().chain(&range.end);
+        let bounds: Vec<Expr> = written.map(|bound| self.expect(bound, &element)).collect();
         let closed = matches!(range.limits, syn::RangeLimits::Closed(_));
         let name = match (&range.start, &range.end, closed) {
             (Some(_), Some(_), false) => "Range",
@@ -272,18 +244,8 @@ impl Inference<'_> {
             (None, Some(_), true) => "RangeToInclusive",
             (None, None, _) => "RangeFull",
         };
-        let ty = self
-            .program
-            .library_type(name, if bounds.is_empty() { Vec::new() } else { vec![element] });
-        Expr::new(
-            Kind::Aggregate {
-                variant: 0,
-                fields: bounds.into_iter().enumerate().collect(),
-                rest: None,
-            },
-            ty,
-            at,
-        )
+        let arguments = if bounds.is_empty() { Vec::new() } else { vec![element] };
+        Expr::aggregate(0, bounds, self.program.library_type(name, arguments), at)
     }
 
     fn sees_field(&self, ty: &Ty, position: usize) -> bool {
@@ -309,22 +271,18 @@ impl Inference<'_> {
     fn index(&mut self, indexing: &syn::ExprIndex, at: Extent) -> Expr {
         let base = self.infer(&indexing.expr, None);
         let base = self.dereference_until(base, |this, ty| {
-            let wanted = this
-                .program
-                .library_trait("Index")
-                .map(|index| this.solver.open_trait_ref(index, ty));
+            let of_trait = this.program.library_trait("Index");
+            let wanted = of_trait.map(|of_trait| this.solver.open_trait_ref(of_trait, ty));
             wanted.is_some_and(|wanted| this.solver.holds(&wanted, 0) != super::traits::Answer::No)
         });
         let index = self.infer(&indexing.index, None);
         let result = self.fresh();
-        self.solver.require(
-            Obligation::Index {
-                base: base.ty.clone(),
-                index: index.ty.clone(),
-                result: result.clone(),
-            },
-            at,
-        );
+        let obligation = Obligation::Index {
+            base: base.ty.clone(),
+            index: index.ty.clone(),
+            result: result.clone(),
+        };
+        self.solver.require(obligation, at);
         Expr::new(Kind::Index(Box::new(base), Box::new(index)), result, at)
     }
 }

@@ -1,7 +1,7 @@
 //! The format strings of `panic!` and `println!`.
 
 use super::instance::Inference;
-use super::tree::{Message, Part};
+use super::tree::{Expr, Message, Part};
 use crate::diagnostic::Extent;
 use crate::source::name_of;
 
@@ -15,12 +15,26 @@ impl Message {
         self.arguments.extend(other.arguments);
         self.parts.extend(other.parts.into_iter().map(|part| match part {
             Part::Argument(index, style) => Part::Argument(index + offset, style),
-            text => text,
+            text @ Part::Text(_) => text,
         }));
     }
 }
 
 impl Inference<'_> {
+    /// The variable or the constant that a format string names between braces.
+    fn captured(&mut self, name: &str, template: &syn::LitStr) -> Expr {
+        let at = template.span().into();
+        // The suffix of a string that a macro has written is its mark.
+        match syn::parse_str::<syn::Ident>(&format!("{name}{}", template.suffix())) {
+            Ok(mut name) => {
+                name.set_span(template.span());
+                self.path(None, &name.into(), at)
+            }
+            Err(_) if name == "self" => self.path(None, &syn::parse_quote!(self), at),
+            Err(_) => Expr::error(at),
+        }
+    }
+
     /// A format string and its arguments.
     pub fn message(&mut self, arguments: &[syn::Expr]) -> Message {
         let mut message = Message::default();
@@ -59,25 +73,11 @@ impl Inference<'_> {
                 );
             }
             let position = if name.is_empty() { next.next() } else { name.parse().ok() };
-            let index = position
-                .or(names.iter().position(|own| own.as_deref() == Some(name)))
-                .unwrap_or_else(|| {
-                    // The suffix of a string that a macro has written is its mark.
-                    let captured =
-                        match syn::parse_str::<syn::Ident>(&format!("{name}{}", template.suffix()))
-                        {
-                            Ok(mut name) => {
-                                name.set_span(template.span());
-                                self.path(None, &name.into(), at)
-                            }
-                            Err(_) if name == "self" => {
-                                self.path(None, &syn::parse_quote!(self), at)
-                            }
-                            Err(_) => super::tree::Expr::error(at),
-                        };
-                    message.arguments.push(captured);
-                    message.arguments.len() - 1
-                });
+            let named = names.iter().position(|own| own.as_deref() == Some(name));
+            let index = position.or(named).unwrap_or_else(|| {
+                message.arguments.push(self.captured(name, template));
+                message.arguments.len() - 1
+            });
             message.parts.push(Part::Argument(index, style.into()));
             rest = after;
         }

@@ -2,6 +2,7 @@
 
 use super::Env;
 use super::Solver;
+use super::bounds::trait_paths;
 use super::obligations::Obligation;
 use super::traits::TraitRef;
 use crate::source::name_of;
@@ -30,16 +31,9 @@ impl Solver<'_> {
     /// The bound of a type parameter whose trait has a member of this name.
     pub fn bound_declaring(&mut self, ty: &Ty, name: &str, env: &Env) -> Option<TraitRef> {
         let is_subject = |ident: &syn::Ident| env.parameter(&name_of(ident)) == Some(ty);
-        let paths: Vec<&syn::Path> = (env
-            .generics
-            .iter()
-            .flat_map(|generics| predicates(generics)))
-        .filter(|(subject, _)| subject.ident().is_some_and(is_subject))
-        .filter_map(|(_, bound)| {
-            if let syn::TypeParamBound::Trait(bound) = bound { Some(&bound.path) } else { None }
-        })
-        .collect();
-        let path = paths.into_iter().find(|path| {
+        let all = env.generics.iter().flat_map(|generics| predicates(generics));
+        let own = all.filter(|(subject, _)| subject.ident().is_some_and(is_subject));
+        let path = trait_paths(own.map(|(_, bound)| bound)).find(|path| {
             self.find_trait(path, env)
                 .is_some_and(|of_trait| self.program.member(&of_trait, name).is_some())
         })?;

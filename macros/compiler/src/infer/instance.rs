@@ -5,13 +5,14 @@ use super::traits::Callee;
 use super::tree::{Expr, Kind, LabelId, Pattern, Variable, VariableId};
 use super::{Env, Solver};
 use crate::diagnostic::{Extent, Severity};
-use crate::macro_rules::{Macros, Mark, Sight, without_marks};
+use crate::macro_rules::{InScope, Macros, Mark, without_marks};
 use crate::program::Program;
 use crate::source::{Origin, Receiver};
 use crate::ty::Ty;
 use proc_macro2::Span;
 use std::rc::Rc;
 
+/// A function with settled types for all its generic and `impl Trait` parameters.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct InstanceKey {
     function: usize,
@@ -27,6 +28,8 @@ impl InstanceKey {
     }
 }
 
+/// The typed tree of one instance of a function. The types in it belong to its own table, so each
+/// must go through [`Self::resolve`] before it is used.
 pub struct Body {
     pub origin: Origin,
     pub parameters: Vec<(Pattern, Ty)>,
@@ -40,6 +43,12 @@ pub struct Body {
 impl Body {
     pub fn resolve(&self, ty: &Ty) -> Ty {
         self.table.resolve(ty)
+    }
+
+    /// A variable's name and its settled type.
+    pub fn variable(&self, id: VariableId) -> (&str, Ty) {
+        let variable = &self.variables[id.0];
+        (&variable.name, self.resolve(&variable.ty))
     }
 
     pub fn resolve_callee(&self, callee: &Callee) -> Callee {
@@ -76,7 +85,7 @@ pub(super) struct Inference<'p> {
     pub exits: Vec<Exit>,
     pub macros: Macros,
     /// Each call of one so far, with what its definition could see.
-    pub expansions: Vec<(Mark, Sight)>,
+    pub expansions: Vec<(Mark, InScope)>,
     /// Control cannot reach this point.
     pub diverged: bool,
     /// How many blocks are open, if this is a kernel.
@@ -106,14 +115,8 @@ impl<'p> Inference<'p> {
 
     pub fn declare(&mut self, spelling: &str, span: Span, ty: Ty, mutable: bool) -> VariableId {
         let (id, name) = (VariableId(self.variables.len()), without_marks(spelling.into()));
-        self.variables.push(Variable {
-            name,
-            spelling: spelling.into(),
-            span,
-            scope: self.env.scope,
-            ty,
-            mutable,
-        });
+        let (spelling, scope) = (spelling.into(), self.env.scope);
+        self.variables.push(Variable { name, spelling, span, scope, ty, mutable });
         self.visible.push(id);
         id
     }
@@ -122,7 +125,7 @@ impl<'p> Inference<'p> {
     pub fn temporary(&mut self, name: &str, ty: Ty, mutable: bool) -> (VariableId, Pattern) {
         let variable = self.declare(name, Span::call_site(), ty, mutable);
         self.visible.pop();
-        (variable, Pattern::Bind { variable, by_reference: false, inner: Box::new(Pattern::Any) })
+        (variable, Pattern::variable(variable))
     }
 
     pub fn mention(&mut self, variable: VariableId, extent: Extent) -> Expr {
@@ -170,14 +173,8 @@ impl<'p> Inference<'p> {
             }
         }
         let origin = self.program.origin(self.env.scope);
-        Body {
-            origin,
-            parameters,
-            value,
-            variables: self.variables,
-            broken,
-            table: self.solver.table,
-        }
+        let (variables, table) = (self.variables, self.solver.table);
+        Body { origin, parameters, value, variables, broken, table }
     }
 }
 
@@ -210,16 +207,14 @@ impl Program {
         let reported = self.diagnostic_count();
         let body = Rc::new(self.infer_function(callee, parameters));
         if matches!(body.origin, Origin::Library | Origin::Imported) {
+            let name = &callee.function.name;
             self.revise(reported, |diagnostic| {
                 if body.origin == Origin::Imported {
-                    diagnostic
-                        .related
-                        .push((diagnostic.extent, format!("in `{}`", callee.function.name)));
+                    diagnostic.related.push((diagnostic.extent, format!("in `{name}`")));
                 } else if diagnostic.severity == Severity::Deferred {
-                    diagnostic.message = format!(
-                        "`{}` is not supported for these types in kernels ({})",
-                        callee.function.name, diagnostic.message
-                    );
+                    let why = &diagnostic.message;
+                    diagnostic.message =
+                        format!("`{name}` is not supported for these types in kernels ({why})");
                 }
                 diagnostic.extent = call;
             });
@@ -247,16 +242,9 @@ impl Program {
         if let Some(receiver) = function.receiver
             && let Some(ty) = types.next()
         {
-            let variable = inference.declare(
-                "self",
-                Span::call_site(),
-                ty.clone(),
-                receiver == Receiver::Value { mutable: true },
-            );
-            parameters.push((
-                Pattern::Bind { variable, by_reference: false, inner: Box::new(Pattern::Any) },
-                ty,
-            ));
+            let mutable = receiver == Receiver::Value { mutable: true };
+            let variable = inference.declare("self", Span::call_site(), ty.clone(), mutable);
+            parameters.push((Pattern::variable(variable), ty));
         }
         for (input, ty) in function.inputs.iter().zip(types) {
             parameters.push((inference.pattern(&input.pat, &ty), ty));

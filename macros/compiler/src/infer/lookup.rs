@@ -7,7 +7,7 @@ use super::obligations::Obligation;
 use super::table::Table;
 use super::traits::{Answer, Callee, TraitRef};
 use crate::diagnostic::Extent;
-use crate::source::{Container, Def, Function, Origin, Receiver, ScopeId, name_of};
+use crate::source::{Container, Def, Function, Membership, Origin, Receiver, ScopeId, name_of};
 use crate::ty::{Head, Scalar, Ty};
 use std::rc::Rc;
 
@@ -26,14 +26,8 @@ impl Callee {
 
     pub fn resolved(&self, table: &Table) -> Self {
         let resolve = |types: &[Ty]| types.iter().map(|ty| table.resolve(ty)).collect();
-        Self {
-            function: self.function.clone(),
-            owner: self
-                .owner
-                .as_ref()
-                .map(|(container, arguments)| (container.clone(), resolve(arguments))),
-            arguments: resolve(&self.arguments),
-        }
+        let owner = self.owner.as_ref().map(|(owner, types)| (owner.clone(), resolve(types)));
+        Self { function: self.function.clone(), owner, arguments: resolve(&self.arguments) }
     }
 }
 
@@ -83,20 +77,16 @@ impl Solver<'_> {
                     self.holds(&wanted, 0)
                 }
             };
-            let in_scope =
-                is_own && !container.is_inherent() && self.program.has_trait(scope, container);
+            let is_own_trait = is_own && !container.is_inherent();
+            let in_scope = is_own_trait && self.program.has_trait(scope, container);
             // A type parameter has only its traits' methods. The library spells some of those,
             // such as `Ord::max` of an integer, as inherent ones, so they stay as a last resort.
             let inherent = container.is_inherent()
                 && !(self.table.is_generic(&ty)
                     && candidates.iter().any(|other| other.container.scope != ScopeId::LIBRARY));
-            let rank = (
-                inherent,
-                is_own && !container.is_inherent(),
-                in_scope,
-                !is_derivable(container),
-                answer,
-            );
+            let is_comparison = is_derivable(container);
+            // Earlier entries count for more.
+            let rank = (inherent, is_own_trait, in_scope, !is_comparison, answer);
             if answer != Answer::No && best.as_ref().is_none_or(|best| rank > best.0) {
                 best = Some((rank, candidate, ty));
             }
@@ -247,13 +237,8 @@ impl Solver<'_> {
         env: &Env,
         extent: Extent,
     ) -> (Callee, Ty) {
-        let arguments = self.generic_arguments(
-            &function.generics,
-            written,
-            Omitted::Inferred,
-            Env::new(function.scope),
-            env,
-        );
+        let (generics, inside) = (&function.generics, Env::new(function.scope));
+        let arguments = self.generic_arguments(generics, written, Omitted::Inferred, inside, env);
         let callee = Callee { function, owner, arguments };
         let (pending, reported) = (self.pending.len(), self.program.diagnostic_count());
         let signature = self.signature(&callee, &self.callee_env(&callee));
@@ -262,10 +247,8 @@ impl Solver<'_> {
             self.program.revise(reported, |diagnostic| diagnostic.extent = extent);
         }
         if callee.function.output.as_ref().is_some_and(is_opaque) {
-            self.require(
-                Obligation::Opaque { callee: callee.clone(), signature: signature.clone() },
-                extent,
-            );
+            let (callee, signature) = (callee.clone(), signature.clone());
+            self.require(Obligation::Opaque { callee, signature }, extent);
         }
         (callee, signature)
     }
@@ -279,12 +262,8 @@ impl Solver<'_> {
                 Receiver::Reference { .. } => ty.reference(),
             });
         let result = function.output.as_ref().map_or_else(Ty::unit, |ty| self.lower_type(ty, env));
-        Ty::function(
-            result,
-            receiver
-                .into_iter()
-                .chain(function.inputs.iter().map(|input| self.lower_type(&input.ty, env))),
-        )
+        let inputs = function.inputs.iter().map(|input| self.lower_type(&input.ty, env));
+        Ty::function(result, receiver.into_iter().chain(inputs))
     }
 }
 
@@ -298,6 +277,5 @@ fn is_opaque(ty: &syn::Type) -> bool {
 
 /// Whether this is one of the comparison traits, which the library gives to every type.
 fn is_derivable(container: &Container) -> bool {
-    container.scope == ScopeId::LIBRARY
-        && matches!(container.trait_name(), Some("PartialEq" | "PartialOrd" | "Ord"))
+    matches!(container.membership(), Membership::Comparison)
 }

@@ -28,6 +28,8 @@ mod patterns;
 mod statements;
 mod std_macros;
 mod table;
+#[cfg(test)]
+mod tests;
 mod traits;
 pub mod tree;
 mod types;

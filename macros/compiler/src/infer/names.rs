@@ -2,21 +2,23 @@
 
 use super::generics::{Omitted, parameters};
 use super::instance::Inference;
-use super::paths::Target;
+use super::paths::Resolved;
 use super::traits::{Callee, TraitRef};
 use super::tree::{Expr, Kind};
 use crate::diagnostic::Extent;
-use crate::macro_rules::{meant, spelling};
-use crate::source::{Container, Def, Function, Namespace, ScopeId, find_attribute, name_of};
+use crate::macro_rules::{declaration_for, spelling};
+use crate::source::{
+    Builtin, Container, Def, Function, Namespace, ScopeId, find_attribute, name_of,
+};
 use crate::ty::{Head, Ty};
 use std::rc::Rc;
 
 impl Inference<'_> {
     fn variable_named(&mut self, mention: &syn::Ident, at: Extent) -> Option<Expr> {
-        let variable = self.find_hygienic(&spelling(mention), |name, sight| {
-            let visible = self.visible.iter().take(sight.variables).rev();
+        let variable = self.find_hygienic(&spelling(mention), |name, in_scope| {
+            let visible = self.visible.iter().take(in_scope.variables).rev();
             let named = visible.filter(|id| self.variables[id.0].spelling == name);
-            meant(mention.span(), named.map(|&id| (id, self.variables[id.0].span)))
+            declaration_for(mention.span(), named.map(|&id| (id, self.variables[id.0].span)))
         })?;
         let declared_in = self.variables[variable.0].scope;
         let is_hidden = self.program.hides(self.env.scope, declared_in, &name_of(mention));
@@ -32,33 +34,42 @@ impl Inference<'_> {
             return Expr::error(at);
         };
         match target {
-            Target::Def(Def::Function(function), _) if find_attribute(&function.attributes, "kernel").is_some() => {
-                self.refuse(at, format!("a kernel cannot call or launch the kernel `{}`; move the shared code into a plain function", function.name))
+            Resolved::Def(Def::Function(function), segment) => {
+                if find_attribute(&function.attributes, "kernel").is_some() {
+                    let name = &function.name;
+                    return self.refuse(at, format!("a kernel cannot call or launch the kernel `{name}`; move the shared code into a plain function"));
+                }
+                self.item(function, false, None, &segment.arguments, at)
             }
-            Target::Def(Def::Function(function), segment) => self.item(function, false, None, &segment.arguments, at),
-            Target::Def(Def::Const(function), segment) => self.item(function, true, None, &segment.arguments, at),
-            Target::Member { ty, of_trait, segment } => self.associated(&ty, of_trait, &name_of(&segment.ident), &segment.arguments, at),
-            Target::Type(ty) if let Head::Const(value) = self.solver.table.shallow(&ty).head() => self.const_parameter(single.map(name_of), value, at),
-            Target::Variant(_, variant) | Target::Def(Def::Variant(_, variant), _) => self.constructor(target, variant, at),
-            _ => self.constructor(target, 0, at),
+            Resolved::Def(Def::Const(function), segment) => {
+                self.item(function, true, None, &segment.arguments, at)
+            }
+            Resolved::Member { ty, of_trait, segment } => {
+                self.associated(&ty, of_trait, &name_of(&segment.ident), &segment.arguments, at)
+            }
+            Resolved::Type(ty)
+                if let Head::Const(value) = self.solver.table.shallow(&ty).head() =>
+            {
+                self.const_parameter(single.map(name_of), value, at)
+            }
+            Resolved::Def(..) | Resolved::Type(_) | Resolved::Variant(..) => {
+                self.constructor(target, at)
+            }
         }
     }
 
     fn const_parameter(&mut self, name: Option<String>, value: i128, at: Extent) -> Expr {
         let env = self.env.clone();
-        let declared = env
-            .generics
-            .iter()
-            .rev()
-            .flat_map(|generics| parameters(generics))
-            .find(|(ident, _)| Some(name_of(ident)) == name);
+        let mut all = env.generics.iter().rev().flat_map(|generics| parameters(generics));
+        let declared = all.find(|(ident, _)| Some(name_of(ident)) == name);
         let Some((_, syn::GenericParam::Const(declared))) = declared else {
             return Expr::error(at);
         };
         Expr::new(Kind::Integer(value), self.solver.lower_type(&declared.ty, &env), at)
     }
 
-    fn constructor(&mut self, target: Target, variant: usize, at: Extent) -> Expr {
+    fn constructor(&mut self, target: Resolved, at: Extent) -> Expr {
+        let variant = target.variant();
         let ty = self.solver.target_type(target, Omitted::Inferred, &self.env);
         let adt = self.program.adt_of(&self.solver.table.shallow(&ty));
         match adt.as_ref().and_then(|adt| adt.variants.get(variant)).map(|variant| &variant.fields)
@@ -67,7 +78,7 @@ impl Inference<'_> {
                 let fields = self.solver.fields(&ty, variant).into_iter().map(|field| field.1);
                 Expr::new(Kind::Constructor(variant), Ty::function(ty, fields), at)
             }
-            _ => Expr::new(Kind::Aggregate { variant, fields: Vec::new(), rest: None }, ty, at),
+            _ => Expr::aggregate(variant, [], ty, at),
         }
     }
 
@@ -97,19 +108,12 @@ impl Inference<'_> {
         written: &syn::PathArguments,
         at: Extent,
     ) -> Expr {
-        let candidate = match of_trait
-            .as_ref()
-            .and_then(|wanted| self.solver.candidate(wanted.of_trait.clone(), name))
-        {
-            Some(candidate) => Some(candidate),
-            None => {
-                self.known(ty);
-                let candidates = self.solver.candidates(name, ty);
-                self.solver
-                    .pick(&candidates, self.env.scope, |_| Some(ty.clone()))
-                    .map(|picked| picked.0)
-            }
-        };
+        let named = of_trait.as_ref().map(|wanted| wanted.of_trait.clone());
+        let candidate = named.and_then(|named| self.solver.candidate(named, name)).or_else(|| {
+            self.known(ty);
+            let candidates = self.solver.candidates(name, ty);
+            Some(self.solver.pick(&candidates, self.env.scope, |_| Some(ty.clone()))?.0)
+        });
         let Some(candidate) = candidate else { return self.no_member(ty, name, at) };
         if of_trait.is_none() {
             self.solver.refuse_doubtful(&candidate, ty, at);
@@ -136,7 +140,7 @@ impl Inference<'_> {
             self.program.fail();
         } else if self.solver.table.class(&ty).is_some() {
             self.solver.cannot_infer(at);
-        } else if described == "Ordering"
+        } else if self.program.builtin(&ty) == Some(Builtin::Ordering)
             && matches!(name, "Relaxed" | "Acquire" | "Release" | "AcqRel" | "SeqCst")
         {
             self.program.error(at, "a kernel's atomics take no `Ordering`, as a GPU's are all relaxed; remove it, and order memory with `t.barrier()` or another launch");

@@ -79,11 +79,8 @@ pub fn operator_names(op: Op, assigning: bool) -> (&'static str, &'static str) {
 impl Solver<'_> {
     pub fn require(&mut self, obligation: Obligation, extent: Extent) {
         if !self.answer(&obligation, extent) {
-            self.pending.push(Pending {
-                obligation,
-                extent,
-                tried_at: Some(self.table.progress()),
-            });
+            let tried_at = Some(self.table.progress());
+            self.pending.push(Pending { obligation, extent, tried_at });
         }
     }
 
@@ -159,7 +156,8 @@ impl Solver<'_> {
                     self.enter_impl(&container, &arguments);
                     true
                 }
-                selection => matches!(selection, Selection::None),
+                Selection::None => true,
+                Selection::Ambiguous => false,
             },
             Obligation::Associated { ty, of_trait, name, result } => {
                 self.associated(ty, of_trait.clone(), name, result, extent)
@@ -216,20 +214,13 @@ impl Solver<'_> {
                 let found = self.lower_type(written, &env);
                 self.equate(result, &found, extent);
             }
-            _ => {
+            Selection::One(..) | Selection::None => {
                 let ty = self.table.resolve(ty);
                 if !ty.has_error() {
-                    let what = of_trait
-                        .as_ref()
-                        .and_then(|wanted| wanted.of_trait.trait_name())
-                        .unwrap_or(name);
-                    self.program.defer(
-                        extent,
-                        format!(
-                            "kernels see no `{what}` for `{}` that fits here",
-                            self.program.describe(&ty)
-                        ),
-                    );
+                    let trait_name = of_trait.as_ref().and_then(|of| of.of_trait.trait_name());
+                    let (what, ty) = (trait_name.unwrap_or(name), self.program.describe(&ty));
+                    let message = format!("kernels see no `{what}` for `{ty}` that fits here");
+                    self.program.defer(extent, message);
                 }
                 self.table.unify(result, &Ty::error());
             }
@@ -279,16 +270,10 @@ impl Solver<'_> {
         }
         let trait_name = operator_names(op, result.is_none()).0;
         let Some(wanted) = self.operator_trait(trait_name, left, right) else { return true };
-        match result {
-            Some(result) => self.associated(
-                &wanted.arguments[0].clone(),
-                Some(wanted),
-                "Output",
-                result,
-                extent,
-            ),
-            None => self.answer(&Obligation::Implements(wanted), extent),
-        }
+        let Some(result) = result else {
+            return self.answer(&Obligation::Implements(wanted), extent);
+        };
+        self.output(trait_name, wanted.arguments, result, extent)
     }
 
     /// An operator's trait for its operands, or else for what they refer to. The library leaves out

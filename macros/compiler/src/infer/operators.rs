@@ -6,6 +6,7 @@ use super::tree::{Expr, Kind, Statement};
 use crate::diagnostic::Extent;
 use crate::ir::fold::is_comparison;
 use crate::limits;
+use crate::source::Builtin;
 use crate::ty::{Head, Scalar, Ty};
 use naga::BinaryOperator as Op;
 use syn::punctuated::Punctuated;
@@ -135,15 +136,9 @@ impl Inference<'_> {
             return Expr::new(Kind::Binary(op, left, right), Scalar::Bool, at);
         }
         let result = (!assigns).then(|| self.fresh());
-        self.solver.require(
-            Obligation::Arithmetic {
-                op,
-                left: left.ty.clone(),
-                right: right.ty.clone(),
-                result: result.clone(),
-            },
-            at,
-        );
+        let (a, b) = (left.ty.clone(), right.ty.clone());
+        let obligation = Obligation::Arithmetic { op, left: a, right: b, result: result.clone() };
+        self.solver.require(obligation, at);
         match result {
             Some(ty) => Expr::new(Kind::Binary(op, left, right), ty, at),
             // Through a trait, Rust finds the place first, even where the type is a number.
@@ -153,11 +148,7 @@ impl Inference<'_> {
                 let place = self.mention(place, lent.extent);
                 let place = Box::new(self.dereference(place));
                 let change = Expr::new(Kind::AssignWith(op, place, right), Ty::unit(), at);
-                Expr::new(
-                    Kind::Block(vec![Statement::binding(binding, lent)], Some(Box::new(change))),
-                    Ty::unit(),
-                    at,
-                )
+                change.after(vec![Statement::binding(binding, lent)])
             }
             None => Expr::new(Kind::AssignWith(op, left, right), Ty::unit(), at),
         }
@@ -168,11 +159,10 @@ impl Inference<'_> {
             return assigned;
         }
         let mut place = self.infer(&assignment.left, None);
-        let value = self.infer(
-            &assignment.right,
-            Some(&place.ty)
-                .filter(|ty| self.program.builtin(&self.solver.table.shallow(ty)).is_none()),
-        );
+        // An atomic may be given a number, loosely, so its type is no hint.
+        let builtin = self.program.builtin(&self.solver.table.shallow(&place.ty));
+        let expected = Some(&place.ty).filter(|_| builtin != Some(Builtin::Atomic));
+        let value = self.infer(&assignment.right, expected);
         if self.solver.table.is_scalar(&value.ty) {
             place = self.read_loosely(place);
         }
@@ -182,7 +172,9 @@ impl Inference<'_> {
 
     /// `(a, .., b) = value` or `[a, .., b] = value`, where the value says how long the gap is.
     fn assign_around_rest(&mut self, assignment: &syn::ExprAssign, at: Extent) -> Option<Expr> {
-        let is_rest = |part: &syn::Expr| matches!(part, syn::Expr::Range(range) if range.start.is_none() && range.end.is_none());
+        let is_rest = |part: &syn::Expr| {
+            matches!(part, syn::Expr::Range(syn::ExprRange { start: None, end: None, .. }))
+        };
         let written = parts_of(&assignment.left)?;
         let gap = written.iter().position(is_rest)?;
         let value = self.infer(&assignment.right, None);

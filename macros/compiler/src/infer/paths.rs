@@ -12,7 +12,7 @@ use crate::ty::{Head, Ty};
 use std::rc::Rc;
 
 /// What a path leads to, with its last segment where that still has arguments to give.
-pub enum Target<'a> {
+pub enum Resolved<'a> {
     Def(Def, &'a syn::PathSegment),
     /// `Self` or a generic parameter.
     Type(Ty),
@@ -22,6 +22,16 @@ pub enum Target<'a> {
         of_trait: Option<TraitRef>,
         segment: &'a syn::PathSegment,
     },
+}
+
+impl Resolved<'_> {
+    /// The variant that it names. A struct is its own first.
+    pub fn variant(&self) -> usize {
+        match *self {
+            Self::Variant(_, variant) | Self::Def(Def::Variant(_, variant), _) => variant,
+            _ => 0,
+        }
+    }
 }
 
 const HEAP_TYPES: &[&str] = &[
@@ -46,7 +56,7 @@ impl Solver<'_> {
         path: &'a syn::Path,
         namespace: Namespace,
         env: &Env,
-    ) -> Option<Target<'a>> {
+    ) -> Option<Resolved<'a>> {
         let segments: Vec<&syn::PathSegment> = path.segments.iter().collect();
         let namespace_at =
             |index: usize| if index + 1 == segments.len() { namespace } else { Namespace::Type };
@@ -71,20 +81,20 @@ impl Solver<'_> {
         for (index, &segment) in segments.iter().enumerate().skip(start) {
             let name = name_of(&segment.ident);
             target = match target {
-                Target::Def(module @ (Def::Module(_) | Def::Library(_) | Def::Refused), _) => {
+                Resolved::Def(module @ (Def::Module(_) | Def::Library(_) | Def::Refused), _) => {
                     match self.program.lookup_in(&module, &name, namespace_at(index), env.scope) {
-                        Some(def) => Target::Def(def, segment),
+                        Some(def) => Resolved::Def(def, segment),
                         None => return self.unresolved(path, index, namespace, env),
                     }
                 }
-                Target::Def(scalar @ Def::Scalar(_), _) if name == "consts" => {
-                    Target::Def(scalar, segment)
+                Resolved::Def(scalar @ Def::Scalar(_), _) if name == "consts" => {
+                    Resolved::Def(scalar, segment)
                 }
-                Target::Def(Def::Trait(of_trait), named) => {
+                Resolved::Def(Def::Trait(of_trait), named) => {
                     let ty = self.table.fresh();
                     let of_trait =
                         self.trait_ref(of_trait, &ty, &named.arguments, Omitted::Inferred, env);
-                    Target::Member { ty, of_trait: Some(of_trait), segment }
+                    Resolved::Member { ty, of_trait: Some(of_trait), segment }
                 }
                 other => {
                     let ty = self.target_type(other, Omitted::Inferred, env);
@@ -100,16 +110,16 @@ impl Solver<'_> {
         segment: &'a syn::PathSegment,
         namespace: Namespace,
         env: &Env,
-    ) -> Option<Target<'a>> {
+    ) -> Option<Resolved<'a>> {
         let name = name_of(&segment.ident);
         if let Some(ty) = env.self_ty.as_ref().filter(|_| name == "Self").or(env.parameter(&name)) {
-            return Some(Target::Type(ty.clone()));
+            return Some(Resolved::Type(ty.clone()));
         }
         if let Some(def) = self.program.lookup(env.scope, &name, namespace) {
-            return Some(Target::Def(def, segment));
+            return Some(Resolved::Def(def, segment));
         }
         if name == "str" {
-            return Some(Target::Type(Ty::plain(Head::Str)));
+            return Some(Resolved::Type(Ty::plain(Head::Str)));
         }
         // A lone kernel cannot see the `use` above it. The generated code has rustc confirm this.
         let outside = matches!(self.program.origin(env.scope), Origin::LoneKernel | Origin::Module);
@@ -120,7 +130,7 @@ impl Solver<'_> {
         };
         let def = self.program.library_def(module, &name, namespace).filter(|_| outside)?;
         self.program.presumed.borrow_mut().push(unmarked(segment.ident.clone()));
-        Some(Target::Def(def, segment))
+        Some(Resolved::Def(def, segment))
     }
 
     fn member_target<'a>(
@@ -128,11 +138,11 @@ impl Solver<'_> {
         ty: Ty,
         of_trait: Option<TraitRef>,
         segment: &'a syn::PathSegment,
-    ) -> Target<'a> {
+    ) -> Resolved<'a> {
         let adt = self.program.adt_of(&self.table.shallow(&ty));
         match adt.and_then(|adt| adt.variant_named(&name_of(&segment.ident))) {
-            Some(variant) => Target::Variant(ty, variant),
-            None => Target::Member { ty, of_trait, segment },
+            Some(variant) => Resolved::Variant(ty, variant),
+            None => Resolved::Member { ty, of_trait, segment },
         }
     }
 

@@ -53,22 +53,16 @@ impl Inference<'_> {
             Pat::Reference(reference) => {
                 let referent = if ty.head() == Head::Error { Ty::error() } else { self.fresh() };
                 self.solver.equate(&referent.reference(), ty, reference.and_token.span.into());
-                Pattern::Deref(Box::new(self.pattern_in(
-                    &reference.pat,
-                    &referent,
-                    Mode { by_reference: false, ..mode },
-                )))
+                let mode = Mode { by_reference: false, ..mode };
+                Pattern::Deref(Box::new(self.pattern_in(&reference.pat, &referent, mode)))
             }
-            _ => match self.known(ty) {
-                reference if reference.head() == Head::Ref => {
-                    Pattern::Deref(Box::new(self.pattern_in(
-                        pattern,
-                        &reference.argument(0),
-                        Mode { by_reference: true, ..mode },
-                    )))
-                }
-                _ => self.structural(pattern, ty, mode),
-            },
+            _ if let reference = self.known(ty)
+                && reference.head() == Head::Ref =>
+            {
+                let mode = Mode { by_reference: true, ..mode };
+                Pattern::Deref(Box::new(self.pattern_in(pattern, &reference.argument(0), mode)))
+            }
+            _ => self.structural(pattern, ty, mode),
         }
     }
 
@@ -91,23 +85,15 @@ impl Inference<'_> {
         let by_reference =
             binding.by_ref.is_some() || (mode.by_reference && binding.mutability.is_none());
         let own = if by_reference { ty.reference() } else { ty.clone() };
-        let variable =
-            match mode.shared.iter().find(|variable| self.variables[variable.0].spelling == name) {
-                Some(&variable) => {
-                    self.solver.equate(
-                        &self.variables[variable.0].ty,
-                        &own,
-                        binding.ident.span().into(),
-                    );
-                    variable
-                }
-                None => self.declare(
-                    &name,
-                    binding.ident.span(),
-                    own,
-                    binding.mutability.is_some() && !by_reference,
-                ),
-            };
+        let span = binding.ident.span();
+        let earlier = mode.shared.iter().find(|id| self.variables[id.0].spelling == name);
+        let variable = match earlier {
+            Some(&variable) => {
+                self.solver.equate(&self.variables[variable.0].ty, &own, span.into());
+                variable
+            }
+            None => self.declare(&name, span, own, binding.mutability.is_some() && !by_reference),
+        };
         let inner = binding
             .subpat
             .as_ref()
@@ -127,6 +113,7 @@ impl Inference<'_> {
 
     fn structural(&mut self, pattern: &Pat, ty: &Ty, mode: Mode) -> Pattern {
         let at = Extent::of(pattern);
+        let is_error = self.solver.table.shallow(ty).head() == Head::Error;
         let constant = match pattern {
             Pat::Lit(syn::PatLit { lit: syn::Lit::ByteStr(text), .. }) => {
                 let bytes =
@@ -144,21 +131,14 @@ impl Inference<'_> {
             Pat::Range(range) => {
                 let [low, high] = [&range.start, &range.end]
                     .map(|bound| bound.as_ref().map(|bound| Box::new(self.expect(bound, ty))));
-                return Pattern::Range {
-                    low,
-                    high,
-                    inclusive: matches!(range.limits, syn::RangeLimits::Closed(_)),
-                };
+                let inclusive = matches!(range.limits, syn::RangeLimits::Closed(_));
+                return Pattern::Range { low, high, inclusive };
             }
             Pat::Tuple(tuple) => {
                 if !tuple.elems.iter().any(is_rest) {
-                    let erroneous = self.solver.table.shallow(ty).head() == Head::Error;
-                    let fields = tuple
-                        .elems
-                        .iter()
-                        .map(|_| if erroneous { Ty::error() } else { self.fresh() })
-                        .collect();
-                    self.solver.equate(&Ty::new(Head::Tuple, fields), ty, at);
+                    let field = |_| if is_error { Ty::error() } else { self.fresh() };
+                    let own = Ty::tuple(tuple.elems.iter().map(field));
+                    self.solver.equate(&own, ty, at);
                 }
                 return self.positional(tuple.elems.iter().collect(), ty, 0, mode);
             }
@@ -229,15 +209,13 @@ impl Inference<'_> {
         let fixed = slice.elems.iter().filter(|pattern| !is_rest(pattern)).count() as i128;
         if fixed == slice.elems.len() as i128 && self.solver.table.shallow(ty).head() != Head::Slice
         {
-            let array = Ty::new(Head::Array, vec![self.fresh(), Ty::constant(fixed)]);
+            let array = self.fresh().array(fixed);
             self.solver.equate(&array, ty, at);
         }
         let whole = self.solver.table.shallow(ty);
         let element = whole.argument(0);
         let remainder = match (whole.head(), self.solver.table.shallow(&whole.argument(1)).head()) {
-            (Head::Array, Head::Const(length)) => {
-                Ty::new(Head::Array, vec![element.clone(), Ty::constant(length - fixed)])
-            }
+            (Head::Array, Head::Const(length)) => element.array(length - fixed),
             (Head::Slice | Head::Error, _) => whole,
             _ => {
                 self.solver.cannot_infer(at);
@@ -249,8 +227,8 @@ impl Inference<'_> {
             if is_rest(pattern) {
                 rest = Some(Box::new(self.pattern_in(pattern, &remainder, mode)));
             } else {
-                if rest.is_some() { &mut after } else { &mut before }
-                    .push(self.pattern_in(pattern, &element, mode));
+                let side = if rest.is_some() { &mut after } else { &mut before };
+                side.push(self.pattern_in(pattern, &element, mode));
             }
         }
         Pattern::Elements { before, rest, after }

@@ -5,7 +5,7 @@ use super::tree::{Arm, Destination, Expr, Kind, Message, Part, Pattern, Statemen
 use crate::diagnostic::Extent;
 use crate::macro_rules::without_marks;
 use crate::source::name_of;
-use crate::ty::{Scalar, Ty};
+use crate::ty::{Head, Scalar, Ty};
 use naga::BinaryOperator as Op;
 use quote::ToTokens;
 use syn::parse::ParseStream;
@@ -35,14 +35,14 @@ impl Inference<'_> {
             "vec" | "format" => {
                 return self.refuse(at, format!("`{name}!` allocates on the heap, and a kernel cannot; use an array `[value; N]`, or push to an `Append<T>`"));
             }
-            _ => match (call.parse_body_with(Punctuated::<syn::Expr, syn::Token![,]>::parse_terminated))
-                .map(|arguments| self.formatting_macro(&name, &arguments.into_iter().collect::<Vec<_>>(), at))
-            {
-                Ok(Some(value)) => Ok(value),
-                _ => return self.refuse(at, format!(
+            _ => {
+                let list = Punctuated::<syn::Expr, syn::Token![,]>::parse_terminated;
+                let arguments = call.parse_body_with(list).ok().map(Vec::from_iter);
+                let value = arguments.and_then(|list| self.formatting_macro(&name, &list, at));
+                return value.unwrap_or_else(|| self.refuse(at, format!(
                     "kernels cannot see the macro `{name}!`; they see a `macro_rules!` only inside their own body or `#[gpu] mod`, and have `assert!`, `assert_eq!`, `panic!`, `matches!`, `println!`, `dbg!` and their kin"
-                )),
-            },
+                )));
+            }
         };
         value.unwrap_or_else(|error| {
             self.program.defer(error.span(), error.to_string());
@@ -67,11 +67,8 @@ impl Inference<'_> {
             ("assert", [condition, message @ ..]) => {
                 let text = Message::text(format!("assertion failed: {}", source_text(condition)));
                 let condition = self.expect(condition, &Scalar::Bool.into());
-                assertion(
-                    condition,
-                    if message.is_empty() { text } else { self.message(message) },
-                    at,
-                )
+                let message = if message.is_empty() { text } else { self.message(message) };
+                assertion(condition, message, at)
             }
             ("assert_eq", [left, right, message @ ..]) => {
                 self.assert_comparison(Op::Equal, [left, right], message, at)
@@ -79,22 +76,19 @@ impl Inference<'_> {
             ("assert_ne", [left, right, message @ ..]) => {
                 self.assert_comparison(Op::NotEqual, [left, right], message, at)
             }
-            ("print" | "println" | "eprint" | "eprintln", _) => {
-                let mut message = self.message(arguments);
-                message.append(Message::text(if name.ends_with("ln") { "\n" } else { "" }));
-                formatted(
-                    if name.starts_with('e') {
-                        Destination::PrintError
-                    } else {
-                        Destination::Print
-                    },
-                    message,
-                    at,
-                )
-            }
+            ("print", _) => self.print(Destination::Print, arguments, "", at),
+            ("println", _) => self.print(Destination::Print, arguments, "\n", at),
+            ("eprint", _) => self.print(Destination::PrintError, arguments, "", at),
+            ("eprintln", _) => self.print(Destination::PrintError, arguments, "\n", at),
             ("dbg", _) => self.debug(arguments, at),
             _ => return None,
         })
+    }
+
+    fn print(&mut self, to: Destination, arguments: &[syn::Expr], end: &str, at: Extent) -> Expr {
+        let mut message = self.message(arguments);
+        message.append(Message::text(end));
+        formatted(to, message, at)
     }
 
     /// A fixed text, and then the user's message if there is one.
@@ -126,7 +120,7 @@ impl Inference<'_> {
         let [(first, [left, shown_left]), (second, [right, shown_right])] =
             operands.map(|operand| {
                 let value = self.infer(operand, None);
-                let sized = self.solver.table.shallow(&value.ty).head() != crate::ty::Head::Slice;
+                let sized = self.solver.table.shallow(&value.ty).head() != Head::Slice;
                 self.evaluate_once(if sized { value } else { value.borrow(false) })
             });
         let condition = self.combine(op, false, left, right, at);
@@ -136,57 +130,27 @@ impl Inference<'_> {
         for (label, value) in [("\n  left: ", shown_left), ("\n right: ", shown_right)] {
             message.append(labelled(label.into(), value));
         }
-        assertion(condition, message, at)
-            .wrap(|check| Kind::Block(vec![first, second], Some(check)), Ty::unit())
+        assertion(condition, message, at).after(vec![first, second])
     }
 
     fn debug(&mut self, arguments: &[syn::Expr], at: Extent) -> Expr {
         let (file, line, column) = at.position();
-        let mut values: Vec<Expr> = (arguments.iter())
-            .map(|argument| {
-                let value = self.infer(argument, None);
-                let (binding, [shown, kept]) = self.evaluate_once(value);
-                let mut message = labelled(
-                    format!("[{file}:{line}:{column}] {} = ", source_text(argument)),
-                    shown,
-                );
-                message.append(Message::text("\n"));
-                let ty = kept.ty.clone();
-                kept.wrap(
-                    |kept| {
-                        Kind::Block(
-                            vec![
-                                binding,
-                                Statement::Expr(formatted(Destination::PrintError, message, at)),
-                            ],
-                            Some(kept),
-                        )
-                    },
-                    ty,
-                )
-            })
-            .collect();
+        let place = format!("[{file}:{line}:{column}]");
+        let mut values = Vec::new();
+        for argument in arguments {
+            let value = self.infer(argument, None);
+            let (binding, [shown, kept]) = self.evaluate_once(value);
+            let mut message = labelled(format!("{place} {} = ", source_text(argument)), shown);
+            message.append(Message::text("\n"));
+            let print = Statement::Expr(formatted(Destination::PrintError, message, at));
+            values.push(kept.after(vec![binding, print]));
+        }
         match values.len() {
-            0 => formatted(
-                Destination::PrintError,
-                Message::text(format!("[{file}:{line}:{column}]\n")),
-                at,
-            ),
+            0 => formatted(Destination::PrintError, Message::text(place + "\n"), at),
             1 => values.remove(0),
             _ => {
-                let ty = Ty::new(
-                    crate::ty::Head::Tuple,
-                    values.iter().map(|value| value.ty.clone()).collect(),
-                );
-                Expr::new(
-                    Kind::Aggregate {
-                        variant: 0,
-                        fields: values.into_iter().enumerate().collect(),
-                        rest: None,
-                    },
-                    ty,
-                    at,
-                )
+                let ty = Ty::tuple(values.iter().map(|value| value.ty.clone()));
+                Expr::aggregate(0, values, ty, at)
             }
         }
     }
@@ -224,18 +188,12 @@ fn labelled(label: String, value: Expr) -> Message {
 }
 
 fn formatted(destination: Destination, message: Message, at: Extent) -> Expr {
-    Expr::new(
-        Kind::Format(destination, message),
-        if destination == Destination::Panic { Ty::never() } else { Ty::unit() },
-        at,
-    )
+    let ty = if destination == Destination::Panic { Ty::never() } else { Ty::unit() };
+    Expr::new(Kind::Format(destination, message), ty, at)
 }
 
 fn assertion(condition: Expr, message: Message, at: Extent) -> Expr {
     let failure = formatted(Destination::Panic, message, at);
-    Expr::new(
-        Kind::If(Box::new(condition), Box::new(Expr::unit(at)), Box::new(failure)),
-        Ty::unit(),
-        at,
-    )
+    let kind = Kind::If(Box::new(condition), Box::new(Expr::unit(at)), Box::new(failure));
+    Expr::new(kind, Ty::unit(), at)
 }

@@ -21,8 +21,11 @@ impl Class {
     }
 }
 
+/// The type variables of one function. A [`Head::Var`] is an index into it, and means nothing in
+/// another table. No variable is bound to a type that contains it.
 #[derive(Default)]
 pub struct Table {
+    /// What each may become, and what it has become.
     variables: Vec<(Class, Option<Ty>)>,
     /// The variables in the order that they were bound.
     trail: Vec<usize>,

@@ -6,7 +6,7 @@ use super::generics::{Omitted, parameters, predicates};
 use super::table::Class;
 use crate::diagnostic::Extent;
 use crate::program::Program;
-use crate::source::{Container, ContainerKind, Def, Function, ScopeId};
+use crate::source::{Container, ContainerKind, Def, Function, Membership, ScopeId};
 use crate::ty::{Head, Scalar, Ty};
 use std::rc::Rc;
 
@@ -37,6 +37,7 @@ pub struct Header {
     bounds: Vec<TraitRef>,
 }
 
+/// Whether a type has a trait. `Maybe` depends on types that are not known yet.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Answer {
     No,
@@ -44,33 +45,12 @@ pub enum Answer {
     Yes,
 }
 
+/// The `impl` of a trait for a type, with the arguments of its parameters.
 pub enum Selection {
     None,
     /// It depends on types that are not known yet.
     Ambiguous,
     One(Rc<Container>, Vec<Ty>),
-}
-
-/// The scalars that have one of the library's marker traits.
-fn marker(of_trait: &Container) -> Option<fn(Scalar) -> bool> {
-    Some(match of_trait.trait_name().filter(|_| of_trait.scope == ScopeId::LIBRARY)? {
-        "Int" => Scalar::is_integer,
-        "Signed" => Scalar::is_signed,
-        "Unsigned" => |scalar| scalar.is_integer() && !scalar.is_signed(),
-        "Float" => Scalar::is_float,
-        "Number" => |scalar| scalar != Scalar::Bool,
-        "Scalar" => |_| true,
-        _ => return None,
-    })
-}
-
-/// Whether a trait is one that rustc checks and that chooses nothing for us.
-fn is_presumed(of_trait: &Container) -> bool {
-    const NAMES: &[&str] = &[
-        "Copy", "Sized", "Send", "Sync", "Eq", "Debug", "Pod", "Zeroable", "Fn", "FnMut", "FnOnce",
-    ];
-    of_trait.scope == ScopeId::LIBRARY
-        && of_trait.trait_name().is_some_and(|name| NAMES.contains(&name))
 }
 
 impl Program {
@@ -98,16 +78,13 @@ impl Program {
             for (subject, bound) in predicates(&container.generics) {
                 if let (Some(_), syn::TypeParamBound::Trait(bound)) = (subject.ident(), bound) {
                     let ty = solver.lower_subject(subject, &env);
-                    header.bounds.extend(solver.lower_trait(
-                        &ty,
-                        &bound.path,
-                        Omitted::Default,
-                        &env,
-                    ));
+                    let bound = solver.lower_trait(&ty, &bound.path, Omitted::Default, &env);
+                    header.bounds.extend(bound);
                 }
             }
             header.bounds.retain(|bound| {
-                !is_presumed(&bound.of_trait) && !bound.arguments.iter().any(has_variable)
+                !matches!(bound.of_trait.membership(), Membership::Presumed)
+                    && !bound.arguments.iter().any(has_variable)
             });
         }
         container.header.get_or_init(|| Rc::new(header)).clone()
@@ -137,10 +114,8 @@ impl Program {
 
     /// Whether the user has written an `impl` of one of the library's traits.
     pub fn has_own_impl(&self, trait_name: &str) -> bool {
-        let (wanted, containers) = (
-            self.library_trait(trait_name).map(|of_trait| of_trait.id),
-            self.containers.borrow().clone(),
-        );
+        let wanted = self.library_trait(trait_name).map(|of_trait| of_trait.id);
+        let containers = self.containers.borrow().clone();
         containers
             .iter()
             .any(|container| !container.is_inherent() && self.header(container).of_trait == wanted)
@@ -165,11 +140,7 @@ impl Program {
             solver.enter_impl(&container, &own);
             solver.finish();
             let own = own.iter().map(|ty| solver.table.resolve(ty)).collect();
-            return Some(Callee {
-                function,
-                owner: Some((container, own)),
-                arguments: callee.arguments.clone(),
-            });
+            return Some(Callee { function, owner: Some((container, own)), ..callee.clone() });
         }
         if is_unseen || callee.function.body.is_none() {
             let (name, ty) =
@@ -255,21 +226,15 @@ impl Solver<'_> {
             return (Answer::No, Vec::new());
         }
         let arguments = self.fresh_arguments(&container.generics);
-        if !header
-            .subjects
-            .iter()
-            .zip(subjects)
-            .all(|(own, wanted)| self.table.unify(&own.substitute(&arguments), wanted))
-        {
+        let mut pairs = header.subjects.iter().zip(subjects);
+        if !pairs.all(|(own, wanted)| self.table.unify(&own.substitute(&arguments), wanted)) {
             return (Answer::No, arguments);
         }
         let mut answer = Answer::Yes;
         for bound in &header.bounds {
             let subjects = bound.arguments.iter().map(|ty| ty.substitute(&arguments)).collect();
-            answer = answer.min(self.holds(
-                &TraitRef { of_trait: bound.of_trait.clone(), arguments: subjects },
-                depth + 1,
-            ));
+            let bound = TraitRef { of_trait: bound.of_trait.clone(), arguments: subjects };
+            answer = answer.min(self.holds(&bound, depth + 1));
             if answer == Answer::No {
                 break;
             }
@@ -295,23 +260,30 @@ impl Solver<'_> {
         impls
     }
 
+    /// A literal whose type is still open is judged by two types that it may become.
+    fn is_scalar_that(&self, ty: &Ty, test: fn(Scalar) -> bool) -> Answer {
+        let examples = match (ty.scalar(), self.table.class(ty)) {
+            (Some(scalar), _) => [scalar; 2],
+            (None, Some(Class::Integer)) => [Scalar::U32, Scalar::I32],
+            (None, Some(Class::Float)) => [Scalar::F32; 2],
+            (None, Some(Class::Any) | None) => return Answer::No,
+        };
+        match examples.map(test) {
+            [true, true] => Answer::Yes,
+            [false, false] => Answer::No,
+            _ => Answer::Maybe,
+        }
+    }
+
     pub fn holds(&mut self, wanted: &TraitRef, depth: usize) -> Answer {
         let ty = self.table.shallow(&wanted.arguments[0]);
         if self.table.is_unknown(&ty) {
             return Answer::Maybe;
         }
-        if let Some(has) = marker(&wanted.of_trait) {
-            let examples = match (ty.scalar(), self.table.class(&ty)) {
-                (Some(scalar), _) => [scalar; 2],
-                (_, Some(Class::Integer)) => [Scalar::U32, Scalar::I32],
-                (_, Some(Class::Float)) => [Scalar::F32; 2],
-                _ => return Answer::No,
-            };
-            return [Answer::No, Answer::Maybe, Answer::Yes]
-                [examples.into_iter().filter(|&scalar| has(scalar)).count()];
-        }
-        if is_presumed(&wanted.of_trait) {
-            return Answer::Yes;
+        match wanted.of_trait.membership() {
+            Membership::Scalars(test) => return self.is_scalar_that(&ty, test),
+            Membership::Presumed => return Answer::Yes,
+            Membership::ByImpl | Membership::Comparison => {}
         }
         let mut best = Answer::No;
         for container in self.impls_of(wanted) {

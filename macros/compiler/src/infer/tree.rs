@@ -28,6 +28,8 @@ pub struct Variable {
     pub mutable: bool,
 }
 
+/// An expression with its coercions and its receiver's borrows written out, so that lowering
+/// converts nothing by itself.
 pub struct Expr {
     pub kind: Kind,
     pub ty: Ty,
@@ -152,6 +154,11 @@ pub enum Pattern {
 }
 
 impl Pattern {
+    /// A plain name, which takes the whole value.
+    pub fn variable(variable: VariableId) -> Self {
+        Self::Bind { variable, by_reference: false, inner: Box::new(Self::Any) }
+    }
+
     /// Calls `visit` on each variable that it binds, with whether that is by reference.
     pub fn bindings(&self, visit: &mut dyn FnMut(VariableId, bool)) {
         match self {
@@ -165,11 +172,8 @@ impl Pattern {
             }
             Self::Or(cases) => cases.iter().take(1).for_each(|case| case.bindings(visit)),
             Self::Elements { before, rest, after } => {
-                before
-                    .iter()
-                    .chain(rest.as_deref())
-                    .chain(after)
-                    .for_each(|part| part.bindings(visit));
+                let parts = before.iter().chain(rest.as_deref()).chain(after);
+                parts.for_each(|part| part.bindings(visit));
             }
             Self::Any | Self::Equal(_) | Self::Range { .. } => {}
         }
@@ -208,6 +212,23 @@ impl Expr {
 
     pub fn unit(extent: Extent) -> Self {
         Self::new(Kind::Block(Vec::new(), None), Ty::unit(), extent)
+    }
+
+    /// A tuple, a struct or a variant, from all its fields in order.
+    pub fn aggregate(
+        variant: usize,
+        fields: impl IntoIterator<Item = Self>,
+        ty: Ty,
+        extent: Extent,
+    ) -> Self {
+        let fields = fields.into_iter().enumerate().collect();
+        Self::new(Kind::Aggregate { variant, fields, rest: None }, ty, extent)
+    }
+
+    /// A block of some statements and then this.
+    pub fn after(self, statements: Vec<Statement>) -> Self {
+        let ty = self.ty.clone();
+        self.wrap(|tail| Kind::Block(statements, Some(tail)), ty)
     }
 
     /// An expression with this one as its only operand.

@@ -4,7 +4,7 @@ use super::Env;
 use super::Solver;
 use super::generics::Omitted;
 use super::obligations::Obligation;
-use super::paths::Target;
+use super::paths::Resolved;
 use super::traits::TraitRef;
 use crate::diagnostic::Extent;
 use crate::source::{Def, Namespace, Origin, name_of};
@@ -27,10 +27,7 @@ impl Solver<'_> {
                 return Ty::new(Head::Array, parts);
             }
             syn::Type::Tuple(tuple) => {
-                return Ty::new(
-                    Head::Tuple,
-                    tuple.elems.iter().map(|ty| self.lower_type(ty, env)).collect(),
-                );
+                return Ty::tuple(tuple.elems.iter().map(|ty| self.lower_type(ty, env)));
             }
             syn::Type::Paren(syn::TypeParen { elem, .. })
             | syn::Type::Group(syn::TypeGroup { elem, .. }) => {
@@ -79,45 +76,31 @@ impl Solver<'_> {
         }
     }
 
-    pub fn target_type(&mut self, target: Target, omitted: Omitted, env: &Env) -> Ty {
+    pub fn target_type(&mut self, target: Resolved, omitted: Omitted, env: &Env) -> Ty {
         let (def, segment) = match target {
-            Target::Type(ty) | Target::Variant(ty, _) => return ty,
-            Target::Member { ty, of_trait, segment } => {
+            Resolved::Type(ty) | Resolved::Variant(ty, _) => return ty,
+            Resolved::Member { ty, of_trait, segment } => {
                 return self.associated_type(ty, of_trait, segment, env);
             }
-            Target::Def(def, segment) => (def, segment),
+            Resolved::Def(def, segment) => (def, segment),
         };
-        match def {
-            Def::Scalar(scalar) => scalar.into(),
+        let mut arguments = |generics, scope| {
+            self.generic_arguments(generics, &segment.arguments, omitted, Env::new(scope), env)
+        };
+        match &def {
+            &Def::Scalar(scalar) => scalar.into(),
             Def::Adt(adt) | Def::Variant(adt, _) => {
-                let arguments = self.generic_arguments(
-                    &adt.generics,
-                    &segment.arguments,
-                    omitted,
-                    Env::new(adt.scope),
-                    env,
-                );
-                Ty::new(Head::Adt(adt.id), arguments)
+                Ty::new(Head::Adt(adt.id), arguments(&adt.generics, adt.scope))
             }
             Def::Alias(alias) => {
-                let inside = Env::new(alias.scope);
-                let arguments = self.generic_arguments(
-                    &alias.generics,
-                    &segment.arguments,
-                    omitted,
-                    inside.clone(),
-                    env,
-                );
-                alias.ty.as_ref().map_or_else(Ty::error, |ty| {
-                    self.lower_type(ty, &inside.with(&alias.generics, &arguments))
-                })
+                let arguments = arguments(&alias.generics, alias.scope);
+                let inside = Env::new(alias.scope).with(&alias.generics, &arguments);
+                alias.ty.as_ref().map_or_else(Ty::error, |ty| self.lower_type(ty, &inside))
             }
             Def::Refused => Ty::error(),
-            _ => {
-                self.program.error(
-                    segment.ident.span(),
-                    format!("`{}` is not a type that kernels can use", segment.ident),
-                );
+            Def::Function(_) | Def::Const(_) | Def::Trait(_) | Def::Module(_) | Def::Library(_) => {
+                let message = format!("`{}` is not a type that kernels can use", segment.ident);
+                self.program.error(segment.ident.span(), message);
                 Ty::error()
             }
         }

@@ -3,17 +3,17 @@
 use super::instance::Inference;
 use super::tree::Expr;
 use crate::diagnostic::Extent;
-use crate::macro_rules::{Definition, Mark, Sight};
+use crate::macro_rules::{Definition, InScope, Mark};
 use crate::ty::Ty;
 
 impl Inference<'_> {
     pub fn define_macro(&mut self, item: &syn::ItemMacro) {
-        self.macros.define(item, self.sight());
+        self.macros.define(item, self.in_scope());
     }
 
     /// All that is in scope here.
-    fn sight(&self) -> Sight {
-        Sight { variables: self.visible.len(), exits: self.exits.len() }
+    fn in_scope(&self) -> InScope {
+        InScope { variables: self.visible.len(), exits: self.exits.len() }
     }
 
     pub fn expand_statements(
@@ -22,7 +22,7 @@ impl Inference<'_> {
         call: &syn::Macro,
     ) -> Option<Vec<syn::Stmt>> {
         let (statements, mark) = self.program.expand(definition, call, syn::Block::parse_within)?;
-        self.expansions.push((mark, definition.sight));
+        self.expansions.push((mark, definition.in_scope));
         Some(statements)
     }
 
@@ -49,15 +49,15 @@ impl Inference<'_> {
     pub fn find_hygienic<T>(
         &self,
         mut name: &str,
-        find: impl Fn(&str, Sight) -> Option<T>,
+        find: impl Fn(&str, InScope) -> Option<T>,
     ) -> Option<T> {
-        let mut sight = self.sight();
+        let mut in_scope = self.in_scope();
         loop {
-            if let Some(found) = find(name, sight) {
+            if let Some(found) = find(name, in_scope) {
                 return Some(found);
             }
             let (earlier, mark) = Mark::split(name)?;
-            (name, sight) = (earlier, self.expansions.iter().find(|known| known.0 == mark)?.1);
+            (name, in_scope) = (earlier, self.expansions.iter().find(|known| known.0 == mark)?.1);
         }
     }
 }

@@ -35,11 +35,10 @@ impl Lowerer<'_> {
             return Ok(Value::Undefined);
         };
         match code {
-            Code::Constructor(variant) => Ok(self.construct(
-                &signature.argument(0),
-                *variant,
-                arguments.into_iter().enumerate(),
-            )),
+            Code::Constructor(variant) => {
+                let fields = arguments.into_iter().enumerate();
+                Ok(self.construct(&signature.argument(0), *variant, fields))
+            }
             Code::Function(callee) => {
                 self.call(callee, Some(signature), arguments, context.callers.clone())
             }
@@ -76,12 +75,8 @@ impl Lowerer<'_> {
             self.ill_formed(name);
             return Ok(Value::Undefined);
         };
-        self.call(
-            &Callee { function, owner: None, arguments: types },
-            None,
-            arguments,
-            self.context.callers.clone(),
-        )
+        let callee = Callee { function, owner: None, arguments: types };
+        self.call(&callee, None, arguments, self.context.callers.clone())
     }
 
     fn call(

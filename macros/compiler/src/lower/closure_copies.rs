@@ -33,8 +33,7 @@ impl Lowerer<'_> {
                 let body = callable.context.body.clone();
                 for (id, place) in &mut callable.captures {
                     if !matches!(place, Place::Value(_)) {
-                        let (name, ty) =
-                            (&body.variables[id.0].name, body.resolve(&body.variables[id.0].ty));
+                        let (name, ty) = body.variable(*id);
                         let state = self.load(place, &ty);
                         let state = self.independent(state);
                         *place = self.materialize(Some(name), state, &ty);
@@ -42,7 +41,11 @@ impl Lowerer<'_> {
                 }
                 Value::Callable(callable)
             }
-            other => other,
+            Value::Undefined
+            | Value::Leaf(_)
+            | Value::Ref(_)
+            | Value::Callable(_)
+            | Value::Text(_) => value,
         }
     }
 }

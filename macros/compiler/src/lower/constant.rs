@@ -35,10 +35,8 @@ impl Program {
         if body.origin == crate::source::Origin::Library {
             (lowerer.context.call, lowerer.extent) = (Some(at), at);
         }
-        let constant = lowerer
-            .value(&body.value)
-            .ok()
-            .and_then(|value| lowerer.freeze(&Place::Value(value), &body.resolve(&body.value.ty)));
+        let (value, ty) = (lowerer.value(&body.value).ok(), body.resolve(&body.value.ty));
+        let constant = value.and_then(|value| lowerer.freeze(&Place::Value(value), &ty));
         if constant.is_none() && self.failures() == failures {
             self.defer(at, "Laneguard cannot evaluate this constant; write its value out");
         }
@@ -52,7 +50,7 @@ impl Program {
         let at = body.value.extent;
         let integer = match self.evaluate(Some(body).filter(|body| !body.broken)?, at)? {
             Constant::Scalar(literal) => fold::integer(literal),
-            _ => None,
+            Constant::Parts(_) | Constant::Ref(_) | Constant::Static(_) => None,
         };
         if integer.is_none() {
             self.error(at, "this must be an integer constant");
@@ -87,22 +85,20 @@ impl Lowerer<'_> {
     fn freeze(&mut self, place: &Place, ty: &Ty) -> Option<Constant> {
         if ty.head() == Head::Slice {
             let length = self.slice_parts(place).2;
-            let array = Ty::new(
-                Head::Array,
-                vec![ty.argument(0), Ty::constant(self.builder.as_integer(length)?)],
-            );
+            let array = ty.argument(0).array(self.builder.as_integer(length)?);
             return self.freeze(place, &array);
         }
         if ty.head() != Head::Array {
             match self.load(place, ty) {
                 Value::Leaf(id) => return self.builder.as_literal(id).map(Constant::Scalar),
                 Value::Ref(referent) => {
-                    return self
-                        .freeze(&referent, &ty.argument(0))
-                        .map(|inner| Constant::Ref(Box::new(inner)));
+                    let inner = self.freeze(&referent, &ty.argument(0))?;
+                    return Some(Constant::Ref(Box::new(inner)));
                 }
                 Value::Fields(_) => {}
-                other => return Some(Constant::Static(other)),
+                value @ (Value::Undefined | Value::Callable(_) | Value::Text(_)) => {
+                    return Some(Constant::Static(value));
+                }
             }
         }
         let parts = self.part_types(ty).into_iter().enumerate().map(|(index, part_ty)| {
@@ -117,19 +113,13 @@ impl Lowerer<'_> {
             Constant::Scalar(literal) => Value::Leaf(self.builder.literal(*literal)),
             Constant::Static(value) => value.clone(),
             Constant::Parts(parts) => {
-                let parts = parts
-                    .iter()
-                    .zip(self.part_types(ty))
-                    .map(|(part, ty)| self.thaw(part, &ty))
-                    .collect();
+                let typed = parts.iter().zip(self.part_types(ty));
+                let parts = typed.map(|(part, ty)| self.thaw(part, &ty)).collect();
                 self.assemble(parts, ty)
             }
             Constant::Ref(inner) => match (&**inner, ty.argument(0)) {
                 (Constant::Parts(elements), slice) if slice.head() == Head::Slice => {
-                    let array = Ty::new(
-                        Head::Array,
-                        vec![slice.argument(0), Ty::constant(elements.len() as i128)],
-                    );
+                    let array = slice.argument(0).array(elements.len() as i128);
                     let value = self.thaw(inner, &array);
                     self.as_slice(Place::Value(value), &array).borrow()
                 }

@@ -15,7 +15,7 @@ use naga::{BinaryOperator as Op, Statement};
 const LOOP_ATTEMPTS: usize = 6;
 
 /// An open loop or labelled block.
-pub struct Target {
+pub struct JumpTarget {
     label: LabelId,
     activation: usize,
     /// A number of its own, if it is a loop.
@@ -100,7 +100,7 @@ impl Lowerer<'_> {
             Pointer::local(self.builder.declare_local(Some("leaving"), self.builder.type_of(none)));
         self.builder.store(&passed, none);
         let (activation, ty) = (self.context.activation, ty.clone());
-        self.targets.push(Target {
+        self.targets.push(JumpTarget {
             label,
             activation,
             loop_id,
@@ -115,24 +115,27 @@ impl Lowerer<'_> {
     /// Sends on the jumps that were passing through the innermost target, and gives its result.
     fn close_target(&mut self, falls_through: bool) -> Flow<Value> {
         let target = self.targets.pop().ok_or(Diverged)?;
-        if let Some(evaluation) = &mut self.evaluation {
-            let arrived = evaluation.jump.take_if(|jump| *jump == Jump::Break(self.targets.len()));
-            return if falls_through || arrived.is_some() {
-                Ok(self.load(&target.result, &target.ty))
-            } else {
-                Err(Diverged)
-            };
-        }
         for (index, &jump) in target.passing.iter().enumerate() {
             let passed = self.builder.load(&target.passed);
             let taken = self.builder.binary_with(Op::Equal, passed, index as i128 + 1);
             self.branch(taken, &Ty::unit(), |this| this.jump(jump), |_| Ok(Value::UNIT))?;
         }
-        if falls_through || target.is_left {
+        let is_left = match self.evaluation {
+            Some(_) => self.arrives(Jump::Break(self.targets.len())),
+            None => target.is_left,
+        };
+        if falls_through || is_left {
             Ok(self.load(&target.result, &target.ty))
         } else {
             Err(Diverged)
         }
+    }
+
+    /// Whether this is the jump that a constant is making, which then ends here.
+    fn arrives(&mut self, jump: Jump) -> bool {
+        self.evaluation
+            .as_mut()
+            .is_some_and(|state| state.jump.take_if(|own| *own == jump).is_some())
     }
 
     pub fn labelled(
@@ -156,20 +159,11 @@ impl Lowerer<'_> {
 
     pub fn looping(&mut self, label: LabelId, body: &Expr, ty: &Ty, at: Extent) -> Flow<Value> {
         self.at(at);
-        self.open_target(
-            label,
-            Some(self.program.fresh_id()).filter(|_| self.evaluation.is_none()),
-            ty,
-        );
+        let loop_id = Some(self.program.fresh_id()).filter(|_| self.evaluation.is_none());
+        self.open_target(label, loop_id, ty);
         if self.evaluation.is_some() {
             let again = Jump::Continue(self.targets.len() - 1);
-            while self.value(body).is_ok()
-                || self
-                    .evaluation
-                    .as_mut()
-                    .is_some_and(|state| state.jump.take_if(|jump| *jump == again).is_some())
-            {
-            }
+            while self.value(body).is_ok() || self.arrives(again) {}
         } else {
             self.loop_body(body, at);
         }
@@ -248,9 +242,8 @@ impl Lowerer<'_> {
             if !innermost.passing.contains(&jump) {
                 innermost.passing.push(jump);
             }
-            let code = self.builder.u32(
-                innermost.passing.iter().take_while(|&&other| other != jump).count() as u32 + 1,
-            );
+            let earlier = innermost.passing.iter().take_while(|&&other| other != jump).count();
+            let code = self.builder.u32(earlier as u32 + 1);
             self.builder.store(&innermost.passed, code);
         }
         self.builder.push(Statement::Break);

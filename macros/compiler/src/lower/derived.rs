@@ -3,7 +3,7 @@
 use super::value::{Place, Value};
 use super::{Flow, Lowerer};
 use crate::ir::Id;
-use crate::source::{ScopeId, attribute_name, find_attribute};
+use crate::source::{ScopeId, find_attribute};
 use crate::ty::{Head, Scalar, Ty};
 use naga::BinaryOperator as Op;
 
@@ -25,11 +25,7 @@ impl Lowerer<'_> {
         let Some(adt) = self.program.adt_of(ty).filter(|adt| adt.scope != ScopeId::LIBRARY) else {
             return;
         };
-        let lists = adt.attributes.iter().filter(|attribute| attribute_name(attribute) == "derive");
-        let mut names = lists
-            .filter_map(|list| list.meta.require_list().ok())
-            .flat_map(|list| list.tokens.clone());
-        if !names.any(|name| name.to_string() == of_trait) {
+        if !adt.lists("derive", of_trait) {
             self.ill_formed(&format!(
                 "`{of_trait}` for `{}`, unless it is derived or its `impl` is in a `#[gpu] mod`,",
                 adt.name
@@ -43,10 +39,8 @@ impl Lowerer<'_> {
             return Ok(self.zeroed(ty));
         }
         if let Some(adt) = self.program.adt_of(ty).filter(|adt| adt.is_enum) {
-            let marked = adt
-                .variants
-                .iter()
-                .position(|variant| find_attribute(&variant.attrs, "default").is_some());
+            let mut attributes = adt.variants.iter().map(|variant| &variant.attrs);
+            let marked = attributes.position(|own| find_attribute(own, "default").is_some());
             return Ok(self.construct(ty, marked.unwrap_or(0), []));
         }
         let parts = self
@@ -59,10 +53,7 @@ impl Lowerer<'_> {
 
     pub fn derived_clone(&mut self, place: &Place, ty: &Ty) -> Flow<Value> {
         self.require_derive(ty, "Clone");
-        if !self.program.has_own_impl("Clone")
-            || !matches!(ty.head(), Head::Tuple | Head::Array | Head::Adt(_))
-            || self.program.scalar_in(ty).is_some()
-        {
+        if !self.program.has_own_impl("Clone") || !self.has_parts(ty) {
             let value = self.load(place, ty);
             return Ok(self.independent(value));
         }
@@ -80,19 +71,13 @@ impl Lowerer<'_> {
     fn pairs(&mut self, a: &Place, b: &Place, ty: &Ty) -> Vec<Pair> {
         let composition = self.program.composition(ty);
         let pairs = self.part_types(ty).into_iter().enumerate().map(|(index, part_ty)| {
-            let present = match composition
-                .variants
-                .iter()
-                .position(|variant| variant.fields.contains(&index))
-            {
+            let owner = composition.variants.iter().position(|own| own.fields.contains(&index));
+            let present = match owner {
                 Some(variant) => self.is_variant(a, ty, variant),
                 None => self.builder.bool(true),
             };
-            Pair {
-                present,
-                places: [self.part(a, ty, index), self.part(b, ty, index)],
-                ty: part_ty,
-            }
+            let places = [self.part(a, ty, index), self.part(b, ty, index)];
+            Pair { present, places, ty: part_ty }
         });
         pairs.collect()
     }
@@ -114,14 +99,15 @@ impl Lowerer<'_> {
         Ok(equal)
     }
 
+    fn has_parts(&self, ty: &Ty) -> bool {
+        matches!(ty.head(), Head::Tuple | Head::Array | Head::Adt(_))
+            && self.program.scalar_in(ty).is_none()
+    }
+
     fn require_parts(&self, ty: &Ty) {
-        if !matches!(ty.head(), Head::Tuple | Head::Array | Head::Adt(_))
-            || self.program.scalar_in(ty).is_some()
-        {
-            self.refuse(format!(
-                "kernels cannot compare values of `{}`; compare numbers",
-                self.program.describe(ty)
-            ));
+        if !self.has_parts(ty) {
+            let name = self.program.describe(ty);
+            self.refuse(format!("kernels cannot compare values of `{name}`; compare numbers"));
         }
     }
 
@@ -153,20 +139,13 @@ impl Lowerer<'_> {
         for Pair { present, places, ty } in self.pairs(a, b, ty) {
             let so_far = Place::Value(order.clone());
             let payload = so_far.field(self.program.composition(result).offset(some));
-            let (known, equal) = (
-                self.is_variant(&so_far, result, some),
-                self.is_variant(&payload, &ordering, variants[2]),
-            );
+            let known = self.is_variant(&so_far, result, some);
+            let equal = self.is_variant(&payload, &ordering, variants[2]);
             let tied = self.builder.binary(Op::LogicalAnd, known, equal);
             let decides = self.builder.binary(Op::LogicalAnd, tied, present);
-            let next = |this: &mut Self| {
-                this.call_trait(
-                    "PartialOrd",
-                    "partial_cmp",
-                    vec![ty.clone(), ty],
-                    places.map(Place::borrow).into(),
-                )
-            };
+            let (types, arguments) = (vec![ty.clone(), ty], places.map(Place::borrow).into());
+            let next =
+                |this: &mut Self| this.call_trait("PartialOrd", "partial_cmp", types, arguments);
             order = self.branch(decides, result, next, |_| Ok(order))?;
         }
         Ok(order)

@@ -8,7 +8,7 @@ use crate::diagnostic::Extent;
 use crate::infer::tree::VariableId;
 use crate::ir::{Id, Marker, Pointer, Root};
 use crate::source::AtomicAccess;
-use crate::ty::{Head, Ty};
+use crate::ty::Ty;
 use naga::{AddressSpace, AtomicFunction, Barrier, BinaryOperator as Op, BuiltIn, Statement};
 
 /// More shared memory than any GPU has, in scalars. The launch checks the device's own limit.
@@ -67,12 +67,8 @@ impl Lowerer<'_> {
             return Value::Undefined;
         }
         let value = self.map_scalars(&call.argument(0), &ty, &mut |this, id| {
-            let slot = this.builder.add_global(
-                "broadcast",
-                AddressSpace::WorkGroup,
-                None,
-                this.builder.type_of(id),
-            );
+            let held = this.builder.type_of(id);
+            let slot = this.builder.add_global("broadcast", AddressSpace::WorkGroup, None, held);
             slots.push((Pointer::global(slot), id));
             id
         });
@@ -90,7 +86,7 @@ impl Lowerer<'_> {
     pub fn shared_variable(&mut self, id: VariableId, extent: Extent) {
         self.at(extent);
         let body = self.context.body.clone();
-        let (name, ty) = (&body.variables[id.0].name, body.resolve(&body.variables[id.0].ty));
+        let (name, ty) = body.variable(id);
         if self.can_share(&ty) {
             let held = self.naga_type(&ty, Atomics::Kept);
             let global = self.builder.add_global(name, AddressSpace::WorkGroup, None, held);
@@ -99,10 +95,7 @@ impl Lowerer<'_> {
     }
 
     pub fn scratch(&mut self, call: &Call) -> Value {
-        let ty = Ty::new(
-            Head::Array,
-            vec![call.first_type(), Ty::constant(self.constant_argument(call, 1).into())],
-        );
+        let ty = call.first_type().array(self.constant_argument(call, 1).into());
         let (Place::Value(Value::Text(name)), true) = (call.referent(0), self.can_share(&ty))
         else {
             return Value::Undefined;

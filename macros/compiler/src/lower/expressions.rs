@@ -7,17 +7,17 @@ use crate::diagnostic::Extent;
 use crate::infer::tree::{Expr, Kind, Levels, Statement, VariableId};
 use crate::ir::{Assigned, Id, Pointer, Step, fold};
 use crate::limits;
-use crate::program::Level;
+use crate::program::Nesting;
 use crate::site::Enclosing;
 use crate::ty::{Scalar, Ty};
-use naga::{BinaryOperator as Op, Literal};
+use naga::{BinaryOperator as Op, Literal, UnaryOperator};
 use std::rc::Rc;
 
 /// The longest `[value; N]` that is written out. A longer one is filled by a loop.
 const SPELLED_LENGTH: u32 = 64;
 
 impl<'p> Lowerer<'p> {
-    pub fn descend(&mut self, extent: Extent) -> Flow<Level<'p>> {
+    pub fn descend(&mut self, extent: Extent) -> Flow<Nesting<'p>> {
         self.steps += 1;
         if self.steps == limits::STEPS {
             self.refuse(format!(
@@ -38,6 +38,7 @@ impl<'p> Lowerer<'p> {
         expressions.iter().map(|expression| self.value(expression)).collect()
     }
 
+    #[deny(clippy::wildcard_enum_match_arm)]
     pub fn value(&mut self, expression: &Expr) -> Flow<Value> {
         let _level = self.descend(expression.extent)?;
         let (ty, at) = (&self.resolve(&expression.ty), expression.extent);
@@ -47,13 +48,22 @@ impl<'p> Lowerer<'p> {
             | Kind::Index(..)
             | Kind::Deref(_)
             | Kind::Unsize(_) => self.read(expression, ty).map(|value| self.taken(value)),
-            Kind::Integer(_) | Kind::Float(_) | Kind::Str(_) => {
-                Ok(self.literal(&expression.kind, ty))
-            }
+            Kind::Integer(value) => Ok(Value::Leaf(self.integer(*value, ty))),
+            Kind::Float(digits) => Ok(Value::Leaf(self.float(digits, ty))),
+            Kind::Str(text) => Ok(Place::Value(Value::Text(text.clone())).borrow()),
             Kind::Lend(closure) => self.read(closure, ty).map(closure_copies::lent),
             Kind::Const(callee) => Ok(self.constant(callee, ty, at)),
-            Kind::Function(_) | Kind::Constructor(_) | Kind::Closure(_) => {
-                Ok(self.callable(&expression.kind))
+            Kind::Function(callee) => {
+                let callee = self.context.body.resolve_callee(callee);
+                Ok(self.callable(Code::Function(callee), Vec::new()))
+            }
+            Kind::Constructor(variant) => {
+                Ok(self.callable(Code::Constructor(*variant), Vec::new()))
+            }
+            Kind::Closure(closure) => {
+                let captures = closure.captures.iter();
+                let captures = captures.filter_map(|&id| self.capture(id, closure.moves)).collect();
+                Ok(self.callable(Code::Closure(closure.clone()), captures))
             }
             Kind::Aggregate { variant, fields, rest } => {
                 self.aggregate(*variant, fields, rest.as_deref(), ty)
@@ -61,7 +71,8 @@ impl<'p> Lowerer<'p> {
             Kind::Array(elements) => self.values(elements).map(|elements| self.array(elements, ty)),
             Kind::Repeat(element) => self.repeat(element, ty, at),
             Kind::Borrow { place, mutable } => self.place(place, *mutable).map(Place::borrow),
-            Kind::Negate(operand) | Kind::Not(operand) => self.unary(expression, operand),
+            Kind::Negate(operand) => self.unary(UnaryOperator::Negate, operand, at),
+            Kind::Not(operand) => self.unary(UnaryOperator::BitwiseNot, operand, at),
             Kind::Binary(op, left, right) => self.binary(*op, left, right, at),
             Kind::Cast(operand) => self.cast(operand, ty, at),
             Kind::Assign(place, value) => self.assignment(place, value),
@@ -96,46 +107,29 @@ impl<'p> Lowerer<'p> {
         })
     }
 
-    fn literal(&mut self, kind: &Kind, ty: &Ty) -> Value {
-        let scalar = ty.scalar().unwrap_or(Scalar::U32);
-        match kind {
-            Kind::Str(text) => Place::Value(Value::Text(text.clone())).borrow(),
-            Kind::Float(digits) => Value::Leaf(self.builder.literal(match scalar {
-                Scalar::F32 => Literal::F32(digits.parse().unwrap_or_default()),
-                _ => fold::from_float(scalar.naga(), digits.parse().unwrap_or_default()),
-            })),
-            Kind::Integer(value) => {
-                let id = self.builder.number(scalar.naga(), *value);
-                // rustc checks literals against the host's `usize`, which is wider.
-                if matches!(scalar, Scalar::Usize | Scalar::Isize)
-                    && *value > scalar.bounds().1 + i128::from(scalar.is_signed())
-                {
-                    self.refuse(format!(
-                        "`{}` has 32 bits in a kernel, and {value} does not fit; use `u64`",
-                        scalar.name()
-                    ));
-                }
-                Value::Leaf(self.wrap(id, scalar))
-            }
-            _ => Value::Undefined,
-        }
+    fn float(&mut self, digits: &str, ty: &Ty) -> Id {
+        self.builder.literal(match ty.scalar().unwrap_or(Scalar::U32) {
+            // Rounding to an `f64` first could give the neighbour.
+            Scalar::F32 => Literal::F32(digits.parse().unwrap_or_default()),
+            scalar => fold::from_float(scalar.naga(), digits.parse().unwrap_or_default()),
+        })
     }
 
-    fn callable(&mut self, kind: &Kind) -> Value {
-        let (code, captures) = match kind {
-            Kind::Function(callee) => {
-                (Code::Function(self.context.body.resolve_callee(callee)), Vec::new())
-            }
-            Kind::Closure(closure) => {
-                let captures = closure
-                    .captures
-                    .iter()
-                    .filter_map(|&variable| self.capture(variable, closure.moves));
-                (Code::Closure(closure.clone()), captures.collect())
-            }
-            &Kind::Constructor(variant) => (Code::Constructor(variant), Vec::new()),
-            _ => return Value::Undefined,
-        };
+    fn integer(&mut self, value: i128, ty: &Ty) -> Id {
+        let scalar = ty.scalar().unwrap_or(Scalar::U32);
+        // rustc checks literals against the host's `usize`, which is wider.
+        let greatest = scalar.bounds().1 + i128::from(scalar.is_signed());
+        if matches!(scalar, Scalar::Usize | Scalar::Isize) && value > greatest {
+            let name = scalar.name();
+            self.refuse(format!(
+                "`{name}` has 32 bits in a kernel, and {value} does not fit; use `u64`"
+            ));
+        }
+        let id = self.builder.number(scalar.naga(), value);
+        self.wrap(id, scalar)
+    }
+
+    fn callable(&self, code: Code, captures: Vec<(VariableId, Place)>) -> Value {
         Value::Callable(Callable { code, captures, is_lent: false, context: self.context.clone() })
     }
 
@@ -144,8 +138,7 @@ impl<'p> Lowerer<'p> {
         if !moves || matches!(place, Place::Value(_)) {
             return Some((variable, place));
         }
-        let (name, ty) =
-            (&body.variables[variable.0].name, self.resolve(&body.variables[variable.0].ty));
+        let (name, ty) = body.variable(variable);
         let value = self.load(&place, &ty);
         let value = self.taken(value);
         Some((variable, self.materialize(Some(name), value, &ty)))
@@ -161,11 +154,7 @@ impl<'p> Lowerer<'p> {
         let composition = self.program.composition(ty);
         let mut all = vec![Value::Undefined; composition.fields.len()];
         if let Some(own) = composition.variants.get(variant) {
-            all[0] =
-                Value::Leaf(self.builder.number(
-                    composition.fields[0].1.scalar().unwrap_or(Scalar::U32).naga(),
-                    own.tag,
-                ));
+            all[0] = Value::Leaf(self.builder.number(composition.tag_type().naga(), own.tag));
         }
         for (index, value) in fields {
             if let Some(field) = all.get_mut(composition.offset(variant) + index) {

@@ -7,7 +7,7 @@ use crate::infer::tree::{Destination, Message, Part};
 use crate::ir::{Id, Marker};
 use crate::limits;
 use crate::site::{Event, Piece, Text};
-use crate::source::{Builtin, ScopeId, name_of};
+use crate::source::{Builtin, name_of};
 use crate::ty::{Head, Scalar, Ty};
 use naga::BinaryOperator as Op;
 
@@ -37,11 +37,11 @@ impl Lowerer<'_> {
         message: &Message,
         at: Extent,
     ) -> Flow<Value> {
-        let arguments = message
-            .arguments
-            .iter()
-            .map(|argument| Ok((self.place(argument, false)?, self.resolve(&argument.ty))));
-        let arguments = arguments.collect::<Flow<Vec<_>>>()?;
+        let mut arguments = Vec::new();
+        for argument in &message.arguments {
+            arguments.push((self.place(argument, false)?, self.resolve(&argument.ty)));
+        }
+
         self.at(at);
         let limit = if destination == Destination::Panic {
             limits::PANIC_WORDS
@@ -58,16 +58,15 @@ impl Lowerer<'_> {
             });
         }
         let text = Text { pieces, words: record.words.len() };
-        if destination == Destination::Panic {
-            let never = self.builder.bool(false);
-            self.check(never, Event::Panic(text), &record.words);
-            return Err(Diverged);
+        match destination {
+            Destination::Panic => {
+                let never = self.builder.bool(false);
+                self.check(never, Event::Panic(text), &record.words);
+                return Err(Diverged);
+            }
+            Destination::Print => self.announce(Event::Print(text)),
+            Destination::PrintError => self.announce(Event::PrintError(text)),
         }
-        self.announce(if destination == Destination::Print {
-            Event::Print(text)
-        } else {
-            Event::PrintError(text)
-        });
         self.builder.mark(Marker::Print, record.words);
         Ok(Value::UNIT)
     }
@@ -89,8 +88,7 @@ impl Lowerer<'_> {
     /// As `Debug` or `Display` would show a value. What does not fit the record becomes `..`.
     fn show(&mut self, place: &Place, ty: &Ty, style: &str, record: &mut Record) -> Vec<Piece> {
         if let Some(scalar) = self.program.scalar_in(ty) {
-            let value = self.load(place, ty);
-            let id = self.pack(&value, ty);
+            let id = self.load_packed(place, ty);
             let words = self.words(id, scalar);
             return record.add(&words).map_or(fixed(".."), |word| {
                 vec![Piece::Scalar { scalar, word, style: style.into() }]
@@ -118,16 +116,15 @@ impl Lowerer<'_> {
             }
             (_, _, Some(adt)) if adt.is_enum => {
                 let composition = self.program.composition(ty);
-                let tag = self.load(&place.field(0), &composition.fields[0].1);
-                let tag = self.pack(&tag, &composition.fields[0].1);
-                let tag = self.words(tag, composition.fields[0].1.scalar().unwrap_or(Scalar::U32));
+                let tag = self.load_packed(&place.field(0), &composition.tag_type().into());
+                let tag = self.words(tag, composition.tag_type());
                 let Some(word) = record.add(&tag[..1]) else { return fixed("..") };
                 let cases = composition.variants.iter().enumerate().map(|(index, own)| {
                     (own.tag as u32, self.show_fields(place, ty, index, style, record))
                 });
                 vec![Piece::Variant { word, cases: cases.collect() }]
             }
-            (_, _, Some(adt)) if adt.scope == ScopeId::LIBRARY && adt.name == "Wrapping" => {
+            (_, _, Some(adt)) if adt.builtin == Some(Builtin::Wrapping) => {
                 self.show(&place.field(0), &ty.argument(0), style, record)
             }
             (Head::Tuple | Head::Adt(_), ..) => self.show_fields(place, ty, 0, style, record),
@@ -149,16 +146,12 @@ impl Lowerer<'_> {
             .variants
             .get(variant)
             .map_or(0..composition.fields.len(), |own| own.fields.clone());
-        let is_glam = adt.as_ref().is_some_and(|adt| {
-            matches!(adt.builtin, Some(Builtin::Vector | Builtin::Matrix))
-                || (adt.scope == ScopeId::LIBRARY && adt.name == "Quaternion")
-        });
-        let mut names = declared
-            .into_iter()
-            .flat_map(|declared| &declared.fields)
-            .filter_map(|field| field.ident.as_ref())
-            .filter(|_| !is_glam)
-            .peekable();
+        let builtin = self.program.builtin(ty);
+        let is_glam =
+            matches!(builtin, Some(Builtin::Vector | Builtin::Matrix | Builtin::Quaternion));
+        let fields = declared.into_iter().flat_map(|declared| &declared.fields);
+        let mut names =
+            fields.filter_map(|field| field.ident.as_ref().filter(|_| !is_glam)).peekable();
         let name = declared.map_or(String::new(), |declared| declared.ident.to_string());
         let (open, close) = match names.peek() {
             _ if is_glam && !style.ends_with('?') => ("[".into(), "]"),
@@ -170,11 +163,8 @@ impl Lowerer<'_> {
             }
         };
         let fields = range.map(|index| {
-            (
-                names.next().map_or(String::new(), |name| format!("{}: ", name_of(name))),
-                place.field(index),
-                composition.fields[index].1.clone(),
-            )
+            let label = names.next().map_or(String::new(), |name| format!("{}: ", name_of(name)));
+            (label, place.field(index), composition.fields[index].1.clone())
         });
         self.show_list([&open, close], fields.collect(), style, record)
     }

@@ -23,6 +23,8 @@ mod places;
 mod slots;
 mod storable;
 mod subgroups;
+#[cfg(test)]
+mod tests;
 mod textures;
 mod value;
 
@@ -68,23 +70,31 @@ struct Context {
     anchor: Option<Extent>,
 }
 
+/// The state of running one kernel, or one constant, into a [`Builder`].
+///
+/// It takes only bodies that inference found no error in, and trusts rustc's borrow check: a
+/// reference is just the [`Place`] that it refers to. After an error it goes on with
+/// [`value::Value::Undefined`], and the caller throws the result away.
 struct Lowerer<'p> {
     program: &'p Program,
     builder: Builder,
     sites: SiteTable,
     context: Context,
+    /// Those of the innermost open call.
     variables: FastHashMap<VariableId, Place>,
     /// The tokens that are being lowered.
     extent: Extent,
-    targets: Vec<control::Target>,
+    targets: Vec<control::JumpTarget>,
     /// What the kernel's own `return` leaves.
     entry_label: Option<LabelId>,
     /// `Some` while evaluating a constant, where every branch is decided and loops really run.
     evaluation: Option<constant::Evaluation>,
     types: FastHashMap<(Ty, layout::Atomics), TypeId>,
+    /// The shared memory that the library has asked for, by name and type.
     scratch: FastHashMap<(Rc<str>, TypeId), Global>,
-    /// The open loops that must be lowered again, as they read a [`slots::Cell`] that has since grown.
+    /// The open loops that must be lowered again, as they read a [`slots::ReferenceCell`] that has since grown.
     stale_loops: FastHashSet<usize>,
+    /// How many expressions have been lowered, of [`crate::limits::STEPS`].
     steps: usize,
     rank: usize,
     has_subgroups: bool,

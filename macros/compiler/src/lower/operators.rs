@@ -4,7 +4,7 @@ use super::value::{Place, Value};
 use super::{Flow, Lowerer};
 use crate::diagnostic::Extent;
 use crate::infer::operator_names;
-use crate::infer::tree::{Expr, Kind};
+use crate::infer::tree::Expr;
 use crate::ir::{Id, fold};
 use crate::site::{Event, Piece, Text};
 use crate::ty::{Head, Scalar, Ty};
@@ -46,13 +46,13 @@ impl Lowerer<'_> {
 
     fn read_scalar(&mut self, (place, ty): &Operand) -> Option<(Id, Scalar)> {
         let scalar = ty.scalar()?;
-        let value = self.load(place, ty);
-        Some((self.pack(&value, ty), scalar))
+        Some((self.load_packed(place, ty), scalar))
     }
 
-    pub fn unary(&mut self, whole: &Expr, operand: &Expr) -> Flow<Value> {
-        let (operand, negates) = (self.operand(operand)?, matches!(whole.kind, Kind::Negate(_)));
-        self.at(whole.extent);
+    /// `-operand`, or with `BitwiseNot`, `!operand` of any type.
+    pub fn unary(&mut self, op: UnaryOperator, operand: &Expr, at: Extent) -> Flow<Value> {
+        let (operand, negates) = (self.operand(operand)?, op == UnaryOperator::Negate);
+        self.at(at);
         let bare = self.peel(operand.clone());
         let Some((id, scalar)) = self.read_scalar(&bare) else {
             let (of_trait, method) = if negates { ("Neg", "neg") } else { ("Not", "not") };
@@ -67,8 +67,7 @@ impl Lowerer<'_> {
                 let zero = self.builder.number(scalar.naga(), 0);
                 self.builder.binary(Op::Subtract, zero, id)
             }
-            _ if negates => self.builder.unary(UnaryOperator::Negate, id),
-            _ => self.builder.unary(UnaryOperator::BitwiseNot, id),
+            _ => self.builder.unary(op, id),
         };
         Ok(Value::Leaf(self.wrap(result, scalar)))
     }
@@ -103,10 +102,7 @@ impl Lowerer<'_> {
             self.read_scalar(&left).zip(self.read_scalar(&right))
         {
             if scalar == Scalar::Bool && !matches!(op, Op::Equal | Op::NotEqual) {
-                (a, b) = (
-                    self.builder.convert(a, naga::Scalar::U32),
-                    self.builder.convert(b, naga::Scalar::U32),
-                );
+                [a, b] = [a, b].map(|truth| self.builder.convert(truth, naga::Scalar::U32));
             }
             return Ok(self.builder.binary(op, a, b));
         }
@@ -115,12 +111,8 @@ impl Lowerer<'_> {
                 .map(|(place, ty)| (self.as_slice(place, &ty), ty.argument(0).slice()));
         }
         let (of_trait, method) = operator_names(op, false);
-        let result = self.call_trait(
-            of_trait,
-            method,
-            vec![left.1, right.1],
-            vec![left.0.borrow(), right.0.borrow()],
-        )?;
+        let arguments = vec![left.0.borrow(), right.0.borrow()];
+        let result = self.call_trait(of_trait, method, vec![left.1, right.1], arguments)?;
         Ok(self.pack(&result, &Scalar::Bool.into()))
     }
 
@@ -150,11 +142,8 @@ impl Lowerer<'_> {
             Op::InclusiveOr if scalar == Scalar::Bool => Op::LogicalOr,
             Op::ExclusiveOr if scalar == Scalar::Bool => Op::NotEqual,
             Op::Modulo if scalar.is_float() => {
-                let remainder = self.call_library(
-                    "float_remainder",
-                    vec![scalar.into()],
-                    vec![Value::Leaf(a), Value::Leaf(b)],
-                )?;
+                let (types, arguments) = (vec![scalar.into()], [a, b].map(Value::Leaf).into());
+                let remainder = self.call_library("float_remainder", types, arguments)?;
                 return Ok(self.pack(&remainder, &scalar.into()));
             }
             Op::ShiftLeft | Op::ShiftRight => {
@@ -218,7 +207,7 @@ impl Lowerer<'_> {
         let (mut place, mut ty) = self.operand(operand)?;
         self.at(at);
         if self.program.adt_of(&ty).is_some_and(|adt| adt.is_enum) && ty != *target {
-            (place, ty) = (place.field(0), self.program.composition(&ty).fields[0].1.clone());
+            (place, ty) = (place.field(0), self.program.composition(&ty).tag_type().into());
         }
         let operand = (place, ty);
         match (self.read_scalar(&operand), target.scalar()) {

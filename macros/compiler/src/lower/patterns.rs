@@ -41,14 +41,8 @@ impl Lowerer<'_> {
         let (place, ty) = (self.place(value, borrows)?, self.resolve(&value.ty));
         self.at(value.extent);
         // Another thread may change the place between two tests.
-        Ok((
-            if !borrows && ty.scalar().is_some() {
-                Place::Value(self.load(&place, &ty))
-            } else {
-                place
-            },
-            ty,
-        ))
+        let reads_now = !borrows && ty.scalar().is_some();
+        Ok((if reads_now { Place::Value(self.load(&place, &ty)) } else { place }, ty))
     }
 
     /// The parts of a place that a pattern looks into.
@@ -67,32 +61,21 @@ impl Lowerer<'_> {
             Pattern::Elements { before, rest, after } => {
                 let (slice, element) = (self.as_slice(place.clone(), ty), ty.argument(0));
                 let (length, mut parts) = (self.slice_parts(&slice).2, Vec::new());
+                let fixed = (before.len() + after.len()) as i128;
                 for (position, pattern) in before.iter().chain(after).enumerate() {
+                    let from_end = fixed - position as i128;
                     let index = match position < before.len() {
                         true => self.builder.u32(position as u32),
-                        false => self.builder.binary_with(
-                            Op::Subtract,
-                            length,
-                            (before.len() + after.len() - position) as i128,
-                        ),
+                        false => self.builder.binary_with(Op::Subtract, length, from_end),
                     };
                     parts.push((pattern, self.element(&slice, &element, index), element.clone()));
                 }
                 if let Some(rest) = rest {
-                    let fixed = (before.len() + after.len()) as i128;
-                    let (start, count) = (
-                        self.builder.u32(before.len() as u32),
-                        self.builder.binary_with(Op::Subtract, length, fixed),
-                    );
-                    let shorter = Ty::new(
-                        Head::Array,
-                        vec![element, Ty::constant(i128::from(ty.length()) - fixed)],
-                    );
-                    parts.push((
-                        rest,
-                        self.subslice(&slice, start, count),
-                        if ty.head() == Head::Array { shorter } else { ty.clone() },
-                    ));
+                    let start = self.builder.u32(before.len() as u32);
+                    let count = self.builder.binary_with(Op::Subtract, length, fixed);
+                    let shorter = element.array(i128::from(ty.length()) - fixed);
+                    let rest_ty = if ty.head() == Head::Array { shorter } else { ty.clone() };
+                    parts.push((rest, self.subslice(&slice, start, count), rest_ty));
                 }
                 parts
             }
@@ -108,8 +91,7 @@ impl Lowerer<'_> {
         else {
             return self.builder.bool(true);
         };
-        let tag = self.load(&place.field(0), &composition.fields[0].1);
-        let tag = self.pack(&tag, &composition.fields[0].1);
+        let tag = self.load_packed(&place.field(0), &composition.tag_type().into());
         self.builder.binary_with(Op::Equal, tag, own.tag)
     }
 
@@ -132,12 +114,8 @@ impl Lowerer<'_> {
             }
             Pattern::Range { low, high, inclusive } => {
                 let above = self.compare_with(Op::GreaterEqual, place, ty, low.as_deref())?;
-                let below = self.compare_with(
-                    if *inclusive { Op::LessEqual } else { Op::Less },
-                    place,
-                    ty,
-                    high.as_deref(),
-                )?;
+                let op = if *inclusive { Op::LessEqual } else { Op::Less };
+                let below = self.compare_with(op, place, ty, high.as_deref())?;
                 return Ok(self.builder.binary(Op::LogicalAnd, above, below));
             }
             Pattern::Or(cases) => {
@@ -148,13 +126,13 @@ impl Lowerer<'_> {
             }
             Pattern::Fields { variant, .. } => self.is_variant(place, ty, *variant),
             Pattern::Elements { before, rest, after } if ty.head() == Head::Slice => {
-                let (length, op) = (
-                    self.slice_parts(place).2,
-                    if rest.is_some() { Op::GreaterEqual } else { Op::Equal },
-                );
+                let length = self.slice_parts(place).2;
+                let op = if rest.is_some() { Op::GreaterEqual } else { Op::Equal };
                 self.builder.binary_with(op, length, (before.len() + after.len()) as i128)
             }
-            _ => self.builder.bool(true),
+            Pattern::Any | Pattern::Bind { .. } | Pattern::Deref(_) | Pattern::Elements { .. } => {
+                self.builder.bool(true)
+            }
         };
         for (inner, part, part_ty) in self.parts(pattern, place, ty) {
             if !matches!(inner, Pattern::Any)
@@ -171,8 +149,8 @@ impl Lowerer<'_> {
     pub fn declare_bindings(&mut self, pattern: &Pattern) {
         let body = self.context.body.clone();
         pattern.bindings(&mut |id, _| {
-            let variable = &body.variables[id.0];
-            let slot = self.declare(Some(&variable.name), &body.resolve(&variable.ty));
+            let (name, ty) = body.variable(id);
+            let slot = self.declare(Some(name), &ty);
             self.variables.insert(id, slot);
         });
     }
@@ -191,8 +169,7 @@ impl Lowerer<'_> {
         let variable = &body.variables[id.0];
         let place = match binding {
             Binding::Declared => {
-                let slot =
-                    self.variables.get(&id).cloned().unwrap_or(Place::Value(Value::Undefined));
+                let slot = self.variables.get(&id).cloned().unwrap_or(Place::UNDEFINED);
                 return self.store(&slot, value, &body.resolve(&variable.ty));
             }
             Binding::Fresh if variable.mutable || self.is_copied_array(&value) => {
@@ -229,10 +206,11 @@ impl Lowerer<'_> {
                 }
                 self.bind_first_match(cases, place, ty).map(drop)
             }
-            _ => self
-                .parts(pattern, place, ty)
-                .iter()
-                .try_for_each(|(inner, part, part_ty)| self.bind_as(inner, part, part_ty, binding)),
+            Pattern::Deref(_) | Pattern::Fields { .. } | Pattern::Elements { .. } => {
+                let mut parts = self.parts(pattern, place, ty).into_iter();
+                parts.try_for_each(|(inner, part, ty)| self.bind_as(inner, &part, &ty, binding))
+            }
+            Pattern::Any | Pattern::Equal(_) | Pattern::Range { .. } => Ok(()),
         }
     }
 
@@ -313,12 +291,8 @@ impl Lowerer<'_> {
             [last] => self.arm_body(*last, matched.0, matched.1),
             [first, others @ ..] => {
                 let holds = self.test_arm(*first, matched)?;
-                self.branch(
-                    holds,
-                    result,
-                    |this| this.arm_body(*first, matched.0, matched.1),
-                    |this| this.nested_arms(others, matched, result),
-                )
+                let accept = |this: &mut Self| this.arm_body(*first, matched.0, matched.1);
+                self.branch(holds, result, accept, |this| this.nested_arms(others, matched, result))
             }
         }
     }

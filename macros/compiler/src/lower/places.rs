@@ -15,7 +15,7 @@ impl Lowerer<'_> {
         let _level = self.descend(expression.extent)?;
         Ok(match &expression.kind {
             Kind::Variable(variable) => {
-                self.variables.get(variable).cloned().unwrap_or(Place::Value(Value::Undefined))
+                self.variables.get(variable).cloned().unwrap_or(Place::UNDEFINED)
             }
             Kind::Field(base, index) => self.place(base, mutable)?.field(*index),
             Kind::Deref(wrapper)
@@ -48,14 +48,11 @@ impl Lowerer<'_> {
 
     /// An array or a slice, as a slice.
     pub fn as_slice(&mut self, place: Place, ty: &Ty) -> Place {
-        match ty.head() {
-            Head::Slice => place,
-            _ => Place::Slice {
-                array: Box::new(place),
-                start: self.builder.u32(0),
-                length: self.builder.u32(ty.length()),
-            },
+        if ty.head() == Head::Slice {
+            return place;
         }
+        let (start, length) = (self.builder.u32(0), self.builder.u32(ty.length()));
+        Place::Slice { array: Box::new(place), start, length }
     }
 
     /// The array that a slice is part of, where it starts, and its length.
@@ -67,30 +64,26 @@ impl Lowerer<'_> {
                 let (mut arrays, mut start, mut length) = (Vec::new(), zero, zero);
                 for (index, option) in options.iter().enumerate() {
                     let (array, own_start, own_length) = self.slice_parts(option);
-                    let chosen = if index == 0 {
-                        self.builder.bool(true)
-                    } else {
-                        self.builder.binary_with(Op::Equal, selector, index as i128)
+                    let chosen = match index {
+                        0 => self.builder.bool(true),
+                        _ => self.builder.binary_with(Op::Equal, selector, index as i128),
                     };
-                    (start, length) = (
-                        self.builder.select(chosen, own_start, start),
-                        self.builder.select(chosen, own_length, length),
-                    );
+                    start = self.builder.select(chosen, own_start, start);
+                    length = self.builder.select(chosen, own_length, length);
                     arrays.push(array);
                 }
                 (Place::Choice { selector, options: arrays }, start, length)
             }
-            _ => (Place::Value(Value::Undefined), zero, zero),
+            Place::Value(_) | Place::Memory(_) | Place::Fields(_) | Place::Cell(_) => {
+                (Place::UNDEFINED, zero, zero)
+            }
         }
     }
 
     pub fn subslice(&mut self, slice: &Place, offset: Id, length: Id) -> Place {
         let (array, start, _) = self.slice_parts(slice);
-        Place::Slice {
-            array: Box::new(array),
-            start: self.builder.binary(Op::Add, start, offset),
-            length,
-        }
+        let start = self.builder.binary(Op::Add, start, offset);
+        Place::Slice { array: Box::new(array), start, length }
     }
 
     fn index(&mut self, base: &Expr, index: &Expr, mutable: bool, whole: &Expr) -> Flow<Place> {
@@ -109,13 +102,11 @@ impl Lowerer<'_> {
             };
             let inside = self.builder.binary(Op::Less, position, length);
             self.check(inside, Event::Index, &[position, length]);
-            return Ok(match has_lanes {
-                true => self.choose(
-                    position,
-                    (0..base_ty.length() as usize).map(|lane| place.field(lane)).collect(),
-                ),
-                false => self.element(&place, &self.resolve(&whole.ty), position),
-            });
+            if is_sequence {
+                return Ok(self.element(&place, &self.resolve(&whole.ty), position));
+            }
+            let lanes = (0..base_ty.length() as usize).map(|lane| place.field(lane));
+            return Ok(self.choose(position, lanes.collect()));
         }
         let mut indexed = base_ty;
         if is_sequence {
@@ -123,9 +114,8 @@ impl Lowerer<'_> {
         }
         let (of_trait, method) =
             if mutable && !is_sequence { ("IndexMut", "index_mut") } else { ("Index", "index") };
-        Ok(self
-            .call_trait(of_trait, method, vec![indexed, index_ty], vec![place.borrow(), position])?
-            .referent())
+        let (types, arguments) = (vec![indexed, index_ty], vec![place.borrow(), position]);
+        self.call_trait(of_trait, method, types, arguments).map(Value::referent)
     }
 
     /// Panics unless a condition holds.
@@ -169,7 +159,7 @@ impl Lowerer<'_> {
                 selector,
                 options: options.iter().map(|option| self.element(option, ty, index)).collect(),
             },
-            _ => Place::Value(Value::Undefined),
+            Place::Value(_) | Place::Cell(_) => Place::UNDEFINED,
         }
     }
 
@@ -190,10 +180,8 @@ impl Lowerer<'_> {
         let middle = first + left.len();
         let in_left = self.builder.binary_with(Op::Less, selector, middle as i128);
         let accept = |this: &mut Self| Ok(this.with_chosen(selector, left, first, ty, act));
-        self.branch(in_left, ty, accept, |this| {
-            Ok(this.with_chosen(selector, right, middle, ty, act))
-        })
-        .unwrap_or(Value::Undefined)
+        let reject = |this: &mut Self| Ok(this.with_chosen(selector, right, middle, ty, act));
+        self.branch(in_left, ty, accept, reject).unwrap_or(Value::Undefined)
     }
 
     /// Whether naga can move this array as a whole. Reports it if not.
@@ -232,6 +220,12 @@ impl Lowerer<'_> {
         }
     }
 
+    /// What a place holds, as one expression.
+    pub fn load_packed(&mut self, place: &Place, ty: &Ty) -> Id {
+        let value = self.load(place, ty);
+        self.pack(&value, ty)
+    }
+
     pub fn store(&mut self, place: &Place, value: Value, ty: &Ty) {
         match (place, value) {
             (_, Value::Undefined) | (Place::Value(Value::Undefined), _) => {}
@@ -248,7 +242,7 @@ impl Lowerer<'_> {
                 }
             }
             (Place::Value(_), _) => self.ill_formed("a change to something that is not `mut`"),
-            (_, value) => {
+            (Place::Memory(_) | Place::Fields(_) | Place::Slice { .. }, value) => {
                 let source = Place::Value(value);
                 for (index, part_ty) in self.part_types(ty).iter().enumerate() {
                     let (from, to) = (self.part(&source, ty, index), self.part(place, ty, index));

@@ -11,7 +11,8 @@ use crate::ty::{Head, Ty};
 use std::cell::RefCell;
 use std::rc::Rc;
 
-pub struct Cell {
+/// A variable that holds a reference or a closure.
+pub struct ReferenceCell {
     /// How many loops were open when it was declared.
     loops: usize,
     selector: Local,
@@ -37,7 +38,7 @@ impl Lowerer<'_> {
             }
             Head::Ref | Head::Function => {
                 let word = self.builder.scalar_type(naga::Scalar::U32);
-                let cell = Cell {
+                let cell = ReferenceCell {
                     loops: self.open_loops().count(),
                     selector: self.builder.declare_local(name, word),
                     state: RefCell::default(),
@@ -54,7 +55,7 @@ impl Lowerer<'_> {
                 });
                 Place::Fields(fields.collect())
             }
-            _ => Place::Value(Value::Undefined),
+            _ => Place::UNDEFINED,
         }
     }
 
@@ -65,7 +66,7 @@ impl Lowerer<'_> {
         place
     }
 
-    pub fn store_cell(&mut self, cell: &Cell, mut value: Value, ty: &Ty) {
+    pub fn store_cell(&mut self, cell: &ReferenceCell, mut value: Value, ty: &Ty) {
         // Kept whole, choices would nest deeper with each turn of a loop.
         if let Value::Ref(place) = &value
             && let Some((selector, options)) = place.choices()
@@ -83,11 +84,8 @@ impl Lowerer<'_> {
         let holds = |locals: &[Local]| {
             locals.iter().map(|&local| self.builder.local_type(local)).eq(types.iter().copied())
         };
-        let index = state
-            .options
-            .iter()
-            .position(|option| option.0 == value && holds(&option.1))
-            .unwrap_or(state.options.len());
+        let is_same = |(blanked, locals): &(Value, Vec<Local>)| *blanked == value && holds(locals);
+        let index = state.options.iter().position(is_same).unwrap_or(state.options.len());
         if index == state.options.len() {
             let reader =
                 state.read_in_loop.filter(|&reader| self.open_loops().any(|open| open == reader));
@@ -95,9 +93,8 @@ impl Lowerer<'_> {
             if ty.head() == Head::Function && index > 0 && self.evaluation.is_none() {
                 self.refuse("a kernel cannot choose a function at run time, as a GPU has no function pointers; call each one in its own branch of an `if` or a `match`");
             }
-            state
-                .options
-                .push((value, types.iter().map(|&ty| self.builder.add_local(None, ty)).collect()));
+            let locals = types.iter().map(|&ty| self.builder.add_local(None, ty)).collect();
+            state.options.push((value, locals));
         }
         let selector = self.builder.u32(index as u32);
         self.builder.store(&Pointer::local(cell.selector), selector);
@@ -106,7 +103,7 @@ impl Lowerer<'_> {
         }
     }
 
-    pub fn load_cell(&mut self, cell: &Cell) -> Value {
+    pub fn load_cell(&mut self, cell: &ReferenceCell) -> Value {
         let mut state = cell.state.borrow_mut();
         state.read_in_loop = self.open_loops().nth(cell.loops).or(state.read_in_loop);
         let selector = match state.options.len() {
@@ -122,13 +119,10 @@ impl Lowerer<'_> {
             value
         };
         let mut options: Vec<Value> = state.options.iter().map(&mut rebuild).collect();
-        match self.builder.as_integer(selector) {
-            Some(index) => options.swap_remove(index as usize),
-            None => Place::Choice {
-                selector,
-                options: options.into_iter().map(Value::referent).collect(),
-            }
-            .borrow(),
+        if let Some(index) = self.builder.as_integer(selector) {
+            return options.swap_remove(index as usize);
         }
+        let options = options.into_iter().map(Value::referent).collect();
+        Place::Choice { selector, options }.borrow()
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::interface::HostLayout;
 use crate::program::Program;
-use crate::source::{Builtin, attribute_name};
+use crate::source::Builtin;
 use crate::ty::{Head, Scalar, Ty};
 
 impl Program {
@@ -11,17 +11,6 @@ impl Program {
         ty.scalar().or_else(|| {
             ty.argument(0).scalar().filter(|_| self.builtin(ty) == Some(Builtin::Atomic))
         })
-    }
-
-    fn any_part(&self, ty: &Ty, test: &dyn Fn(&Ty) -> bool) -> bool {
-        test(ty)
-            || match ty.head() {
-                Head::Array | Head::Slice => self.any_part(&ty.argument(0), test),
-                Head::Tuple | Head::Adt(_) => {
-                    self.composition(ty).fields.iter().any(|(_, field)| self.any_part(field, test))
-                }
-                _ => false,
-            }
     }
 
     pub fn has_atomics(&self, ty: &Ty) -> bool {
@@ -53,25 +42,16 @@ impl Program {
                 "the enum `{name}` is not `Pod`; pass a `u32` and `match` on it in the kernel"
             )),
             (_, _, Some(adt)) if !self.composition(ty).fields.is_empty() => {
-                let fixes_order = |attribute: &syn::Attribute| {
-                    attribute_name(attribute) == "repr"
-                        && attribute.meta.require_list().is_ok_and(|list| {
-                            list.tokens.clone().into_iter().any(|token| {
-                                matches!(token.to_string().as_str(), "C" | "transparent")
-                            })
-                        })
-                };
-                if adt.builtin.is_none() && !adt.attributes.iter().any(fixes_order) {
+                let is_laid_out = adt.builtin.is_some_and(|builtin| builtin != Builtin::Wrapping)
+                    || ["C", "transparent"].iter().any(|repr| adt.lists("repr", repr));
+                if !is_laid_out {
                     return Err(format!(
                         "`{name}` has no fixed layout; give it `#[repr(C)]` and `#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]`"
                     ));
                 }
-                self.composition(ty)
-                    .fields
-                    .iter()
-                    .map(|(_, field)| self.host_layout(field))
-                    .collect::<Result<_, _>>()
-                    .map(HostLayout::Struct)
+                let composition = self.composition(ty);
+                let fields = composition.fields.iter().map(|(_, field)| self.host_layout(field));
+                fields.collect::<Result<_, _>>().map(HostLayout::Struct)
             }
             (_, Head::Tuple, _) => {
                 Err("a tuple is not `Pod`; use an array or a `#[repr(C)]` struct".into())

@@ -1,12 +1,16 @@
 //! Values and places, as lowering knows them.
 
+#![deny(clippy::wildcard_enum_match_arm)]
+
 use super::Context;
-use super::slots::Cell;
+use super::slots::ReferenceCell;
 use crate::infer::Callee;
 use crate::infer::tree::{Closure, VariableId};
 use crate::ir::{Id, Pointer, Step};
 use std::rc::Rc;
 
+/// What an expression gives. Only its [`Id`]s exist at run time, and each is valid just in the block
+/// that made it; so a value leaves a branch or a loop through a [`Place`]. It does not know its type.
 #[derive(Clone, PartialEq)]
 pub enum Value {
     /// Never read, as are the fields of the variants that an enum is not.
@@ -20,6 +24,7 @@ pub enum Value {
     Text(Rc<str>),
 }
 
+/// Where a value is kept. Naming a place reads nothing: only a load or a store is an access.
 #[derive(Clone, PartialEq)]
 pub enum Place {
     /// A variable that never changes, or a temporary.
@@ -27,7 +32,7 @@ pub enum Place {
     Memory(Pointer),
     Fields(Vec<Place>),
     /// A variable that holds a reference or a closure.
-    Cell(Identity<Cell>),
+    Cell(Identity<ReferenceCell>),
     Slice {
         array: Box<Place>,
         start: Id,
@@ -40,6 +45,7 @@ pub enum Place {
     },
 }
 
+/// A closure or a function as a value. Which one it is must be known at compile time.
 #[derive(Clone)]
 pub struct Callable {
     pub code: Code,
@@ -66,7 +72,7 @@ impl PartialEq for Callable {
                     a.function.id == b.function.id && a.types().eq(b.types())
                 }
                 (Code::Constructor(a), Code::Constructor(b)) => a == b,
-                _ => false,
+                (Code::Closure(_) | Code::Function(_) | Code::Constructor(_), _) => false,
             }
     }
 }
@@ -90,10 +96,8 @@ impl Value {
     pub const UNIT: Self = Self::Fields(Vec::new());
 
     pub fn field(&self, index: usize) -> Self {
-        match self {
-            Self::Fields(fields) => fields.get(index).cloned().unwrap_or(Self::Undefined),
-            _ => Self::Undefined,
-        }
+        let Self::Fields(fields) = self else { return Self::Undefined };
+        fields.get(index).cloned().unwrap_or(Self::Undefined)
     }
 
     /// What a reference refers to.
@@ -116,6 +120,8 @@ impl Value {
 }
 
 impl Place {
+    pub const UNDEFINED: Self = Self::Value(Value::Undefined);
+
     pub fn borrow(self) -> Value {
         Value::Ref(Box::new(self))
     }
@@ -129,7 +135,7 @@ impl Place {
                 selector: *selector,
                 options: options.iter().map(|option| option.field(index)).collect(),
             },
-            _ => Self::Value(Value::Undefined),
+            Self::Fields(_) | Self::Cell(_) | Self::Slice { .. } => Self::UNDEFINED,
         }
     }
 
@@ -142,7 +148,7 @@ impl Place {
                 let slice = |array| Self::Slice { array: Box::new(array), start, length };
                 Some((selector, arrays.into_iter().map(slice).collect()))
             }
-            _ => None,
+            Self::Value(_) | Self::Memory(_) | Self::Fields(_) | Self::Cell(_) => None,
         }
     }
 

@@ -53,18 +53,27 @@ pub fn unmarked(ident: Ident) -> Ident {
     }
 }
 
-/// Of the declarations of one name, innermost first, the one that a mention means.
-pub fn meant<T>(mention: Span, declarations: impl Iterator<Item = (T, Span)>) -> Option<T> {
+/// Of the declarations of one name, innermost first, the one that a mention means: the first that
+/// the same expansion wrote, or else the first.
+pub fn declaration_for<T>(
+    mention: Span,
+    declarations: impl Iterator<Item = (T, Span)>,
+) -> Option<T> {
     let mut declarations: Vec<(T, Span)> = declarations.collect();
-    let alike = match declarations.len() {
+    let own = match declarations.len() {
         0 => return None,
         1 => None,
-        _ => declarations.iter().position(|&(_, span)| context(span) == context(mention)),
+        _ => declarations.iter().position(|&(_, span)| same_expansion(mention, span)),
     };
-    Some(declarations.swap_remove(alike.unwrap_or(0)).0)
+    Some(declarations.swap_remove(own.unwrap_or(0)).0)
 }
 
-/// The expansion that wrote a token. Stable Rust shows it only in a span's debug text, as `#7 ..`.
-fn context(span: Span) -> Option<u32> {
-    format!("{span:?}").strip_prefix('#')?.split(' ').next()?.parse().ok()
+/// Whether one of rustc's expansions wrote both tokens. Their places cannot tell, as a recursive
+/// macro writes from the same place each time.
+///
+/// `resolved_at` gives `a` the hygiene of `b`, which changes nothing just if it was the same.
+/// Stable Rust has no `==` for spans, so we compare how they print. That assumes no format, only
+/// that different spans print differently; the suite's macros that write kernels test this.
+fn same_expansion(a: Span, b: Span) -> bool {
+    format!("{a:?}") == format!("{:?}", a.resolved_at(b))
 }

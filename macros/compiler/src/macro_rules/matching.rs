@@ -7,14 +7,15 @@ use std::rc::Rc;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 
+/// The tokens that a variable of a pattern stands for.
 #[derive(Clone)]
-pub enum Bound {
+pub enum Matched {
     One(TokenStream),
     /// One for each round of a repetition.
-    Many(Rc<[Bound]>),
+    Many(Rc<[Matched]>),
 }
 
-pub type Bindings = FastHashMap<String, Bound>;
+pub type Bindings = FastHashMap<String, Matched>;
 
 pub fn bind(pattern: &[Piece], tokens: TokenStream) -> Option<Bindings> {
     let whole = |input: ParseStream| {
@@ -42,7 +43,7 @@ fn sequence(pattern: &[Piece], input: ParseStream, end: End) -> Option<Bindings>
                 _ => return None,
             },
             Piece::Variable(name, kind) => {
-                bindings.insert(name.clone(), Bound::One(fragment((*kind)?, input)?));
+                bindings.insert(name.clone(), Matched::One(fragment((*kind)?, input)?));
             }
             Piece::Repeat { body, separator, times } => {
                 let rest = |input: ParseStream| sequence(&pattern[index + 1..], input, end);
@@ -79,7 +80,7 @@ fn repetition(
     input.advance_to(&stops[count]);
     for name in variables(body) {
         let each = rounds[..count].iter_mut().filter_map(|round| round.remove(name));
-        bindings.insert(name.into(), Bound::Many(each.collect()));
+        bindings.insert(name.into(), Matched::Many(each.collect()));
     }
     Some(bindings)
 }
@@ -148,6 +149,7 @@ fn parse_past(kind: Fragment, input: ParseStream) -> syn::Result<()> {
             let otherwise = input.parse::<Option<syn::Token![else]>>()?;
             otherwise.map_or(Ok(()), |_| parse_past(Fragment::Block, input))
         }
-        _ => input.parse::<syn::Expr>().map(drop),
+        Fragment::Expression | Fragment::Statement => input.parse::<syn::Expr>().map(drop),
+        Fragment::Tree | Fragment::Identifier | Fragment::Lifetime => Err(input.error("one token")),
     }
 }

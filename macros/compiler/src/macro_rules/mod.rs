@@ -6,9 +6,11 @@
 mod hygiene;
 mod matching;
 mod rules;
+#[cfg(test)]
+mod tests;
 mod transcribe;
 
-pub use hygiene::{Mark, meant, spelling, unmarked, without_marks};
+pub use hygiene::{Mark, declaration_for, spelling, unmarked, without_marks};
 
 use crate::diagnostic::Extent;
 use crate::limits;
@@ -27,25 +29,25 @@ pub struct Definition {
     name: String,
     body: TokenStream,
     rules: OnceCell<Vec<rules::Rule>>,
-    pub sight: Sight,
+    pub in_scope: InScope,
     earlier: Macros,
 }
 
 /// How many of the variables and the labels in scope a macro's own text can name: those that were
 /// there at its definition.
 #[derive(Clone, Copy, Default)]
-pub struct Sight {
+pub struct InScope {
     pub variables: usize,
     pub exits: usize,
 }
 
 impl Macros {
     /// Adds the item, if it is a `macro_rules!`.
-    pub fn define(&mut self, item: &syn::ItemMacro, sight: Sight) {
+    pub fn define(&mut self, item: &syn::ItemMacro, in_scope: InScope) {
         if let Some(name) = item.ident.as_ref().filter(|_| item.mac.path.is_ident("macro_rules")) {
             let (name, body, earlier) = (name_of(name), item.mac.tokens.clone(), self.clone());
             let rules = OnceCell::new();
-            self.0 = Some(Rc::new(Definition { name, body, rules, sight, earlier }));
+            self.0 = Some(Rc::new(Definition { name, body, rules, in_scope, earlier }));
         }
     }
 
@@ -74,8 +76,9 @@ impl Program {
             self.defer(at, format!("kernels find no rule of `{name}!` that matches this call"));
             return None;
         };
-        let output = transcribe::Output { mark, span: at.start, written: &self.expanded_tokens };
-        let Some(tokens) = output.write(&rule.template, &bindings) else {
+        let transcriber =
+            transcribe::Transcriber { mark, span: at.start, written: &self.expanded_tokens };
+        let Some(tokens) = transcriber.write(&rule.template, &bindings) else {
             let limit = limits::MACRO_TOKENS;
             self.error(
                 at,

@@ -1,13 +1,13 @@
 //! Writes a rule's template out, with what its variables have matched.
 
 use super::Mark;
-use super::matching::{Bindings, Bound};
+use super::matching::{Bindings, Matched};
 use super::rules::{Piece, Token, variables};
 use crate::limits;
 use proc_macro2::{Group, Ident, Literal, Punct, Spacing, Span, TokenStream, TokenTree};
 use std::cell::Cell;
 
-pub struct Output<'a> {
+pub struct Transcriber<'a> {
     pub mark: Mark,
     /// The call's. Messages and panics point there, as the macro may have many callers.
     pub span: Span,
@@ -15,7 +15,7 @@ pub struct Output<'a> {
     pub written: &'a Cell<usize>,
 }
 
-impl Output<'_> {
+impl Transcriber<'_> {
     /// `None` past the limit on tokens.
     pub fn write(&self, template: &[Piece], bindings: &Bindings) -> Option<TokenStream> {
         let mut trees = Vec::new();
@@ -31,7 +31,6 @@ impl Output<'_> {
         trees: &mut Vec<TokenTree>,
     ) -> Option<()> {
         for (index, piece) in template.iter().enumerate() {
-            let is = |piece: Option<&Piece>, text| matches!(piece, Some(Piece::Token(t)) if t.text() == text);
             self.spend(1)?;
             match piece {
                 Piece::Token(token) if token.text() == "macro_rules" => {
@@ -39,20 +38,22 @@ impl Output<'_> {
                 }
                 Piece::Token(token) => self.token(token, mark, trees),
                 Piece::Group(delimiter, inner) => {
-                    let (is_attribute, mut inside) =
-                        (is(template[..index].last(), "#"), Vec::new());
+                    let before = template[..index].last();
+                    let is_attribute =
+                        matches!(before, Some(Piece::Token(token)) if token.text() == "#");
+                    let mut inside = Vec::new();
                     self.pieces(inner, bindings, mark.filter(|_| !is_attribute), &mut inside)?;
                     let mut group = Group::new(*delimiter, inside.into_iter().collect());
                     group.set_span(self.span);
                     trees.push(group.into());
                 }
                 Piece::Variable(name, _) => match bindings.get(name) {
-                    Some(Bound::One(tokens)) => {
+                    Some(Matched::One(tokens)) => {
                         self.spend(size(tokens.clone()))?;
                         trees.extend(tokens.clone().into_iter().map(|tree| self.placed(tree)));
                     }
                     // It belongs to a macro that this one defines.
-                    _ => {
+                    Some(Matched::Many(_)) | None => {
                         trees.push(Punct::new('$', Spacing::Alone).into());
                         trees.push(Ident::new(name, self.span).into());
                     }
@@ -116,15 +117,15 @@ fn size(tokens: TokenStream) -> usize {
 
 /// The bindings for each round of a repetition.
 fn rounds<'a>(body: &'a [Piece], bindings: &'a Bindings) -> impl Iterator<Item = Bindings> {
-    let used: Vec<(&String, &Bound)> =
+    let used: Vec<(&String, &Matched)> =
         variables(body).into_iter().filter_map(|name| bindings.get_key_value(name)).collect();
-    let lengths = used.iter().filter_map(|(_, bound)| match bound {
-        Bound::Many(each) => Some(each.len()),
-        Bound::One(_) => None,
+    let lengths = used.iter().filter_map(|(_, matched)| match matched {
+        Matched::Many(each) => Some(each.len()),
+        Matched::One(_) => None,
     });
     (0..lengths.min().unwrap_or(0)).map(move |round| {
-        let pick = |&(name, bound): &(&String, &Bound)| match bound {
-            Bound::Many(each) => (name.clone(), each[round].clone()),
+        let pick = |&(name, matched): &(&String, &Matched)| match matched {
+            Matched::Many(each) => (name.clone(), each[round].clone()),
             one => (name.clone(), one.clone()),
         };
         used.iter().map(pick).collect()

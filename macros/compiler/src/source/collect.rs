@@ -6,7 +6,7 @@ use super::{
     imports, name_of,
 };
 use crate::diagnostic::Extent;
-use crate::macro_rules::{self, Macros, Sight, unmarked};
+use crate::macro_rules::{self, InScope, Macros, unmarked};
 use crate::program::Program;
 use crate::ty::AdtId;
 use std::rc::Rc;
@@ -41,7 +41,7 @@ pub fn is_for_tests(item: &Item) -> bool {
 }
 
 impl Program {
-    /// Adds a module and those that it imports, and returns its scope and its functions.
+    /// Adds a module and those that it imports, and returns its own functions.
     pub fn add_units(&self, own: Unit, origin: Origin, imported: Vec<Unit>) -> Vec<Rc<Function>> {
         let origins = std::iter::repeat_n(Origin::Imported, imported.len()).chain([origin]);
         let units: Vec<(Unit, ScopeId)> = (imported.into_iter().chain([own]).zip(origins))
@@ -105,8 +105,9 @@ impl Program {
             return None;
         }
         // Kernels cannot see what an unknown macro writes, whatever its conditions.
-        if !matches!(&item, Item::Macro(call) if call.ident.is_none() && self.macros(scope).find(&call.mac).is_none())
-        {
+        let is_unknown_macro = matches!(&item, Item::Macro(call)
+            if call.ident.is_none() && self.macros(scope).find(&call.mac).is_none());
+        if !is_unknown_macro {
             self.refuse_cfg(attributes(&item));
         }
         let (name, visibility, def) = match item {
@@ -164,7 +165,7 @@ impl Program {
                 return None;
             }
             Item::Macro(item) => {
-                self.with_scope(scope, |scope| scope.macros.define(&item, Sight::default()));
+                self.with_scope(scope, |scope| scope.macros.define(&item, InScope::default()));
                 let _level = self.descend(|| Extent::of(&item.mac.path))?;
                 for item in self.expand_items(scope, &item.mac) {
                     self.add_item(scope, item);
@@ -186,7 +187,13 @@ impl Program {
                 &[Namespace::Type, Namespace::Value]
             }
             Def::Refused => &[Namespace::Type, Namespace::Value],
-            _ => &[Namespace::Type],
+            Def::Adt(_)
+            | Def::Variant(..)
+            | Def::Alias(_)
+            | Def::Trait(_)
+            | Def::Module(_)
+            | Def::Library(_)
+            | Def::Scalar(_) => &[Namespace::Type],
         };
         let public = !matches!(visibility, syn::Visibility::Inherited);
         for &namespace in namespaces {

@@ -1,7 +1,7 @@
 //! Turns traits and `impl` blocks into definitions.
 
 use super::collect::{alias, only_in_tests};
-use super::{Container, ContainerKind, Def, ScopeId, find_attribute, name_of};
+use super::{Container, ContainerKind, Def, Membership, ScopeId, find_attribute, name_of};
 use crate::diagnostic::Extent;
 use crate::program::Program;
 use std::rc::Rc;
@@ -28,16 +28,8 @@ impl Program {
         unparsed: &'static [(&'static str, &'static str)],
     ) -> Rc<Container> {
         let members = std::cell::RefCell::new(members.collect());
-        let (id, generics) = (self.fresh_id(), Rc::new(generics));
-        let container = Rc::new(Container {
-            id,
-            scope,
-            generics,
-            kind,
-            members,
-            unparsed,
-            header: Default::default(),
-        });
+        let (id, generics, header) = (self.fresh_id(), Rc::new(generics), Default::default());
+        let container = Rc::new(Container { id, scope, generics, kind, members, unparsed, header });
         if scope != ScopeId::LIBRARY {
             self.containers.borrow_mut().push(container.clone());
         }
@@ -54,8 +46,14 @@ impl Program {
             syn::TraitItem::Type(ty) => Some(ty.bounds.iter().cloned()),
             _ => None,
         });
+        let name = name_of(&item.ident);
+        let membership = match scope == ScopeId::LIBRARY {
+            true => Membership::of_library_trait(&name),
+            false => Membership::ByImpl,
+        };
         let kind = ContainerKind::Trait {
-            name: name_of(&item.ident),
+            name,
+            membership,
             supertraits: item.supertraits.into_iter().collect(),
             associated_bounds: associated.flatten().collect(),
         };
@@ -84,6 +82,25 @@ impl Program {
         })
     }
 
+    fn impl_member(&self, scope: ScopeId, member: syn::ImplItem) -> Option<(String, Def)> {
+        Some(match member {
+            syn::ImplItem::Fn(item) if !only_in_tests(&item.attrs) => {
+                self.refuse_cfg(&item.attrs);
+                let name = name_of(&item.sig.ident);
+                (name, self.function(scope, item.attrs, item.sig, Some(item.block)).into())
+            }
+            syn::ImplItem::Const(item) => {
+                self.refuse_cfg(&item.attrs);
+                let name = name_of(&item.ident);
+                (name, self.constant(scope, item.ident, Some(item.ty), Some(item.expr)))
+            }
+            syn::ImplItem::Type(item) => {
+                (name_of(&item.ident), alias(scope, item.generics, Some(item.ty)))
+            }
+            _ => return None,
+        })
+    }
+
     pub(super) fn add_impl(
         &self,
         scope: ScopeId,
@@ -91,39 +108,16 @@ impl Program {
         unparsed: &'static [(&'static str, &'static str)],
     ) -> Rc<Container> {
         let of_trait = item.trait_.map(|(path, _)| path);
-        if let Some(path) = of_trait
-            .as_ref()
-            .filter(|path| path.segments.last().is_some_and(|last| name_of(&last.ident) == "Drop"))
+        if let Some(path) = &of_trait
+            && path.segments.last().is_some_and(|last| name_of(&last.ident) == "Drop")
         {
-            self.error(
-                Extent::of(path),
-                "kernels do not run `Drop`; call a method where the value ends",
-            );
+            let advice = "kernels do not run `Drop`; call a method where the value ends";
+            self.error(Extent::of(path), advice);
         }
         let fallback = find_attribute(&item.attrs, "fallback").is_some();
         let members = self.impl_members(scope, item.items);
         let private = members.iter().filter_map(private_name).collect();
-        let members = members.into_iter().filter_map(|member| match member {
-            syn::ImplItem::Fn(item) if only_in_tests(&item.attrs) => None,
-            syn::ImplItem::Fn(item) => {
-                self.refuse_cfg(&item.attrs);
-                Some((
-                    name_of(&item.sig.ident),
-                    self.function(scope, item.attrs, item.sig, Some(item.block)).into(),
-                ))
-            }
-            syn::ImplItem::Const(item) => {
-                self.refuse_cfg(&item.attrs);
-                Some((
-                    name_of(&item.ident),
-                    self.constant(scope, item.ident, Some(item.ty), Some(item.expr)),
-                ))
-            }
-            syn::ImplItem::Type(item) => {
-                Some((name_of(&item.ident), alias(scope, item.generics, Some(item.ty))))
-            }
-            _ => None,
-        });
+        let members = members.into_iter().filter_map(|member| self.impl_member(scope, member));
         let kind = ContainerKind::Impl { self_ty: item.self_ty, of_trait, fallback, private };
         self.container(scope, item.generics, kind, members, unparsed)
     }

@@ -26,6 +26,7 @@ pub struct Import {
     pub path: Vec<String>,
     pub idents: Vec<syn::Ident>,
     pub public: bool,
+    /// It is being resolved, so that meeting it again is a cycle.
     pub busy: Cell<bool>,
 }
 
@@ -102,12 +103,8 @@ pub fn external_imports(
                 _ => {}
             }
         }
-        own.extend(
-            imports
-                .iter()
-                .filter(|import| import.path.len() > 1)
-                .filter_map(|import| import.name.clone()),
-        );
+        let imported = imports.iter().filter(|import| import.path.len() > 1);
+        own.extend(imported.filter_map(|import| import.name.clone()));
         for import in &imports {
             let climbs = import.path.iter().take_while(|&segment| segment == "super").count();
             let first = &import.path[0];

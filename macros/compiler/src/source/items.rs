@@ -1,6 +1,6 @@
 //! What a name can stand for.
 
-use super::{Intrinsic, LibraryModule, ScopeId};
+use super::{Intrinsic, LibraryModule, ScopeId, attribute_name};
 use crate::infer::Header;
 use crate::macro_rules::Macros;
 use crate::ty::{AdtId, Scalar};
@@ -8,6 +8,7 @@ use naga::FastHashMap;
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
+/// What a name resolves to.
 #[derive(Clone)]
 pub enum Def {
     Function(Rc<Function>),
@@ -66,12 +67,19 @@ pub struct Adt {
 }
 
 impl Adt {
+    /// Whether it has an attribute such as `#[derive(..)]` with this word in its list.
+    pub fn lists(&self, attribute: &str, word: &str) -> bool {
+        let named = self.attributes.iter().filter(|own| attribute_name(own) == attribute);
+        let lists = named.filter_map(|own| own.meta.require_list().ok());
+        lists.flat_map(|list| list.tokens.clone()).any(|token| token.to_string() == word)
+    }
+
     pub fn variant_named(&self, name: &str) -> Option<usize> {
         self.variants.iter().position(|variant| self.is_enum && variant.ident == name)
     }
 }
 
-/// The library's types whose insides the compiler supplies.
+/// The library's types that the compiler treats specially, recognised where they are declared.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Builtin {
     Atomic,
@@ -80,6 +88,9 @@ pub enum Builtin {
     Vector,
     Matrix,
     Thread,
+    Quaternion,
+    Wrapping,
+    Ordering,
 }
 
 impl Builtin {
@@ -91,8 +102,41 @@ impl Builtin {
             "Vector" => Self::Vector,
             "Matrix" => Self::Matrix,
             "Thread" => Self::Thread,
+            "Quaternion" => Self::Quaternion,
+            "Wrapping" => Self::Wrapping,
+            "Ordering" => Self::Ordering,
             _ => return None,
         })
+    }
+}
+
+/// Which types have a trait. Only the library has traits that are not [`Self::ByImpl`].
+#[derive(Clone, Copy)]
+pub enum Membership {
+    /// Those that an `impl` is for.
+    ByImpl,
+    /// The scalars that pass this test.
+    Scalars(fn(Scalar) -> bool),
+    /// Any that is asked about: rustc checks the trait, and it chooses nothing for us.
+    Presumed,
+    /// Every type, by a fallback `impl`, though in Rust only those that derive it.
+    Comparison,
+}
+
+impl Membership {
+    pub fn of_library_trait(name: &str) -> Self {
+        match name {
+            "Int" => Self::Scalars(Scalar::is_integer),
+            "Signed" => Self::Scalars(Scalar::is_signed),
+            "Unsigned" => Self::Scalars(|scalar| scalar.is_integer() && !scalar.is_signed()),
+            "Float" => Self::Scalars(Scalar::is_float),
+            "Number" => Self::Scalars(|scalar| scalar != Scalar::Bool),
+            "Scalar" => Self::Scalars(|_| true),
+            "Copy" | "Sized" | "Send" | "Sync" | "Eq" | "Debug" | "Pod" | "Zeroable" | "Fn"
+            | "FnMut" | "FnOnce" => Self::Presumed,
+            "PartialEq" | "PartialOrd" | "Ord" => Self::Comparison,
+            _ => Self::ByImpl,
+        }
     }
 }
 
@@ -118,6 +162,7 @@ pub struct Container {
 pub enum ContainerKind {
     Trait {
         name: String,
+        membership: Membership,
         supertraits: Vec<syn::TypeParamBound>,
         /// Those of all its associated types.
         associated_bounds: Vec<syn::TypeParamBound>,
@@ -140,12 +185,20 @@ impl Container {
         }
     }
 
+    pub fn membership(&self) -> Membership {
+        match self.kind {
+            ContainerKind::Trait { membership, .. } => membership,
+            ContainerKind::Impl { .. } => Membership::ByImpl,
+        }
+    }
+
     pub fn is_inherent(&self) -> bool {
         matches!(self.kind, ContainerKind::Impl { of_trait: None, .. })
     }
 
     pub fn is_private(&self, member: &str) -> bool {
-        matches!(&self.kind, ContainerKind::Impl { private, .. } if private.iter().any(|name| name == member))
+        let ContainerKind::Impl { private, .. } = &self.kind else { return false };
+        private.iter().any(|name| name == member)
     }
 
     pub fn is_fallback(&self) -> bool {

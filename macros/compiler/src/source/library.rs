@@ -122,17 +122,14 @@ impl Program {
         name: &str,
         namespace: Namespace,
     ) -> Option<Def> {
-        if let Some(enumeration) = match name {
+        let enumeration = match name {
             "Some" | "None" => Some("Option"),
             "Ok" | "Err" => Some("Result"),
             _ => None,
-        } {
-            return self.lookup_in(
-                &self.library_item(enumeration)?,
-                name,
-                namespace,
-                ScopeId::LIBRARY,
-            );
+        };
+        if let Some(enumeration) = enumeration {
+            let enumeration = self.library_item(enumeration)?;
+            return self.lookup_in(&enumeration, name, namespace, ScopeId::LIBRARY);
         }
         let name =
             if module == LibraryModule::Iter && name == "from_fn" { "iter_from_fn" } else { name };
@@ -178,12 +175,8 @@ impl Program {
         INDEX.declaring.get(name).filter(|_| name.starts_with(char::is_uppercase))?;
         let ty = self.parse_library(scalar.name())?;
         let value = self.parse_library(&format!("{}::{name}", scalar.name()))?;
-        Some(self.constant(
-            ScopeId::LIBRARY,
-            syn::Ident::new(name, Span::call_site()),
-            Some(ty),
-            Some(value),
-        ))
+        let name = syn::Ident::new(name, Span::call_site());
+        Some(self.constant(ScopeId::LIBRARY, name, Some(ty), Some(value)))
     }
 
     pub fn member(&self, container: &Container, name: &str) -> Option<Def> {
@@ -213,13 +206,8 @@ impl Program {
             let only_for = INDEX.entries[**position].only_for;
             only_for.is_none() || only_for == name.as_deref() || ty.head() == Head::Error
         };
-        found.extend(
-            positions
-                .into_iter()
-                .flatten()
-                .filter(may_apply)
-                .filter_map(|&position| self.library_container(position)),
-        );
+        let positions = positions.into_iter().flatten().filter(may_apply);
+        found.extend(positions.filter_map(|&position| self.library_container(position)));
         found
     }
 
@@ -246,12 +234,8 @@ impl Program {
         let is_near = |known: &&str| {
             let (a, b) = (name.as_bytes(), known.as_bytes());
             let front = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-            let back = a[front..]
-                .iter()
-                .rev()
-                .zip(b[front..].iter().rev())
-                .take_while(|(a, b)| a == b)
-                .count();
+            let tails = a[front..].iter().rev().zip(b[front..].iter().rev());
+            let back = tails.take_while(|(a, b)| a == b).count();
             a.len().max(b.len()) - front - back <= 2 && front + back >= 2
         };
         INDEX.declaring.keys().any(is_near)

@@ -9,13 +9,17 @@ mod library;
 mod library_files;
 mod library_index;
 mod scope;
+#[cfg(test)]
+mod tests;
 
 use crate::macro_rules::{spelling, without_marks};
 
 pub use collect::is_for_tests;
 pub use imports::{Link, Unit, external_imports};
 pub use intrinsics::{AtomicAccess, Intrinsic, TextureAccess};
-pub use items::{Adt, Alias, Builtin, Container, ContainerKind, Def, Function, Receiver};
+pub use items::{
+    Adt, Alias, Builtin, Container, ContainerKind, Def, Function, Membership, Receiver,
+};
 pub use library::{Library, LibraryModule};
 pub use scope::{Namespace, Origin, Scope, ScopeId};
 

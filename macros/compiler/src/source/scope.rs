@@ -42,6 +42,7 @@ pub enum Parent {
     Module(ScopeId),
 }
 
+/// The names that one module, or one block with items, declares or imports.
 pub struct Scope {
     pub origin: Origin,
     pub parent: Parent,
@@ -177,11 +178,8 @@ impl Program {
             }
         }
         let inside = self.origin(from) == Origin::Library;
-        self.library_def(
-            if inside { LibraryModule::Inside } else { LibraryModule::Prelude },
-            name,
-            namespace,
-        )
+        let module = if inside { LibraryModule::Inside } else { LibraryModule::Prelude };
+        self.library_def(module, name, namespace)
     }
 
     pub fn is_library_crate(&self, name: &str) -> bool {
@@ -191,16 +189,11 @@ impl Program {
     /// The path of a `use` that brings a name from `core` or another library into a scope.
     pub fn library_import(&self, scope: ScopeId, name: &str) -> Option<String> {
         let imports = self.with_scope(scope, |scope| scope.imports.clone());
-        match (
-            imports.iter().find(|import| import.name.as_deref() == Some(name)),
-            self.parent(scope),
-        ) {
-            (Some(import), _) => {
-                self.is_library_crate(&import.path[0]).then(|| import.path.join("::"))
-            }
-            (None, Parent::Enclosing(outer)) => self.library_import(outer, name),
-            (None, _) => None,
+        if let Some(import) = imports.iter().find(|import| import.name.as_deref() == Some(name)) {
+            return self.is_library_crate(&import.path[0]).then(|| import.path.join("::"));
         }
+        let Parent::Enclosing(outer) = self.parent(scope) else { return None };
+        self.library_import(outer, name)
     }
 
     /// What `container::name` means, where `container` is a module or an enum.
@@ -221,7 +214,9 @@ impl Program {
             Def::Adt(adt) => adt.variant_named(name).map(|index| Def::Variant(adt.clone(), index)),
             &Def::Scalar(scalar) => self.scalar_module_member(scalar, name, namespace),
             Def::Refused => Some(Def::Refused),
-            _ => None,
+            Def::Function(_) | Def::Const(_) | Def::Variant(..) | Def::Alias(_) | Def::Trait(_) => {
+                None
+            }
         }
     }
 
@@ -243,21 +238,18 @@ impl Program {
         }
         let imports = imports.iter().filter(|import| visible(import.public));
         let mut named = imports.clone().filter(|import| import.name.as_deref() == Some(name));
+        let by_name = |import: &Rc<Import>| {
+            while_busy(&import.busy, || self.resolve_import(scope, import, namespace))
+        };
+        let through = |glob: &Import| match self.resolve_import(scope, glob, Namespace::Type)? {
+            Def::Library(module) => self.library_def(module, name, namespace),
+            Def::Scalar(_) if namespace == Namespace::Type => None,
+            container => self.lookup_in(&container, name, namespace, scope),
+        };
+        let mut globs = imports.filter(|import| import.name.is_none());
         named
-            .find_map(|import| {
-                while_busy(&import.busy, || self.resolve_import(scope, import, namespace))
-            })
-            .or_else(|| {
-                imports.filter(|import| import.name.is_none()).find_map(|glob| {
-                    while_busy(&glob.busy, || {
-                        match self.resolve_import(scope, glob, Namespace::Type)? {
-                            Def::Library(module) => self.library_def(module, name, namespace),
-                            Def::Scalar(_) if namespace == Namespace::Type => None,
-                            container => self.lookup_in(&container, name, namespace, scope),
-                        }
-                    })
-                })
-            })
+            .find_map(by_name)
+            .or_else(|| globs.find_map(|glob| while_busy(&glob.busy, || through(glob))))
     }
 
     fn resolve_import(
