@@ -239,7 +239,7 @@ fn compile(unit: Unit, imported: Option<&[Source]>, runtime: &RuntimeCrate) -> O
         dump: tracing::wants_dump(),
     };
     // A bug of ours must not take the user's items, and with them every other message, down too.
-    catch_unwind(AssertUnwindSafe(|| laneguard_compiler::compile(input))).unwrap_or_else(|cause| {
+    catch_unwind(AssertUnwindSafe(|| tracing::compile(input))).unwrap_or_else(|cause| {
         let cause = cause
             .downcast_ref::<String>()
             .map(String::as_str)

@@ -31,6 +31,7 @@ pub fn items(function: &syn::ItemFn, kernel: &Kernel, runtime: &RuntimeCrate) ->
     let compiled: Option<Vec<&Compiled>> =
         kernel.instances.iter().map(|instance| instance.compiled.as_ref()).collect();
     let compiled = compiled.filter(|compiled| !compiled.is_empty());
+    tracing::dump(&name.to_string(), &kernel.listings);
     compiled.iter().flatten().for_each(|compiled| tracing::record(&name.to_string(), compiled));
 
     let mut generics = function.sig.generics.clone();

@@ -1,20 +1,41 @@
 //! Environment variables that show what the macros do.
 
-use laneguard_compiler::output::Compiled;
+use laneguard_compiler::output::{Compiled, Listing, Stage};
+use laneguard_compiler::{Input, output::Output};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::time::Instant;
 
-/// `LANEGUARD_DUMP` prints the IR that the checker sees.
+/// `LANEGUARD_VERIFY` has the compiler verify its IR after each pass.
+pub fn compile(input: Input) -> Output {
+    match std::env::var_os("LANEGUARD_VERIFY") {
+        Some(_) => laneguard_compiler::compile_observed(input, None),
+        None => laneguard_compiler::compile(input),
+    }
+}
+
 pub fn wants_dump() -> bool {
     std::env::var_os("LANEGUARD_DUMP").is_some()
 }
 
+/// `LANEGUARD_DUMP` prints the IR at `all` stages, or at those that it lists with commas between.
+/// If it names none, it prints the IR that the checker sees.
+pub fn dump(name: &str, listings: &[Listing]) {
+    let wanted = std::env::var("LANEGUARD_DUMP").unwrap_or_default();
+    let is_named =
+        |stage: Stage| wanted.split(',').any(|word| word == "all" || word == stage.name());
+    let names_none = !listings.iter().any(|listing| is_named(listing.stage));
+    for Listing { stage, variant, text } in listings {
+        if is_named(*stage) {
+            eprintln!("// `{name}`, at stage `{}` {variant}\n{text}", stage.name());
+        } else if names_none && *stage == Stage::Checked && variant.is_empty() {
+            eprintln!("// `{name}`, as it is checked\n{text}");
+        }
+    }
+}
+
 /// `LANEGUARD_WGSL_DIR` names a folder for every kernel's portable WGSL.
 pub fn record(name: &str, compiled: &Compiled) {
-    if let Some(checked) = &compiled.checked {
-        eprintln!("// `{name}`, as it is checked\n{checked}");
-    }
     if let Some(folder) = std::env::var_os("LANEGUARD_WGSL_DIR").map(PathBuf::from) {
         let file = folder.join(format!("{name}-{:016x}.wgsl", hash(&compiled.portable)));
         if let Err(error) = std::fs::create_dir_all(&folder)

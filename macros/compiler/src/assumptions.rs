@@ -66,7 +66,7 @@ fn sums(lowered: &Lowered, precondition: &Precondition) -> Option<Vec<Sum>> {
 }
 
 /// A quantity of the checker's, as the runtime finds it at launch.
-pub fn quantity(lowered: &Lowered, quantity: laneguard_check::Quantity) -> Option<Quantity> {
+fn quantity(lowered: &Lowered, quantity: laneguard_check::Quantity) -> Option<Quantity> {
     let module = &lowered.shader.module;
     match quantity {
         laneguard_check::Quantity::Workgroups(axis) => Some(Quantity::Workgroups(axis)),

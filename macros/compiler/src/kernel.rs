@@ -5,34 +5,40 @@ use crate::expand::Form;
 use crate::lower::{self, Request};
 use crate::output::{Compiled, Instance, Kernel};
 use crate::program::Program;
-use crate::{assumptions, lints, shaders, wgsl};
+use crate::stages::Stage;
+use crate::{assumptions, lints, shaders};
 
 /// Compiles each instance of a kernel. Errors are reported to `program`.
-pub fn compile(program: &Program, declaration: &Declaration, dump: bool) -> Kernel {
+pub fn compile(program: &Program, declaration: &Declaration) -> Kernel {
     let (mut arguments, mut instances) = (Vec::new(), Vec::new());
     for generic_arguments in declaration.instances.iter().cloned() {
         let request = declaration.infer(program, &generic_arguments);
         if let Some(request) = &request {
             arguments = lower::host_arguments(program, request);
         }
-        let compiled = request.and_then(|request| compile_instance(program, &request, dump));
+        let compiled = request.and_then(|request| compile_instance(program, &request));
         instances.push(Instance { generic_arguments, compiled });
     }
-    Kernel { rank: declaration.rank(), arguments, instances }
+    Kernel {
+        rank: declaration.rank(),
+        arguments,
+        instances,
+        listings: program.inspector.listings.take(),
+    }
 }
 
 /// Stops after the first phase that reports an error.
-fn compile_instance(program: &Program, request: &Request, dump: bool) -> Option<Compiled> {
+fn compile_instance(program: &Program, request: &Request) -> Option<Compiled> {
     let (failures, is_one_workgroup) = (program.failures(), request.max_workgroups == Some(1));
     let (plain, with_subgroups) = lower::lower_kernel(program, request)?;
     let mut compiled = Compiled::new(request, &plain.interface);
-    compiled.checked = dump.then(|| wgsl::dump(&plain.shader));
     for mut lowered in with_subgroups.into_iter().chain([plain]) {
         let report = lints::check(program, &lowered, is_one_workgroup, request.name);
         assumptions::enforce(program, request, &report, &mut lowered, &mut compiled);
         if program.failures() > failures {
-            return dump.then_some(compiled);
+            return None;
         }
+        lowered.inspect(program, request, Stage::Premises)?;
         let mut write =
             |form| shaders::write(program, request, &lowered, form, &mut compiled.sites);
         let executable = write(Form::Executable)?;

@@ -31,6 +31,7 @@ mod program;
 mod shaders;
 mod site;
 mod source;
+mod stages;
 mod ty;
 mod wgsl;
 
@@ -52,30 +53,32 @@ pub struct Input {
     pub unit: Unit,
     pub is_lone_kernel: bool,
     pub imported: Vec<Unit>,
-    /// Also write the IR that the checker sees, as [`output::Compiled::checked`].
+    /// Also write the IR after each pass, as [`output::Kernel::listings`].
     pub dump: bool,
 }
 
 /// Compiles the unit's kernels.
 pub fn compile(input: Input) -> Output {
-    compile_observed(input, None)
+    compile_with(input, false, None)
 }
 
-/// Like [`compile`], and shows the fuzzer each run of the checker.
+/// Like [`compile`], for tests. It verifies the IR after each pass, and shows the observer each run
+/// of the checker.
 #[doc(hidden)]
 pub fn compile_observed(input: Input, observer: Option<Box<Observer>>) -> Output {
+    compile_with(input, true, observer)
+}
+
+fn compile_with(input: Input, verifies: bool, observer: Option<Box<Observer>>) -> Output {
     let mut program = Program::new(&input.crate_name);
     program.observer = observer;
+    (program.inspector.verifies, program.inspector.lists) = (verifies, input.dump);
     let origin = if input.is_lone_kernel { Origin::LoneKernel } else { Origin::Module };
     let functions = program.add_units(input.unit, origin, input.imported);
     let kernels = (functions.iter())
         .filter_map(|function| {
             let attribute = find_attribute(&function.attributes, "kernel")?;
-            Some(kernel::compile(
-                &program,
-                &Declaration::read(&program, function, attribute),
-                input.dump,
-            ))
+            Some(kernel::compile(&program, &Declaration::read(&program, function, attribute)))
         })
         .collect();
     Output {

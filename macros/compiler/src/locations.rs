@@ -1,7 +1,7 @@
 //! The table of source lines that the runtime gets with a kernel.
 
 use crate::diagnostic::Extent;
-use crate::expand::{self, Report};
+use crate::expand::{self, Reported};
 use crate::output::Location;
 use crate::site::{Event, SiteTable};
 use naga::FastHashMap;
@@ -47,10 +47,9 @@ impl<'a> Locations<'a> {
 }
 
 impl expand::Sites for Locations<'_> {
-    fn report(&mut self, span: naga::Span, kind: Report) -> u32 {
-        self.add(
-            span,
-            |event| if kind == Report::EndlessLoop { Event::EndlessLoop } else { event.clone() },
-        )
+    fn report(&mut self, span: naga::Span, kind: Reported) -> u32 {
+        self.add(span, |event| {
+            if kind == Reported::EndlessLoop { Event::EndlessLoop } else { event.clone() }
+        })
     }
 }

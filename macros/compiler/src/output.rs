@@ -3,6 +3,7 @@
 use crate::Diagnostic;
 use crate::interface::Interface;
 pub use crate::site::{Event, Piece, Text};
+pub use crate::stages::{Listing, Stage};
 pub use crate::ty::Scalar;
 pub use laneguard_interface::Quantity;
 use laneguard_interface::{Alternative, BufferFact, Feature, LaneOrder, status};
@@ -25,6 +26,8 @@ pub struct Kernel {
     pub arguments: Vec<HostArgument>,
     /// One, unless the kernel is generic.
     pub instances: Vec<Instance>,
+    /// Each stage that each instance reached, if [`Input::dump`](crate::Input::dump) is set.
+    pub listings: Vec<Listing>,
 }
 
 /// What the host passes for a parameter.
@@ -64,7 +67,6 @@ pub struct Compiled {
     pub sites: Vec<Location>,
     /// The Rust name of each variable, after its name in WGSL.
     pub variables: BTreeSet<(String, String)>,
-    pub checked: Option<String>,
 }
 
 pub struct Variant {

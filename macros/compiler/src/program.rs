@@ -43,6 +43,7 @@ pub struct Program {
     /// How many tokens the user's macros have written.
     pub expanded_tokens: Cell<usize>,
     pub observer: Option<Box<crate::Observer>>,
+    pub inspector: crate::stages::Inspector,
     diagnostics: RefCell<Vec<Diagnostic>>,
     failures: Cell<usize>,
     /// How many [`Nesting`]s are alive.

@@ -1,7 +1,7 @@
 //! Runs the back end on a checked kernel, and gathers what it writes.
 
 use crate::assumptions;
-use crate::expand::{self, BackEndError, Form, Written};
+use crate::expand::{self, Form, Written};
 use crate::interface::Interface;
 use crate::locations::{Locations, location};
 use crate::lower::{Lowered, Request};
@@ -18,14 +18,10 @@ pub fn write(
     form: Form,
     sites: &mut Vec<Location>,
 ) -> Option<Vec<Written>> {
-    let explain = |error: BackEndError| {
-        let site = lowered.sites.get(error.span);
-        let at = site.map_or(request.name, |site| site.anchor.unwrap_or(site.extent));
-        // Code that is not valid Rust can get this far, and make a shader that is not valid.
-        program.defer(at, error.message);
-    };
+    let after = |stage, shader: &_| program.inspector.after(stage, shader, lowered.variant(form));
     let mut sites = Locations::new(&lowered.sites, sites);
-    expand::shaders(&lowered.shader, &lowered.interface, &mut sites, form).map_err(explain).ok()
+    let written = expand::shaders(&lowered.shader, &lowered.interface, &mut sites, form, &after);
+    written.map_err(|fault| lowered.report(program, request, fault)).ok()
 }
 
 impl Compiled {

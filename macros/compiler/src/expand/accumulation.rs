@@ -1,7 +1,7 @@
 //! Finds the float additions that nothing can watch, which may be merged on their way to a cell.
 
-use super::survey::{accessed, is_float_cell};
-use crate::ir::{Global, Id, Root, Shader, walk};
+use super::survey::is_float_cell;
+use crate::ir::{Global, Id, Role, Root, Shader, walk};
 use naga::{AddressSpace, AtomicFunction, Statement};
 
 /// The results of the additions to a variable, if none is used and no other access can meet one.
@@ -14,7 +14,7 @@ pub fn unwatched(shader: &Shader, used: &[bool], global: Global) -> Vec<Id> {
 }
 
 /// What threads may have done to a variable's floats since the last barrier that orders it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Phase {
     added: bool,
     /// Anything but an addition whose result is unused.
@@ -42,32 +42,27 @@ impl Phases<'_> {
     /// Returns the phase at the block's end. `jumps` gathers those at each jump.
     fn block(&mut self, block: &[Statement], mut phase: Phase, jumps: &mut Phase) -> Phase {
         for statement in block {
-            match statement {
+            let is_barrier = matches!(
+                statement,
                 Statement::ControlBarrier(_) | Statement::WorkGroupUniformLoad { .. }
-                    if self.is_shared =>
-                {
-                    phase = Phase::default();
-                }
-                Statement::If { accept, reject, .. } => {
+            );
+            match walk::role(statement) {
+                Role::Collective if is_barrier && self.is_shared => phase = Phase::default(),
+                Role::Branch(_, accept, reject) => {
                     phase = self.block(accept, phase, jumps).join(self.block(reject, phase, jumps));
                 }
-                Statement::Break | Statement::Continue | Statement::Return { .. } => {
-                    *jumps = jumps.join(phase)
-                }
-                Statement::Switch { cases, .. } => {
-                    for case in cases {
-                        phase = self.block(&case.body, phase, jumps).join(*jumps);
-                    }
-                }
-                Statement::Loop { body, .. } => {
+                Role::Jump => *jumps = jumps.join(phase),
+                Role::Breakable(body) => phase = self.block(body, phase, jumps).join(*jumps),
+                Role::Loop(body) => {
                     let mut inner = Phase::default();
                     let next = self.block(body, phase, &mut inner).join(inner).join(phase);
-                    if (next.added, next.observed) != (phase.added, phase.observed) {
+                    if next != phase {
                         self.block(body, next, &mut inner);
                     }
                     phase = inner;
                 }
-                _ => self.access(statement, &mut phase),
+                Role::Evaluate(_) | Role::Write(_) => self.access(statement, &mut phase),
+                Role::Call | Role::Collective | Role::Foreign => {}
             }
             self.mixed |= phase.added && phase.observed;
         }
@@ -79,17 +74,17 @@ impl Phases<'_> {
             is_float_cell(self.shader, address)
                 && walk::root(self.shader.function(), address) == Some(Root::Global(self.global))
         };
-        match *statement {
-            _ if accessed(self.shader, statement).filter(is_ours).is_none() => {}
-            Statement::Atomic {
-                fun: AtomicFunction::Add | AtomicFunction::Subtract,
-                result: Some(result),
-                ..
-            } if !self.used[result.index()] => {
-                phase.added = true;
-                self.additions.push(result);
-            }
-            _ => phase.observed = true,
+        if walk::accessed(self.shader.function(), statement).filter(is_ours).is_none() {
+            return;
+        }
+        if let Statement::Atomic { fun, result: Some(result), .. } = *statement
+            && matches!(fun, AtomicFunction::Add | AtomicFunction::Subtract)
+            && !self.used[result.index()]
+        {
+            phase.added = true;
+            self.additions.push(result);
+        } else {
+            phase.observed = true;
         }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Each loop is lock-free: a thread goes round again only because another has got further.
 
-use crate::ir::{Assigned, Builder, Id, Pointer};
+use crate::ir::{Builder, Id, Pointer};
 use naga::{
     AtomicFunction as Atomic, BinaryOperator as Op, BuiltIn, Scalar, Statement, UnaryOperator,
 };
@@ -11,19 +11,17 @@ const SIGN: i128 = 1 << 31;
 const INFINITY: i128 = 0x7f80_0000;
 const SWAP: Atomic = Atomic::Exchange { compare: None };
 
-fn repeat(builder: &mut Builder, variables: &[&Pointer], body: impl FnOnce(&mut Builder)) {
-    let assigned: Vec<_> = variables.iter().filter_map(|v| Some((v.as_local()?, None))).collect();
-    let nest = builder.begin_loop(Assigned::Only(&assigned));
-    body(builder);
-    builder.end_loop(nest);
+/// WGSL's compare-exchange, which may fail for no reason. Gives the old value, and whether it stored.
+pub fn weak_exchange(builder: &mut Builder, cell: &Pointer, expected: Id, value: Id) -> (Id, Id) {
+    let outcome = builder.atomic(cell, Atomic::Exchange { compare: Some(expected) }, value);
+    (builder.member(outcome, 0), builder.member(outcome, 1))
 }
 
 /// A compare-exchange that fails only if the cell differs. Gives the old value.
 pub fn strong_exchange(builder: &mut Builder, cell: &Pointer, expected: Id, value: Id) -> Id {
     let found = Pointer::local(builder.variable("found", expected));
-    repeat(builder, &[&found], |builder| {
-        let outcome = builder.atomic(cell, Atomic::Exchange { compare: Some(expected) }, value);
-        let (old, stored) = (builder.member(outcome, 0), builder.member(outcome, 1));
+    builder.repeat(&[&found], |builder| {
+        let (old, stored) = weak_exchange(builder, cell, expected, value);
         builder.store(&found, old);
         let differs = builder.binary(Op::NotEqual, old, expected);
         let settled = builder.binary(Op::LogicalOr, stored, differs);
@@ -36,12 +34,11 @@ pub fn strong_exchange(builder: &mut Builder, cell: &Pointer, expected: Id, valu
 fn update(builder: &mut Builder, cell: &Pointer, next: impl FnOnce(&mut Builder, Id) -> Id) -> Id {
     let first = builder.load(cell);
     let seen = Pointer::local(builder.variable("seen", first));
-    repeat(builder, &[&seen], |builder| {
+    builder.repeat(&[&seen], |builder| {
         let old = builder.load(&seen);
         let new = next(builder, old);
         if builder.is_reachable() {
-            let outcome = builder.atomic(cell, Atomic::Exchange { compare: Some(old) }, new);
-            let (found, stored) = (builder.member(outcome, 0), builder.member(outcome, 1));
+            let (found, stored) = weak_exchange(builder, cell, old, new);
             builder.store(&seen, found);
             builder.jump_if(stored, Statement::Break);
         }
@@ -113,7 +110,7 @@ pub fn accumulate(builder: &mut Builder, cell: &Pointer, function: Atomic, value
     let scrambled = builder.binary_with(Op::Multiply, thread, 0x9e37_79b9 << 2);
     let pattern = builder.binary_with(Op::ExclusiveOr, scrambled, 0x5555_5555);
     let turns = Pointer::local(builder.variable("turns", pattern));
-    repeat(builder, &[&carried, &turns], |builder| {
+    builder.repeat(&[&carried, &turns], |builder| {
         let (part, pattern) = (builder.load(&carried), builder.load(&turns));
         let turn = builder.binary_with(Op::And, pattern, 1);
         let puts = builder.binary_with(Op::Equal, turn, 0);

@@ -6,12 +6,12 @@
 use super::arguments::Arguments;
 use super::broadcast::Slots;
 use super::pending::{self, Pending};
-use super::plan::{At, Plan};
+use super::plan::{Decision, Plan, StatementId};
 use super::status::{Entry, Status};
-use super::{Form, Report, Sites, fences};
+use super::{Form, Reported, Sites, fences};
 use crate::interface::Interface;
 use crate::ir::rewrite::{Copier, Rewrite};
-use crate::ir::{Assigned, Builder, Id, Marker, Pointer, Root, Shader, walk};
+use crate::ir::{Assigned, Builder, Id, Marker, Pointer, Role, Root, Shader, walk};
 use naga::{Barrier, BinaryOperator as Op, Block, BuiltIn, FastHashMap, Literal, Statement};
 
 const RETURN: Statement = Statement::Return { value: None };
@@ -20,7 +20,7 @@ struct Control<'a> {
     copier: Copier<'a>,
     sites: &'a mut dyn Sites,
     plan: Plan,
-    fences: FastHashMap<At, Barrier>,
+    fences: FastHashMap<StatementId, Barrier>,
     /// `None` in a portable shader.
     arguments: Option<Arguments>,
     status: Status,
@@ -43,14 +43,14 @@ pub fn expand(
         Form::Portable => (Plan::default(), None),
         Form::Executable => (Plan::of(checked), Some(Arguments::declare(builder, interface))),
     };
-    let slots = Slots::declare(builder, checked, plan.needs_flag());
-    let pending = plan.needs_flag().then(|| Pending::declare(builder));
+    let slots = Slots::declare(builder, checked, plan.needs_flag);
+    let pending = plan.needs_flag.then(|| Pending::declare(builder));
     let (fences, status) = (fences::needed(checked), Status::new(interface));
     let mut control =
         Control { copier, sites, plan, fences, arguments, status, slots, broadcast: None, pending };
-    control.block(&checked.function().body);
+    control.copy_body();
     control.flush();
-    (control.copier.builder.finish(), control.status.is_used())
+    (control.finish(), control.status.is_used())
 }
 
 impl<'a> Rewrite<'a> for Control<'a> {
@@ -79,7 +79,8 @@ impl<'a> Rewrite<'a> for Control<'a> {
             return self.receive(pointer, result);
         }
         self.broadcast = None;
-        if !self.plan.is_awaited(statement) {
+        let decision = self.plan.decision(statement);
+        if !decision.is_awaited {
             self.flush();
             self.jump_if_panicked(RETURN);
             if !self.builder().is_reachable() {
@@ -87,34 +88,39 @@ impl<'a> Rewrite<'a> for Control<'a> {
             }
         }
         let old = self.copier.old;
-        match statement {
-            Statement::Return { .. } => {
-                self.flush();
-                self.builder().push(RETURN);
-            }
-            Statement::ControlBarrier(_) => {
-                self.flush();
-                if let Some(&flags) = self.fences.get(&At::of(statement)) {
+        if matches!(statement, Statement::Return { .. } | Statement::ControlBarrier(_)) {
+            self.flush();
+        }
+        match walk::role(statement) {
+            Role::Collective if matches!(statement, Statement::ControlBarrier(_)) => {
+                if let Some(&flags) = self.fences.get(&StatementId::of(statement)) {
                     self.builder().push(Statement::ControlBarrier(flags));
                 }
             }
-            Statement::Call { .. } if self.arguments.is_none() => {}
-            Statement::Call { function, arguments, .. } => match old.notes.markers.get(function) {
-                Some(Marker::Check) => self.check(statement, arguments),
-                Some(Marker::Print) => self.unless_panicked(|this| this.print(arguments)),
-                _ => {}
+            Role::Call => match old.as_marker(statement).filter(|_| self.arguments.is_some()) {
+                Some((Marker::Check, arguments)) => {
+                    let holds = self.value(arguments[0]);
+                    self.require(holds, Reported::Marker, &arguments[1..], decision.may_set_flag);
+                }
+                Some((Marker::Print, words)) => self.unless_panicked(|this| this.print(words)),
+                Some((Marker::ScanSlots | Marker::DisjointRange, _)) | None => {}
             },
-            Statement::Loop { body, .. } => self.repeat(statement, body),
-            Statement::Store { pointer, .. }
-                if matches!(walk::root(old.function(), *pointer), Some(Root::Local(_))) =>
+            Role::Loop(body) => self.repeat(body, decision),
+            Role::Write(pointer)
+                if let Some(Root::Global(_)) = walk::root(old.function(), pointer) =>
             {
-                self.copy_statement(statement);
+                match walk::result(statement) {
+                    Some(result) => self.atomic(statement, result),
+                    None => self.unless_panicked(|this| this.copy_statement(statement)),
+                }
             }
-            Statement::Store { .. } | Statement::ImageStore { .. } => {
-                self.unless_panicked(|this| this.copy_statement(statement));
-            }
-            &Statement::Atomic { result: Some(result), .. } => self.atomic(statement, result),
-            _ => self.copy_statement(statement),
+            Role::Evaluate(_)
+            | Role::Branch(..)
+            | Role::Breakable(_)
+            | Role::Jump
+            | Role::Write(_)
+            | Role::Collective
+            | Role::Foreign => self.copy_statement(statement),
         }
         self.broadcast = None;
     }
@@ -164,13 +170,9 @@ impl<'a> Control<'a> {
         self.unless(panicked, build);
     }
 
-    fn check(&mut self, statement: &Statement, arguments: &[Id]) {
-        let holds = self.value(arguments[0]);
-        self.require(holds, Report::Marker, &arguments[1..], self.plan.may_set_flag(statement));
-    }
-
-    /// Panics unless a condition holds. `words` are old values.
-    fn require(&mut self, holds: Id, kind: Report, words: &[Id], runs_on: bool) {
+    /// Panics unless a condition holds. `words` are old values. With `runs_on`, a thread that fails
+    /// sets its flag rather than return.
+    fn require(&mut self, holds: Id, kind: Reported, words: &[Id], runs_on: bool) {
         if self.builder().truth(holds) == Some(true) {
             return;
         }
@@ -204,7 +206,7 @@ impl<'a> Control<'a> {
         let (Some(arguments), builder) = (&self.arguments, &mut self.copier.builder) else {
             return;
         };
-        let site = self.sites.report(builder.span, Report::Marker);
+        let site = self.sites.report(builder.span, Reported::Marker);
         let header = [arguments.record(builder), builder.u32(site)];
         self.status.write(builder, Entry::Text, header.into_iter().chain(words).collect());
     }
@@ -240,19 +242,16 @@ impl<'a> Control<'a> {
         self.copier.define(result, whole);
     }
 
-    fn repeat(&mut self, statement: &Statement, body: &'a Block) {
+    fn repeat(&mut self, body: &'a Block, decision: Decision) {
         let mut assigned = self.copier.assigned(body);
-        if self.plan.may_set_flag(statement) {
-            assigned.extend(
-                self.pending.into_iter().flat_map(Pending::locals).map(|local| (local, None)),
-            );
+        if let Some(pending) = self.pending.filter(|_| decision.may_set_flag) {
+            assigned.extend(pending.locals().map(|local| (local, None)));
         }
-        let counter = self.plan.is_counted(statement).then(|| {
+        let counter = decision.is_counted.then(|| {
             let zero = self.builder().u32(0);
             self.builder().variable("iterations", zero)
         });
         assigned.extend(counter.map(|counter| (counter, None)));
-        let abandoned = self.plan.is_abandoned(statement);
 
         let nest = self.builder().begin_loop(Assigned::Only(&assigned));
         if let Some(counter) = counter.map(Pointer::local) {
@@ -261,9 +260,9 @@ impl<'a> Control<'a> {
             let count = builder.binary_with(Op::Add, before, 1);
             builder.store(&counter, count);
             let has_not_wrapped = builder.binary_with(Op::NotEqual, count, 0);
-            self.require(has_not_wrapped, Report::EndlessLoop, &[], abandoned);
+            self.require(has_not_wrapped, Reported::EndlessLoop, &[], decision.is_abandoned);
         }
-        if abandoned {
+        if decision.is_abandoned {
             self.jump_if_panicked(Statement::Break);
         }
         self.block(body);

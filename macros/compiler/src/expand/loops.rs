@@ -3,10 +3,10 @@
 //! The ranges of their variables settle checks. And a short loop that indexes a local array is
 //! unrolled, so that the array can live in registers: drivers do not always see to that.
 
-use super::plan::At;
+use super::plan::StatementId;
 use super::termination::{self, Proof};
 use crate::ir::rewrite::{Copier, Rewrite};
-use crate::ir::{Assigned, Id, Pointer, Root, Shader, walk};
+use crate::ir::{Assigned, Id, Pointer, Role, Root, Shader, walk};
 use naga::{Block, Expression, FastHashMap, Statement};
 
 /// Past this many, the values that the copies share take more registers than unrolling saves.
@@ -23,9 +23,7 @@ const INDEX_DEPTH: usize = 4;
 
 struct Loops<'a> {
     copier: Copier<'a>,
-    proofs: &'a FastHashMap<At, Proof>,
-    /// With the number of copies of each.
-    unrolled: FastHashMap<At, usize>,
+    proofs: &'a FastHashMap<StatementId, Proof>,
 }
 
 /// `None` if there is nothing to gain.
@@ -34,33 +32,23 @@ pub fn improve(shader: &Shader) -> Option<Shader> {
     if proofs.values().all(|proof| proof.ranges.is_empty()) {
         return None;
     }
-    let mut unrolled = FastHashMap::default();
-    walk::statements(&shader.function().body, &mut |statement| {
-        if let Statement::Loop { body, .. } = statement
-            && let Some(copies) =
-                proofs.get(&At::of(statement)).and_then(|proof| copies(shader, body, proof))
-        {
-            unrolled.insert(At::of(statement), copies);
-        }
-    });
-    let mut loops = Loops { copier: Copier::new(shader), proofs: &proofs, unrolled };
-    loops.block(&shader.function().body);
-    Some(loops.copier.builder.finish())
+    let mut loops = Loops { copier: Copier::new(shader), proofs: &proofs };
+    loops.copy_body();
+    Some(loops.finish())
 }
 
 /// How many times to copy a loop's body, if it is worth unrolling.
 fn copies(shader: &Shader, body: &Block, proof: &Proof) -> Option<usize> {
-    let (copies, function) =
-        (proof.iterations.filter(|&begun| begun <= ITERATION_LIMIT + 1)?, shader.function());
-    let (mut size, mut indexes_locals) = (0, false);
+    // The last iteration to begin only finds that the loop is over.
+    let copies = proof.iterations.filter(|&begun| begun <= ITERATION_LIMIT + 1)?;
+    let (function, mut size, mut indexes_locals) = (shader.function(), 0, false);
     walk::statements(body, &mut |statement| {
         size += 1;
-        if let Statement::Emit(range) = statement {
-            indexes_locals |= range.clone().any(|id| {
-                matches!(function.expressions[id], Expression::Access { base, index }
-                    if !matches!(walk::root(function, base), Some(Root::Global(_)))
-                        && varies(shader, index, proof, INDEX_DEPTH))
-            });
+        if let Role::Evaluate(id) = walk::role(statement)
+            && let Expression::Access { base, index } = function.expressions[id]
+            && !matches!(walk::root(function, base), Some(Root::Global(_)))
+        {
+            indexes_locals |= varies(shader, index, proof, INDEX_DEPTH);
         }
     });
     (indexes_locals && size * copies <= UNROLLED_LIMIT && !continues(body)).then_some(copies)
@@ -79,26 +67,12 @@ fn varies(shader: &Shader, id: Id, proof: &Proof, depth: usize) -> bool {
     any
 }
 
+/// Whether a loop's body has a `Continue` of its own, which a copy would have no loop for.
 fn continues(block: &[Statement]) -> bool {
-    block.iter().any(|statement| match statement {
-        Statement::Continue => true,
-        Statement::Loop { .. } => false,
-        other => walk::blocks(other).into_iter().flatten().any(|inner| continues(inner)),
+    block.iter().filter(|statement| !matches!(statement, Statement::Loop { .. })).any(|statement| {
+        matches!(statement, Statement::Continue)
+            || walk::blocks(statement).into_iter().flatten().any(|inner| continues(inner))
     })
-}
-
-impl<'a> Loops<'a> {
-    fn repeat(&mut self, at: At, body: &'a Block) {
-        let assigned = self.copier.assigned(body);
-        let nest = self.builder().begin_loop(Assigned::Only(&assigned));
-        for &(local, range) in self.proofs.get(&at).into_iter().flat_map(|proof| &proof.ranges) {
-            let local = self.copier.local(local);
-            let value = self.builder().load(&Pointer::local(local));
-            self.builder().promise(value, range);
-        }
-        self.block(body);
-        self.builder().end_loop(nest);
-    }
 }
 
 impl<'a> Rewrite<'a> for Loops<'a> {
@@ -107,16 +81,27 @@ impl<'a> Rewrite<'a> for Loops<'a> {
     }
 
     fn statement(&mut self, statement: &'a Statement) {
-        let Statement::Loop { body, .. } = statement else { return self.copy_statement(statement) };
-        let (at, has_room) = (At::of(statement), self.builder().size() < SHADER_LIMIT);
-        match self.unrolled.get(&at) {
+        let (Role::Loop(body), Some(proof)) =
+            (walk::role(statement), self.proofs.get(&StatementId::of(statement)))
+        else {
+            return self.copy_statement(statement);
+        };
+        if self.builder().size() < SHADER_LIMIT
+            && let Some(copies) = copies(self.copier.old, body, proof)
+        {
             // No thread gets to the end of the last copy, so nothing need follow it.
-            Some(&copies) if has_room => {
-                let nest = self.builder().begin_block();
-                (0..copies).for_each(|_| self.block(body));
-                self.builder().end_block(nest);
-            }
-            _ => self.repeat(at, body),
+            let nest = self.builder().begin_block();
+            (0..copies).for_each(|_| self.block(body));
+            return self.builder().end_block(nest);
         }
+        let assigned = self.copier.assigned(body);
+        let nest = self.builder().begin_loop(Assigned::Only(&assigned));
+        for &(local, range) in &proof.ranges {
+            let local = self.copier.local(local);
+            let value = self.builder().load(&Pointer::local(local));
+            self.builder().promise(value, range);
+        }
+        self.block(body);
+        self.builder().end_loop(nest);
     }
 }

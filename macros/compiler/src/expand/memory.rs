@@ -3,7 +3,7 @@
 
 use super::atomics;
 use super::survey::{Survey, Usage, is_float_cell};
-use super::words::Place;
+use super::words::PackedPlace;
 use crate::interface::{APPEND_ITEMS, Shape};
 use crate::ir::rewrite::{Copier, Rewrite};
 use crate::ir::{Builder, Global, Id, Pointer, Root, Shader, TypeId, walk};
@@ -34,8 +34,8 @@ pub fn expand(shader: &Shader, survey: &Survey<'_>, floats: FloatAtomics) -> Opt
         let ty = memory.retype(global, variable.ty);
         memory.builder().module.global_variables[global].ty = ty;
     }
-    memory.block(&shader.function().body);
-    Some(memory.copier.builder.finish())
+    memory.copy_body();
+    Some(memory.finish())
 }
 
 /// A struct with its members' types changed, or any other type as it is.
@@ -110,23 +110,40 @@ impl<'a> Memory<'a> {
         }
     }
 
-    fn place(&self, pointer: &Pointer) -> Option<Place<'a>> {
-        Place::of(self.usage(pointer.root).words?, pointer)
+    fn place(&self, pointer: &Pointer) -> Option<PackedPlace<'a>> {
+        PackedPlace::of(self.usage(pointer.root).words?, pointer)
     }
 
+    /// Whether a cell is an atomic float that has become an atomic word.
     fn holds_bits(&self, pointer: &Pointer, old_address: Id) -> bool {
         self.emulates_floats(pointer.root) && is_float_cell(self.copier.old, old_address)
     }
 
+    fn store(&mut self, address: Id, value: Id) {
+        let (pointer, mut value) = (self.pointer(address), self.value(value));
+        if let Some(place) = self.place(&pointer) {
+            return place.store(self.builder(), value);
+        }
+        if self.holds_bits(&pointer, address) {
+            value = self.builder().bitcast(value, Scalar::U32);
+        }
+        if let Some(scalar) = self.usage(pointer.root).quads {
+            let quad = self.builder().vector_type(VectorSize::Quad, scalar);
+            value = recompose(self.builder(), value, quad);
+        }
+        self.builder().store(&pointer, value);
+    }
+
     fn atomic(&mut self, address: Id, function: AtomicFunction, value: Id, result: Id) {
         let (pointer, value) = (self.pointer(address), self.value(value));
-        let (function, old) = (self.atomic_function(function), self.copier.old);
+        let expected = walk::compared(function).map(|expected| self.value(expected));
+        let old = self.copier.old;
         let place = self.place(&pointer);
         let on_bits = place.is_some() || self.holds_bits(&pointer, address);
         let builder = &mut self.copier.builder;
         let cell = place.map_or(pointer, |place| place.cell(builder));
         let scalar = builder.scalar_of(value);
-        let new = match walk::compared(function) {
+        let new = match expected {
             Some(expected) => {
                 let stored = if on_bits { Scalar::U32 } else { scalar };
                 let [expected, value] = [expected, value].map(|id| builder.bitcast(id, stored));
@@ -134,12 +151,7 @@ impl<'a> Memory<'a> {
                     let found = atomics::strong_exchange(builder, &cell, expected, value);
                     (found, builder.binary(Op::Equal, found, expected))
                 } else {
-                    let outcome = builder.atomic(
-                        &cell,
-                        AtomicFunction::Exchange { compare: Some(expected) },
-                        value,
-                    );
-                    (builder.member(outcome, 0), builder.member(outcome, 1))
+                    atomics::weak_exchange(builder, &cell, expected, value)
                 };
                 let found = builder.bitcast(found, scalar);
                 builder.compose(old.types[result.index()], vec![found, succeeded])
@@ -180,25 +192,12 @@ impl<'a> Rewrite<'a> for Memory<'a> {
     }
 
     fn statement(&mut self, statement: &'a Statement) {
-        match *statement {
-            Statement::Store { pointer: address, value } => {
-                let (pointer, mut value) = (self.pointer(address), self.value(value));
-                if let Some(place) = self.place(&pointer) {
-                    return place.store(self.builder(), value);
-                }
-                if self.holds_bits(&pointer, address) {
-                    value = self.builder().bitcast(value, Scalar::U32);
-                }
-                if let Some(scalar) = self.usage(pointer.root).quads {
-                    let quad = self.builder().vector_type(VectorSize::Quad, scalar);
-                    value = recompose(self.builder(), value, quad);
-                }
-                self.builder().store(&pointer, value);
-            }
-            Statement::Atomic { pointer, fun, value, result: Some(result) } => {
-                self.atomic(pointer, fun, value, result);
-            }
-            _ => self.copy_statement(statement),
+        if let Statement::Store { pointer, value } = *statement {
+            self.store(pointer, value);
+        } else if let Statement::Atomic { pointer, fun, value, result: Some(result) } = *statement {
+            self.atomic(pointer, fun, value, result);
+        } else {
+            self.copy_statement(statement);
         }
     }
 }

@@ -11,17 +11,20 @@ mod control;
 mod fences;
 mod loops;
 mod memory;
+mod nesting;
 mod pending;
 mod plan;
 mod status;
 mod survey;
 mod tables;
 mod termination;
-mod validate;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use crate::interface::Interface;
-use crate::ir::Shader;
+use crate::ir::{Fault, Global, Shader, verify};
+use crate::stages::Stage;
 use crate::wgsl::{self, Dialect};
 pub use fences::kept;
 use memory::FloatAtomics;
@@ -46,7 +49,7 @@ pub struct Written {
 
 /// What a shader tells the host from some place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Report {
+pub enum Reported {
     /// The panic or the text of the marker with this span.
     Marker,
     EndlessLoop,
@@ -54,28 +57,27 @@ pub enum Report {
 
 /// Numbers the places that a shader reports from.
 pub trait Sites {
-    fn report(&mut self, span: Span, kind: Report) -> u32;
-}
-
-/// Why a kernel has no valid shader.
-#[derive(Clone, Debug)]
-pub struct BackEndError {
-    pub span: Span,
-    pub message: String,
+    fn report(&mut self, span: Span, kind: Reported) -> u32;
 }
 
 /// The one portable shader, or the executable variants with the fastest first.
+///
+/// `after` is shown what each pass leaves. A pass returns `None` if it has nothing to do.
 pub fn shaders(
     checked: &Shader,
     interface: &Interface,
     sites: &mut dyn Sites,
     form: Form,
-) -> Result<Vec<Written>, BackEndError> {
-    validate::limits(checked)?;
+    after: &dyn Fn(Stage, &Shader) -> Result<(), Fault>,
+) -> Result<Vec<Written>, Fault> {
+    nesting::check(checked)?;
     let improved = if form == Form::Executable { loops::improve(checked) } else { None };
-    let (controlled, uses_status) =
-        control::expand(improved.as_ref().unwrap_or(checked), interface, sites, form);
+    let improved = improved.as_ref().unwrap_or(checked);
+    after(Stage::Loops, improved)?;
+    let (controlled, uses_status) = control::expand(improved, interface, sites, form);
+    after(Stage::Control, &controlled)?;
     let controlled = tables::hoist(&controlled, form).unwrap_or(controlled);
+    after(Stage::Tables, &controlled)?;
     let survey = survey::Survey::of(&controlled, interface)?;
     let (dialect, choices): (_, &[_]) = match form {
         Form::Portable => (Dialect::Browser, &[FloatAtomics::Emulated]),
@@ -87,16 +89,16 @@ pub fn shaders(
     let write = |&floats: &FloatAtomics| {
         let lowered = memory::expand(&controlled, &survey, floats);
         let shader = lowered.as_ref().unwrap_or(&controlled);
-        validate::module(shader)?;
-        let text =
-            wgsl::write(shader, dialect).map_err(|error| validate::bug(error.span, error.what))?;
-        let variables = (text.globals.clone().into_iter())
-            .filter(|&(global, _)| Some(global) != checked.notes.arguments)
-            .filter(|(global, _)| !checked.notes.scratch.contains(global))
-            .filter_map(|(global, name)| {
-                Some((name, checked.module.global_variables.try_get(global).ok()?.name.clone()?))
-            })
-            .collect();
+        after(Stage::Memory, shader)?;
+        verify::validate(shader, Stage::Memory)?;
+        let text = wgsl::write(shader, dialect)?;
+        let notes = &checked.notes;
+        let own_name = |(global, name): (&Global, &String)| {
+            let is_own = Some(*global) != notes.arguments && !notes.scratch.contains(global);
+            let original = checked.module.global_variables.try_get(*global).ok()?.name.clone()?;
+            is_own.then(|| (name.clone(), original))
+        };
+        let variables = text.globals.iter().filter_map(own_name).collect();
         Ok(Written { text, uses_status, variables })
     };
     choices.iter().map(write).collect()

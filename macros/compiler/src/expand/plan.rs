@@ -1,36 +1,44 @@
 //! Decides how a thread gives up at each place where it may panic.
 
 use super::termination::{self, Ends, Proof};
-use crate::ir::{Marker, Shader, walk};
+use crate::ir::{Marker, Role, Shader, walk};
 use laneguard_check::Uniformity;
-use naga::{FastHashMap, FastHashSet, Statement};
+use naga::{FastHashMap, Statement};
 
 /// A statement, known by its address in the shader that is being read.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct At(usize);
+pub struct StatementId(usize);
 
-impl At {
+impl StatementId {
     pub fn of(statement: &Statement) -> Self {
         Self(std::ptr::from_ref(statement).addr())
     }
 }
 
+/// What is decided for one statement.
+#[derive(Clone, Copy, Default)]
+pub struct Decision {
+    /// Other threads may wait for this one, in the statement or after it.
+    pub is_awaited: bool,
+    /// It is, or it holds, a check or a loop that sets the panic flag rather than return.
+    pub may_set_flag: bool,
+    /// It is a loop that a thread must leave once it has set the flag.
+    pub is_abandoned: bool,
+    /// It is a loop that is not proved to end, and so counts its iterations.
+    pub is_counted: bool,
+}
+
 #[derive(Default)]
 pub struct Plan {
-    /// The statements that hold a collective or may come before one.
-    awaited: FastHashSet<At>,
-    /// The checks and loops that set the flag rather than return, and the statements around them.
-    flagging: FastHashSet<At>,
-    /// The loops that a thread must leave once it has set the flag.
-    abandoned: FastHashSet<At>,
-    /// The loops that are not proved to end.
-    counted: FastHashSet<At>,
+    decisions: FastHashMap<StatementId, Decision>,
+    /// Some statement may set the flag.
+    pub needs_flag: bool,
 }
 
 struct Planner<'a> {
     shader: &'a Shader,
     uniformity: Uniformity,
-    proofs: FastHashMap<At, Proof>,
+    proofs: FastHashMap<StatementId, Proof>,
     /// A collective has been passed, walking backwards.
     awaited: bool,
     plan: Plan,
@@ -45,77 +53,47 @@ impl Plan {
             awaited: false,
             plan: Self::default(),
         };
-        planner.block(&shader.function().body);
+        planner.plan.needs_flag = planner.block(&shader.function().body);
         planner.plan
     }
 
-    pub fn needs_flag(&self) -> bool {
-        !self.flagging.is_empty()
-    }
-
-    /// Whether other threads may wait for this one, in the statement or after it.
-    pub fn is_awaited(&self, statement: &Statement) -> bool {
-        self.awaited.contains(&At::of(statement))
-    }
-
-    pub fn may_set_flag(&self, statement: &Statement) -> bool {
-        self.flagging.contains(&At::of(statement))
-    }
-
-    pub fn is_abandoned(&self, statement: &Statement) -> bool {
-        self.abandoned.contains(&At::of(statement))
-    }
-
-    pub fn is_counted(&self, statement: &Statement) -> bool {
-        self.counted.contains(&At::of(statement))
+    pub fn decision(&self, statement: &Statement) -> Decision {
+        self.decisions.get(&StatementId::of(statement)).copied().unwrap_or_default()
     }
 }
 
 impl Planner<'_> {
+    /// Returns whether the block may set the flag.
+    ///
     /// Goes by the text, not by the paths: WGSL takes even a branch that always returns to make
     /// what follows it non-uniform, if the branch is non-uniform inside.
     fn block(&mut self, block: &[Statement]) -> bool {
-        let mut any_flags = false;
+        let is_collective = |s: &Statement| matches!(walk::role(s), Role::Collective);
+        let mut any_sets_flag = false;
         for statement in block.iter().rev().filter(|s| !matches!(s, Statement::Emit(_))) {
-            let at = At::of(statement);
+            let (id, mut decision) = (StatementId::of(statement), Decision::default());
+            // By the back edge, all of a loop comes before any collective in it.
             self.awaited = self.awaited
-                || match statement {
-                    Statement::Loop { body, .. } => walk::any(body, walk::is_collective),
-                    other => walk::is_collective(other),
-                };
-            let mut flags = false;
+                || is_collective(statement)
+                || matches!(walk::role(statement), Role::Loop(body) if walk::any(body, is_collective));
             for inner in walk::blocks(statement).into_iter().flatten().rev() {
-                flags |= self.block(inner);
+                decision.may_set_flag |= self.block(inner);
             }
-            match statement {
-                Statement::Call { function, arguments, .. } if self.awaited => {
-                    flags = self.shader.notes.markers.get(function) == Some(&Marker::Check)
-                        && !(self.uniformity.control_is_uniform(statement)
-                            && self.uniformity.value_is_uniform(arguments[0]));
-                }
-                Statement::Loop { .. } => {
-                    let ends = self.proofs.get(&at).map_or(Ends::Unproved, |proof| proof.ends);
-                    if ends == Ends::Unproved {
-                        self.plan.counted.insert(at);
-                    }
-                    if self.awaited
-                        && ends != Ends::Soon
-                        && !self.uniformity.loop_is_uniform(statement)
-                    {
-                        self.plan.abandoned.insert(at);
-                        flags |= ends == Ends::Unproved;
-                    }
-                }
-                _ => {}
+            decision.is_awaited = self.awaited;
+            if let Some((Marker::Check, &[holds, ..])) = self.shader.as_marker(statement) {
+                let all_fail_together = self.uniformity.control_is_uniform(statement)
+                    && self.uniformity.value_is_uniform(holds);
+                decision.may_set_flag = self.awaited && !all_fail_together;
+            } else if let Some(&Proof { ends, .. }) = self.proofs.get(&id) {
+                decision.is_counted = ends == Ends::Unproved;
+                decision.is_abandoned = self.awaited
+                    && ends != Ends::Soon
+                    && !self.uniformity.loop_is_uniform(statement);
+                decision.may_set_flag |= decision.is_abandoned && decision.is_counted;
             }
-            if self.awaited {
-                self.plan.awaited.insert(at);
-            }
-            if flags {
-                self.plan.flagging.insert(at);
-            }
-            any_flags |= flags;
+            any_sets_flag |= decision.may_set_flag;
+            self.plan.decisions.insert(id, decision);
         }
-        any_flags
+        any_sets_flag
     }
 }

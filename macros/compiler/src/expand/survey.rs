@@ -1,15 +1,14 @@
 //! How a shader uses each variable, which decides the type that the variable gets in WGSL.
 
-use super::BackEndError;
 use super::accumulation;
-use super::words::{self, Place};
+use super::words::{self, PackedPlace};
 use crate::interface::{APPEND_ITEMS, Buffer, HostLayout, Interface, ParameterKind, Shape};
-use crate::ir::{Global, Id, Pointer, Root, Shader, TypeId, walk};
+use crate::ir::{Fault, Global, Id, Pointer, Root, Shader, TypeId, has_leaf, walk};
 use naga::{
-    AddressSpace, ArraySize, AtomicFunction, Expression, FastHashSet, Module, Scalar, Statement,
-    TypeInner,
+    AddressSpace, ArraySize, AtomicFunction, FastHashSet, Module, Scalar, Statement, TypeInner,
 };
 
+/// What one variable needs. The default is to stay as it is.
 #[derive(Clone, Copy, Default)]
 pub struct Usage<'a> {
     /// It is a buffer that must become an array of words.
@@ -37,13 +36,8 @@ pub struct Survey<'a> {
     accumulations: FastHashSet<Id>,
 }
 
-fn holds(module: &Module, ty: TypeId, test: &impl Fn(Scalar) -> bool) -> bool {
-    match &module.types[ty].inner {
-        TypeInner::Atomic(scalar) => test(*scalar),
-        TypeInner::Array { base, .. } => holds(module, *base, test),
-        TypeInner::Struct { members, .. } => members.iter().any(|m| holds(module, m.ty, test)),
-        _ => false,
-    }
+fn has_atomic(module: &Module, ty: TypeId, test: fn(Scalar) -> bool) -> bool {
+    has_leaf(module, ty, &|leaf| matches!(*leaf, TypeInner::Atomic(scalar) if test(scalar)))
 }
 
 fn element_array(module: &Module, buffer: &Buffer) -> TypeId {
@@ -71,23 +65,11 @@ pub fn is_float_cell(shader: &Shader, address: Id) -> bool {
     shader.module.types[shader.types[address.index()]].inner == TypeInner::Atomic(Scalar::F32)
 }
 
-/// The address that a statement reads or writes. The builder emits one value at a time.
-pub fn accessed(shader: &Shader, statement: &Statement) -> Option<Id> {
-    match *statement {
-        Statement::Store { pointer, .. } | Statement::Atomic { pointer, .. } => Some(pointer),
-        Statement::Emit(ref range) => match shader.function().expressions[range.clone().next()?] {
-            Expression::Load { pointer } => Some(pointer),
-            _ => None,
-        },
-        _ => None,
-    }
-}
-
 impl<'a> Survey<'a> {
-    pub fn of(shader: &Shader, interface: &'a Interface) -> Result<Self, BackEndError> {
+    pub fn of(shader: &Shader, interface: &'a Interface) -> Result<Self, Fault> {
         let module = &shader.module;
         let usages = module.global_variables.iter().map(|(_, variable)| Usage {
-            has_floats: holds(module, variable.ty, &|scalar| scalar == Scalar::F32),
+            has_floats: has_atomic(module, variable.ty, |scalar| scalar == Scalar::F32),
             needs_emulation: variable.space == AddressSpace::WorkGroup,
             ..Usage::default()
         });
@@ -135,7 +117,7 @@ impl<'a> Survey<'a> {
         module: &Module,
         name: &str,
         buffer: &'a Buffer,
-    ) -> Result<(), BackEndError> {
+    ) -> Result<(), Fault> {
         let (array, usage) =
             (element_array(module, buffer), &mut self.usages[buffer.global.index()]);
         if words::is_native(module, array, &HostLayout::Array(Box::new(buffer.element.clone()), 1))
@@ -143,41 +125,36 @@ impl<'a> Survey<'a> {
             usage.quads = quad_scalar(module, array).filter(|_| buffer.shape == Shape::Slice);
             return Ok(());
         }
-        if holds(module, array, &|scalar| scalar.width == 8) {
+        if has_atomic(module, array, |scalar| scalar.width == 8) {
             let message = format!(
                 "an element of `{name}` has 64-bit atomics beside fields that WGSL cannot lay out \
                  as Rust does; move the atomics to a buffer of their own"
             );
-            return Err(BackEndError {
-                span: module.global_variables.get_span(buffer.global),
-                message,
-            });
+            return Err(Fault { span: module.global_variables.get_span(buffer.global), message });
         }
-        (usage.words, usage.shares_words) = (Some(buffer), holds(module, array, &|_| true));
+        (usage.words, usage.shares_words) = (Some(buffer), has_atomic(module, array, |_| true));
         Ok(())
     }
 
     fn note(&mut self, shader: &Shader, statement: &Statement) {
-        let Some(address) = accessed(shader, statement) else { return };
+        let Some(address) = walk::accessed(shader.function(), statement) else { return };
         let Some(pointer @ Pointer { root: Root::Global(global), .. }) =
             walk::pointer(shader.function(), address)
         else {
             return;
         };
         let usage = &mut self.usages[global.index()];
-        match *statement {
-            Statement::Store { .. } => {
-                let place = usage.words.and_then(|buffer| Place::of(buffer, &pointer));
-                usage.shares_words |= place.is_some_and(|place| !place.is_whole_words());
-                // Storing part of a vector may rewrite all of it.
-                usage.quads = usage.quads.filter(|_| pointer.path.len() == 1);
-            }
-            Statement::Atomic { fun, .. } if is_float_cell(shader, address) => match fun {
-                AtomicFunction::Add | AtomicFunction::Subtract => usage.adds_floats = true,
-                AtomicFunction::Exchange { compare: None } => {}
-                _ => usage.needs_emulation = true,
-            },
-            _ => {}
+        if let Statement::Store { .. } = statement {
+            let place = usage.words.and_then(|buffer| PackedPlace::of(buffer, &pointer));
+            usage.shares_words |= place.is_some_and(|place| !place.is_whole_words());
+            // Storing part of a vector may rewrite all of it.
+            usage.quads = usage.quads.filter(|_| pointer.path.len() == 1);
+        } else if let Statement::Atomic { fun, .. } = *statement
+            && is_float_cell(shader, address)
+        {
+            let adds = matches!(fun, AtomicFunction::Add | AtomicFunction::Subtract);
+            usage.adds_floats |= adds;
+            usage.needs_emulation |= !adds && fun != AtomicFunction::Exchange { compare: None };
         }
     }
 }

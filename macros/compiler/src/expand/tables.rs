@@ -6,8 +6,8 @@
 
 use super::Form;
 use crate::ir::rewrite::{Copier, Rewrite};
-use crate::ir::{Assigned, Builder, Global, Id, Local, Pointer, Root, Shader, Step, TypeId};
-use crate::ir::{fold, size_of, walk};
+use crate::ir::{Builder, Global, Id, Local, Pointer, Role, Root, Shader, Step, TypeId};
+use crate::ir::{fold, shared_size_of, size_of, walk};
 use laneguard_check::Uniformity;
 use naga::{
     AddressSpace, Barrier, BinaryOperator as Op, Block, BuiltIn, Expression, FastHashMap,
@@ -20,8 +20,13 @@ const SHORTEST: u32 = 9;
 /// Tables fill shared memory only up to WebGPU's default limit, so that they stop no launch.
 const SHARED_BYTES: u32 = 16 << 10;
 
-/// A table's type and the bits of its scalars.
-type Content = (TypeId, Vec<u64>);
+/// A part of a table that has no parts of its own. A table's type and these tell it from any other,
+/// as the builder makes one zero value of all that is zero.
+#[derive(PartialEq, Eq, Hash)]
+enum Leaf {
+    Bits(u64),
+    Zero(TypeId),
+}
 
 struct Table {
     value: Id,
@@ -39,22 +44,24 @@ struct Tables<'a> {
 
 /// `None` if the shader has no table.
 pub fn hoist(shader: &Shader, form: Form) -> Option<Shader> {
-    let mut census = Census::of(shader);
-    census.block(&shader.function().body, 1);
-    if census.tables.is_empty() {
+    let body = &shader.function().body;
+    let fixed = walk::stored_locals(shader.function(), body);
+    let mut finder = Finder { shader, fixed, uniformity: None, tables: FastIndexMap::default() };
+    finder.block(body, 1);
+    if finder.tables.is_empty() {
         return None;
     }
     let mut pass = Tables { copier: Copier::new(shader), homes: FastHashMap::default() };
     let threads: u32 = shader.notes.workgroup_size.iter().product();
     let mut room = if form == Form::Executable { shared_room(shader) } else { 0 };
     let mut any_shared = false;
-    for ((ty, _), table) in census.tables {
+    for ((ty, _), table) in finder.tables {
         let builder = &mut pass.copier.builder;
         let mut home = builder.add_global("table", AddressSpace::Private, None, ty);
         builder.module.global_variables[home].init =
             Some(initializer(builder, shader, table.value));
         let length = builder.part_count(ty).unwrap_or(0);
-        let bytes = size_of(&shader.module, ty).saturating_add(15) & !15;
+        let bytes = shared_size_of(&shader.module, ty);
         if table.scattered_reads > length.div_ceil(threads) && bytes <= room {
             (home, room, any_shared) = (share(builder, home, length, threads), room - bytes, true);
         }
@@ -63,15 +70,14 @@ pub fn hoist(shader: &Shader, form: Form) -> Option<Shader> {
     if any_shared {
         pass.builder().push(Statement::ControlBarrier(Barrier::WORK_GROUP));
     }
-    pass.block(&shader.function().body);
-    Some(pass.copier.builder.finish())
+    pass.copy_body();
+    Some(pass.finish())
 }
 
 fn shared_room(shader: &Shader) -> u32 {
     let variables = shader.module.global_variables.iter().map(|(_, variable)| variable);
     let shared = variables.filter(|variable| variable.space == AddressSpace::WorkGroup);
-    let sizes =
-        shared.map(|variable| size_of(&shader.module, variable.ty).saturating_add(15) & !15);
+    let sizes = shared.map(|variable| shared_size_of(&shader.module, variable.ty));
     sizes.fold(SHARED_BYTES, u32::saturating_sub)
 }
 
@@ -88,88 +94,59 @@ fn share(builder: &mut Builder, table: Global, length: u32, threads: u32) -> Glo
     let ty = builder.module.global_variables[table].ty;
     let shared = builder.add_global("shared_table", AddressSpace::WorkGroup, None, ty);
     let first = builder.built_in(BuiltIn::LocalInvocationIndex, None);
-    let next = builder.variable("entry", first);
-    let nest = builder.begin_loop(Assigned::Only(&[(next, None)]));
-    let entry = builder.load(&Pointer::local(next));
-    let is_past = builder.binary_with(Op::GreaterEqual, entry, length.into());
-    builder.jump_if(is_past, Statement::Break);
-    let value = builder.load(&Pointer::global(table).then(Step::Element(entry)));
-    builder.store(&Pointer::global(shared).then(Step::Element(entry)), value);
-    let later = builder.binary_with(Op::Add, entry, threads.into());
-    builder.store(&Pointer::local(next), later);
-    builder.end_loop(nest);
+    let next = Pointer::local(builder.variable("entry", first));
+    builder.repeat(&[&next], |builder| {
+        let entry = builder.load(&next);
+        let is_past = builder.binary_with(Op::GreaterEqual, entry, length.into());
+        builder.jump_if(is_past, Statement::Break);
+        let value = builder.load(&Pointer::global(table).then(Step::Element(entry)));
+        builder.store(&Pointer::global(shared).then(Step::Element(entry)), value);
+        let later = builder.binary_with(Op::Add, entry, threads.into());
+        builder.store(&next, later);
+    });
     shared
 }
 
-/// The value or the variable that an expression is a part of, and the way from there.
-fn whole(shader: &Shader, id: Id) -> (Id, Vec<Step>) {
-    let (base, step) = match shader.function().expressions[id] {
-        Expression::Access { base, index } => (base, Step::Element(index)),
-        Expression::AccessIndex { base, index } => (base, Step::Member(index)),
-        _ => return (id, Vec::new()),
-    };
-    let (whole, mut path) = whole(shader, base);
-    path.push(step);
-    (whole, path)
-}
-
 /// Finds the tables.
-struct Census<'a> {
+struct Finder<'a> {
     shader: &'a Shader,
-    /// The value of each local that is stored just once, and whole.
-    fixed: FastHashMap<Local, Option<Id>>,
+    /// The value of each local that is only ever given one.
+    fixed: FastIndexMap<Local, Option<Id>>,
     uniformity: Option<Uniformity>,
-    tables: FastIndexMap<Content, Table>,
+    tables: FastIndexMap<(TypeId, Vec<Leaf>), Table>,
 }
 
-impl<'a> Census<'a> {
-    fn of(shader: &'a Shader) -> Self {
-        let mut fixed = FastHashMap::default();
-        walk::statements(&shader.function().body, &mut |statement| {
-            if let Statement::Store { pointer, value } = *statement
-                && let Some(Root::Local(local)) = walk::root(shader.function(), pointer)
-            {
-                let is_whole =
-                    matches!(shader.function().expressions[pointer], Expression::LocalVariable(_));
-                (fixed.entry(local).and_modify(|only| *only = None))
-                    .or_insert(is_whole.then_some(value));
-            }
-        });
-        Self { shader, fixed, uniformity: None, tables: FastIndexMap::default() }
-    }
-
+impl Finder<'_> {
     /// `runs` is how often the block runs, where a loop counts as very often.
     fn block(&mut self, block: &Block, runs: u32) {
         for statement in block {
-            match statement {
-                Statement::Emit(range) => range.clone().for_each(|id| self.note(id, runs)),
-                Statement::Loop { body, .. } => self.block(body, u32::MAX),
-                _ => {
-                    walk::blocks(statement).into_iter().flatten().for_each(|b| self.block(b, runs))
-                }
+            if let Role::Evaluate(id) = walk::role(statement) {
+                self.note(id, runs);
             }
+            let runs = if matches!(statement, Statement::Loop { .. }) { u32::MAX } else { runs };
+            walk::blocks(statement).into_iter().flatten().for_each(|inner| self.block(inner, runs));
         }
     }
 
     fn note(&mut self, id: Id, runs: u32) {
         let (shader, expressions) = (self.shader, &self.shader.function().expressions);
         let Expression::Access { index, .. } = expressions[id] else { return };
-        let (holder, _) = whole(shader, id);
+        let holder = walk::whole(shader.function(), id, &mut |_| {});
         let value = match expressions[holder] {
             Expression::LocalVariable(local) => self.fixed.get(&local).copied().flatten(),
             _ => Some(holder),
         };
         let Some(value) = value else { return };
         let Expression::Compose { ty, .. } = expressions[value] else { return };
-        let mut bits = Vec::new();
+        let mut leaves = Vec::new();
         if !matches!(shader.module.types[ty].inner, TypeInner::Array { .. })
             || size_of(&shader.module, ty) < SHORTEST * 4
-            || !flatten(shader, value, &mut bits)
+            || !flatten(shader, value, &mut leaves)
         {
             return;
         }
         let new = Table { value, holders: Vec::new(), scattered_reads: 0 };
-        let table = self.tables.entry((ty, bits)).or_insert(new);
+        let table = self.tables.entry((ty, leaves)).or_insert(new);
         table.holders.push(holder);
         let analyse = || Uniformity::of(&shader.module, shader.entry_point());
         if !self.uniformity.get_or_insert_with(analyse).value_is_uniform(index) {
@@ -178,35 +155,19 @@ impl<'a> Census<'a> {
     }
 }
 
-/// Gathers the scalars of a value, if WGSL can write them all as constants.
-fn flatten(shader: &Shader, value: Id, bits: &mut Vec<u64>) -> bool {
-    match &shader.function().expressions[value] {
-        Expression::Compose { components, .. } => {
-            components.iter().all(|&part| flatten(shader, part, bits))
+/// Gathers the leaves of a value, if WGSL can write them all as constants.
+fn flatten(shader: &Shader, value: Id, leaves: &mut Vec<Leaf>) -> bool {
+    leaves.push(match shader.function().expressions[value] {
+        Expression::Compose { ref components, .. } => {
+            return components.iter().all(|&part| flatten(shader, part, leaves));
         }
-        &Expression::ZeroValue(ty) => {
-            bits.extend(std::iter::repeat_n(0, scalar_count(shader, ty)));
-            true
+        Expression::ZeroValue(ty) => Leaf::Zero(ty),
+        Expression::Literal(literal) if crate::wgsl::is_constant(literal) => {
+            Leaf::Bits(fold::bits(literal))
         }
-        &Expression::Literal(literal) => {
-            bits.push(fold::bits(literal));
-            crate::wgsl::is_constant(literal)
-        }
-        _ => false,
-    }
-}
-
-fn scalar_count(shader: &Shader, ty: TypeId) -> usize {
-    match &shader.module.types[ty].inner {
-        &TypeInner::Array { base, size: naga::ArraySize::Constant(count), .. } => {
-            count.get() as usize * scalar_count(shader, base)
-        }
-        TypeInner::Struct { members, .. } => {
-            members.iter().map(|m| scalar_count(shader, m.ty)).sum()
-        }
-        &TypeInner::Vector { size, .. } => size as usize,
-        _ => 1,
-    }
+        _ => return false,
+    });
+    true
 }
 
 impl<'a> Rewrite<'a> for Tables<'a> {
@@ -221,15 +182,12 @@ impl<'a> Rewrite<'a> for Tables<'a> {
             Expression::Load { pointer } => pointer,
             _ => old,
         };
-        let (holder, mut path) = whole(shader, part);
+        let mut path = Vec::new();
+        let holder = walk::whole(shader.function(), part, &mut |step| path.push(step));
         let Some(&home) = self.homes.get(&holder).filter(|_| !path.is_empty()) else {
             return self.copy_expression(old);
         };
-        for step in &mut path {
-            if let Step::Element(index) = step {
-                *index = self.value(*index);
-            }
-        }
+        self.translate(&mut path);
         self.builder().load(&Pointer { root: Root::Global(home), path })
     }
 }

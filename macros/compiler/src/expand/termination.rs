@@ -4,11 +4,10 @@
 //! conditions were passed on the way. The loop ends if some local moves one way on every edge
 //! without wrapping, or if running those edges on known values comes to a stop.
 
-use super::plan::At;
-use crate::ir::{Id, Interval, Local, Root, Shader, fold, walk};
-use naga::{
-    BinaryOperator as Op, Expression, FastHashMap, Literal, Statement, TypeInner, UnaryOperator,
-};
+use super::plan::StatementId;
+use crate::ir::ranges::{Ranges, Values, as_less};
+use crate::ir::{Ground, Id, Interval, Local, Role, Root, Shader, Source, fold, subset, walk};
+use naga::{BinaryOperator as Op, Expression, FastHashMap, Literal, Statement};
 
 /// The most iterations that are evaluated.
 const EVALUATION_LIMIT: usize = 66;
@@ -19,6 +18,7 @@ const DEPTH_LIMIT: usize = 8;
 /// The highest bound of a loop that counts as ending soon.
 const SMALL_BOUND: i64 = 1024;
 
+/// When a loop ends, from the best answer to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Ends {
     /// So soon that a thread which has panicked may as well stay in it.
@@ -27,6 +27,7 @@ pub enum Ends {
     Unproved,
 }
 
+/// What is known of one loop. It holds in a thread that has run past a failed check, too.
 pub struct Proof {
     pub ends: Ends,
     /// What some locals hold whenever an iteration begins.
@@ -51,6 +52,14 @@ struct Path {
     conditions: Vec<(Id, bool)>,
 }
 
+/// A way through the body that begins another iteration.
+struct BackEdge {
+    path: Path,
+    /// What follows from the path's conditions.
+    known: Ranges,
+}
+
+/// How a local moves from one iteration to the next.
 #[derive(Clone, Copy, PartialEq)]
 enum Direction {
     Up,
@@ -61,33 +70,39 @@ enum Direction {
     Stride(Id),
 }
 
+/// One iteration of a loop, in terms of what the locals held when it began.
 struct Iteration<'a> {
     shader: &'a Shader,
+    values: Values<'a>,
+    /// What each load of a whole local gives.
     loads: FastHashMap<Id, Symbol>,
     /// The lowest index of a value that is made inside the loop.
     first_inner: usize,
-    back_edges: Vec<Path>,
+    back_edges: Vec<BackEdge>,
 }
 
-pub fn of_loops(shader: &Shader) -> FastHashMap<At, Proof> {
+/// The locals whose values are known.
+type Literals = FastHashMap<Local, Literal>;
+
+pub fn of_loops(shader: &Shader) -> FastHashMap<StatementId, Proof> {
     let mut proofs = FastHashMap::default();
     find_loops(shader, &shader.function().body, &mut proofs);
     proofs
 }
 
-fn find_loops(shader: &Shader, block: &[Statement], proofs: &mut FastHashMap<At, Proof>) {
-    let expressions = &shader.function().expressions;
-    let mut literals: FastHashMap<Local, Literal> = FastHashMap::default();
-    for statement in block {
-        if let Statement::Loop { body, .. } = statement {
-            proofs.insert(At::of(statement), prove(shader, body, &literals));
+fn find_loops(shader: &Shader, block: &[Statement], proofs: &mut FastHashMap<StatementId, Proof>) {
+    let (function, mut literals) = (shader.function(), Literals::default());
+    for statement in block.iter().filter(|statement| !matches!(statement, Statement::Emit(_))) {
+        if let Role::Loop(body) = walk::role(statement) {
+            proofs.insert(StatementId::of(statement), prove(shader, body, &literals));
         }
-        each_assigned(shader, statement, |local| _ = literals.remove(&local));
-        if let Statement::Store { pointer, value } = *statement
-            && let (&Expression::LocalVariable(local), &Expression::Literal(literal)) =
-                (&expressions[pointer], &expressions[value])
-        {
-            literals.insert(local, literal);
+        for (local, value) in walk::stored_locals(function, std::slice::from_ref(statement)) {
+            // A store inside a block may not run.
+            let value = value.filter(|_| matches!(statement, Statement::Store { .. }));
+            match value.and_then(|value| fold::as_literal(&function.expressions[value])) {
+                Some(literal) => literals.insert(local, literal),
+                None => literals.remove(&local),
+            };
         }
         for inner in walk::blocks(statement).into_iter().flatten() {
             find_loops(shader, inner, proofs);
@@ -95,31 +110,22 @@ fn find_loops(shader: &Shader, block: &[Statement], proofs: &mut FastHashMap<At,
     }
 }
 
-fn each_assigned(shader: &Shader, statement: &Statement, mut visit: impl FnMut(Local)) {
-    walk::statements(std::slice::from_ref(statement), &mut |statement| {
-        if let Statement::Store { pointer, .. } = *statement
-            && let Some(Root::Local(local)) = walk::root(shader.function(), pointer)
-        {
-            visit(local);
-        }
-    });
-}
-
-fn prove(shader: &Shader, body: &[Statement], entry: &FastHashMap<Local, Literal>) -> Proof {
-    let loads = FastHashMap::default();
-    let mut iteration =
-        Iteration { shader, loads, first_inner: usize::MAX, back_edges: Vec::new() };
-    let last = iteration.walk(body, Path::default());
-    iteration.back_edges.extend(last);
-    let Some(first) = iteration.back_edges.first() else {
-        return Proof { ends: Ends::Soon, ranges: Vec::new(), iterations: None };
-    };
+fn prove(shader: &Shader, body: &[Statement], entry: &Literals) -> Proof {
+    let values = Values { expressions: &shader.function().expressions, infos: &shader.values };
+    let (loads, back_edges) = Default::default();
+    let mut iteration = Iteration { shader, values, loads, first_inner: usize::MAX, back_edges };
+    if let Some(last) = iteration.walk(body, Path::default()) {
+        iteration.add_back_edge(last);
+    }
     let mut proof = Proof { ends: Ends::Unproved, ranges: Vec::new(), iterations: None };
-    for &local in first.stored.keys() {
+    let Some(first) = iteration.back_edges.first() else {
+        return Proof { ends: Ends::Soon, ..proof };
+    };
+    for &local in first.path.stored.keys() {
         let Some((direction, ends)) = iteration.steady_progress(local) else { continue };
         proof.ends = proof.ends.min(ends);
         if let Some(&start) = entry.get(&local)
-            && let Some((all, start)) = Interval::all(start.scalar()).zip(point(start))
+            && let Some((all, start)) = Interval::all(start.scalar()).zip(Interval::of(start))
         {
             let range = match direction {
                 Direction::Up => Interval { low: start.low, ..all },
@@ -132,12 +138,6 @@ fn prove(shader: &Shader, body: &[Statement], entry: &FastHashMap<Local, Literal
     iteration.run_to_a_stop(entry.clone()).unwrap_or(proof)
 }
 
-fn point(literal: Literal) -> Option<Interval> {
-    let value =
-        fold::integer(literal).filter(|_| Interval::all(literal.scalar()).is_some())? as i64;
-    Some(Interval { low: value, high: value })
-}
-
 impl Path {
     fn content(&self, local: Local) -> Symbol {
         self.stored.get(&local).copied().unwrap_or(Symbol::Head(local))
@@ -145,191 +145,132 @@ impl Path {
 }
 
 impl Iteration<'_> {
-    fn expression(&self, id: Id) -> &Expression {
-        &self.shader.function().expressions[id]
-    }
-
     /// Returns the path that falls out of the block's end, if one does.
     fn walk(&mut self, block: &[Statement], mut path: Path) -> Option<Path> {
+        let function = self.shader.function();
         for statement in block {
             if let Some(result) = walk::result(statement) {
                 self.first_inner = self.first_inner.min(result.index());
             }
-            match *statement {
-                Statement::Emit(ref range) => {
-                    for id in range.clone() {
-                        self.first_inner = self.first_inner.min(id.index());
-                        if let Expression::Load { pointer } = *self.expression(id)
-                            && let Expression::LocalVariable(local) = *self.expression(pointer)
-                        {
-                            self.loads.insert(id, path.content(local));
-                        }
+            match walk::role(statement) {
+                Role::Evaluate(id) => {
+                    self.first_inner = self.first_inner.min(id.index());
+                    if let Expression::Load { pointer } = function.expressions[id]
+                        && let Some(local) = walk::as_local(function, pointer)
+                    {
+                        self.loads.insert(id, path.content(local));
                     }
                 }
-                Statement::Store { pointer, value } => match *self.expression(pointer) {
-                    Expression::LocalVariable(local) => {
-                        path.stored.insert(local, Symbol::Value(value));
+                Role::Write(_) => {
+                    let stored = walk::stored_locals(function, std::slice::from_ref(statement));
+                    for (local, value) in stored {
+                        path.stored.insert(local, value.map_or(Symbol::Unknown, Symbol::Value));
                     }
-                    _ => self.forget(statement, &mut path),
-                },
-                Statement::If { condition, ref accept, ref reject } => {
-                    let known = path.conditions.len();
+                }
+                Role::Branch(condition, accept, reject) => {
+                    let shared = path.conditions.len();
                     let sides = [(accept, true), (reject, false)].map(|(block, truth)| {
                         let mut side = path.clone();
-                        self.assume(&mut side, condition, truth, DEPTH_LIMIT);
+                        side.conditions.push((condition, truth));
                         self.walk(block, side)
                     });
                     path = match sides {
-                        [Some(accept), Some(reject)] => merge(accept, &reject, known),
+                        [Some(accept), Some(reject)] => merge(accept, &reject, shared),
                         [accept, reject] => accept.or(reject)?,
                     };
                 }
-                Statement::Switch { ref cases, .. } => {
-                    // Only for its back edges.
-                    cases.iter().for_each(|case| drop(self.walk(&case.body, path.clone())));
-                    self.forget(statement, &mut path);
+                Role::Breakable(body) | Role::Loop(body) => {
+                    // A `Continue` in a mere block is a back edge of this loop.
+                    if matches!(statement, Statement::Switch { .. }) {
+                        self.walk(body, path.clone());
+                    }
+                    let stored = walk::stored_locals(function, body).into_keys();
+                    path.stored.extend(stored.map(|local| (local, Symbol::Unknown)));
                 }
-                Statement::Loop { .. } => self.forget(statement, &mut path),
-                Statement::Continue => {
-                    self.back_edges.push(path);
+                Role::Jump => {
+                    if matches!(statement, Statement::Continue) {
+                        self.add_back_edge(path);
+                    }
                     return None;
                 }
-                Statement::Break | Statement::Return { .. } => return None,
-                _ => {}
+                // A check settles nothing here, as a thread that fails it may run on.
+                Role::Call | Role::Collective | Role::Foreign => {}
             }
         }
         Some(path)
     }
 
-    fn forget(&self, statement: &Statement, path: &mut Path) {
-        each_assigned(self.shader, statement, |local| {
-            _ = path.stored.insert(local, Symbol::Unknown)
-        });
-    }
-
-    fn assume(&self, path: &mut Path, condition: Id, truth: bool, depth: usize) {
-        path.conditions.push((condition, truth));
-        match *self.expression(condition) {
-            _ if depth == 0 => {}
-            Expression::Unary { op: UnaryOperator::LogicalNot, expr } => {
-                self.assume(path, expr, !truth, depth - 1);
-            }
-            Expression::Binary { op: op @ (Op::LogicalAnd | Op::LogicalOr), left, right }
-                if truth == (op == Op::LogicalAnd) =>
-            {
-                self.assume(path, left, truth, depth - 1);
-                self.assume(path, right, truth, depth - 1);
-            }
-            _ => {}
+    fn add_back_edge(&mut self, path: Path) {
+        let mut known = Ranges::default();
+        for &(condition, truth) in &path.conditions {
+            known.assume(self.values, condition, truth, Ground::Branch);
         }
+        self.back_edges.push(BackEdge { path, known });
     }
 
-    /// A comparison of integers as `(a < b) == truth`.
-    fn as_less(&self, condition: Id, truth: bool) -> Option<(Id, Id, bool)> {
-        let Expression::Binary { op, left, right } = *self.expression(condition) else {
-            return None;
-        };
-        self.shader.intervals[left.index()]?;
-        match op {
-            Op::Less => Some((left, right, truth)),
-            Op::GreaterEqual => Some((left, right, !truth)),
-            Op::Greater => Some((right, left, truth)),
-            Op::LessEqual => Some((right, left, !truth)),
-            _ => None,
-        }
-    }
-
-    fn truth(&self, path: &Path, condition: Id) -> Option<bool> {
-        let ordering = self.as_less(condition, true);
-        path.conditions.iter().find_map(|&(known, truth)| {
-            match (ordering, self.as_less(known, truth)) {
-                (Some((a, b, asked)), Some((c, d, holds))) if (a, b) == (c, d) => {
-                    Some(asked == holds)
-                }
-                _ => (known == condition).then_some(truth),
-            }
-        })
-    }
-
-    /// Looks through loads, and through selections that the path has settled.
-    fn resolve(&self, path: &Path, mut symbol: Symbol) -> Symbol {
+    /// Looks through loads, and through selections that the edge has settled.
+    fn resolve(&self, edge: &BackEdge, mut symbol: Symbol) -> Symbol {
         while let Symbol::Value(id) = symbol {
-            symbol = match (self.loads.get(&id), self.expression(id)) {
-                (Some(&loaded), _) => loaded,
-                (_, &Expression::Select { condition, accept, reject })
-                    if let Some(truth) = self.truth(path, condition) =>
-                {
-                    Symbol::Value(if truth { accept } else { reject })
-                }
-                _ => break,
-            };
+            if let Some(&loaded) = self.loads.get(&id) {
+                symbol = loaded;
+            } else if let Expression::Select { condition, accept, reject } =
+                self.values.expressions[id]
+                && let Some(truth) = edge.known.truth(self.values, condition)
+            {
+                symbol = Symbol::Value(if truth { accept } else { reject });
+            } else {
+                break;
+            }
         }
         symbol
     }
 
-    fn is_head(&self, path: &Path, id: Id, local: Local) -> bool {
-        self.resolve(path, Symbol::Value(id)) == Symbol::Head(local)
+    /// What a local holds at the end of an edge.
+    fn next(&self, edge: &BackEdge, local: Local) -> Symbol {
+        self.resolve(edge, edge.path.content(local))
     }
 
-    /// The range of a local at the start of an iteration that takes this path.
-    fn head_range(&self, path: &Path, local: Local, mut range: Interval) -> Interval {
-        let interval = |id: Id| self.shader.intervals[id.index()];
-        for &(condition, truth) in &path.conditions {
-            if let Some((a, b, less)) = self.as_less(condition, truth) {
-                let (small, large, gap) = if less { (a, b, 1) } else { (b, a, 0) };
-                if let Some(above) = interval(large).filter(|_| self.is_head(path, small, local)) {
-                    range.high = range.high.min(above.high - gap);
-                }
-                if let Some(below) = interval(small).filter(|_| self.is_head(path, large, local)) {
-                    range.low = range.low.max(below.low + gap);
-                }
-            } else if let Expression::Binary { op: op @ (Op::Equal | Op::NotEqual), left, right } =
-                *self.expression(condition)
-                && truth == (op == Op::NotEqual)
-                && self.is_head(path, left, local)
-                && interval(right) == Some(Interval { low: range.low, high: range.low })
-            {
-                range.low += 1;
-            }
-        }
-        range
+    fn is_head(&self, edge: &BackEdge, id: Id, local: Local) -> bool {
+        self.resolve(edge, Symbol::Value(id)) == Symbol::Head(local)
     }
 
     /// The way that a local moves on every back edge.
     fn steady_progress(&self, local: Local) -> Option<(Direction, Ends)> {
         let first = self.progress(self.back_edges.first()?, local)?;
-        self.back_edges[1..].iter().try_fold(first, |(direction, worst), path| {
-            let (this_way, ends) = self.progress(path, local)?;
+        self.back_edges[1..].iter().try_fold(first, |(direction, worst), edge| {
+            let (this_way, ends) = self.progress(edge, local)?;
             (this_way == direction).then_some((direction, worst.max(ends)))
         })
     }
 
-    /// Which way a local has moved by the end of a path, if it surely has.
-    fn progress(&self, path: &Path, local: Local) -> Option<(Direction, Ends)> {
-        let ty = self.shader.function().local_variables[local].ty;
-        let TypeInner::Scalar(scalar) = self.shader.module.types[ty].inner else { return None };
-        let Symbol::Value(next) = self.resolve(path, path.content(local)) else { return None };
-        let Expression::Binary { op, left, right } = *self.expression(next) else { return None };
+    /// Which way a local has moved by the end of an edge, if it surely has.
+    fn progress(&self, edge: &BackEdge, local: Local) -> Option<(Direction, Ends)> {
+        let Symbol::Value(next) = self.next(edge, local) else { return None };
+        let Expression::Binary { op, left, right } = self.values.expressions[next] else {
+            return None;
+        };
         let amount = match op {
-            _ if self.is_head(path, left, local) => right,
-            Op::Add if self.is_head(path, right, local) => left,
+            _ if self.is_head(edge, left, local) => right,
+            Op::Add if self.is_head(edge, right, local) => left,
             _ => return None,
         };
-        let head = self.head_range(path, local, Interval::all(scalar)?);
-        let step = self.shader.intervals[amount.index()]?;
-        let stays = head.apply(op, step).is_some_and(|next| next.fits(scalar));
+        let all = Interval::all(self.values.scalar(next)?)?;
+        let step = self.values.infos[amount.index()].interval?;
+        // What the local held at the start of an iteration that takes this edge.
+        let head = (edge.known.narrowed.entries())
+            .filter(|&(id, _)| self.is_head(edge, id, local))
+            .fold(all, |head, (_, narrowed)| head.meet(narrowed));
+        let never_wraps = head.apply(op, step).is_some_and(|next| all.contains(next));
         let counted =
             if head.high - head.low <= SMALL_BOUND { Ends::Soon } else { Ends::Eventually };
         match op {
             _ if step.low < 1 => None,
-            Op::Add if stays => Some((Direction::Up, counted)),
-            Op::Add
-                if self.stops_at_overflow(path, local, Interval::all(scalar)?.high - step.high) =>
-            {
+            Op::Add if never_wraps => Some((Direction::Up, counted)),
+            Op::Add if self.stops_at_overflow(edge, local, all.high - step.high) => {
                 Some((Direction::Flagged, Ends::Eventually))
             }
-            Op::Subtract if stays => Some((Direction::Down, counted)),
-            Op::ShiftRight if stays && head.low > 0 => Some((Direction::Down, Ends::Soon)),
+            Op::Subtract if never_wraps => Some((Direction::Down, counted)),
+            Op::ShiftRight if never_wraps && head.low > 0 => Some((Direction::Down, Ends::Soon)),
             Op::Divide if step.low > 1 && head.low > 0 => Some((Direction::Down, Ends::Soon)),
             // A fixed stride cannot jump over the half of all words that ends the loop: one that
             // long is a shorter stride downwards.
@@ -340,69 +281,69 @@ impl Iteration<'_> {
         }
     }
 
-    /// Whether the path sets a flag if a local is above `limit`, and is only taken while that flag
-    /// is clear. `step_by` does this.
-    fn stops_at_overflow(&self, path: &Path, local: Local, limit: i64) -> bool {
-        let is_guard = |flag: Local| {
-            let is_clear = |&(id, truth): &(Id, bool)| !truth && self.is_head(path, id, flag);
-            self.back_edges.iter().all(|edge| edge.conditions.iter().any(is_clear))
+    /// Whether the edge sets a flag if a local is above `limit`, and every edge is only taken while
+    /// that flag is clear. `step_by` does this.
+    fn stops_at_overflow(&self, edge: &BackEdge, local: Local, limit: i64) -> bool {
+        let needs_clear = |other: &BackEdge, flag: Local| {
+            other
+                .known
+                .conditions
+                .entries()
+                .any(|(id, truth)| !truth && self.is_head(edge, id, flag))
         };
-        path.stored.iter().any(|(&flag, &symbol)| {
-            let Symbol::Value(set) = self.resolve(path, symbol) else { return false };
-            matches!(self.as_less(set, true), Some((bound, value, true))
-                if self.is_head(path, value, local)
-                    && self.shader.intervals[bound.index()].is_some_and(|bound| bound.high <= limit)
-                    && is_guard(flag))
+        edge.path.stored.keys().any(|&flag| {
+            if let Symbol::Value(set) = self.next(edge, flag)
+                && let Expression::Binary { op, left, right } = self.values.expressions[set]
+                && let Some((bound, value, true)) = as_less(op, left, right)
+                && let Some(bound) = self.values.infos[bound.index()].interval
+            {
+                let is_set_in_time = self.is_head(edge, value, local) && bound.high <= limit;
+                return is_set_in_time
+                    && self.back_edges.iter().all(|other| needs_clear(other, flag));
+            }
+            false
         })
     }
 
+    /// Whether a value is the same in every iteration.
     fn is_invariant(&self, id: Id, depth: usize) -> bool {
-        match *self.expression(id) {
+        let mut operands = Vec::new();
+        match subset::expression(&self.values.expressions[id], |&operand| operands.push(operand)) {
             _ if id.index() < self.first_inner => true,
-            Expression::Literal(_) | Expression::FunctionArgument(_) => true,
-            Expression::Load { pointer } => {
+            Source::Timeless => true,
+            Source::Operands => {
+                depth > 0 && operands.iter().all(|&id| self.is_invariant(id, depth - 1))
+            }
+            Source::Memory(pointer) => {
                 let arguments = self.shader.notes.arguments.map(Root::Global);
                 walk::root(self.shader.function(), pointer) == arguments
             }
-            ref pure @ (Expression::Binary { .. } | Expression::AccessIndex { .. })
-                if depth > 0 =>
-            {
-                let mut all = true;
-                walk::operands(pure, |operand| all &= self.is_invariant(operand, depth - 1));
-                all
-            }
-            _ => false,
+            Source::Statement | Source::Foreign => false,
         }
     }
 
     /// Runs the loop on the locals whose values are known, until no back edge can be taken.
-    fn run_to_a_stop(&self, mut known: FastHashMap<Local, Literal>) -> Option<Proof> {
+    fn run_to_a_stop(&self, mut known: Literals) -> Option<Proof> {
+        let range = |known: &Literals, local: &Local| Interval::of(*known.get(local)?);
         let mut ranges: Vec<_> =
-            known.iter().filter_map(|(&local, &value)| Some((local, point(value)?))).collect();
+            known.keys().filter_map(|local| Some((*local, range(&known, local)?))).collect();
         for iterations in 1..=EVALUATION_LIMIT {
-            ranges.retain_mut(|(local, range)| {
-                known
-                    .get(local)
-                    .and_then(|&value| point(value))
-                    .map(|now| *range = range.join(now))
-                    .is_some()
-            });
+            let widen =
+                |(local, old): (Local, Interval)| Some((local, old.join(range(&known, &local)?)));
+            ranges = ranges.into_iter().filter_map(widen).collect();
             let value = |symbol: Symbol| self.evaluate(symbol, &known, DEPTH_LIMIT);
-            let is_open = |path: &&Path| {
-                let fails = |&(id, truth): &(Id, bool)| {
-                    value(Symbol::Value(id)) == Some(Literal::Bool(!truth))
-                };
-                !path.conditions.iter().any(fails)
-            };
-            let open: Vec<&Path> = self.back_edges.iter().filter(is_open).collect();
+            let fails =
+                |(id, truth): (Id, bool)| value(Symbol::Value(id)) == Some(Literal::Bool(!truth));
+            let is_open = |edge: &&BackEdge| !edge.known.conditions.entries().any(fails);
+            let open: Vec<&BackEdge> = self.back_edges.iter().filter(is_open).collect();
             let Some((first, others)) = open.split_first() else {
                 ranges.retain(|(_, range)| range.low < range.high);
                 return Some(Proof { ends: Ends::Soon, ranges, iterations: Some(iterations) });
             };
-            let after = |path: &Path, local: Local| value(self.resolve(path, path.content(local)));
             let agreed = |&local: &Local| {
-                let next = after(first, local)?;
-                others.iter().all(|path| after(path, local) == Some(next)).then_some((local, next))
+                let next = value(self.next(first, local))?;
+                let agrees = |edge: &&BackEdge| value(self.next(edge, local)) == Some(next);
+                others.iter().all(agrees).then_some((local, next))
             };
             let next = known.keys().filter_map(agreed).collect();
             if next == known {
@@ -413,49 +354,39 @@ impl Iteration<'_> {
         None
     }
 
-    /// Only integers and `bool`s: a device may round floats differently.
-    fn evaluate(
-        &self,
-        symbol: Symbol,
-        known: &FastHashMap<Local, Literal>,
-        depth: usize,
-    ) -> Option<Literal> {
+    /// The value of a symbol, if the folder finds one and any device would agree.
+    fn evaluate(&self, symbol: Symbol, known: &Literals, depth: usize) -> Option<Literal> {
         let depth = depth.checked_sub(1)?;
-        let operand = |id: Id| self.evaluate(Symbol::Value(id), known, depth);
         let literal = match symbol {
             Symbol::Unknown => return None,
             Symbol::Head(local) => *known.get(&local)?,
-            Symbol::Value(id) => match *self.expression(id) {
-                Expression::Literal(literal) => literal,
-                Expression::Load { .. } => self.evaluate(*self.loads.get(&id)?, known, depth)?,
-                Expression::Unary { op, expr } => fold::unary(op, operand(expr)?),
-                Expression::As { expr, target } => fold::convert(operand(expr)?, target),
-                Expression::Select { condition, accept, reject } => {
-                    operand(if operand(condition)? == Literal::Bool(true) {
-                        accept
-                    } else {
-                        reject
-                    })?
-                }
-                Expression::Binary { op, left, right } => {
-                    let (left, right) = (operand(left)?, operand(right)?);
-                    let defined = match op {
-                        Op::Divide | Op::Modulo => fold::integer(right)? > 0,
-                        Op::ShiftLeft | Op::ShiftRight => fold::integer(right)? < 32,
-                        _ => true,
-                    };
-                    defined.then(|| fold::binary(op, left, right))?
-                }
-                _ => return None,
-            },
+            Symbol::Value(id) if let Some(&loaded) = self.loads.get(&id) => {
+                self.evaluate(loaded, known, depth)?
+            }
+            Symbol::Value(id) => {
+                let expression = &self.values.expressions[id];
+                let operand = |id: Id| self.evaluate(Symbol::Value(id), known, depth);
+                let is_defined = match *expression {
+                    Expression::Binary { op: Op::Divide | Op::Modulo, right, .. } => {
+                        fold::integer(operand(right)?)? > 0
+                    }
+                    Expression::Binary { op: Op::ShiftLeft | Op::ShiftRight, right, .. } => {
+                        fold::integer(operand(right)?)? < 32
+                    }
+                    _ => true,
+                };
+                fold::expression(expression, self.values.scalar(id), operand)
+                    .filter(|_| is_defined)?
+            }
         };
+        // A device may round floats differently.
         fold::integer(literal).and(Some(literal))
     }
 }
 
-/// What two sides of a branch agree on. They share their first `known` conditions.
-fn merge(mut path: Path, other: &Path, known: usize) -> Path {
-    path.conditions.truncate(known);
+/// What two sides of a branch agree on. They share their first `shared` conditions.
+fn merge(mut path: Path, other: &Path, shared: usize) -> Path {
+    path.conditions.truncate(shared);
     for (&local, symbol) in &mut path.stored {
         if other.content(local) != *symbol {
             *symbol = Symbol::Unknown;

@@ -32,8 +32,8 @@ pub fn array_depth(buffer: &Buffer, path: &[Step]) -> Option<usize> {
     }
 }
 
-/// A part of a buffer's element.
-pub struct Place<'a> {
+/// A part of an element of such a buffer, at a byte address that is a constant plus run-time terms.
+pub struct PackedPlace<'a> {
     /// The array of words.
     array: Pointer,
     /// Run-time indices with their strides in bytes.
@@ -42,8 +42,16 @@ pub struct Place<'a> {
     layout: &'a HostLayout,
 }
 
+/// What is stored in one word of a buffer.
+struct WordStore {
+    index: Id,
+    /// Which of its bits are stored.
+    mask: Id,
+    bits: Id,
+}
+
 /// Up to four bytes of a scalar, which lie in one word.
-struct Piece {
+struct WordPart {
     offset: u32,
     size: u32,
 }
@@ -63,7 +71,7 @@ fn mask(bytes: u32) -> i128 {
     (1 << (8 * bytes)) - 1
 }
 
-impl<'a> Place<'a> {
+impl<'a> PackedPlace<'a> {
     /// `None` for the header of an append buffer.
     pub fn of(buffer: &'a Buffer, pointer: &Pointer) -> Option<Self> {
         let (to_array, steps) = pointer.path.split_at(array_depth(buffer, &pointer.path)?);
@@ -130,9 +138,9 @@ impl<'a> Place<'a> {
         self.array.then(Step::Element(self.locate(builder, self.offset).0))
     }
 
-    fn pieces(&self, offset: u32, size: u32) -> impl Iterator<Item = Piece> + use<> {
+    fn pieces(&self, offset: u32, size: u32) -> impl Iterator<Item = WordPart> + use<> {
         let step = 1 << (self.alignment() | offset | size).trailing_zeros();
-        (0..size / step).map(move |index| Piece { offset: index * step, size: step })
+        (0..size / step).map(move |index| WordPart { offset: index * step, size: step })
     }
 
     pub fn load(&self, builder: &mut Builder, ty: TypeId) -> Id {
@@ -189,7 +197,7 @@ impl<'a> Place<'a> {
     pub fn store(&self, builder: &mut Builder, value: Id) {
         let mut words = Vec::new();
         self.gather(builder, value, self.layout, self.offset, &mut words);
-        for [index, covered, bits] in words {
+        for WordStore { index, mask: covered, bits } in words {
             let cell = self.array.then(Step::Element(index));
             if builder.as_integer(covered) == Some(mask(4)) {
                 builder.store(&cell, bits);
@@ -201,14 +209,14 @@ impl<'a> Place<'a> {
         }
     }
 
-    /// Collects each word to store as its index, the mask of what is stored, and the bits.
+    /// Collects the words to store. Neighbours in one word are stored together.
     fn gather(
         &self,
         builder: &mut Builder,
         value: Id,
         layout: &HostLayout,
         offset: u32,
-        words: &mut Vec<[Id; 3]>,
+        words: &mut Vec<WordStore>,
     ) {
         let &HostLayout::Scalar { size, .. } = layout else {
             for index in 0..builder.part_count(builder.type_of(value)).unwrap_or(0) {
@@ -228,11 +236,11 @@ impl<'a> Place<'a> {
             let bytes = builder.binary(Op::And, low, ones);
             let [covered, bits] = [ones, bytes].map(|id| builder.binary(Op::ShiftLeft, id, shift));
             match words.last_mut() {
-                Some(word) if word[0] == index => {
-                    word[1] = builder.binary(Op::InclusiveOr, word[1], covered);
-                    word[2] = builder.binary(Op::InclusiveOr, word[2], bits);
+                Some(word) if word.index == index => {
+                    word.mask = builder.binary(Op::InclusiveOr, word.mask, covered);
+                    word.bits = builder.binary(Op::InclusiveOr, word.bits, bits);
                 }
-                _ => words.push([index, covered, bits]),
+                _ => words.push(WordStore { index, mask: covered, bits }),
             }
         }
     }

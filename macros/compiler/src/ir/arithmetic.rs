@@ -1,7 +1,6 @@
-//! Operators and conversions, simplified as they are built.
+//! Values that are computed from other values, simplified as they are built.
 
-use super::builder::Key;
-use super::{Builder, Id, Interval, fold};
+use super::{Builder, Id, TypeId, fold};
 use naga::{
     BinaryOperator as Op, Expression, Literal, MathFunction as Math, Scalar, ScalarKind,
     UnaryOperator, VectorSize,
@@ -20,48 +19,57 @@ fn negated(op: Op) -> Option<Op> {
 }
 
 impl Builder {
-    /// Emits a scalar operation whose result lies in `interval`, unless that shows it to wrap.
-    fn ranged(
-        &mut self,
-        key: Key,
-        expression: Expression,
-        scalar: Scalar,
-        interval: Option<Interval>,
-    ) -> Id {
-        let interval = interval.filter(|interval| interval.fits(scalar));
-        if let Some(Interval { low, high }) = interval
-            && low == high
-        {
-            return self.number(scalar, low.into());
+    /// The value of an expression that depends on its operands alone. It is a literal if the
+    /// operands or their ranges settle it, or else something simpler, or else an earlier twin.
+    pub fn compute(&mut self, expression: Expression, ty: TypeId) -> Id {
+        let scalar = self.scalar_in(ty);
+        if let Some(literal) = fold::expression(&expression, scalar, |id| self.as_literal(id)) {
+            return self.literal(literal);
         }
-        let (ty, fresh) = (self.scalar_type(scalar), self.body.values.len());
-        let id = self.pure(key, expression, ty);
+        if let Some(simpler) = self.simplify(&expression, ty) {
+            return simpler;
+        }
+        let interval = self.body.facts.ranges.result(self.values(), &expression, scalar);
+        if let Some((interval, scalar)) = interval.zip(scalar)
+            && interval.low == interval.high
+        {
+            return self.number(scalar, interval.low.into());
+        }
+        let first_fresh = self.size();
+        let id = self.emit_once(expression, ty);
         // An older twin is also in scope where today's ranges do not hold.
-        if let Some(interval) = interval.filter(|_| id.index() >= fresh) {
+        if let Some(interval) = interval.filter(|_| id.index() >= first_fresh) {
             self.promise(id, interval);
         }
         id
+    }
+
+    fn compute_scalar(&mut self, expression: Expression, scalar: Scalar) -> Id {
+        let ty = self.scalar_type(scalar);
+        self.compute(expression, ty)
+    }
+
+    pub fn compose(&mut self, ty: TypeId, components: Vec<Id>) -> Id {
+        self.compute(Expression::Compose { ty, components }, ty)
+    }
+
+    /// A member of a struct, or an element at a fixed index, of a value or behind a pointer.
+    pub fn member(&mut self, base: Id, index: u32) -> Id {
+        let ty = self.part_type(self.type_of(base), index);
+        self.compute(Expression::AccessIndex { base, index }, ty)
+    }
+
+    pub fn element(&mut self, base: Id, index: Id) -> Id {
+        let ty = self.part_type(self.type_of(base), 0);
+        self.compute(Expression::Access { base, index }, ty)
     }
 
     pub fn not(&mut self, condition: Id) -> Id {
         self.unary(UnaryOperator::LogicalNot, condition)
     }
 
-    pub fn unary(&mut self, op: UnaryOperator, operand: Id) -> Id {
-        match *self.expression(operand) {
-            Expression::Literal(literal) => return self.literal(fold::unary(op, literal)),
-            Expression::Unary { op: inner, expr } if inner == op => return expr,
-            Expression::Binary { op: inner, left, right }
-                if op == UnaryOperator::LogicalNot && self.is_integer(left) =>
-            {
-                if let Some(opposite) = negated(inner) {
-                    return self.binary(opposite, left, right);
-                }
-            }
-            _ => {}
-        }
-        let expression = Expression::Unary { op, expr: operand };
-        self.pure(Key::Unary(op, operand), expression, self.type_of(operand))
+    pub fn unary(&mut self, op: UnaryOperator, expr: Id) -> Id {
+        self.compute(Expression::Unary { op, expr }, self.type_of(expr))
     }
 
     /// `left op constant`, where the constant has the type that the operator needs.
@@ -72,39 +80,110 @@ impl Builder {
     }
 
     pub fn binary(&mut self, op: Op, left: Id, right: Id) -> Id {
-        let scalar = self.scalar_of(left);
-        if let (Some(a), Some(b)) = (self.as_literal(left), self.as_literal(right)) {
-            return self.literal(fold::binary(op, a, b));
+        let scalar = if fold::is_comparison(op) { Scalar::BOOL } else { self.scalar_of(left) };
+        self.compute_scalar(Expression::Binary { op, left, right }, scalar)
+    }
+
+    /// `if condition { accept } else { reject }`, for scalars.
+    pub fn select(&mut self, condition: Id, accept: Id, reject: Id) -> Id {
+        self.compute(Expression::Select { condition, accept, reject }, self.type_of(accept))
+    }
+
+    /// A function whose result has the type of its first argument.
+    pub fn math(&mut self, fun: Math, arguments: &[Id]) -> Id {
+        self.math_of_type(fun, arguments, self.type_of(arguments[0]))
+    }
+
+    pub fn math_of_type(&mut self, fun: Math, arguments: &[Id], ty: TypeId) -> Id {
+        let [arg1, arg2, arg3] = [1, 2, 3].map(|index| arguments.get(index).copied());
+        self.compute(Expression::Math { fun, arg: arguments[0], arg1, arg2, arg3 }, ty)
+    }
+
+    /// WGSL's conversion, which differs from `as` only from floats to integers.
+    pub fn convert(&mut self, expr: Id, target: Scalar) -> Id {
+        if self.scalar_of(expr) == target {
+            return expr;
         }
-        let simpler = match scalar.kind {
-            ScalarKind::Bool => self.simplify_logic(op, left, right),
+        self.compute_scalar(Expression::As { expr, target }, target)
+    }
+
+    /// The same bits as another type. An `f16`'s bits are the low half of a `u32`.
+    pub fn bitcast(&mut self, expr: Id, target: Scalar) -> Id {
+        let ty = self.scalar_type(target);
+        self.compute(Expression::Bitcast { expr, ty }, ty)
+    }
+
+    /// Something simpler with the same value, or something that WGSL has, if a rule gives one.
+    fn simplify(&mut self, expression: &Expression, ty: TypeId) -> Option<Id> {
+        match *expression {
+            Expression::Compose { ref components, .. } => {
+                components.iter().all(|&part| self.is_zero(part)).then(|| self.zero(ty))
+            }
+            Expression::Access { base, index } => match self.as_integer(index) {
+                Some(index) => Some(self.member(base, index.min(i32::MAX.into()) as u32)),
+                None => self.is_zero(base).then(|| self.zero(ty)),
+            },
+            // A constant index past the end has already panicked, but would not validate.
+            Expression::AccessIndex { base, index }
+                if self.part_count(self.type_of(base)).is_some_and(|count| index >= count) =>
+            {
+                Some(self.member(base, 0))
+            }
+            Expression::AccessIndex { base, index } => match self.expression(base) {
+                Expression::Compose { components, .. } => components.get(index as usize).copied(),
+                _ => self.is_zero(base).then(|| self.zero(ty)),
+            },
+            Expression::Unary { op, expr } => match *self.expression(expr) {
+                Expression::Unary { op: inner, expr } if inner == op => Some(expr),
+                Expression::Binary { op, left, right } if self.values().is_integer(left) => {
+                    Some(self.binary(negated(op)?, left, right))
+                }
+                _ => None,
+            },
+            Expression::Binary { op, left, right } => match self.scalar_of(left).kind {
+                ScalarKind::Bool => self.simplify_logic(op, left, right),
+                ScalarKind::Float => self.simplify_floats(op, left, right),
+                _ if fold::is_comparison(op) => self.simplify_comparison(op, left, right),
+                _ => self.simplify_integers(op, left, right),
+            },
+            Expression::Select { condition, accept, reject } => {
+                self.simplify_select(condition, accept, reject)
+            }
+            Expression::Math {
+                fun: fun @ (Math::Min | Math::Max), arg, arg1: Some(other), ..
+            } => {
+                let ordered =
+                    self.body.facts.ranges.compare(self.values(), Op::LessEqual, arg, other)?;
+                Some(if ordered == (fun == Math::Min) { arg } else { other })
+            }
+            // There and back again between `u32` and `i32`.
+            Expression::As { expr: there, target } => {
+                let Expression::As { expr, .. } = *self.expression(there) else { return None };
+                let are_words = self.interval(expr).and(self.interval(there)).is_some();
+                (are_words && self.scalar_of(expr) == target).then_some(expr)
+            }
+            Expression::Bitcast { expr, .. } => self.simplify_bitcast(expr, self.scalar_in(ty)?),
+            _ => None,
+        }
+    }
+
+    fn simplify_floats(&mut self, op: Op, left: Id, right: Id) -> Option<Id> {
+        match op {
             // SPIR-V's `!=` is false for NaN, and Rust's is true.
-            ScalarKind::Float if op == Op::NotEqual => {
+            Op::NotEqual => {
                 let equal = self.binary(Op::Equal, left, right);
                 Some(self.not(equal))
             }
             // WGSL refuses a constant zero divisor, and Mesa miscompiles one that it finds.
-            ScalarKind::Float
-                if matches!(op, Op::Divide | Op::Modulo)
-                    && self.as_literal(right).and_then(fold::float) == Some(0.0) =>
+            Op::Divide | Op::Modulo
+                if self.as_literal(right).and_then(fold::float) == Some(0.0) =>
             {
-                let one = self.number(scalar, 1);
+                let one = self.number(self.scalar_of(left), 1);
                 let factor = self.binary(op, one, right);
                 Some(self.binary(Op::Multiply, left, factor))
             }
-            ScalarKind::Float => None,
-            _ => self.simplify_integers(op, left, right),
-        };
-        if let Some(simpler) = simpler {
-            return simpler;
+            _ => None,
         }
-        let (key, expression) =
-            (Key::Binary(op, left, right), Expression::Binary { op, left, right });
-        if fold::is_comparison(op) {
-            return self.ranged(key, expression, Scalar::BOOL, None);
-        }
-        let interval = self.interval(left).zip(self.interval(right));
-        self.ranged(key, expression, scalar, interval.and_then(|(a, b)| a.apply(op, b)))
     }
 
     fn simplify_logic(&mut self, op: Op, left: Id, right: Id) -> Option<Id> {
@@ -120,23 +199,20 @@ impl Builder {
         }
     }
 
-    fn simplify_integers(&mut self, op: Op, left: Id, right: Id) -> Option<Id> {
-        if fold::is_comparison(op) {
-            if let Some(truth) = self.compare(op, left, right) {
-                return Some(self.bool(truth));
-            }
-            // An enum's tag that one condition chose is tested by that condition.
-            return match *self.expression(left) {
-                Expression::Select { condition, accept, reject }
-                    if [accept, reject, right].iter().all(|&id| self.as_literal(id).is_some()) =>
-                {
-                    let (accept, reject) =
-                        (self.binary(op, accept, right), self.binary(op, reject, right));
-                    Some(self.select(condition, accept, reject))
-                }
-                _ => None,
-            };
+    fn simplify_comparison(&mut self, op: Op, left: Id, right: Id) -> Option<Id> {
+        if let Some(truth) = self.body.facts.ranges.compare(self.values(), op, left, right) {
+            return Some(self.bool(truth));
         }
+        // An enum's tag that one condition chose is tested by that condition.
+        let Expression::Select { condition, accept, reject } = *self.expression(left) else {
+            return None;
+        };
+        self.as_literal(accept).and(self.as_literal(reject)).and(self.as_literal(right))?;
+        let [accept, reject] = [accept, reject].map(|tag| self.binary(op, tag, right));
+        Some(self.select(condition, accept, reject))
+    }
+
+    fn simplify_integers(&mut self, op: Op, left: Id, right: Id) -> Option<Id> {
         match (op, self.as_integer(left), self.as_integer(right)) {
             (Op::Add | Op::InclusiveOr | Op::ExclusiveOr, Some(0), _)
             | (Op::Multiply, Some(1), _)
@@ -159,10 +235,8 @@ impl Builder {
             }
             (Op::Subtract, ..) if left == right => Some(self.number(self.scalar_of(left), 0)),
             (Op::Subtract, ..) => match *self.expression(left) {
-                Expression::Binary { op: Op::Add, left: start, right: length }
-                    if start == right =>
-                {
-                    Some(length)
+                Expression::Binary { op: Op::Add, left: start, right: length } => {
+                    (start == right).then_some(length)
                 }
                 _ => None,
             },
@@ -170,124 +244,40 @@ impl Builder {
         }
     }
 
-    /// `if condition { accept } else { reject }`, for scalars.
-    pub fn select(&mut self, condition: Id, accept: Id, reject: Id) -> Id {
+    fn simplify_select(&mut self, condition: Id, accept: Id, reject: Id) -> Option<Id> {
         if let Some(truth) = self.truth(condition).or((accept == reject).then_some(true)) {
-            return if truth { accept } else { reject };
+            return Some(if truth { accept } else { reject });
         }
-        match (self.as_literal(accept), self.as_literal(reject)) {
-            (Some(Literal::Bool(true)), _) => return self.binary(Op::LogicalOr, condition, reject),
-            (_, Some(Literal::Bool(false))) => {
-                return self.binary(Op::LogicalAnd, condition, accept);
-            }
+        Some(match (self.as_literal(accept), self.as_literal(reject)) {
+            (Some(Literal::Bool(true)), _) => self.binary(Op::LogicalOr, condition, reject),
+            (_, Some(Literal::Bool(false))) => self.binary(Op::LogicalAnd, condition, accept),
             (Some(Literal::Bool(false)), _) | (_, Some(Literal::Bool(true))) => {
                 let opposite = self.not(condition);
-                return self.select(opposite, reject, accept);
+                self.select(opposite, reject, accept)
             }
-            _ => {}
-        }
-        let interval = self.interval(accept).zip(self.interval(reject)).map(|(a, b)| a.join(b));
-        let expression = Expression::Select { condition, accept, reject };
-        self.ranged(
-            Key::Select(condition, accept, reject),
-            expression,
-            self.scalar_of(accept),
-            interval,
-        )
+            _ => return None,
+        })
     }
 
-    /// A function whose result has the type of its first argument.
-    pub fn math(&mut self, function: Math, arguments: &[Id]) -> Id {
-        let literals: Option<Vec<_>> = arguments.iter().map(|&id| self.as_literal(id)).collect();
-        if let Some(folded) = literals.and_then(|literals| fold::math(function, &literals)) {
-            return self.literal(folded);
-        }
-        let (first, second) = (arguments[0], arguments.get(1).copied());
-        if let (Math::Min | Math::Max, Some(second)) = (function, second)
-            && let Some(ordered) = self.compare(Op::LessEqual, first, second)
-        {
-            return if ordered == (function == Math::Min) { first } else { second };
-        }
-        let interval =
-            match (function, self.interval(first), second.and_then(|id| self.interval(id))) {
-                (Math::Min, Some(a), Some(b)) => Some((a.low.min(b.low), a.high.min(b.high))),
-                (Math::Max, Some(a), Some(b)) => Some((a.low.max(b.low), a.high.max(b.high))),
-                (Math::CountOneBits | Math::CountLeadingZeros | Math::CountTrailingZeros, ..) => {
-                    Some((0, 32))
-                }
-                _ => None,
-            };
-        let interval = interval.map(|(low, high)| Interval { low, high });
-        let arg2 = arguments.get(2).copied();
-        let expression =
-            Expression::Math { fun: function, arg: first, arg1: second, arg2, arg3: None };
-        self.ranged(
-            Key::Math(function, arguments.to_vec()),
-            expression,
-            self.scalar_of(first),
-            interval,
-        )
-    }
-
-    /// WGSL's conversion, which differs from `as` only from floats to integers.
-    pub fn convert(&mut self, value: Id, target: Scalar) -> Id {
-        if self.scalar_of(value) == target {
-            return value;
-        }
-        let interval = match *self.expression(value) {
-            Expression::Literal(literal) => return self.literal(fold::convert(literal, target)),
-            Expression::As { expr, .. }
-                if self.scalar_of(expr) == target
-                    && self.is_integer(expr)
-                    && self.interval(value).is_some()
-                    && target.width == 4 =>
-            {
-                return expr;
-            }
-            _ if self.scalar_of(value) == Scalar::BOOL => Some(Interval { low: 0, high: 1 }),
-            _ => self.interval(value),
-        };
-        self.ranged(
-            Key::Convert(value, target),
-            Expression::As { expr: value, target },
-            target,
-            interval,
-        )
-    }
-
-    /// The same bits as another type. An `f16`'s bits are the low half of a `u32`.
-    pub fn bitcast(&mut self, value: Id, target: Scalar) -> Id {
-        let source = self.scalar_of(value);
+    /// WGSL casts bits only between types of one size, so an `f16` goes as half of a packed pair.
+    fn simplify_bitcast(&mut self, value: Id, target: Scalar) -> Option<Id> {
         match *self.expression(value) {
-            _ if source == target => return value,
-            Expression::Literal(literal) => {
-                return self.literal(fold::from_bits(target, fold::bits(literal)));
+            _ if self.scalar_of(value) == target => Some(value),
+            Expression::Bitcast { expr, .. } if self.scalar_of(expr) == target => Some(expr),
+            _ if self.scalar_of(value) == Scalar::F16 => {
+                let (wide, zero) = (self.convert(value, Scalar::F32), self.number(Scalar::F32, 0));
+                let ty = self.vector_type(VectorSize::Bi, Scalar::F32);
+                let (pair, word) =
+                    (self.compose(ty, vec![wide, zero]), self.scalar_type(Scalar::U32));
+                Some(self.math_of_type(Math::Pack2x16float, &[pair], word))
             }
-            Expression::Bitcast { expr, .. } if self.scalar_of(expr) == target => return expr,
-            _ => {}
+            _ if target == Scalar::F16 => {
+                let ty = self.vector_type(VectorSize::Bi, Scalar::F32);
+                let pair = self.math_of_type(Math::Unpack2x16float, &[value], ty);
+                let wide = self.member(pair, 0);
+                Some(self.convert(wide, Scalar::F16))
+            }
+            _ => None,
         }
-        if source == Scalar::F16 {
-            let (wide, zero) = (self.convert(value, Scalar::F32), self.number(Scalar::F32, 0));
-            let ty = self.vector_type(VectorSize::Bi, Scalar::F32);
-            let pair = self.compose(ty, vec![wide, zero]);
-            return self.repack(Math::Pack2x16float, pair);
-        }
-        if target == Scalar::F16 {
-            let pair = self.repack(Math::Unpack2x16float, value);
-            let wide = self.member(pair, 0);
-            return self.convert(wide, Scalar::F16);
-        }
-        let ty = self.scalar_type(target);
-        self.pure(Key::Bitcast(value, target), Expression::Bitcast { expr: value, ty }, ty)
-    }
-
-    /// Packs two floats into a word as `f16`, or unpacks them.
-    pub(super) fn repack(&mut self, fun: Math, arg: Id) -> Id {
-        let ty = match fun {
-            Math::Pack2x16float => self.scalar_type(Scalar::U32),
-            _ => self.vector_type(VectorSize::Bi, Scalar::F32),
-        };
-        let expression = Expression::Math { fun, arg, arg1: None, arg2: None, arg3: None };
-        self.pure(Key::Math(fun, vec![arg]), expression, ty)
     }
 }

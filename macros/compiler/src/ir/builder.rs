@@ -1,14 +1,20 @@
-//! The state of a function under construction, and the expressions that need no folding.
+//! The state of a function under construction, and the expressions that have no operands.
 
-use super::facts::Facts;
-use super::memory::Root;
-use super::{Id, Interval, Local, Notes, Shader, TypeId, fold, prune};
+use super::facts::{Computation, Facts};
+use super::{Fault, Id, Interval, Local, Notes, Role, Root, Shader, Source, TypeId, ValueInfo};
+use super::{fold, prune, walk};
+use naga::proc::Layouter;
 use naga::{
-    BinaryOperator, Binding, Block, BuiltIn, EntryPoint, Expression, FastHashMap, FastHashSet,
-    Function, FunctionArgument, Handle, Literal, MathFunction, Module, Range, Scalar, ShaderStage,
-    Span, Statement, UnaryOperator, VectorSize,
+    Binding, Block, BuiltIn, EntryPoint, Expression, FastHashMap, FastHashSet, Function,
+    FunctionArgument, Handle, Literal, Module, Range, Scalar, ShaderStage, Span, Statement,
+    VectorSize,
 };
 
+/// Builds a function from its first statement to its last, and simplifies it on the way.
+///
+/// Asking for a value may give an older one or a literal, and a statement that no thread can reach
+/// is left out. A value may be used only while the block in which it was asked for is open.
+#[derive(Default)]
 pub struct Builder {
     pub module: Module,
     pub notes: Notes,
@@ -17,6 +23,7 @@ pub struct Builder {
     /// Follow stores into the elements of arrays, as evaluating a constant needs.
     pub tracks_elements: bool,
     pub(super) scalar_types: Vec<(Scalar, TypeId)>,
+    pub(super) layouter: Layouter,
     pub(super) body: Body,
 }
 
@@ -26,46 +33,34 @@ pub(super) struct Body {
     pub block: Block,
     /// The open block has ended in a jump.
     pub jumped: bool,
+    /// By expression index, as are `values`.
+    pub types: Vec<TypeId>,
     pub values: Vec<ValueInfo>,
     pub facts: Facts,
     /// Expressions that are in scope everywhere.
-    pub timeless: FastHashMap<Key, Id>,
+    pub timeless: FastHashMap<Timeless, Id>,
     /// Every store to a local so far.
     pub stored: Vec<Local>,
     pub strong_exchanges: FastHashSet<Id>,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct ValueInfo {
-    /// For a pointer, the type that it points to.
-    pub ty: TypeId,
-    pub scalar: Option<Scalar>,
-    pub interval: Option<Interval>,
-}
-
-/// What makes two pure expressions the same.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Key {
+/// What makes two expressions that need no `Emit` the same.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Timeless {
     Literal(Scalar, u64),
     Zero(TypeId),
     Root(Root),
     BuiltIn(BuiltIn),
-    Unary(UnaryOperator, Id),
-    Binary(BinaryOperator, Id, Id),
-    Select(Id, Id, Id),
-    Math(MathFunction, Vec<Id>),
-    Convert(Id, Scalar),
-    Bitcast(Id, Scalar),
-    Compose(TypeId, Vec<Id>),
-    Member(Id, u32),
-    Element(Id, Id),
-    Load(Id),
 }
 
 impl Builder {
     pub fn new(module: Module, notes: Notes) -> Self {
-        let (span, body) = (Span::UNDEFINED, Body::default());
-        Self { module, notes, span, tracks_elements: false, scalar_types: Vec::new(), body }
+        Self { module, notes, ..Self::default() }
+    }
+
+    /// Notes that the shader cannot be made. Building goes on, but nothing will run the result.
+    pub(super) fn refuse(&mut self, cause: impl std::fmt::Display) {
+        self.notes.fault.get_or_insert_with(|| Fault::bug(self.span, cause));
     }
 
     /// Drops what has no effect, and makes the function the module's entry point.
@@ -87,8 +82,8 @@ impl Builder {
             module: self.module,
             notes: self.notes,
             strong_exchanges: self.body.strong_exchanges,
-            intervals: self.body.values.iter().map(|value| value.interval).collect(),
-            types: self.body.values.iter().map(|value| value.ty).collect(),
+            values: self.body.values,
+            types: self.body.types,
         }
     }
 
@@ -107,11 +102,11 @@ impl Builder {
             })
             .collect();
         build(self, &arguments);
-        let Body { mut function, block, values, .. } = std::mem::replace(&mut self.body, outer);
+        let Body { mut function, block, types, .. } = std::mem::replace(&mut self.body, outer);
         (function.name, function.body) = (Some(name.into()), block);
         prune::prune(&mut function);
         let handle = self.module.functions.append(function, Span::UNDEFINED);
-        self.notes.helper_types.insert(handle, values.iter().map(|value| value.ty).collect());
+        self.notes.helper_types.insert(handle, types);
         handle
     }
 
@@ -136,9 +131,10 @@ impl Builder {
             BuiltIn::SubgroupSize => ("subgroup_size", 1, 128),
             BuiltIn::SubgroupId => ("subgroup_index", 0, threads - 1),
             BuiltIn::NumSubgroups => ("subgroup_count", 1, threads),
-            _ => ("lane_index", 0, 127),
+            BuiltIn::SubgroupInvocationId => ("lane_index", 0, 127),
+            _ => ("input", 0, u32::MAX.into()),
         };
-        let whole = match self.body.timeless.get(&Key::BuiltIn(built_in)) {
+        let whole = match self.body.timeless.get(&Timeless::BuiltIn(built_in)) {
             Some(&id) => id,
             None => {
                 let ty = match axis {
@@ -146,7 +142,7 @@ impl Builder {
                     None => self.scalar_type(Scalar::U32),
                 };
                 let id = self.argument(name, ty, Some(Binding::BuiltIn(built_in)));
-                self.body.timeless.insert(Key::BuiltIn(built_in), id);
+                self.body.timeless.insert(Timeless::BuiltIn(built_in), id);
                 id
             }
         };
@@ -163,8 +159,12 @@ impl Builder {
 
     /// Adds an expression that needs no `Emit`: a literal, a variable, or a statement's result.
     pub fn append(&mut self, expression: Expression, ty: TypeId) -> Id {
+        if walk::source(&expression) == Source::Foreign {
+            self.refuse(format_args!("the IR has no `{expression:?}`"));
+        }
         let scalar = self.scalar_in(ty);
-        self.body.values.push(ValueInfo { ty, scalar, interval: scalar.and_then(Interval::all) });
+        self.body.types.push(ty);
+        self.body.values.push(ValueInfo { scalar, interval: scalar.and_then(Interval::all) });
         self.body.function.expressions.append(expression, self.span)
     }
 
@@ -176,16 +176,16 @@ impl Builder {
     }
 
     /// Emits an expression unless the same one is in scope.
-    pub(super) fn pure(&mut self, key: Key, expression: Expression, ty: TypeId) -> Id {
-        if let Some(id) = self.body.facts.available(&key) {
-            return id;
-        }
-        let id = self.emit(expression, ty);
-        self.body.facts.make_available(key, id);
-        id
+    pub(super) fn emit_once(&mut self, expression: Expression, ty: TypeId) -> Id {
+        let key = Computation(expression);
+        self.body.facts.available.get(&key).unwrap_or_else(|| {
+            let id = self.emit(key.0.clone(), ty);
+            self.body.facts.available.set(key, id);
+            id
+        })
     }
 
-    pub(super) fn timeless(&mut self, key: Key, expression: Expression, ty: TypeId) -> Id {
+    pub(super) fn timeless(&mut self, key: Timeless, expression: Expression, ty: TypeId) -> Id {
         if let Some(&id) = self.body.timeless.get(&key) {
             return id;
         }
@@ -195,7 +195,9 @@ impl Builder {
     }
 
     pub fn push(&mut self, statement: Statement) {
-        if !self.body.jumped {
+        if matches!(walk::role(&statement), Role::Foreign) {
+            self.refuse(format_args!("the IR has no `{statement:?}`"));
+        } else if !self.body.jumped {
             self.body.jumped = statement.is_terminator();
             self.body.block.push(statement, self.span);
         }
@@ -215,7 +217,7 @@ impl Builder {
     }
 
     pub fn type_of(&self, id: Id) -> TypeId {
-        self.body.values[id.index()].ty
+        self.body.types[id.index()]
     }
 
     /// The type of a value that is known to be a scalar.
@@ -232,11 +234,9 @@ impl Builder {
 
     pub fn literal(&mut self, literal: Literal) -> Id {
         let ty = self.scalar_type(literal.scalar());
-        let key = Key::Literal(literal.scalar(), fold::bits(literal));
+        let key = Timeless::Literal(literal.scalar(), fold::bits(literal));
         let id = self.timeless(key, Expression::Literal(literal), ty);
-        if let Some(value) = fold::integer(literal) {
-            self.promise(id, Interval { low: value as i64, high: value as i64 });
-        }
+        self.body.values[id.index()].interval = Interval::of(literal);
         id
     }
 
@@ -256,15 +256,12 @@ impl Builder {
     pub fn zero(&mut self, ty: TypeId) -> Id {
         match self.scalar_in(ty) {
             Some(scalar) => self.number(scalar, 0),
-            None => self.timeless(Key::Zero(ty), Expression::ZeroValue(ty), ty),
+            None => self.timeless(Timeless::Zero(ty), Expression::ZeroValue(ty), ty),
         }
     }
 
     pub fn as_literal(&self, id: Id) -> Option<Literal> {
-        match self.expression(id) {
-            Expression::Literal(literal) => Some(*literal),
-            _ => None,
-        }
+        fold::as_literal(self.expression(id))
     }
 
     pub fn as_integer(&self, id: Id) -> Option<i128> {
@@ -272,40 +269,7 @@ impl Builder {
     }
 
     pub fn is_zero(&self, id: Id) -> bool {
-        match self.expression(id) {
-            Expression::Literal(literal) => fold::bits(*literal) == 0,
-            other => matches!(other, Expression::ZeroValue(_)),
-        }
-    }
-
-    pub fn compose(&mut self, ty: TypeId, components: Vec<Id>) -> Id {
-        if components.iter().all(|&component| self.is_zero(component)) {
-            return self.zero(ty);
-        }
-        self.pure(Key::Compose(ty, components.clone()), Expression::Compose { ty, components }, ty)
-    }
-
-    /// A member of a struct, or an element at a fixed index, of a value or behind a pointer.
-    pub fn member(&mut self, base: Id, index: u32) -> Id {
-        let whole = self.type_of(base);
-        // A constant index past the end has already panicked, but would not validate.
-        let index = if self.part_count(whole).is_some_and(|n| index >= n) { 0 } else { index };
-        let ty = self.part_type(whole, index);
-        match self.expression(base) {
-            Expression::Compose { components, .. } => components[index as usize],
-            Expression::ZeroValue(_) => self.zero(ty),
-            _ => self.pure(Key::Member(base, index), Expression::AccessIndex { base, index }, ty),
-        }
-    }
-
-    pub fn element(&mut self, base: Id, index: Id) -> Id {
-        if let Some(index) = self.as_integer(index) {
-            return self.member(base, index.min(i32::MAX.into()) as u32);
-        }
-        let ty = self.part_type(self.type_of(base), 0);
-        match self.expression(base) {
-            Expression::ZeroValue(_) => self.zero(ty),
-            _ => self.pure(Key::Element(base, index), Expression::Access { base, index }, ty),
-        }
+        matches!(self.expression(id), Expression::ZeroValue(_))
+            || self.as_literal(id).map(fold::bits) == Some(0)
     }
 }

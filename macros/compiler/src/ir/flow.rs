@@ -2,8 +2,8 @@
 //!
 //! Each is a `begin_` call, the calls that build its inside, and an `end_` call.
 
-use super::facts::{Content, Era};
-use super::{Builder, Id, Local, Marker, Pointer, walk};
+use super::facts::{Checkpoint, Content};
+use super::{Builder, Ground, Id, Local, Marker, Pointer, Role, Root, Source, walk};
 use naga::{
     AddressSpace, Block, Expression, FastIndexMap, Literal, Span, Statement, SwitchCase,
     SwitchValue,
@@ -20,11 +20,11 @@ pub struct Nest {
     outer: Block,
     outer_jumped: bool,
     span: Span,
-    era: Era,
-    facts: usize,
+    facts: Checkpoint,
     stores: usize,
 }
 
+/// An `if` that is being built.
 pub struct Branch {
     nest: Nest,
     condition: Id,
@@ -33,6 +33,7 @@ pub struct Branch {
     accept: Option<Side>,
 }
 
+/// A block that has been built, and is yet to be placed.
 #[derive(Default)]
 struct Side {
     block: Block,
@@ -54,8 +55,7 @@ impl Builder {
             outer: std::mem::take(&mut self.body.block),
             outer_jumped: std::mem::take(&mut self.body.jumped),
             span: self.span,
-            era: self.body.facts.era,
-            facts: self.body.facts.mark(),
+            facts: self.body.facts.checkpoint(),
             stores: self.body.stored.len(),
         }
     }
@@ -64,8 +64,8 @@ impl Builder {
         let contents = (self.body.stored[nest.stores..].iter())
             .map(|&local| (local, self.body.facts.content(local)))
             .collect();
-        self.body.facts.undo(nest.facts);
-        (self.body.facts.era, self.span) = (nest.era, nest.span);
+        self.body.facts.rewind(nest.facts);
+        self.span = nest.span;
         Side {
             block: std::mem::replace(&mut self.body.block, nest.outer),
             jumped: std::mem::replace(&mut self.body.jumped, nest.outer_jumped),
@@ -99,14 +99,14 @@ impl Builder {
 
     pub fn begin_if(&mut self, condition: Id) -> Branch {
         let (nest, first_inner) = (self.open(), self.body.values.len());
-        self.assume(condition, true, true);
+        self.assume(condition, true, Ground::Branch);
         Branch { nest, condition, first_inner, accept: None }
     }
 
     pub fn begin_else(&mut self, branch: Branch) -> Branch {
         let accept = Some(self.close(branch.nest));
         let nest = self.open();
-        self.assume(branch.condition, false, true);
+        self.assume(branch.condition, false, Ground::Branch);
         Branch { nest, accept, ..branch }
     }
 
@@ -144,7 +144,7 @@ impl Builder {
     /// `if condition { leaving } staying`, which keeps the values of `staying` in scope.
     fn leave_then(&mut self, condition: Id, leaving: Side, staying: Side) {
         self.push(Statement::If { condition, accept: leaving.block, reject: Block::new() });
-        self.assume(condition, false, true);
+        self.assume(condition, false, Ground::Branch);
         self.continue_with(staying);
     }
 
@@ -175,39 +175,30 @@ impl Builder {
 
     /// Whether a block only computes values and puts them in scalar locals.
     fn is_cheap_and_pure(&self, block: &[Statement]) -> bool {
-        let is_scalar_local = |id: Id| {
-            matches!(self.expression(id), Expression::LocalVariable(_))
-                && self.body.values[id.index()].scalar.is_some()
-        };
-        let is_argument = |id: Id| {
-            matches!(walk::root(&self.body.function, id), Some(super::Root::Global(global))
+        let function = &self.body.function;
+        let is_scalar_local =
+            |id| walk::as_local(function, id).and(self.values().scalar(id)).is_some();
+        let is_argument = |id| {
+            matches!(walk::root(function, id), Some(Root::Global(global))
                 if self.module.global_variables[global].space == AddressSpace::Uniform)
         };
         let (mut cost, mut stored) = (0, Vec::new());
-        block.iter().all(|statement| match statement {
-            Statement::Store { pointer, .. } => {
-                stored.push(self.expression(*pointer));
-                is_scalar_local(*pointer)
+        block.iter().all(|statement| {
+            if let Role::Write(pointer) = walk::role(statement) {
+                stored.push(pointer);
+                return is_scalar_local(pointer);
             }
-            Statement::Emit(range) => range.clone().all(|id| {
-                cost += 1;
-                cost <= SPECULATION_LIMIT
-                    && match *self.expression(id) {
-                        // The stores move to after the block, where such a load would miss them.
-                        Expression::Load { pointer }
-                            if stored.contains(&self.expression(pointer)) =>
-                        {
-                            false
-                        }
-                        Expression::Load { pointer } => {
-                            is_scalar_local(pointer) || is_argument(pointer)
-                        }
-                        Expression::ImageLoad { .. } | Expression::Access { .. } => false,
-                        Expression::Math { arg, .. } => self.is_integer(arg),
-                        _ => true,
-                    }
-            }),
-            _ => false,
+            let Role::Evaluate(id) = walk::role(statement) else { return false };
+            cost += 1;
+            let is_harmless = match (self.expression(id), walk::source(self.expression(id))) {
+                // The stores move to after the block, where such a load would miss them.
+                (_, Source::Memory(from)) if stored.contains(&from) => false,
+                (_, Source::Memory(from)) => is_scalar_local(from) || is_argument(from),
+                (Expression::Access { .. }, _) => false,
+                (&Expression::Math { arg, .. }, _) => self.values().is_integer(arg),
+                (_, source) => source == Source::Operands,
+            };
+            is_harmless && cost <= SPECULATION_LIMIT
         })
     }
 
@@ -293,6 +284,14 @@ impl Builder {
         self.push(Statement::Loop { body, continuing: Block::new(), break_if: None });
     }
 
+    /// Builds `loop { body }`, where the body stores no locals but these.
+    pub fn repeat(&mut self, stored: &[&Pointer], body: impl FnOnce(&mut Self)) {
+        let stored: Vec<_> = stored.iter().filter_map(|at| Some((at.as_local()?, None))).collect();
+        let nest = self.begin_loop(Assigned::Only(&stored));
+        body(self);
+        self.end_loop(nest);
+    }
+
     /// Ends a loop, and leaves it out.
     pub fn discard(&mut self, nest: Nest) {
         self.close(nest);
@@ -323,14 +322,11 @@ impl Builder {
 fn exits_as_branches(block: &[Statement]) -> Option<usize> {
     let mut exits = 0;
     for statement in block {
-        match statement {
-            Statement::If { accept, reject, .. }
-                if walk::breaks(std::slice::from_ref(statement)) =>
-            {
-                let ends = reject.is_empty() && accept.last().is_some_and(Statement::is_terminator);
-                exits += exits_as_branches(accept).filter(|_| ends)? + 1;
-            }
-            _ => {}
+        if let Statement::If { accept, reject, .. } = statement
+            && (walk::breaks(accept) || walk::breaks(reject))
+        {
+            let ends = reject.is_empty() && accept.last().is_some_and(Statement::is_terminator);
+            exits += exits_as_branches(accept).filter(|_| ends)? + 1;
         }
     }
     Some(exits)

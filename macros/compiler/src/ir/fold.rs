@@ -1,10 +1,39 @@
-//! Operations on literals, with Rust's results.
+//! The constant folder: operations on literals, with Rust's results.
 //!
 //! WGSL evaluates an operation on literals while it parses, and refuses one that overflows. So
-//! every such operation must be folded here first.
+//! every such operation must be folded here first. `const` items and the proof that a loop ends
+//! use this folder too. The simulator does not, so that comparing the two tests both.
 
+use super::Id;
 use half::f16;
-use naga::{BinaryOperator as Op, Literal, MathFunction as Math, Scalar, UnaryOperator};
+use naga::{
+    BinaryOperator as Op, Expression, Literal, MathFunction as Math, Scalar, UnaryOperator,
+};
+
+/// The value of an expression of type `ty`, if `known` has those of the operands that it needs.
+pub fn expression(
+    node: &Expression,
+    ty: Option<Scalar>,
+    known: impl Fn(Id) -> Option<Literal>,
+) -> Option<Literal> {
+    match *node {
+        Expression::Unary { op, expr } => Some(unary(op, known(expr)?)),
+        Expression::Binary { op, left, right } => Some(binary(op, known(left)?, known(right)?)),
+        Expression::As { expr, target } => Some(convert(known(expr)?, target)),
+        Expression::Bitcast { expr, .. } => Some(from_bits(ty?, bits(known(expr)?))),
+        Expression::Select { condition, accept, reject } => {
+            known(if known(condition)? == Literal::Bool(true) { accept } else { reject })
+        }
+        Expression::Math { fun, arg, arg1, arg2, .. } => {
+            math(fun, known(arg)?, arg1.and_then(&known), arg2.and_then(&known))
+        }
+        _ => as_literal(node),
+    }
+}
+
+pub fn as_literal(node: &Expression) -> Option<Literal> {
+    if let Expression::Literal(literal) = *node { Some(literal) } else { None }
+}
 
 pub fn integer(literal: Literal) -> Option<i128> {
     match literal {
@@ -78,7 +107,7 @@ pub fn convert(literal: Literal, target: Scalar) -> Literal {
     }
 }
 
-pub fn unary(op: UnaryOperator, literal: Literal) -> Literal {
+fn unary(op: UnaryOperator, literal: Literal) -> Literal {
     let scalar = literal.scalar();
     match (op, integer(literal)) {
         (UnaryOperator::Negate, Some(value)) => from_integer(scalar, -value),
@@ -104,7 +133,7 @@ fn compare<T: PartialOrd>(op: Op, a: T, b: T) -> Literal {
     })
 }
 
-pub fn binary(op: Op, left: Literal, right: Literal) -> Literal {
+pub(super) fn binary(op: Op, left: Literal, right: Literal) -> Literal {
     let scalar = left.scalar();
     if let (Some(a), Some(b)) = (float(left), float(right)) {
         // An f64 has enough digits that rounding twice gives the f32 result.
@@ -135,14 +164,14 @@ pub fn binary(op: Op, left: Literal, right: Literal) -> Literal {
     from_integer(scalar, value)
 }
 
-pub fn math(function: Math, arguments: &[Literal]) -> Option<Literal> {
-    let scalar = arguments.first()?.scalar();
-    if let Some(a) = integer(arguments[0]) {
+fn math(function: Math, a: Literal, b: Option<Literal>, c: Option<Literal>) -> Option<Literal> {
+    let scalar = a.scalar();
+    if let Some(a) = integer(a) {
         let word = a as u32;
         let value = match function {
             Math::Abs => a.abs(),
-            Math::Min => a.min(integer(*arguments.get(1)?)?),
-            Math::Max => a.max(integer(*arguments.get(1)?)?),
+            Math::Min => a.min(integer(b?)?),
+            Math::Max => a.max(integer(b?)?),
             Math::CountOneBits => word.count_ones().into(),
             Math::CountLeadingZeros => word.leading_zeros().into(),
             Math::CountTrailingZeros => word.trailing_zeros().into(),
@@ -151,12 +180,11 @@ pub fn math(function: Math, arguments: &[Literal]) -> Option<Literal> {
         };
         return Some(from_integer(scalar, value));
     }
-    let argument = |index: usize| float(*arguments.get(index)?);
-    let a = argument(0)?;
+    let a = float(a)?;
     let value = match function {
         Math::Abs => a.abs(),
-        Math::Min => a.min(argument(1)?),
-        Math::Max => a.max(argument(1)?),
+        Math::Min => a.min(float(b?)?),
+        Math::Max => a.max(float(b?)?),
         Math::Floor => a.floor(),
         Math::Ceil => a.ceil(),
         Math::Trunc => a.trunc(),
@@ -166,21 +194,21 @@ pub fn math(function: Math, arguments: &[Literal]) -> Option<Literal> {
         Math::Exp2 => a.exp2(),
         Math::Log => a.ln(),
         Math::Log2 => a.log2(),
-        Math::Pow => a.powf(argument(1)?),
+        Math::Pow => a.powf(float(b?)?),
         Math::Sin => a.sin(),
         Math::Cos => a.cos(),
         Math::Tan => a.tan(),
         Math::Asin => a.asin(),
         Math::Acos => a.acos(),
         Math::Atan => a.atan(),
-        Math::Atan2 => a.atan2(argument(1)?),
+        Math::Atan2 => a.atan2(float(b?)?),
         Math::Sinh => a.sinh(),
         Math::Cosh => a.cosh(),
         Math::Tanh => a.tanh(),
         Math::Asinh => a.asinh(),
         Math::Acosh => a.acosh(),
         Math::Atanh => a.atanh(),
-        Math::Fma => a.mul_add(argument(1)?, argument(2)?),
+        Math::Fma => a.mul_add(float(b?)?, float(c?)?),
         _ => return None,
     };
     Some(from_float(scalar, value))

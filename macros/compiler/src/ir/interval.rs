@@ -1,6 +1,7 @@
 //! Ranges of 32-bit integers, which settle most bounds checks at compile time.
 
-use naga::{BinaryOperator as Op, Scalar};
+use super::fold;
+use naga::{BinaryOperator as Op, Literal, Scalar};
 
 /// The integers from `low` to `high`, inclusive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +14,13 @@ impl Interval {
     /// The range of a buffer's length.
     pub const LENGTH: Self = Self { low: 0, high: i32::MAX as i64 };
 
+    /// The one value of a literal, if it is a 32-bit integer.
+    pub fn of(literal: Literal) -> Option<Self> {
+        let value = Self::all(literal.scalar()).and(fold::integer(literal))? as i64;
+        Some(Self { low: value, high: value })
+    }
+
+    /// Every value of a type, if it is a 32-bit integer.
     pub fn all(scalar: Scalar) -> Option<Self> {
         match scalar {
             Scalar::U32 => Some(Self { low: 0, high: u32::MAX.into() }),
@@ -31,11 +39,12 @@ impl Interval {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 
-    pub fn fits(self, scalar: Scalar) -> bool {
-        Self::all(scalar).is_some_and(|all| all.low <= self.low && self.high <= all.high)
+    pub fn contains(self, other: Self) -> bool {
+        self.low <= other.low && other.high <= self.high
     }
 
-    /// The range of `self op other` if it does not wrap.
+    /// The range of `self op other` in unbounded integers. It holds for a machine's too, if their
+    /// type contains it.
     pub fn apply(self, op: Op, other: Self) -> Option<Self> {
         let (a, b) = (self, other);
         let natural = a.low >= 0 && b.low >= 0;

@@ -1,6 +1,6 @@
 //! Calls to empty functions, which tell the checker and the later passes what IR cannot.
 
-use super::{Builder, Id};
+use super::{Builder, Ground, Id};
 use naga::{Scalar, Statement};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +43,7 @@ impl Builder {
             if self.truth(arguments[0]) == Some(true) {
                 return;
             }
-            self.assume(arguments[0], true, false);
+            self.assume(arguments[0], true, Ground::Check);
         }
         let declared = self.notes.markers.iter().find(|&(&function, &kind)| {
             kind == marker && self.module.functions[function].arguments.len() == arguments.len()

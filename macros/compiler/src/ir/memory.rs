@@ -1,6 +1,6 @@
 //! Variables, loads, stores and atomics. Stores to locals are forwarded to later loads.
 
-use super::builder::Key;
+use super::builder::Timeless;
 use super::facts::Content;
 use super::{Builder, Global, Id, Interval, Local, TypeId};
 use naga::{
@@ -9,12 +9,14 @@ use naga::{
     TypeInner, VectorSize,
 };
 
+/// The variable that a pointer points into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Root {
     Local(Local),
     Global(Global),
 }
 
+/// From a struct, an array or a vector to a part of it, by a fixed index or by a computed one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Step {
     Member(u32),
@@ -112,14 +114,12 @@ impl Builder {
 
     pub fn address(&mut self, pointer: &Pointer) -> Id {
         let (expression, ty) = match pointer.root {
-            Root::Local(local) => {
-                (Expression::LocalVariable(local), self.body.function.local_variables[local].ty)
-            }
+            Root::Local(local) => (Expression::LocalVariable(local), self.local_type(local)),
             Root::Global(global) => {
                 (Expression::GlobalVariable(global), self.module.global_variables[global].ty)
             }
         };
-        let root = self.timeless(Key::Root(pointer.root), expression, ty);
+        let root = self.timeless(Timeless::Root(pointer.root), expression, ty);
         self.follow(root, &pointer.path)
     }
 
@@ -132,16 +132,15 @@ impl Builder {
             return self.follow(value, &pointer.path);
         }
         let address = self.address(pointer);
-        let ty = match self.body.values[address.index()].scalar {
-            Some(scalar) => self.scalar_type(scalar),
-            None => self.type_of(address),
-        };
+        // What is loaded from an atomic is a plain number.
+        let scalar = self.values().scalar(address);
+        let ty = scalar.map_or(self.type_of(address), |scalar| self.scalar_type(scalar));
         let load = Expression::Load { pointer: address };
         match pointer.root {
             Root::Global(global) if self.is_read_only(global) => {
-                let value = self.pure(Key::Load(address), load, ty);
-                if let (true, [Step::Member(member)]) =
-                    (Some(global) == self.notes.arguments, &pointer.path[..])
+                let value = self.emit_once(load, ty);
+                if Some(global) == self.notes.arguments
+                    && let [Step::Member(member)] = &pointer.path[..]
                     && self.notes.lengths.contains(member)
                 {
                     self.promise(value, Interval::LENGTH);

@@ -1,7 +1,50 @@
-//! Building and simplifying naga IR. Nothing here knows Rust syntax.
+//! The IR, and how it is built and simplified. Nothing here knows Rust syntax.
 //!
 //! Everything goes through one [`Builder`], which folds as it goes. So lowering can be naive, and
 //! a pass is a [`rewrite::Rewrite`] of an old function into a new builder.
+//!
+//! # The subset of naga
+//!
+//! The IR is valid naga IR, except that a literal may be infinite or NaN, and that until the memory
+//! pass any atomic operation may be on a float. It also keeps the rules below, on which every pass
+//! may rely. [`subset`] lists its nodes, and [`verify`] tests the rules.
+//!
+//! **Functions.** There is one entry point, into which all of the user's code is inlined. Its
+//! arguments are built-in inputs. No function returns a value or takes a pointer.
+//!
+//! **Control flow** has three forms:
+//! - `If`;
+//! - `Loop`, with an empty `continuing` and no `break_if`. It repeats until a jump leaves it;
+//! - `Switch` with only a default case, which is a block that `Break` leaves. `Continue` goes
+//!   through it to the loop around it.
+//!
+//! `Break`, `Continue` and `Return` are the last statement of their block.
+//!
+//! **Evaluation order** is the order of the statements. An `Emit` evaluates exactly one expression,
+//! so a `Load` sees the stores before its `Emit` and none after it. An operand is a value that has
+//! been evaluated already: `&&`, `||` and `Select` skip nothing.
+//!
+//! **Scope.** Literals, zero values, variables and arguments are never emitted, and are in scope
+//! everywhere. Any other value is made by exactly one `Emit` or statement, and is in scope from there
+//! to the end of that block. So a value leaves a block, or reaches the next iteration of a loop, only
+//! through a local. naga tests this for the operands of statements, but not of expressions.
+//!
+//! **Memory.** A pointer is a variable with a path of members and elements, and is only ever loaded
+//! from, stored to or given to an atomic or a uniform load. So each access names its variable, and
+//! no two variables overlap. Locals have no initialiser.
+//!
+//! **Arithmetic** wraps, and is on scalars. Vectors only carry the operands and results of single
+//! instructions. No operation that [`fold`] knows has only literals as operands, since WGSL would
+//! evaluate it by other rules.
+//!
+//! **Markers** say what naga cannot. A [`Marker`] is a call to an empty function. Until the control
+//! pass these are the only calls, so an index is guarded by nothing but the check before it. That
+//! pass replaces them all, and may add calls that write to the status buffer. Likewise the memory
+//! pass replaces all of [`Shader::strong_exchanges`], and the types that WGSL lacks.
+//!
+//! **What never occurs:** `Block`, `Kill`, `MemoryBarrier`, constants, overrides, `ArrayLength`
+//! (lengths are in the argument block), matrices, splats, swizzles, sampling, ray queries and
+//! cooperative matrices. The builder answers such a node with a [`Fault`].
 
 mod arithmetic;
 mod builder;
@@ -11,9 +54,13 @@ pub mod fold;
 mod interval;
 mod marker;
 mod memory;
-mod prune;
+pub mod prune;
+pub mod ranges;
 pub mod rewrite;
+mod scoped;
+pub mod subset;
 mod types;
+pub mod verify;
 pub mod walk;
 
 pub use builder::Builder;
@@ -21,9 +68,12 @@ pub use flow::Assigned;
 pub use interval::Interval;
 pub use marker::Marker;
 pub use memory::{Pointer, Root, Step};
-pub use types::size_of;
+pub use ranges::Ground;
+pub use subset::{Role, Source};
+pub use types::{has_leaf, shared_size_of, size_of};
 
 use naga::{Expression, FastHashMap, FastHashSet, Function, GlobalVariable, Handle, Module};
+use naga::{Scalar, Span, Statement};
 
 /// A value in the function being built.
 pub type Id = Handle<Expression>;
@@ -37,10 +87,37 @@ pub struct Shader {
     pub notes: Notes,
     /// The results of the compare-exchanges that must not fail spuriously.
     pub strong_exchanges: FastHashSet<Id>,
-    /// The range of each 32-bit integer, by expression index.
-    pub intervals: Vec<Option<Interval>>,
+    /// By expression index.
+    pub values: Vec<ValueInfo>,
     /// The type of each value, or of what a pointer points to, by expression index.
     pub types: Vec<TypeId>,
+}
+
+/// What is known of a value wherever it is used.
+#[derive(Clone, Copy)]
+pub struct ValueInfo {
+    /// The scalar that it is or points to.
+    pub scalar: Option<Scalar>,
+    /// Its range, if it is a 32-bit integer.
+    pub interval: Option<Interval>,
+}
+
+/// Why a kernel has no valid shader.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub span: Span,
+    pub message: String,
+}
+
+impl Fault {
+    /// One that is not the user's doing.
+    pub fn bug(span: Span, cause: impl std::fmt::Display) -> Self {
+        let message = format!(
+            "Laneguard could not make a valid shader from this code, which is a bug in Laneguard; \
+             please report it with this cause: {cause}"
+        );
+        Self { span, message }
+    }
 }
 
 /// What stays true of a module from pass to pass.
@@ -56,6 +133,8 @@ pub struct Notes {
     pub scratch: FastHashSet<Global>,
     /// The members of the argument block that are lengths, and so are below 2^31.
     pub lengths: FastHashSet<u32>,
+    /// The first thing that the builder refused. A shader that has one must not be used.
+    pub fault: Option<Fault>,
 }
 
 impl Shader {
@@ -65,5 +144,11 @@ impl Shader {
 
     pub fn function(&self) -> &Function {
         &self.entry_point().function
+    }
+
+    /// The marker that a statement calls, with its arguments.
+    pub fn as_marker<'s>(&self, statement: &'s Statement) -> Option<(Marker, &'s [Id])> {
+        let Statement::Call { function, arguments, .. } = statement else { return None };
+        Some((*self.notes.markers.get(function)?, arguments))
     }
 }

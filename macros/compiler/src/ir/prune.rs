@@ -1,55 +1,64 @@
 //! Removes values that nothing uses, and stores to locals that nothing reads.
 
-use super::{Id, Root, walk};
+use super::{Id, Local, Role, Root, subset, walk};
 use naga::{Block, Expression, Function, Statement};
 
+/// Which values and locals matter, by index, as far as has been seen.
 struct Liveness<'a> {
     function: &'a Function,
     values: Vec<bool>,
     locals: Vec<bool>,
     /// The locals with a store that was passed over, as nothing had yet been seen to read them.
-    doubted: Vec<bool>,
+    passed_over: Vec<bool>,
+    /// No store that was passed over has turned out to be read, so another walk would find nothing.
     settled: bool,
 }
 
 pub fn prune(function: &mut Function) {
-    let body = std::mem::take(&mut function.body);
+    let mut body = std::mem::take(&mut function.body);
     let mut liveness = Liveness {
         function,
         values: vec![false; function.expressions.len()],
         locals: vec![false; function.local_variables.len()],
-        doubted: vec![false; function.local_variables.len()],
+        passed_over: vec![false; function.local_variables.len()],
         settled: false,
     };
     while !liveness.settled {
         liveness.settled = true;
         liveness.mark(&body);
     }
-    function.body = liveness.sweep(body);
+    liveness.sweep(&mut body);
+    function.body = body;
 }
 
 impl Liveness<'_> {
+    fn local_of(&self, pointer: Id) -> Option<Local> {
+        if let Root::Local(local) = walk::root(self.function, pointer)? {
+            Some(local)
+        } else {
+            None
+        }
+    }
+
     /// Walks backwards, so that one walk suffices outside loops. Returns whether anything stays.
     fn mark(&mut self, block: &[Statement]) -> bool {
         let mut any = false;
         for statement in block.iter().rev() {
-            let stays = match statement {
-                Statement::Emit(range) => {
-                    range.clone().for_each(|id| self.mark_operands(id));
-                    continue;
+            let stays = match walk::role(statement) {
+                Role::Evaluate(id) => {
+                    self.mark_operands(id);
+                    false
                 }
-                Statement::Store { pointer, .. } => match walk::root(self.function, *pointer) {
-                    Some(Root::Local(local)) => {
-                        self.doubted[local.index()] |= !self.locals[local.index()];
-                        self.locals[local.index()]
-                    }
-                    _ => true,
-                },
-                Statement::If { accept, reject, .. } => self.mark(reject) | self.mark(accept),
-                other => {
-                    walk::blocks(other)[0].map(|inner| self.mark(inner));
+                Role::Write(pointer) => self.local_of(pointer).is_none_or(|local| {
+                    self.passed_over[local.index()] |= !self.locals[local.index()];
+                    self.locals[local.index()]
+                }),
+                Role::Branch(_, accept, reject) => self.mark(reject) | self.mark(accept),
+                Role::Loop(body) | Role::Breakable(body) => {
+                    self.mark(body);
                     true
                 }
+                Role::Jump | Role::Call | Role::Collective | Role::Foreign => true,
             };
             if stays {
                 walk::inputs(statement, |id| self.values[id.index()] = true);
@@ -66,42 +75,30 @@ impl Liveness<'_> {
         let expression = &self.function.expressions[id];
         walk::operands(expression, |operand| self.values[operand.index()] = true);
         if let Expression::Load { pointer } = *expression
-            && let Some(Root::Local(local)) = walk::root(self.function, pointer)
+            && let Some(local) = self.local_of(pointer)
         {
             self.locals[local.index()] = true;
-            self.settled &= !std::mem::take(&mut self.doubted[local.index()]);
+            self.settled &= !std::mem::take(&mut self.passed_over[local.index()]);
         }
     }
 
-    fn sweep(&self, block: Block) -> Block {
-        let mut kept = Block::with_capacity(block.len());
-        for (mut statement, span) in block.span_into_iter() {
-            let sweep = |inner: &mut Block| *inner = self.sweep(std::mem::take(inner));
-            let stays = match &mut statement {
-                Statement::Emit(range) => self.values[range.index_range().start as usize],
-                Statement::Store { pointer, .. } => match walk::root(self.function, *pointer) {
-                    Some(Root::Local(local)) => self.locals[local.index()],
-                    _ => true,
-                },
-                Statement::If { accept, reject, .. } => {
-                    sweep(accept);
-                    sweep(reject);
-                    !accept.is_empty() || !reject.is_empty()
+    /// Returns whether anything stays.
+    fn sweep(&self, block: &mut Block) -> bool {
+        for (mut statement, span) in std::mem::take(block).span_into_iter() {
+            let stays = match subset::statement_mut(&mut statement, |_| {}).0 {
+                Role::Evaluate(id) => self.values[id.index()],
+                Role::Write(pointer) => {
+                    self.local_of(pointer).is_none_or(|l| self.locals[l.index()])
                 }
-                Statement::Loop { body, .. } => {
-                    sweep(body);
+                Role::Branch(_, accept, reject) => self.sweep(accept) | self.sweep(reject),
+                Role::Loop(body) | Role::Breakable(body) => {
+                    self.sweep(body);
                     true
                 }
-                Statement::Switch { cases, .. } => {
-                    cases.iter_mut().for_each(|case| sweep(&mut case.body));
-                    true
-                }
-                _ => true,
+                Role::Jump | Role::Call | Role::Collective | Role::Foreign => true,
             };
-            if stays {
-                kept.push(statement, span);
-            }
+            block.extend(stays.then_some((statement, span)));
         }
-        kept
+        !block.is_empty()
     }
 }

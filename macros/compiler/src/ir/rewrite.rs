@@ -1,10 +1,8 @@
 //! Copies a shader through a new builder, which simplifies it, with hooks to change it on the way.
 
-use super::{Assigned, Builder, Id, Local, Pointer, Root, Shader, Step, fold, walk};
-use naga::{
-    AtomicFunction, Binding, Block, BuiltIn, Expression, FastIndexMap, Function, Literal,
-    MathFunction, Module, Scalar, Statement, VectorSize,
-};
+use super::{Assigned, Builder, Id, Local, Pointer, Role, Root, Shader, Source, Step};
+use super::{fold, subset, walk};
+use naga::{Binding, Block, BuiltIn, Expression, Function, Literal, Module, Scalar, Statement};
 
 /// The most times that a shader is simplified. A pass can only find a local constant in a loop
 /// once the pass before has folded what was stored in it.
@@ -14,6 +12,7 @@ const PASS_LIMIT: usize = 3;
 pub struct Copier<'a> {
     pub old: &'a Shader,
     pub builder: Builder,
+    /// What each old value has become, by its index, and likewise each old local.
     values: Vec<Option<Id>>,
     locals: Vec<Option<Local>>,
 }
@@ -52,24 +51,15 @@ impl<'a> Copier<'a> {
     /// The locals that a loop stores, as [`Assigned::Only`] takes them.
     pub fn assigned(&mut self, body: &Block) -> Vec<(Local, Option<Literal>)> {
         let function = self.old.function();
-        let mut stores: FastIndexMap<Local, Option<Literal>> = FastIndexMap::default();
-        walk::statements(body, &mut |statement| {
-            if let Statement::Store { pointer, value } = *statement
-                && let Some(Root::Local(local)) = walk::root(function, pointer)
-            {
-                let literal = match (&function.expressions[pointer], &function.expressions[value]) {
-                    (Expression::LocalVariable(_), Expression::Literal(literal)) => Some(*literal),
-                    _ => None,
-                };
-                let known = stores.entry(local).or_insert(literal);
-                *known = known.filter(|&known| Some(fold::bits(known)) == literal.map(fold::bits));
-            }
-        });
-        stores.into_iter().map(|(local, literal)| (self.local(local), literal)).collect()
+        let literal = |value: Id| fold::as_literal(&function.expressions[value]);
+        let stored = walk::stored_locals(function, body).into_iter();
+        stored.map(|(local, only)| (self.local(local), only.and_then(literal))).collect()
     }
 }
 
-/// A pass. Each method's default copies.
+/// A pass. It overrides the hooks, from `built_in` to `statement`, whose defaults copy.
+///
+/// Unless a comment says otherwise, a method takes old values and returns new ones.
 pub trait Rewrite<'a>: Sized {
     fn copier(&mut self) -> &mut Copier<'a>;
 
@@ -101,201 +91,160 @@ pub trait Rewrite<'a>: Sized {
         self.copy_statement(statement);
     }
 
-    /// The translation of an old value.
+    /// Copies the whole of the old function.
+    fn copy_body(&mut self) {
+        let function = self.copier().old.function();
+        self.block(&function.body);
+    }
+
+    /// Ends the pass.
+    fn finish(&mut self) -> Shader {
+        std::mem::take(self.builder()).finish()
+    }
+
+    /// What an old value has become. One that needs no `Emit`, or a pointer, is built here.
     fn value(&mut self, old: Id) -> Id {
-        match self.copier().values[old.index()] {
-            Some(new) => new,
-            None => self.copy_expression(old),
-        }
+        self.copier().values[old.index()].unwrap_or_else(|| self.copy_expression(old))
     }
 
     fn pointer(&mut self, old: Id) -> Pointer {
         let Some(mut pointer) = walk::pointer(self.copier().old.function(), old) else {
+            self.builder().refuse("a value is used as a pointer");
             let ty = self.builder().scalar_type(Scalar::U32);
             return Pointer::local(self.builder().add_local(None, ty));
         };
         if let Root::Local(local) = &mut pointer.root {
             *local = self.copier().local(*local);
         }
-        for step in &mut pointer.path {
-            if let Step::Element(index) = step {
-                *index = self.value(*index);
-            }
-        }
+        self.translate(&mut pointer.path);
         self.relocate(&mut pointer);
         pointer
     }
 
+    /// Replaces the old indices in a path by new ones.
+    fn translate(&mut self, path: &mut [Step]) {
+        for step in path {
+            if let Step::Element(index) = step {
+                *index = self.value(*index);
+            }
+        }
+    }
+
     fn block(&mut self, block: &'a Block) {
-        let function = self.copier().old.function();
         for (statement, &span) in block.span_iter() {
             if !self.builder().is_reachable() {
                 return;
             }
             self.builder().span = span;
-            let Statement::Emit(range) = statement else {
+            if matches!(statement, Statement::Emit(_)) {
+                self.copy_statement(statement);
+            } else {
                 self.statement(statement);
-                continue;
-            };
-            // A pointer is rebuilt where it is used.
-            for old in range.clone().filter(|&old| walk::root(function, old).is_none()) {
-                let new = self.expression(old);
-                self.copier().define(old, new);
             }
         }
     }
 
     fn copy_expression(&mut self, old: Id) -> Id {
         let shader = self.copier().old;
-        let function = shader.function();
+        let (function, ty) = (shader.function(), shader.types[old.index()]);
+        let mut expression = function.expressions[old].clone();
         if let Some((built_in, axis)) = as_built_in(function, old) {
             return self.built_in(built_in, axis);
-        }
-        let expression = &function.expressions[old];
-        if let Expression::Load { pointer } = *expression {
+        } else if let Expression::Load { pointer } = expression {
             return self.load(pointer);
+        } else if walk::root(function, old).is_some() {
+            let pointer = self.pointer(old);
+            return self.builder().address(&pointer);
         }
-        let mut operands = Vec::new();
-        walk::operands(expression, |operand| operands.push(self.value(operand)));
+        let source =
+            subset::expression_mut(&mut expression, |operand| *operand = self.value(*operand));
         let builder = self.builder();
-        match (expression, &operands[..]) {
-            (&Expression::Literal(literal), _) => builder.literal(literal),
-            (&Expression::ZeroValue(ty), _) => builder.zero(ty),
-            (&Expression::GlobalVariable(global), _) => builder.address(&Pointer::global(global)),
-            (&Expression::Compose { ty, .. }, _) => builder.compose(ty, operands),
-            (&Expression::AccessIndex { index, .. }, &[base]) => builder.member(base, index),
-            (Expression::Access { .. }, &[base, index]) => builder.element(base, index),
-            (&Expression::Unary { op, .. }, &[operand]) => builder.unary(op, operand),
-            (&Expression::Binary { op, .. }, &[left, right]) => builder.binary(op, left, right),
-            (Expression::Select { .. }, &[test, accept, reject]) => {
-                builder.select(test, accept, reject)
+        match source {
+            Source::Timeless if expression == Expression::ZeroValue(ty) => builder.zero(ty),
+            Source::Timeless | Source::Operands => builder.compute(expression, ty),
+            Source::Memory(_) => builder.emit(expression, ty),
+            Source::Statement | Source::Foreign => {
+                builder.refuse(format_args!("`{expression:?}` is used where it has no value"));
+                builder.zero(ty)
             }
-            (&Expression::As { target, .. }, &[value]) => builder.convert(value, target),
-            (&Expression::Bitcast { ty, .. }, &[value]) => {
-                builder.bitcast(value, builder.scalar_in(ty).unwrap_or(Scalar::U32))
-            }
-            (
-                &Expression::Math {
-                    fun: fun @ (MathFunction::Pack2x16float | MathFunction::Unpack2x16float),
-                    ..
-                },
-                &[value],
-            ) => builder.repack(fun, value),
-            (&Expression::Math { fun, .. }, _) => builder.math(fun, &operands),
-            (Expression::ImageLoad { .. }, &[image, coordinate, ..]) => {
-                builder.image_load(image, coordinate)
-            }
-            // Only the result of a statement that cannot be reached is left.
-            _ => builder.u32(0),
         }
     }
 
     fn copy_statement(&mut self, statement: &'a Statement) {
         let shader = self.copier().old;
-        match *statement {
-            Statement::If { condition, ref accept, ref reject } => {
-                let condition = self.value(condition);
-                match self.builder().truth(condition) {
-                    Some(truth) => self.block(if truth { accept } else { reject }),
-                    None => {
-                        let branch = self.builder().begin_if(condition);
-                        self.block(accept);
-                        let branch = self.builder().begin_else(branch);
-                        self.block(reject);
-                        self.builder().end_if(branch);
-                    }
-                }
+        match walk::role(statement) {
+            // A pointer is rebuilt where it is used.
+            Role::Evaluate(old) if walk::root(shader.function(), old).is_some() => {}
+            Role::Evaluate(old) => {
+                let new = self.expression(old);
+                self.copier().define(old, new);
             }
-            Statement::Loop { ref body, .. } => {
+            Role::Branch(condition, accept, reject) => {
+                let condition = self.value(condition);
+                if let Some(truth) = self.builder().truth(condition) {
+                    return self.block(if truth { accept } else { reject });
+                }
+                let branch = self.builder().begin_if(condition);
+                self.block(accept);
+                let branch = self.builder().begin_else(branch);
+                self.block(reject);
+                self.builder().end_if(branch);
+            }
+            Role::Loop(body) => {
                 let assigned = self.copier().assigned(body);
                 let nest = self.builder().begin_loop(Assigned::Only(&assigned));
                 self.block(body);
                 self.builder().end_loop(nest);
             }
-            Statement::Switch { ref cases, .. } => {
+            Role::Breakable(body) => {
                 let nest = self.builder().begin_block();
-                cases.iter().for_each(|case| self.block(&case.body));
+                self.block(body);
                 self.builder().end_block(nest);
             }
-            Statement::Store { pointer, value } => {
-                let (pointer, value) = (self.pointer(pointer), self.value(value));
+            Role::Write(address) if let Statement::Store { value, .. } = *statement => {
+                let (pointer, value) = (self.pointer(address), self.value(value));
                 self.builder().store(&pointer, value);
             }
-            Statement::Atomic { pointer, fun, value, result: Some(result) } => {
-                let (pointer, value) = (self.pointer(pointer), self.value(value));
-                let function = self.atomic_function(fun);
-                let new = self.builder().atomic(&pointer, function, value);
-                if shader.strong_exchanges.contains(&result) {
-                    self.builder().mark_strong(new);
-                }
-                self.copier().define(result, new);
-            }
-            Statement::WorkGroupUniformLoad { pointer, result } => {
-                let pointer = self.pointer(pointer);
-                let new = self.builder().uniform_load(&pointer);
-                self.copier().define(result, new);
-            }
-            Statement::Call { function, ref arguments, .. } => {
+            Role::Call if let Some((marker, arguments)) = shader.as_marker(statement) => {
                 let arguments = arguments.iter().map(|&argument| self.value(argument)).collect();
-                match shader.notes.markers.get(&function) {
-                    Some(&marker) => self.builder().mark(marker, arguments),
-                    None => {
-                        self.builder().push(Statement::Call { function, arguments, result: None })
-                    }
-                }
+                self.builder().mark(marker, arguments);
             }
-            _ => self.copy_plain_statement(statement.clone()),
+            // The builder refuses the last.
+            Role::Jump | Role::Write(_) | Role::Call | Role::Collective | Role::Foreign => {
+                self.copy_verbatim(statement.clone());
+            }
         }
     }
 
-    fn atomic_function(&mut self, old: AtomicFunction) -> AtomicFunction {
-        match walk::compared(old) {
-            Some(compare) => AtomicFunction::Exchange { compare: Some(self.value(compare)) },
-            None => old,
-        }
-    }
-
-    /// Copies a statement that the builder has nothing to simplify in.
-    fn copy_plain_statement(&mut self, mut statement: Statement) {
-        let (inputs, result) = match &mut statement {
-            Statement::ImageStore { image, coordinate, value, .. } => {
-                ([Some(image), Some(coordinate), Some(value)], None)
-            }
-            Statement::SubgroupBallot { predicate, result } => {
-                ([predicate.as_mut(), None, None], Some(result))
-            }
-            Statement::SubgroupGather { mode, argument, result } => {
-                ([Some(argument), walk::gather_lane(mode), None], Some(result))
-            }
-            Statement::SubgroupCollectiveOperation { argument, result, .. } => {
-                ([Some(argument), None, None], Some(result))
-            }
-            _ => ([None, None, None], None),
-        };
-        inputs.into_iter().flatten().for_each(|input| *input = self.value(*input));
+    /// Copies a statement that has no blocks, and that the builder has nothing to simplify in.
+    fn copy_verbatim(&mut self, mut statement: Statement) {
+        let (_, result) =
+            subset::statement_mut(&mut statement, |input| *input = self.value(*input));
+        let copier = self.copier();
         if let Some(result) = result {
-            let copier = self.copier();
-            let expression = copier.old.function().expressions[*result].clone();
-            let ty = match expression {
-                Expression::SubgroupOperationResult { ty } => ty,
-                _ => copier.builder.vector_type(VectorSize::Quad, Scalar::U32),
-            };
-            let new = copier.builder.append(expression, ty);
-            copier.define(std::mem::replace(result, new), new);
+            let (old, shader) = (*result, copier.old);
+            let expression = shader.function().expressions[old].clone();
+            *result = copier.builder.append(expression, shader.types[old.index()]);
+            if shader.strong_exchanges.contains(&old) {
+                copier.builder.mark_strong(*result);
+            }
+            copier.define(old, *result);
         }
-        self.builder().push(statement);
+        copier.builder.push(statement);
     }
 }
 
 fn as_built_in(function: &Function, id: Id) -> Option<(BuiltIn, Option<u32>)> {
-    let (whole, axis) = match function.expressions[id] {
-        Expression::AccessIndex { base, index } => (base, Some(index)),
-        _ => (id, None),
+    let mut axis = None;
+    let whole = walk::whole(function, id, &mut |step| axis = Some(step));
+    let Expression::FunctionArgument(index) = function.expressions[whole] else { return None };
+    let Binding::BuiltIn(built_in) = function.arguments[index as usize].binding.clone()? else {
+        return None;
     };
-    let Expression::FunctionArgument(argument) = function.expressions[whole] else { return None };
-    match function.arguments[argument as usize].binding {
-        Some(Binding::BuiltIn(built_in)) => Some((built_in, axis)),
-        _ => None,
+    match axis {
+        None => Some((built_in, None)),
+        Some(Step::Member(axis)) => Some((built_in, Some(axis))),
+        Some(Step::Element(_)) => None,
     }
 }
 
@@ -309,26 +258,14 @@ impl<'a> Rewrite<'a> for Copier<'a> {
 pub fn simplify(mut shader: Shader) -> Shader {
     for _ in 0..PASS_LIMIT {
         let mut copier = Copier::new(&shader);
-        copier.block(&shader.function().body);
-        shader = copier.builder.finish();
-        if !has_constant_local(shader.function()) {
+        copier.copy_body();
+        shader = copier.finish();
+        // Only a local that is read, although it is only ever given one literal, calls for more.
+        let function = shader.function();
+        let mut values = walk::stored_locals(function, &function.body).into_values().flatten();
+        if values.all(|value| fold::as_literal(&function.expressions[value]).is_none()) {
             break;
         }
     }
     shader
-}
-
-/// Whether some local is read although it is only ever given one value.
-fn has_constant_local(function: &Function) -> bool {
-    let mut stores: FastIndexMap<Id, Option<Id>> = FastIndexMap::default();
-    walk::statements(&function.body, &mut |statement| {
-        if let Statement::Store { pointer, value } = *statement
-            && matches!(function.expressions[pointer], Expression::LocalVariable(_))
-        {
-            let literal = matches!(function.expressions[value], Expression::Literal(_));
-            let only = stores.entry(pointer).or_insert(Some(value));
-            *only = only.filter(|&only| literal && only == value);
-        }
-    });
-    stores.values().any(Option::is_some)
 }

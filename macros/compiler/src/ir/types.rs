@@ -4,30 +4,29 @@ use super::{Builder, TypeId};
 use naga::{ArraySize, Module, Scalar, Span, StructMember, Type, TypeInner, VectorSize};
 use std::num::NonZeroU32;
 
-/// The size and the alignment of a type, in bytes. Sizes saturate.
-fn layout(module: &Module, ty: TypeId) -> (u32, u32) {
+/// naga gives a `bool` one byte. To WGSL, and so to the limit on shared memory, it has four.
+const BOOL_SIZE: u32 = 4;
+
+/// The bytes of a type. They saturate.
+pub fn size_of(module: &Module, ty: TypeId) -> u32 {
     match &module.types[ty].inner {
-        TypeInner::Scalar(Scalar::BOOL) => (4, 4),
-        TypeInner::Scalar(scalar) | TypeInner::Atomic(scalar) => {
-            (scalar.width.into(), scalar.width.into())
-        }
-        TypeInner::Vector { size, scalar } => {
-            let size = u32::from(*size) * u32::from(scalar.width);
-            (size, size.next_power_of_two())
-        }
-        TypeInner::Array { base, size, stride } => {
-            let count = if let ArraySize::Constant(count) = size { count.get() } else { 1 };
-            (stride.saturating_mul(count), layout(module, *base).1)
-        }
-        TypeInner::Struct { members, span } => {
-            (*span, members.iter().map(|member| layout(module, member.ty).1).max().unwrap_or(4))
-        }
-        _ => (0, 4),
+        TypeInner::Scalar(Scalar::BOOL) => BOOL_SIZE,
+        inner => inner.try_size(module.to_ctx()).unwrap_or(u32::MAX),
     }
 }
 
-pub fn size_of(module: &Module, ty: TypeId) -> u32 {
-    layout(module, ty).0
+/// The bytes that a variable of this type takes of a workgroup's memory, as WebGPU counts them.
+pub fn shared_size_of(module: &Module, ty: TypeId) -> u32 {
+    aligned(size_of(module, ty), 16)
+}
+
+/// Whether a type has a part, at any depth, that has no parts of its own and passes a test.
+pub fn has_leaf(module: &Module, ty: TypeId, test: &dyn Fn(&TypeInner) -> bool) -> bool {
+    match &module.types[ty].inner {
+        TypeInner::Array { base, .. } => has_leaf(module, *base, test),
+        TypeInner::Struct { members, .. } => members.iter().any(|m| has_leaf(module, m.ty, test)),
+        leaf => test(leaf),
+    }
 }
 
 fn aligned(offset: u32, alignment: u32) -> u32 {
@@ -35,6 +34,14 @@ fn aligned(offset: u32, alignment: u32) -> u32 {
 }
 
 impl Builder {
+    fn alignment_of(&mut self, ty: TypeId) -> u32 {
+        let is_bool = |leaf: &TypeInner| *leaf == TypeInner::Scalar(Scalar::BOOL);
+        let least = if has_leaf(&self.module, ty, &is_bool) { BOOL_SIZE } else { 1 };
+        // It fails only once some type is too large, and naga's validator will say so.
+        let laid_out = self.layouter.update(self.module.to_ctx());
+        laid_out.map_or(least, |()| least.max(self.layouter[ty].alignment * 1))
+    }
+
     pub fn intern_type(&mut self, inner: TypeInner) -> TypeId {
         self.module.types.insert(Type { name: None, inner }, Span::UNDEFINED)
     }
@@ -58,8 +65,8 @@ impl Builder {
         let size = length.map_or(ArraySize::Dynamic, |length| {
             ArraySize::Constant(NonZeroU32::new(length).unwrap_or(NonZeroU32::MIN))
         });
-        let (element_size, alignment) = layout(&self.module, base);
-        self.intern_type(TypeInner::Array { base, size, stride: aligned(element_size, alignment) })
+        let stride = aligned(size_of(&self.module, base), self.alignment_of(base));
+        self.intern_type(TypeInner::Array { base, size, stride })
     }
 
     pub fn struct_type(&mut self, name: &str, mut fields: Vec<(String, TypeId)>) -> TypeId {
@@ -69,7 +76,7 @@ impl Builder {
         let (mut end, mut widest) = (0, 1);
         let mut members = Vec::with_capacity(fields.len());
         for (name, ty) in fields {
-            let (size, alignment) = layout(&self.module, ty);
+            let (size, alignment) = (size_of(&self.module, ty), self.alignment_of(ty));
             let offset = aligned(end, alignment);
             (end, widest) = (offset.saturating_add(size), widest.max(alignment));
             members.push(StructMember { name: Some(name), ty, binding: None, offset });

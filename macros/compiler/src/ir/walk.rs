@@ -1,69 +1,29 @@
-//! Reading the IR that the builder makes.
+//! Reading the IR. What each node is made of comes from [`subset`].
 
-use super::{Id, Pointer, Root, Step};
-use naga::{AtomicFunction, Block, Expression, Function, GatherMode, Statement};
+use super::{Id, Local, Pointer, Role, Root, Source, Step, subset};
+use naga::{AtomicFunction, Block, Expression, FastIndexMap, Function, Statement};
 
 /// Calls `visit` on each expression that this one reads.
 pub fn operands(expression: &Expression, mut visit: impl FnMut(Id)) {
-    match *expression {
-        Expression::Compose { ref components, .. } => components.iter().copied().for_each(visit),
-        Expression::AccessIndex { base: only, .. }
-        | Expression::Load { pointer: only }
-        | Expression::Unary { expr: only, .. }
-        | Expression::As { expr: only, .. }
-        | Expression::Bitcast { expr: only, .. } => visit(only),
-        Expression::Access { base: first, index: second }
-        | Expression::Binary { left: first, right: second, .. } => {
-            visit(first);
-            visit(second);
-        }
-        Expression::Select { condition, accept, reject } => {
-            [condition, accept, reject].into_iter().for_each(visit);
-        }
-        Expression::Math { arg, arg1, arg2, .. } => {
-            [Some(arg), arg1, arg2].into_iter().flatten().for_each(visit);
-        }
-        Expression::ImageLoad { image, coordinate, level, .. } => {
-            [Some(image), Some(coordinate), level].into_iter().flatten().for_each(visit);
-        }
-        _ => {}
-    }
+    subset::expression(expression, |&operand| visit(operand));
 }
 
 /// Calls `visit` on each expression that a statement reads, but not those of its blocks.
 pub fn inputs(statement: &Statement, mut visit: impl FnMut(Id)) {
-    let inputs = match *statement {
-        Statement::Call { ref arguments, .. } => return arguments.iter().copied().for_each(visit),
-        Statement::If { condition: only, .. }
-        | Statement::Switch { selector: only, .. }
-        | Statement::WorkGroupUniformLoad { pointer: only, .. }
-        | Statement::SubgroupCollectiveOperation { argument: only, .. } => return visit(only),
-        Statement::Store { pointer, value } => [Some(pointer), Some(value), None],
-        Statement::Atomic { pointer, fun, value, .. } => {
-            [Some(pointer), compared(fun), Some(value)]
-        }
-        Statement::ImageStore { image, coordinate, value, .. } => {
-            [image, coordinate, value].map(Some)
-        }
-        Statement::SubgroupBallot { predicate, .. } => [predicate, None, None],
-        Statement::SubgroupGather { mut mode, argument, .. } => {
-            [Some(argument), gather_lane(&mut mode).copied(), None]
-        }
-        _ => return,
-    };
-    inputs.into_iter().flatten().for_each(visit);
+    subset::statement(statement, |&input| visit(input));
+}
+
+pub fn source(expression: &Expression) -> Source {
+    subset::expression(expression, |_| {})
+}
+
+pub fn role(statement: &Statement) -> Role<&Block> {
+    subset::statement(statement, |_| {}).0
 }
 
 /// The value that a statement produces.
 pub fn result(statement: &Statement) -> Option<Id> {
-    match *statement {
-        Statement::Atomic { result, .. } => result,
-        Statement::WorkGroupUniformLoad { result, .. }
-        | Statement::SubgroupBallot { result, .. }
-        | Statement::SubgroupGather { result, .. }
-        | Statement::SubgroupCollectiveOperation { result, .. } => Some(result),
-        _ => None,
-    }
+    subset::statement(statement, |_| {}).1.copied()
 }
 
 /// The expected value of a compare-exchange.
@@ -71,30 +31,16 @@ pub fn compared(function: AtomicFunction) -> Option<Id> {
     if let AtomicFunction::Exchange { compare } = function { compare } else { None }
 }
 
-pub fn gather_lane(mode: &mut GatherMode) -> Option<&mut Id> {
-    match mode {
-        GatherMode::Shuffle(lane)
-        | GatherMode::ShuffleUp(lane)
-        | GatherMode::ShuffleDown(lane)
-        | GatherMode::ShuffleXor(lane) => Some(lane),
-        _ => None,
-    }
-}
-
 /// The blocks directly inside a statement.
 pub fn blocks(statement: &Statement) -> [Option<&Block>; 2] {
-    match statement {
-        Statement::If { accept, reject, .. } => [Some(accept), Some(reject)],
-        Statement::Loop { body, .. } => [Some(body), None],
-        Statement::Switch { cases, .. } => [cases.first().map(|case| &case.body), None],
-        _ => [None, None],
-    }
+    role(statement).blocks()
 }
 
 /// Calls `visit` on every statement at any depth, outer ones first.
 pub fn statements<'a>(block: &'a [Statement], visit: &mut dyn FnMut(&'a Statement)) {
     for statement in block {
         visit(statement);
+        // Most are of this kind, and the macros are built without optimisation.
         if !matches!(statement, Statement::Emit(_)) {
             for inner in blocks(statement).into_iter().flatten() {
                 statements(inner, visit);
@@ -106,11 +52,11 @@ pub fn statements<'a>(block: &'a [Statement], visit: &mut dyn FnMut(&'a Statemen
 /// Whether anything reads each expression, by its index.
 pub fn used(function: &Function) -> Vec<bool> {
     let mut used = vec![false; function.expressions.len()];
-    statements(&function.body, &mut |statement| match statement {
-        Statement::Emit(range) => (range.clone()).for_each(|id| {
-            operands(&function.expressions[id], |operand| used[operand.index()] = true)
-        }),
-        other => inputs(other, |input| used[input.index()] = true),
+    let mut note = |id: &Id| used[id.index()] = true;
+    statements(&function.body, &mut |statement| {
+        if let (Role::Evaluate(id), _) = subset::statement(statement, &mut note) {
+            subset::expression(&function.expressions[id], &mut note);
+        }
     });
     used
 }
@@ -128,37 +74,71 @@ pub fn depth(block: &[Statement]) -> usize {
 
 /// Whether a block breaks out of whatever directly encloses it.
 pub fn breaks(block: &[Statement]) -> bool {
-    block.iter().any(|statement| match statement {
-        Statement::If { accept, reject, .. } => breaks(accept) || breaks(reject),
-        other => matches!(other, Statement::Break),
+    block.iter().any(|statement| {
+        matches!(statement, Statement::Break)
+            || matches!(statement, Statement::If { accept, reject, .. } if breaks(accept) || breaks(reject))
     })
 }
 
-/// Whether the threads of a workgroup or a subgroup must reach a statement together.
-pub fn is_collective(statement: &Statement) -> bool {
-    matches!(statement, Statement::ControlBarrier(_))
-        || (result(statement).is_some() && !matches!(statement, Statement::Atomic { .. }))
-}
-
-/// The variable that an expression points into, if it is a pointer.
-pub fn root(function: &Function, mut id: Id) -> Option<Root> {
-    loop {
-        match function.expressions[id] {
-            Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => id = base,
-            Expression::LocalVariable(local) => return Some(Root::Local(local)),
-            Expression::GlobalVariable(global) => return Some(Root::Global(global)),
-            _ => return None,
+/// The pointer or the texture that a statement reads or writes.
+pub fn accessed(function: &Function, statement: &Statement) -> Option<Id> {
+    use Role::*;
+    match role(statement) {
+        Write(address) => Some(address),
+        Evaluate(id) if let Source::Memory(address) = source(&function.expressions[id]) => {
+            Some(address)
+        }
+        Evaluate(_) | Branch(..) | Loop(_) | Breakable(_) | Jump | Call | Collective | Foreign => {
+            None
         }
     }
 }
 
+/// Each local that a block stores, with its new value if every store is of that one whole value.
+pub fn stored_locals(function: &Function, block: &[Statement]) -> FastIndexMap<Local, Option<Id>> {
+    let mut stored = FastIndexMap::default();
+    statements(block, &mut |statement| {
+        if let Statement::Store { pointer, value } = *statement
+            && let Some(Root::Local(local)) = root(function, pointer)
+        {
+            let value = as_local(function, pointer).and(Some(value));
+            let only = stored.entry(local).or_insert(value);
+            *only = value.filter(|_| *only == value);
+        }
+    });
+    stored
+}
+
+/// The local that a pointer points to the whole of.
+pub fn as_local(function: &Function, id: Id) -> Option<Local> {
+    if let Expression::LocalVariable(local) = function.expressions[id] { Some(local) } else { None }
+}
+
+/// The variable that an expression points into, if it is a pointer.
+pub fn root(function: &Function, id: Id) -> Option<Root> {
+    let whole = whole(function, id, &mut |_| {});
+    if let Expression::GlobalVariable(global) = function.expressions[whole] {
+        return Some(Root::Global(global));
+    }
+    as_local(function, whole).map(Root::Local)
+}
+
 pub fn pointer(function: &Function, id: Id) -> Option<Pointer> {
-    let (base, step) = match function.expressions[id] {
-        Expression::Access { base, index } => (base, Step::Element(index)),
-        Expression::AccessIndex { base, index } => (base, Step::Member(index)),
-        _ => return Some(Pointer { root: root(function, id)?, path: Vec::new() }),
-    };
-    let mut pointer = pointer(function, base)?;
-    pointer.path.push(step);
+    let mut pointer = Pointer { root: root(function, id)?, path: Vec::new() };
+    whole(function, id, &mut |step| pointer.path.push(step));
     Some(pointer)
+}
+
+/// The value or the variable that an expression is a part of. Calls `visit` on each step from there.
+pub fn whole(function: &Function, id: Id, visit: &mut dyn FnMut(Step)) -> Id {
+    let (base, step) = if let Expression::Access { base, index } = function.expressions[id] {
+        (base, Step::Element(index))
+    } else if let Expression::AccessIndex { base, index } = function.expressions[id] {
+        (base, Step::Member(index))
+    } else {
+        return id;
+    };
+    let whole = whole(function, base, visit);
+    visit(step);
+    whole
 }

@@ -10,6 +10,7 @@ use crate::ir::{Notes, Shader, rewrite, walk};
 use crate::limits;
 use crate::program::Program;
 use crate::site::SiteTable;
+use crate::stages::Stage;
 use crate::ty::Ty;
 use std::rc::Rc;
 
@@ -97,12 +98,15 @@ fn lower(program: &Program, request: &Request, has_subgroups: bool) -> Option<Lo
         program.error(Extent::of(&request.inputs[0]), message);
         return None;
     }
-    Some(Lowered {
-        shader: rewrite::simplify(shader),
+    let mut lowered = Lowered {
+        shader,
         interface,
         sites: lowerer.sites,
         has_subgroups,
         asked_for_subgroups: lowerer.asked_for_subgroups,
         relies_on_lane_order: lowerer.relies_on_lane_order,
-    })
+    };
+    lowered.inspect(program, request, Stage::Lowered)?;
+    lowered.shader = rewrite::simplify(lowered.shader);
+    lowered.inspect(program, request, Stage::Checked).and(Some(lowered))
 }

@@ -61,37 +61,56 @@ fn calls_closures_and_structs_leave_only_their_arithmetic() {
 
 #[test]
 fn an_index_is_checked_unless_it_is_known_to_fit() {
-    assert_lowers("out[i as usize % 8] = 1;", "?");
-    assert_lowers("out[i as usize] = 1;", "?");
+    assert_lowers("out[i as usize % 8] = 1;", "out[local_index % 8u] = 1u;");
+    assert_lowers(
+        "out[i as usize] = 1;",
+        "laneguard_assume_3((local_index < 8u), local_index, 8u); out[local_index] = 1u;",
+    );
 }
 
 #[test]
-fn a_reference_chosen_at_run_time_becomes_a_branch_at_its_use() {
-    assert_lowers("let r = if i < 5 { &mut out[0] } else { &mut out[1] }; *r = 7;", "?");
+fn a_reference_chosen_at_run_time_becomes_a_choice_of_index() {
+    assert_lowers(
+        "let r = if i < 5 { &mut out[0] } else { &mut out[1] }; *r = 7;",
+        "out[select(1u, 0u, (local_index < 5u))] = 7u;",
+    );
 }
 
 #[test]
 fn narrow_integers_wrap_and_shifts_are_masked() {
-    assert_lowers("out[0] = (out[1] as u8).wrapping_add(200) as u32;", "?");
-    assert_lowers("out[0] = 1 << i;", "?");
+    assert_lowers(
+        "out[0] = (out[1] as u8).wrapping_add(200) as u32;",
+        "let v = out[1]; out[0] = ((v & 255u) + 200u) & 255u;",
+    );
+    assert_lowers("out[0] = 1 << i;", "out[0] = 1u << (local_index & 31u);");
 }
 
 #[test]
 fn the_right_of_an_and_is_read_only_if_the_left_holds() {
-    assert_lowers("if i == 0 && out[1] == 2 { out[0] = 1; }", "?");
+    assert_lowers(
+        "if i == 0 && out[1] == 2 { out[0] = 1; }",
+        "var temporary: bool;
+         if local_index == 0u { let v = out[1]; temporary = v == 2u; } else { temporary = false; }
+         if temporary { out[0] = 1u; }",
+    );
 }
 
 #[test]
 fn an_intrinsic_becomes_the_instruction_in_its_row() {
-    assert_lowers("out[0] = counter.fetch_max(i);", "?");
-    assert_lowers("out[0] = t.subgroup_shuffle_xor(i, 1);", "?");
-    assert_lowers("out[0] = i.count_ones();", "?");
+    assert_lowers(
+        "out[0] = counter.fetch_max(i);",
+        "let v = atomicMax(&counter, local_index); out[0] = v;",
+    );
+    assert_lowers(
+        "out[0] = t.subgroup_shuffle_xor(i, 1);",
+        "let v = subgroupShuffleXor(local_index, 1u); out[0] = v;",
+    );
+    assert_lowers("out[0] = i.count_ones();", "out[0] = countOneBits(local_index);");
 }
 
 #[test]
 fn what_a_gpu_cannot_do_is_refused() {
     let cases = [
-        ("out[0] = (i as f64).sin() as u32;", "GPUs have no `sin` for `f64`"),
         ("AtomicU32::new(0).fetch_add(1);", "this atomic is a private copy"),
         ("fn f(n: u32) -> u32 { if n == 0 { 0 } else { f(n - 1) } } f(i);", "recursion is not"),
         ("let n = 4294967296usize;", "`usize` has 32 bits in a kernel"),

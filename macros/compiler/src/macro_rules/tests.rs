@@ -65,8 +65,8 @@ fn an_operator_or_a_lifetime_is_one_token_tree() {
 
 #[test]
 fn repetitions_nest_and_repeat_the_variables_around_them() {
-    let rules = "($($row:ident: $($cell:tt),*);*) => { $($(($row $cell))*)|* }";
-    assert_eq!(expanded(rules, "a: 1, 2; b: ; c: 3"), "(a1)(a2)||(c3)");
+    let rules = "($($row:ident: $($cell:literal),*);*) => { $($(($row $cell))*)|* }";
+    assert_eq!(expanded(rules, "a: 1, 2; b: ; c: 3"), "(a«1»)(a«2»)||(c«3»)");
 }
 
 #[test]
@@ -125,5 +125,5 @@ fn a_later_definition_hides_an_earlier_one_only_from_then_on() {
         InScope::default(),
     );
     let bodies = [earlier, macros].map(|macros| text(macros.find(&call).unwrap().body.clone()));
-    assert_eq!(bodies, ["()=>{1}", "()=>{2}"]);
+    assert_eq!(bodies, ["()=>{1};", "()=>{2};"]);
 }

@@ -1,7 +1,7 @@
 //! Items and a path go in, and a definition comes out.
 
 use super::intrinsics::INTRINSICS;
-use super::library_files::{FILES, GLAM_FILES, swizzles};
+use super::library_files::{FILES, GLAM_FILES, PRELUDE_FILES, swizzles};
 use super::library_index::{EntryKind, INDEX};
 use super::{Def, Function, Namespace, Origin, ScopeId, Unit, external_imports};
 use crate::program::Program;
@@ -90,7 +90,8 @@ fn only_paths_that_leave_the_module_are_asked_of_rustc() {
 #[test]
 fn the_index_finds_every_item_that_a_parser_finds_in_the_library() {
     let swizzles = swizzles();
-    let files = FILES.iter().chain(GLAM_FILES).copied().chain([swizzles.as_str()]);
+    let files =
+        FILES.iter().chain(PRELUDE_FILES).chain(GLAM_FILES).copied().chain([swizzles.as_str()]);
     let items = files.flat_map(|file| syn::parse_file(file).unwrap().items);
     let parsed = items.map(|item| match item {
         syn::Item::Impl(item) => item.items.len(),
@@ -106,7 +107,7 @@ fn the_index_finds_every_item_that_a_parser_finds_in_the_library() {
 #[test]
 fn the_library_calls_only_intrinsics_that_are_declared() {
     let program = Program::new("laneguard");
-    let files = FILES.iter().chain(GLAM_FILES);
+    let files = FILES.iter().chain(PRELUDE_FILES).chain(GLAM_FILES);
     let words = files.flat_map(|file| file.split(|c: char| !c.is_alphanumeric() && c != '_'));
     let called: Vec<&str> = words.filter(|word| word.starts_with("raw_")).collect();
     for name in &called {

@@ -14,7 +14,7 @@ mod types;
 pub use literal::is_constant;
 
 use crate::interface::Interface;
-use crate::ir::{Global, Root, Shader, TypeId, walk};
+use crate::ir::{Fault, Global, Root, Shader, TypeId, walk};
 use laneguard_interface::{Alternative, Choice, Feature};
 use naga::common::wgsl::TryToWgsl;
 use naga::{
@@ -34,13 +34,6 @@ pub enum Dialect<'a> {
     Naga,
     /// naga, after the runtime has chosen among the text's alternatives.
     Runtime(&'a Interface),
-}
-
-/// A part of the IR that the printer does not know.
-#[derive(Debug)]
-pub struct Unsupported {
-    pub span: Span,
-    pub what: &'static str,
 }
 
 #[derive(Default)]
@@ -116,17 +109,16 @@ struct Writer<'a> {
     stubs: BTreeMap<String, (Choice, String)>,
     /// The statement that is being printed.
     span: Span,
-    error: Option<Unsupported>,
+    error: Option<Fault>,
 }
 
 /// A shader at any stage, for reading. Markers are calls to functions that are not shown.
 pub fn dump(shader: &Shader) -> String {
-    let explain =
-        |error: Unsupported| format!("// This cannot be printed: it has {}.\n", error.what);
-    write(shader, Dialect::Naga).map_or_else(explain, |text| text.wgsl)
+    write(shader, Dialect::Naga)
+        .map_or_else(|fault| format!("// {}\n", fault.message), |it| it.wgsl)
 }
 
-pub fn write<'a>(shader: &'a Shader, dialect: Dialect<'a>) -> Result<Text, Unsupported> {
+pub fn write<'a>(shader: &'a Shader, dialect: Dialect<'a>) -> Result<Text, Fault> {
     let mut writer = Writer {
         shader,
         dialect,
@@ -178,7 +170,7 @@ fn directives(needs: &BTreeSet<Feature>, dialect: Dialect) -> Text {
 impl Writer<'_> {
     /// Fails the shader. Printing goes on with the empty text that this returns, which nobody reads.
     fn refuse(&mut self, what: &'static str) -> String {
-        self.error.get_or_insert(Unsupported { span: self.span, what });
+        self.error.get_or_insert(Fault::bug(self.span, format_args!("it has {what}")));
         String::new()
     }
 
@@ -200,7 +192,7 @@ impl Writer<'_> {
                 AddressSpace::Storage { .. } => "<storage, read>",
                 AddressSpace::Uniform => "<uniform>",
                 AddressSpace::WorkGroup => {
-                    let size = crate::ir::size_of(module, variable.ty).saturating_add(15) & !15;
+                    let size = crate::ir::shared_size_of(module, variable.ty);
                     self.text.shared_size = self.text.shared_size.saturating_add(size);
                     "<workgroup>"
                 }
