@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use laneguard_check::Dialect;
+use laneguard_interface::status::Event;
 use laneguard_sim::{Binding, Config, Mode, Report, Watch};
 
 use crate::kernel::BUFFERS;
@@ -39,6 +40,8 @@ pub struct Launch {
 pub struct Outcome {
     pub report: Report,
     pub panicked: bool,
+    /// The panic was the kernel's check of a precondition, which is not in its source.
+    pub refused: bool,
     /// As in [`BUFFERS`].
     pub buffers: [Vec<u32>; 7],
 }
@@ -115,7 +118,9 @@ impl Launch {
             Some(watch) => variant.program.confirm(&mut bindings, grid, &config, watch),
             None => variant.program.run(&mut bindings, grid, &config),
         };
-        Outcome { report: report.unwrap(), panicked: status[RECORD] != 0, buffers }
+        let site = status[RECORD].checked_sub(1).map(|site| &subject.events[site as usize]);
+        let refused = site.is_some_and(|site| matches!(site.event, Event::Precondition(_)));
+        Outcome { report: report.unwrap(), panicked: site.is_some(), refused, buffers }
     }
 
     fn contents(&self) -> [Vec<u32>; 7] {

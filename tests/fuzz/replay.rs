@@ -24,7 +24,8 @@ const MOST_WORDS: u32 = 1 << 26;
 const MOST_ITERATIONS: u32 = 1 << 16;
 
 /// Requires the witness's own two threads to race at its own location, in its own launch. If
-/// tickets picked them, any two may race anywhere in the variable.
+/// tickets picked them, any two may race anywhere in the variable. If the kernel refuses the
+/// witness's sizes, for the sake of another access's proof, other sizes will do.
 pub fn replay(
     subject: &Subject<'_>,
     variant: &Variant,
@@ -50,7 +51,8 @@ pub fn replay(
     if tries == 0 || long_loops > 1 || launch.held.iter().any(|&words| words > MOST_WORDS) {
         return fail(Fault::HugeWitness, detail());
     }
-    let mut fault = Fault::WitnessPanics;
+    let (mut fault, mut any_sizes) = (Fault::WitnessPanics, witness.clone());
+    any_sizes.arguments.clear();
     for attempt in 0..tries {
         if attempt % 2 == 1 {
             launch.pool = likely_words(subject, &launch, witness, rng);
@@ -62,6 +64,7 @@ pub fn replay(
         if !outcome.panicked {
             fault = Fault::FalseWitness;
         }
+        let witness = if outcome.refused { &any_sizes } else { witness };
         launch = launch_of(subject, variant, witness, rng);
     }
     fail(fault, detail())

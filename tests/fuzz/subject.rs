@@ -41,6 +41,8 @@ pub struct Subject<'a> {
     pub block: Vec<Given>,
     /// Of each, one sum must not be negative.
     pub preconditions: Vec<Vec<Sum>>,
+    /// What the kernel may report, by site.
+    pub events: Vec<output::Location>,
 }
 
 impl<'a> Subject<'a> {
@@ -57,6 +59,7 @@ impl<'a> Subject<'a> {
             variants: Vec::new(),
             block: Vec::new(),
             preconditions: Vec::new(),
+            events: Vec::new(),
         };
         let build = || match dialect {
             Dialect::Rust => blank.rust(source, shown),
@@ -121,6 +124,7 @@ impl<'a> Subject<'a> {
             }
             self.variants.push(variant(wgsl, &parse(wgsl)?, check)?);
         }
+        self.events = compiled.sites;
         Ok(self)
     }
 }

@@ -7,7 +7,7 @@
 use super::query::{Query, Role, WORD};
 use super::tuning::{self, ROOMY, SMALL_VARIABLE};
 use crate::solver::poly::{Monomial, Poly, Var, factors, gcd, without};
-use crate::solver::{Formula, Why};
+use crate::solver::{Formula, PremiseSet};
 use crate::trace::{Info, Node, Term};
 
 /// Which facts a bound may rest on.
@@ -24,7 +24,7 @@ pub(super) enum Using {
 
 /// The search for a polynomial in sizes that is at least a given one.
 struct Ceiling {
-    rows: Vec<(Poly, Why)>,
+    rows: Vec<(Poly, PremiseSet)>,
     natural: Vec<Var>,
     used: Vec<usize>,
     fuel: usize,
@@ -42,9 +42,9 @@ impl Query<'_, '_> {
     }
 
     /// A ceiling in the sizes and one drawn number.
-    pub fn ceiling_with(&mut self, drawn: Var, excess: &Poly) -> Option<(Poly, Why)> {
+    pub fn ceiling_with(&mut self, drawn: Var, excess: &Poly) -> Option<(Poly, PremiseSet)> {
         self.kept = Some(drawn);
-        let found = self.ceiling(excess, Using::Anything, Why::MAX);
+        let found = self.ceiling(excess, Using::Anything, PremiseSet::MAX);
         self.kept = None;
         found
     }
@@ -58,11 +58,11 @@ impl Query<'_, '_> {
         poly.terms.iter().filter(|term| term.1 * sign >= 0 && self.is_open(term.0)).count()
     }
 
-    pub fn rows(&self) -> Vec<(Poly, Why)> {
+    pub fn rows(&self) -> Vec<(Poly, PremiseSet)> {
         self.rows_among(0..self.facts.len())
     }
 
-    fn rows_among(&self, facts: impl IntoIterator<Item = usize>) -> Vec<(Poly, Why)> {
+    fn rows_among(&self, facts: impl IntoIterator<Item = usize>) -> Vec<(Poly, PremiseSet)> {
         let mut rows = Vec::new();
         for (fact, why) in facts.into_iter().map(|at| &self.facts[at]) {
             match fact {
@@ -77,7 +77,12 @@ impl Query<'_, '_> {
     }
 
     /// A polynomial in sizes alone that, where it is at most zero, shows `excess` to be.
-    pub fn ceiling(&mut self, excess: &Poly, using: Using, granted: Why) -> Option<(Poly, Why)> {
+    pub fn ceiling(
+        &mut self,
+        excess: &Poly,
+        using: Using,
+        granted: PremiseSet,
+    ) -> Option<(Poly, PremiseSet)> {
         let all = self.rows();
         let count = all.len();
         self.ceiling_by(all, excess, using, granted).or_else(|| {
@@ -91,11 +96,11 @@ impl Query<'_, '_> {
 
     fn ceiling_by(
         &mut self,
-        mut rows: Vec<(Poly, Why)>,
+        mut rows: Vec<(Poly, PremiseSet)>,
         excess: &Poly,
         using: Using,
-        granted: Why,
-    ) -> Option<(Poly, Why)> {
+        granted: PremiseSet,
+    ) -> Option<(Poly, PremiseSet)> {
         let terms = &self.prover.trace.terms;
         let usable = |size: Term| match terms[size].node {
             Node::Groups(_) => true,
@@ -129,7 +134,7 @@ impl Query<'_, '_> {
     }
 
     /// Replaces variables by their upper bounds, depth first, the most promising step first.
-    fn raise(&self, poly: &Poly, search: &mut Ceiling) -> Option<(Poly, Why)> {
+    fn raise(&self, poly: &Poly, search: &mut Ceiling) -> Option<(Poly, PremiseSet)> {
         search.fuel = search.fuel.checked_sub(1)?;
         let natural = |monomial| {
             factors(monomial)
@@ -202,7 +207,7 @@ impl Query<'_, '_> {
         let has_room = |poly: &Poly| poly.constant < -1 || poly.terms.iter().all(|term| term.1 < 0);
         steps.retain(|step| step.2.is_tame() && has_room(&step.2));
         steps.sort_by_key(|step| step.0);
-        let mut best: Option<(Poly, Why)> = None;
+        let mut best: Option<(Poly, PremiseSet)> = None;
         for (_, row, raised) in steps.into_iter().take(if search.used.len() < 8 { 3 } else { 0 }) {
             let depth = search.used.len();
             search.used.extend(row);

@@ -1,12 +1,12 @@
 //! What a proof takes for granted, for the host or the kernel to check.
 //!
-//! A fact that rests on a premise carries that premise's bit in its [`Why`]. The solver returns the
+//! A fact that rests on a premise carries that premise's bit in its [`PremiseSet`]. The solver returns the
 //! bits of the facts that it used, so a proof asks only for what it needs.
 
 use super::ceiling::Using;
 use super::query::{Query, Role};
 use crate::solver::poly::{Poly, Var, factors};
-use crate::solver::{Formula, Why};
+use crate::solver::{Formula, PremiseSet};
 use crate::trace::{AccessId, Global, Term};
 
 /// A statement that hands a thread a number which the launch does not decide.
@@ -140,7 +140,12 @@ impl Query<'_, '_> {
 
     /// Every bound found that keeps `excess` from being positive, given the earlier premises, the
     /// loosest first. There is no condition if one of them always holds.
-    fn condition(&mut self, excess: &Poly, ceiling: Poly, granted: Why) -> Option<Condition> {
+    fn condition(
+        &mut self,
+        excess: &Poly,
+        ceiling: Poly,
+        granted: PremiseSet,
+    ) -> Option<Condition> {
         let mut ceilings = vec![ceiling];
         for using in [Using::Lengths, Using::Grid] {
             let found = self.ceiling(excess, using, granted);

@@ -7,7 +7,7 @@ use super::premise::Premise;
 use super::rules::Seen;
 use super::tuning::{self, LEMMA_STEPS, RANGE_STEPS, SOLVER_STEPS, Tactic};
 use crate::solver::poly::{Poly, Var, factors, is_linear};
-use crate::solver::{Formula, Problem, Why};
+use crate::solver::{Formula, PremiseSet, Problem};
 use crate::trace::{LoopId, Node, Point, Scope, Term, Terms};
 
 pub(super) const WORD: i128 = 1 << 32;
@@ -64,7 +64,7 @@ pub(super) struct Query<'q, 'a> {
     pub sharing: Sharing,
     pub tactic: Tactic,
     variables: Vec<Variable>,
-    pub facts: Vec<(Formula, Why)>,
+    pub facts: Vec<(Formula, PremiseSet)>,
     /// The conjuncts known to hold for each thread.
     pub known: [Vec<Term>; 2],
     /// Where each thread is.
@@ -72,16 +72,16 @@ pub(super) struct Query<'q, 'a> {
     /// Those too that are yet to be translated.
     pub upcoming: [Vec<Term>; 2],
     /// The assumptions used by the translation in progress.
-    pub why: Why,
-    pub rings: FastHashMap<(Term, Side), (Poly, Why)>,
-    pub values: FastHashMap<(Term, Side, bool), (Poly, Why)>,
+    pub why: PremiseSet,
+    pub rings: FastHashMap<(Term, Side), (Poly, PremiseSet)>,
+    pub values: FastHashMap<(Term, Side, bool), (Poly, PremiseSet)>,
     pub quotients: Vec<([Poly; 2], [Poly; 2])>,
     pub seen: Seen,
     /// The loops that either thread is in.
     pub loops: Vec<LoopId>,
     /// The drawn number that the ceiling being sought may keep.
     pub kept: Option<Var>,
-    /// What each bit of a [`Why`] stands for.
+    /// What each bit of a [`PremiseSet`] stands for.
     pub premises: Vec<Premise>,
     pub depth: u32,
     /// The count of steps at which it gives up.
@@ -172,7 +172,7 @@ impl<'q, 'a> Query<'q, 'a> {
     }
 
     /// Runs a translation, and returns the assumptions it used along with its result.
-    pub fn tracking<T>(&mut self, translate: impl FnOnce(&mut Self) -> T) -> (T, Why) {
+    pub fn tracking<T>(&mut self, translate: impl FnOnce(&mut Self) -> T) -> (T, PremiseSet) {
         let outer = std::mem::take(&mut self.why);
         let result = translate(self);
         (result, std::mem::replace(&mut self.why, outer))

@@ -9,7 +9,7 @@ use super::premise::Premise;
 use super::query::{Query, Role, WORD};
 use super::tuning::{MAX_CHOICES, ROOMY};
 use crate::solver::poly::{Poly, Var, factors};
-use crate::solver::{Formula, Why};
+use crate::solver::{Formula, PremiseSet};
 
 impl Query<'_, '_> {
     /// The number in `low..low + 2^32` that is congruent to `poly`, if `poly` does not wrap.
@@ -96,9 +96,9 @@ impl Query<'_, '_> {
         if high <= 0 || low > 0 || !excess.is_tame() {
             return high <= 0;
         }
-        let mut found = self.ceiling(excess, Using::Anything, Why::MAX);
+        let mut found = self.ceiling(excess, Using::Anything, PremiseSet::MAX);
         if found.as_ref().is_some_and(|found| self.share_used(&found.0) > ROOMY) {
-            found = self.ceiling(excess, Using::Sizes, Why::MAX).or(found);
+            found = self.ceiling(excess, Using::Sizes, PremiseSet::MAX).or(found);
         }
         if let Some((ceiling, why)) = &found
             && self.interval(ceiling).1 <= 0

@@ -1,13 +1,13 @@
 //! Fourier-Motzkin elimination over the integers, with each monomial taken for a variable.
 
 use super::poly::{Monomial, Poly};
-use super::{Row, Why};
+use super::{PremiseSet, Row};
 
 /// More rows than this are not worth their cost. Dropping some only loses proofs.
 const MAX_ROWS: usize = 160;
 
 /// Removes from all other rows a monomial of each equation that can be solved for one.
-pub(super) fn eliminate(equations: &[Row], inequalities: &[Row]) -> Result<Vec<Row>, Why> {
+pub(super) fn eliminate(equations: &[Row], inequalities: &[Row]) -> Result<Vec<Row>, PremiseSet> {
     let (mut equations, mut rows) = (equations.to_vec(), inequalities.to_vec());
     while let Some(mut equation) = equations.pop() {
         if !equation.normalise_equation()? {
@@ -35,7 +35,11 @@ pub(super) fn eliminate(equations: &[Row], inequalities: &[Row]) -> Result<Vec<R
 
 /// Fails with the reasons if the rows are shown not all to be at least zero before `steps` passes
 /// `limit`.
-pub(super) fn consistent(input: Vec<Row>, steps: &mut usize, limit: usize) -> Result<(), Why> {
+pub(super) fn consistent(
+    input: Vec<Row>,
+    steps: &mut usize,
+    limit: usize,
+) -> Result<(), PremiseSet> {
     let mut rows = Vec::with_capacity(input.len());
     let mut columns = Vec::new();
     for row in input {
@@ -115,7 +119,7 @@ fn cheapest(columns: &[Column]) -> Option<Monomial> {
 }
 
 /// Adds a row, keeping only the tighter of two that differ in their constants.
-fn insert(rows: &mut Vec<Row>, columns: &mut Vec<Column>, mut row: Row) -> Result<(), Why> {
+fn insert(rows: &mut Vec<Row>, columns: &mut Vec<Column>, mut row: Row) -> Result<(), PremiseSet> {
     if row.poly.terms.is_empty() {
         return if row.poly.constant < 0 { Err(row.why) } else { Ok(()) };
     }

@@ -10,7 +10,7 @@ pub(crate) mod poly;
 use poly::{Poly, Var, factors, is_linear};
 
 /// The assumptions that a conclusion rests on. The caller has the low 64 bits.
-pub(crate) type Why = u128;
+pub(crate) type PremiseSet = u128;
 
 const MAX_DEPTH: u32 = 40;
 const MAX_PRODUCTS: usize = 10;
@@ -104,7 +104,7 @@ impl Formula {
 #[derive(Clone, Debug)]
 struct Row {
     poly: Poly,
-    why: Why,
+    why: PremiseSet,
     /// Whether the search may split on the signs in its products.
     splittable: bool,
     /// A hash of the terms, for `linear` alone.
@@ -112,12 +112,12 @@ struct Row {
 }
 
 impl Row {
-    fn new(poly: Poly, why: Why) -> Row {
+    fn new(poly: Poly, why: PremiseSet) -> Row {
         Row { poly, why, splittable: true, key: 0 }
     }
 
     /// Says whether an equation still constrains anything.
-    fn normalise_equation(&mut self) -> Result<bool, Why> {
+    fn normalise_equation(&mut self) -> Result<bool, PremiseSet> {
         match self.poly.content() {
             0 if self.poly.constant == 0 => Ok(false),
             content if content == 0 || self.poly.constant % content != 0 => Err(self.why),
@@ -133,17 +133,17 @@ impl Row {
 pub(crate) struct Problem {
     equations: Vec<Row>,
     inequalities: Vec<Row>,
-    clauses: Vec<(Formula, Why)>,
+    clauses: Vec<(Formula, PremiseSet)>,
     /// The products whose signs are settled.
     split: Vec<(Var, Poly)>,
     /// The variables that may be negative.
     signed: Vec<Var>,
-    contradiction: Option<Why>,
+    contradiction: Option<PremiseSet>,
 }
 
 impl Problem {
     /// Adds a formula. Earlier ones are split on first.
-    pub fn assert(&mut self, mut formula: Formula, why: Why) {
+    pub fn assert(&mut self, mut formula: Formula, why: PremiseSet) {
         match (formula.simplify(), formula) {
             (Some(true), _) => {}
             (Some(false), _) => _ = self.contradiction.get_or_insert(why),
@@ -171,11 +171,11 @@ impl Problem {
 
     /// The assumptions under which the problem has no solution, if it is shown to have none before
     /// `steps` reaches `limit`.
-    pub fn refute(self, steps: &mut usize, limit: usize) -> Option<Why> {
+    pub fn refute(self, steps: &mut usize, limit: usize) -> Option<PremiseSet> {
         self.search(0, steps, limit).err()
     }
 
-    fn search(mut self, depth: u32, steps: &mut usize, limit: usize) -> Result<(), Why> {
+    fn search(mut self, depth: u32, steps: &mut usize, limit: usize) -> Result<(), PremiseSet> {
         self.solve_equations(steps)?;
         let reduced = linear::eliminate(&self.equations, &self.inequalities)?;
         let reduced_product = self.product(&reduced, false);
@@ -198,7 +198,7 @@ impl Problem {
                 (other, why) => (vec![other], why, false),
             },
         };
-        let choice: Why = 1 << (64 + depth);
+        let choice: PremiseSet = 1 << (64 + depth);
         for branch in branches {
             *steps += self.inequalities.len() + 4 * self.clauses.len();
             let mut child = self.clone();
@@ -218,7 +218,7 @@ impl Problem {
     }
 
     /// Substitutes away every linear equation.
-    fn solve_equations(&mut self, steps: &mut usize) -> Result<(), Why> {
+    fn solve_equations(&mut self, steps: &mut usize) -> Result<(), PremiseSet> {
         for _ in 0..200 {
             self.contradiction.map_or(Ok(()), Err)?;
             let Some(at) = self.equations.iter().position(|row| row.poly.is_linear()) else {
@@ -260,7 +260,7 @@ impl Problem {
         self.contradiction.map_or(Ok(()), Err)
     }
 
-    fn substitute(&mut self, var: Var, value: &Poly, why: Why) {
+    fn substitute(&mut self, var: Var, value: &Poly, why: PremiseSet) {
         for rows in [&mut self.equations, &mut self.inequalities] {
             rows.retain_mut(|row| {
                 if !row.poly.mentions(var) {

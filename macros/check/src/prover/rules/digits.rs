@@ -8,7 +8,7 @@
 use crate::prover::query::{Query, SIDES, Side};
 use crate::prover::tuning::MAX_DIGIT_LEMMAS;
 use crate::solver::poly::{Poly, Var, factors, gcd, is_linear};
-use crate::solver::{Formula, Why};
+use crate::solver::{Formula, PremiseSet};
 use crate::trace::{Node, Term};
 
 impl Query<'_, '_> {
@@ -56,7 +56,7 @@ impl Query<'_, '_> {
     }
 
     /// A polynomial with each number that is a product, or was divided by a size, spelled out so.
-    fn rewritten(&self, poly: &Poly) -> (Poly, Why) {
+    fn rewritten(&self, poly: &Poly) -> (Poly, PremiseSet) {
         let (mut poly, mut used) = (poly.clone(), 0);
         for (fact, why) in &self.facts {
             let Formula::Zero(equation) = fact else { continue };

@@ -9,7 +9,7 @@
 use crate::prover::query::{Query, Role, SIDES, Side};
 use crate::prover::tuning::{Effort, MAX_RELATED};
 use crate::solver::poly::Poly;
-use crate::solver::{Formula, Why};
+use crate::solver::{Formula, PremiseSet};
 use crate::trace::{Bits, List, Node, Op, Term};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,7 +28,7 @@ pub(in crate::prover) struct Application {
     pub name: Name,
     pub argument: Poly,
     pub result: Poly,
-    pub why: Why,
+    pub why: PremiseSet,
 }
 
 /// `result = value & mask`.
@@ -37,7 +37,7 @@ pub(super) struct Mask {
     pub value: Poly,
     pub mask: Poly,
     pub result: Poly,
-    pub why: Why,
+    pub why: PremiseSet,
 }
 
 /// `result = value.reverse_bits() >> shift`.
@@ -47,7 +47,7 @@ pub(super) struct Reversal {
     result: Poly,
     /// The case that `value` has bits which the shift drops.
     too_wide: Formula,
-    why: Why,
+    why: PremiseSet,
 }
 
 fn implies(premise: [&Poly; 2], conclusion: [&Poly; 2]) -> Formula {

@@ -26,7 +26,7 @@ mod subgroups;
 
 use super::query::{Query, Side};
 use crate::solver::poly::Poly;
-use crate::solver::{Formula, Why};
+use crate::solver::{Formula, PremiseSet};
 use crate::trace::{Collective, Function, Input, Node, Op, Path, Peer, Point, Scope, Symbol, Term};
 
 /// What a query's translation has come across, for the rules to relate.
@@ -107,7 +107,7 @@ impl Query<'_, '_> {
     }
 
     /// Adds what takes proofs of its own to find, given an equation between the indices.
-    pub fn add_lemmas(&mut self, equations: &[(Poly, Why)]) {
+    pub fn add_lemmas(&mut self, equations: &[(Poly, PremiseSet)]) {
         self.list_small_quotients();
         for (equation, why) in equations {
             self.relate_powers(equation);

@@ -200,3 +200,26 @@ fn bits_through_shared_memory(t: Ids) {
     workgroupBarrier();
     atomicMax(&counter, tile[t.lane ^ 1u]); //~ float_bits_order
 }
+
+// In the next kernels, buffers of zeros would keep every thread from the mistake.
+@compute @workgroup_size(64)
+fn column_counts_of_sparse_rows(t: Ids) {
+    for (var j = input[t.id.x]; j < input[t.id.x + 1u]; j++) {
+        let column = other[j];
+        atomicStore(&cells[column], atomicLoad(&cells[column]) + 1u); //~ lost_update
+    }
+}
+
+@compute @workgroup_size(64)
+fn zero_means_no_cell(t: Ids) {
+    let cell = input[t.id.x];
+    if cell != 0u { atomicStore(&cells[cell - 1u], atomicLoad(&cells[cell - 1u]) + 1u); } //~ lost_update
+}
+
+@compute @workgroup_size(64)
+fn only_values_in_a_band(t: Ids) {
+    let value = input[t.id.x];
+    if value >= 100u && value < 200u {
+        atomicStore(&cells[value], atomicLoad(&cells[value]) + 1u); //~ lost_update
+    }
+}
