@@ -2,10 +2,12 @@
 
 use laneguard_compiler::interface::{Buffer, ParameterKind, Shape};
 use laneguard_compiler::output::{
-    Compiled, Event, Location, Piece, Precondition, Quantity, Scalar, Sum, Text, Variant,
+    Compiled, Event, LaunchProof, Location, Piece, Precondition, Quantity, Scalar, Sum, Text,
+    Variant,
 };
-use laneguard_interface::{Alternative, BufferFact, Named};
-use proc_macro2::{Ident, Literal, TokenStream};
+use laneguard_interface::safeguard::{Goal, Input, Step};
+use laneguard_interface::{Alternative, BufferFact, Choice, Named, Safeguard};
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use std::ops::Range;
 
@@ -74,23 +76,76 @@ pub fn kernel(
     })
 }
 
-fn variant(variant: &Variant) -> TokenStream {
-    let Variant { needs, lane_order, wgsl, alternatives, line_sites, shared_size, uses_status } =
-        variant;
-    let alternatives = alternatives.iter().map(|Alternative { choice, lines, wgsl }| {
-        let (choice, Range { start, end }) = (variant_name(choice), lines);
-        quote!(k::Alternative { choice: k::Choice::#choice, lines: #start..#end, wgsl: #wgsl })
+fn safeguard(safeguard: Safeguard) -> String {
+    match safeguard {
+        Safeguard::Check(number) => format!("k::Safeguard::Check({number})"),
+        Safeguard::Clamp(number) => format!("k::Safeguard::Clamp({number})"),
+    }
+}
+
+/// As text, since rustc reads that much faster than an unoptimised macro makes tokens.
+fn proof(LaunchProof { inputs, steps, goals }: &LaunchProof) -> String {
+    let inputs = inputs.iter().map(|input| match input {
+        Input::Argument(word) => format!("k::Input::Argument({word}),"),
+        Input::Workgroups(axis) => format!("k::Input::Workgroups({axis}),"),
+        Input::Words(binding) => format!("k::Input::Words({binding}),"),
     });
+    let steps = steps.iter().map(|step| match *step {
+        Step::Constant(numbers) => {
+            let [stride, low, high] = numbers.parts();
+            format!("Constant(k::Numbers::every({stride}, {low}, {high})),")
+        }
+        Step::Input(position) => format!("Input({position}),"),
+        Step::Apply(operation, word, a, b) => {
+            format!("Apply({}, {}, {a}, {b}),", operation.name(), word.name())
+        }
+        Step::Variable(word, first, next) => format!("Variable({}, {first}, {next}),", word.name()),
+    });
+    let goals = goals.iter().map(|&Goal(of, step)| format!("k::Goal({}, {step}),", safeguard(of)));
+    let [inputs, steps, goals]: [String; 3] = [inputs.collect(), steps.collect(), goals.collect()];
+    let names = "#[allow(unused_imports)] use k::{Operation::*, Step::*, Word::*};";
+    format!("inputs: &[{inputs}], steps: {{ {names} &[{steps}] }}, goals: &[{goals}],")
+}
+
+fn choice(choice: Choice) -> String {
+    match choice {
+        Choice::Immediates => "Immediates".into(),
+        Choice::NoStarts => "NoStarts".into(),
+        Choice::IntegerRoutines => "IntegerRoutines".into(),
+        Choice::DoubleRoutines => "DoubleRoutines".into(),
+        Choice::LoopProbe => "LoopProbe".into(),
+        Choice::Omit(of) => format!("Omit({})", safeguard(of)),
+    }
+}
+
+fn tokens(text: &str) -> TokenStream {
+    text.parse().unwrap_or_default()
+}
+
+fn variant(variant: &Variant) -> TokenStream {
+    let Variant {
+        needs, lane_order, wgsl, alternatives, line_sites, shared_size, uses_status, ..
+    } = variant;
+    let alternatives = alternatives.iter().map(|alternative| {
+        let Alternative { lines: Range { start, end }, wgsl, .. } = alternative;
+        let place = tokens(&format!(
+            "choice: k::Choice::{}, lines: {start}..{end}",
+            choice(alternative.choice)
+        ));
+        quote!(k::Alternative { #place, wgsl: #wgsl })
+    });
+    let proof = tokens(&proof(&variant.proof));
     let (needs, lane_order) = (needs.iter().map(variant_name), variant_name(lane_order));
-    let line_sites = line_sites.iter().copied().map(Literal::u32_unsuffixed);
+    let line_sites = tokens(&line_sites.iter().map(|site| format!("{site},")).collect::<String>());
     quote!(k::Variant {
         needs: &[#(k::Feature::#needs),*],
         lane_order: k::LaneOrder::#lane_order,
         wgsl: #wgsl,
         alternatives: &[#(#alternatives),*],
-        line_sites: &[#(#line_sites),*],
+        line_sites: &[#line_sites],
         shared_size: #shared_size,
         uses_status: #uses_status,
+        #proof
     })
 }
 

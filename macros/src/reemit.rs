@@ -100,7 +100,10 @@ pub fn plain_rust(tokens: TokenStream, runtime: &RuntimeCrate) -> TokenStream {
                     // Other threads read what this one assigns.
                     plain.extend(quote!(#[allow(unused_assignments)]));
                 }
-                if path == ["shared"] || is_lint_attribute(&path, &runtime.name) {
+                if path == ["shared"]
+                    || is_unroll(&path, &runtime.name)
+                    || is_lint_attribute(&path, &runtime.name)
+                {
                     tokens.next();
                     continue;
                 }
@@ -124,6 +127,10 @@ pub fn plain_rust(tokens: TokenStream, runtime: &RuntimeCrate) -> TokenStream {
         plain.push(token);
     }
     plain.into_iter().collect()
+}
+
+fn is_unroll(path: &[String], crate_name: &str) -> bool {
+    path == ["unroll"] || path == ["laneguard", "unroll"] || path == [crate_name, "unroll"]
 }
 
 fn attribute_path(group: &Group) -> Vec<String> {

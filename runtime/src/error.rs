@@ -123,6 +123,16 @@ pub enum Error {
         /// The buffer's length.
         len: usize,
     },
+    /// Part of a buffer cannot be viewed as other elements, as it does not hold whole ones.
+    #[non_exhaustive]
+    Misaligned {
+        /// Bytes from the start of the buffer to that part.
+        offset: usize,
+        /// Bytes in that part.
+        bytes: usize,
+        /// Bytes in one of the other elements.
+        element_size: usize,
+    },
     /// A buffer or texture belongs to another [`Gpu`](crate::Gpu).
     #[non_exhaustive]
     ForeignResource {
@@ -359,6 +369,16 @@ impl fmt::Display for Error {
             }
             Self::Range { start, end, len } => {
                 write!(f, "the range {start}..{end} is not within a buffer of length {len}")
+            }
+            Self::Misaligned { offset, bytes, element_size } => {
+                write!(f, "cannot view {bytes} bytes as elements of {element_size} bytes: ")?;
+                match bytes % element_size {
+                    0 => write!(
+                        f,
+                        "they start {offset} bytes into their buffer, which is within an element"
+                    ),
+                    rest => write!(f, "{rest} bytes would be left over"),
+                }
             }
             Self::ForeignResource { subject } => write!(f, "{subject} belongs to another `Gpu`"),
             Self::Aliased { subject } => {

@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 
 use pollster::block_on;
 
-use crate::hardware::Hardware;
+use crate::hardware::{Hardware, Paced};
 use crate::ledger::Ledger;
 use crate::memory::{Allocation, Budget};
 use crate::profile::Profilers;
 use crate::simulator::{Races, Simulator};
 use crate::sync::Patience;
-use crate::{Error, Feature, GpuBuilder};
+use crate::{Error, Feature, GpuBuilder, Shader};
 
 /// A device that runs kernels: a GPU through wgpu, or the simulator.
 ///
@@ -41,7 +41,7 @@ struct Inner {
 }
 
 pub(crate) enum Engine {
-    Hardware(Box<Hardware>),
+    Hardware(Paced),
     Simulator(Box<Simulator>),
 }
 
@@ -161,7 +161,7 @@ impl Gpu {
         memory_limit: Option<u64>,
     ) -> Self {
         let info = device.adapter_info();
-        let engine = Engine::Hardware(Box::new(Hardware::new(device, queue, common.clone())));
+        let engine = Engine::Hardware(Paced::new(Hardware::new(device, queue, common.clone())));
         Self::assemble(engine, common, format!("{} ({})", info.name, info.backend), memory_limit)
     }
 
@@ -201,6 +201,46 @@ impl Gpu {
     /// [`Error::Unsupported`] on the simulator.
     pub fn as_wgpu(&self) -> Result<(&wgpu::Device, &wgpu::Queue), Error> {
         Ok(self.hardware("give out a wgpu device")?.device_and_queue())
+    }
+
+    /// The shaders that launches on this `Gpu` have used so far, oldest first.
+    ///
+    /// These differ from a kernel's portable `WGSL`. They have its checks for panics, and they are
+    /// fitted to the device and to the sizes of a launch, so one kernel may have several.
+    ///
+    /// ```
+    /// use laneguard::prelude::*;
+    ///
+    /// #[kernel(workgroup_size = 64)]
+    /// fn clear(t: Thread, values: &mut [u32]) {
+    ///     values[t.global_index()] = 0;
+    /// }
+    ///
+    /// let gpu = Gpu::new()?;
+    /// clear(gpu.threads(64), &mut gpu.zeroed(64)?)?;
+    /// let [shader] = &gpu.shaders()[..] else { panic!("one kernel ran") };
+    /// assert_eq!(shader.kernel, "clear");
+    /// println!("{}", shader.wgsl);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
+    pub fn shaders(&self) -> Vec<Shader> {
+        match self.engine() {
+            Engine::Hardware(hardware) => hardware.pipelines.shaders(),
+            Engine::Simulator(simulator) => simulator.shaders.shaders(),
+        }
+    }
+
+    /// Lets a benchmark time launches on an adapter with no checks or clamps at all.
+    ///
+    /// # Safety
+    ///
+    /// While the checks are off, no thread of any launch may panic, or step a range past the end of
+    /// its type.
+    #[doc(hidden)]
+    pub unsafe fn set_checks(&self, are_on: bool) {
+        if let Engine::Hardware(hardware) = self.engine() {
+            hardware.skips_checks.store(!are_on, Ordering::Relaxed);
+        }
     }
 
     /// Starts the queued work without waiting for it.

@@ -4,8 +4,10 @@
 
 use std::fmt;
 
+pub use laneguard_interface::safeguard::{Goal, Input, Safeguard, Step};
 pub use laneguard_interface::{Alternative, BufferFact, Choice, Fact, LaneOrder, Quantity};
 use laneguard_interface::{ArgumentBlock, status};
+pub use laneguard_interface::{Numbers, Operation, Word};
 
 pub use crate::Feature;
 pub use crate::launch::{Launch, Resource};
@@ -58,8 +60,9 @@ pub struct Seal(());
 impl Seal {
     /// # Safety
     ///
-    /// In the kernel that gets this seal, every loop of every variant must end, whichever
-    /// alternatives are chosen and whatever arguments its layout admits.
+    /// In the kernel that gets this seal, every loop of every variant must end, every index must be
+    /// in bounds and every division defined. That must hold for any arguments that its layout admits,
+    /// and whichever alternatives are chosen, but for omitting a clamp whose goals are not met.
     pub const unsafe fn new() -> Self {
         Self(())
     }
@@ -94,8 +97,8 @@ impl fmt::Display for Kernel {
     }
 }
 
-/// One shader for a kernel. Each of its loops is proved to end or counts its own iterations, so
-/// wgpu need not bound them.
+/// One shader for a kernel. It needs none of wgpu's checks: each of its loops is proved to end or
+/// counts its own iterations, and each index and divisor is proved safe or guarded.
 #[derive(Debug)]
 pub struct Variant {
     pub needs: &'static [Feature],
@@ -109,6 +112,10 @@ pub struct Variant {
     /// Bytes of workgroup memory, as WebGPU counts them.
     pub shared_size: u32,
     pub uses_status: bool,
+    /// With `steps` and `goals`, how a launch proves some of the shader's safeguards needless.
+    pub inputs: &'static [Input],
+    pub steps: &'static [Step],
+    pub goals: &'static [Goal],
 }
 
 /// A message, and how to make it from the words that the shader recorded.

@@ -58,6 +58,7 @@ pub mod kernel;
 #[doc(hidden)]
 pub use laneguard_macros::__resume;
 
+pub use assembly::Shader;
 pub use buffer::{AppendBuffer, Buffer, BufferSlice, BufferView, BufferViewMut};
 pub use builder::{Backend, GpuBuilder};
 pub use device::{Append, AtomicF32, AtomicI32, AtomicI64, AtomicU32, AtomicU64, Dim3, Thread};

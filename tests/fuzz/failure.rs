@@ -14,6 +14,8 @@ pub enum Fault {
     FalseHang,
     /// The barriers that the compiler kept draw a finding that the source's do not.
     WeakFence,
+    /// The compiler left an index or a divisor that a device may not survive.
+    Unguarded,
     Panicked,
 }
 

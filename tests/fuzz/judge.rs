@@ -5,6 +5,7 @@ use laneguard_check::{Finding, Level, Lint};
 use laneguard_sim::Report;
 
 use crate::failure::{Failure, Fault, fail};
+use crate::guards;
 use crate::launch::{Launch, Outcome};
 use crate::replay::replay;
 use crate::subject::{Subject, Variant};
@@ -89,8 +90,13 @@ fn launch(subject: &Subject<'_>, is_silent: bool, rng: &mut Rng) -> Result<Verdi
         for launch in
             launches.filter(|launch| subject.preconditions.iter().all(|p| launch.meets(p)))
         {
-            let Outcome { report: Report { race, hang, .. }, panicked, .. } =
-                launch.run(subject, variant, launch.explore(), None);
+            let outcome = launch.run(subject, variant, launch.explore(), None);
+            // The first of each kind is enough, as this builds another shader.
+            let earlier = if outcome.panicked { panics } else { finished };
+            if earlier == 0 {
+                guards::check(subject, variant, &launch, &outcome)?;
+            }
+            let Outcome { report: Report { race, hang, .. }, panicked, .. } = outcome;
             match (race, hang) {
                 (_, Some(hang)) => return fail(Fault::FalseHang, format!("{hang:?}\n{launch:?}")),
                 _ if panicked => panics += 1,

@@ -69,7 +69,7 @@ impl Launch {
         }
     }
 
-    fn value(&self, given: Given) -> u32 {
+    pub fn value(&self, given: Given) -> u32 {
         match given {
             Given::Size(size) => self.sizes.arguments[size],
             Given::Length(buffer) => self.lengths[buffer],
@@ -112,8 +112,10 @@ impl Launch {
         let writable = buffers.iter_mut().map(Vec::as_mut_slice).chain([&mut status[..]]);
         let mut bindings = vec![Binding::read(0, &block)];
         bindings.extend((1..).zip(writable).map(|(at, words)| Binding::read_write(at, words)));
-        let (config, grid) =
-            (Config::new(mode).with_subgroup_size(self.subgroup_size), self.sizes.grid);
+        let (config, grid) = (
+            Config::new(mode).with_subgroup_size(self.subgroup_size).with_undefined(),
+            self.sizes.grid,
+        );
         let report = match watch {
             Some(watch) => variant.program.confirm(&mut bindings, grid, &config, watch),
             None => variant.program.run(&mut bindings, grid, &config),

@@ -10,6 +10,7 @@ mod batch;
 mod compile;
 mod failure;
 mod generate;
+mod guards;
 mod judge;
 mod kernel;
 mod launch;

@@ -31,6 +31,17 @@ pub struct Variant {
     pub wgsl: String,
     pub program: Program,
     pub check: Check,
+    /// `None` for a shader that was written as WGSL.
+    pub compiled: Option<output::Variant>,
+}
+
+impl Variant {
+    pub fn of(wgsl: &str, check: Check) -> Result<Self, Failure> {
+        match Program::new(&parse(wgsl)?, "main") {
+            Ok(program) => Ok(Self { wgsl: wgsl.into(), program, check, compiled: None }),
+            Err(error) => fail(Fault::InvalidKernel, error.to_string()),
+        }
+    }
 }
 
 pub struct Subject<'a> {
@@ -84,8 +95,7 @@ impl<'a> Subject<'a> {
         options.single_workgroup = self.kernel.single_workgroup;
         let report = laneguard_check::check(&module, &module.entry_points[0], &options);
         let check = Check::new(&module, &report);
-        let module = if source == shown { module } else { parse(source)? };
-        self.variants = vec![variant(source, &module, check)?];
+        self.variants = vec![Variant::of(source, check)?];
         self.block = (0..SIZES.len()).map(Given::Size).collect();
         for precondition in &report.preconditions {
             let all = [&precondition.terms].into_iter().chain(&precondition.alternatives);
@@ -115,14 +125,15 @@ impl<'a> Subject<'a> {
         }
         // There is a variant for each check, as no kernel here has float atomics.
         let mut checks = checks.into_iter();
-        for output::Variant { wgsl, .. } in &compiled.variants {
+        for variant in compiled.variants {
             let mut check = checks.next().unwrap_or_default();
             for name in check.globals.values_mut() {
                 if let Some((written, _)) = compiled.variables.iter().find(|pair| pair.1 == *name) {
                     name.clone_from(written);
                 }
             }
-            self.variants.push(variant(wgsl, &parse(wgsl)?, check)?);
+            let ready = Variant::of(&variant.wgsl, check)?;
+            self.variants.push(Variant { compiled: Some(variant), ..ready });
         }
         self.events = compiled.sites;
         Ok(self)
@@ -132,13 +143,6 @@ impl<'a> Subject<'a> {
 fn parse(wgsl: &str) -> Result<naga::Module, Failure> {
     naga::front::wgsl::parse_str(wgsl)
         .or_else(|error| fail(Fault::InvalidKernel, error.emit_to_string(wgsl)))
-}
-
-fn variant(wgsl: &str, module: &naga::Module, check: Check) -> Result<Variant, Failure> {
-    match Program::new(module, "main") {
-        Ok(program) => Ok(Variant { wgsl: wgsl.into(), program, check }),
-        Err(error) => fail(Fault::InvalidKernel, error.to_string()),
-    }
 }
 
 fn sums<'a, Q: Copy + 'a>(

@@ -3,11 +3,14 @@
 //! `LANEGUARD_SEEDS=100..200` chooses other programs, and the `run` script tries many batches. The
 //! workspace builds this crate without overflow checks, so that the host wraps as the device does.
 
-use laneguard::Error;
+use accesses::Accesses;
 use laneguard::prelude::*;
-use std::panic;
+use laneguard::{Backend, Error};
+use panics::Panic;
 use support::common::Outcome;
 
+mod accesses;
+mod panics;
 #[allow(dead_code, reason = "a batch of programs need not call everything")]
 mod support;
 
@@ -18,6 +21,7 @@ struct Program {
     seed: u64,
     on_host: fn(Input, &mut [u32; 3], &mut Outcome),
     on_device: Launch,
+    accesses: Accesses,
 }
 
 // Random code is full of things that no one would write.
@@ -38,57 +42,51 @@ fn inputs() -> Vec<Input> {
 }
 
 impl Program {
-    /// What the host gives, or nothing if it panics.
-    fn expected(&self, input: Input) -> Option<Outcome> {
-        let evaluate = || {
-            let mut outcome = Outcome::default();
-            (self.on_host)(input, &mut [0; 3], &mut outcome);
-            outcome
-        };
-        panic::catch_unwind(evaluate).ok()
+    /// What the host leaves, and its panic.
+    fn expected(&self, input: Input) -> (Outcome, Option<Panic>) {
+        let mut outcome = Outcome::default();
+        let panic = panics::on_host(|| (self.on_host)(input, &mut [0; 3], &mut outcome));
+        (outcome, panic)
     }
 
-    fn launch(&self, gpu: &Gpu, inputs: &[Input]) -> Result<Vec<Outcome>, Error> {
-        let mut outcomes = gpu.zeroed(inputs.len())?;
-        (self.on_device)(gpu, &gpu.upload(inputs)?, &mut outcomes)?;
-        outcomes.read()
-    }
-
-    fn check(&self, gpu: &Gpu, cases: &[(Input, Option<Outcome>)]) -> Result<(), String> {
-        let (inputs, expected): (Vec<_>, Vec<_>) =
-            cases.iter().filter_map(|&(input, outcome)| Some((input, outcome?))).unzip();
-        let outcomes = self.launch(gpu, &inputs).map_err(|error| error.to_string())?;
-        if let Some(i) = (0..inputs.len()).find(|&i| outcomes[i] != expected[i]) {
-            return Err(format!(
-                "{:?} gives {:?}, and {:?} on the host",
-                inputs[i], outcomes[i], expected[i]
-            ));
-        }
-        for (input, _) in cases.iter().filter(|case| case.1.is_none()).take(3) {
-            match self.launch(gpu, &[*input]) {
-                Err(Error::Panic { .. }) => {}
-                other => return Err(format!("{input:?} gives {other:?}, and panics on the host")),
+    /// One launch has all the inputs that pass. A few of those that panic have a launch each.
+    fn check(&self, gpu: &Gpu) -> Result<(), Box<dyn std::error::Error>> {
+        let (passing, failing): (Vec<_>, Vec<_>) =
+            inputs().into_iter().partition(|&input| self.expected(input).1.is_none());
+        for inputs in [&passing[..]].into_iter().chain(failing.chunks(1).take(3)) {
+            let mut outcomes = gpu.zeroed(inputs.len())?;
+            (self.on_device)(gpu, &gpu.upload(inputs)?, &mut outcomes)?;
+            let panic = panics::on_device(gpu)?.map(|(_, panic)| panic);
+            for (&input, outcome) in inputs.iter().zip(outcomes.read()?) {
+                let (found, expected) = ((outcome, panic.clone()), self.expected(input));
+                if found != expected {
+                    return Err(
+                        format!("{input:?} gives {found:?}, and {expected:?} on the host").into()
+                    );
+                }
             }
         }
-        Ok(())
+        self.accesses.check(gpu)
     }
 }
 
+/// The simulator's fast mode also fails at an index or a divisor that no guard keeps safe.
 #[test]
-fn the_device_agrees_with_the_host() {
+fn the_device_agrees_with_the_host() -> Result<(), Error> {
     assert!(!programs::ALL.is_empty(), "LANEGUARD_SEEDS is an empty range");
-    let (inputs, mut faults) = (inputs(), Vec::new());
-    let devices = [(Gpu::new().unwrap(), "adapter"), (Gpu::simulator(), "simulator")];
+    let devices = [
+        (Gpu::new()?, "adapter"),
+        (Gpu::builder().backend(Backend::Cpu).build()?, "fast simulator"),
+        (Gpu::simulator(), "simulator"),
+    ];
+    let mut faults = Vec::new();
     for program in programs::ALL {
-        let hook = panic::take_hook();
-        panic::set_hook(Box::new(|_| {}));
-        let cases: Vec<_> = inputs.iter().map(|&input| (input, program.expected(input))).collect();
-        panic::set_hook(hook);
         for (gpu, name) in &devices {
-            if let Err(fault) = program.check(gpu, &cases) {
+            if let Err(fault) = program.check(gpu) {
                 faults.push(format!("seed {} on the {name}: {fault}", program.seed));
             }
         }
     }
     assert!(faults.is_empty(), "{}\nThe sources are in {}", faults.join("\n"), env!("OUT_DIR"));
+    Ok(())
 }

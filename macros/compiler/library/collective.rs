@@ -38,11 +38,21 @@ fn collective_most_runs() -> usize {
     (collective_threads() + shortest - 1) / shortest
 }
 
+// Leaves the value of each subgroup's last thread in scratch memory, behind a barrier.
+fn collective_share_total<T: Copy>(total: T) {
+    let (me, size) = (raw_local_index(), raw_subgroup_size());
+    let totals = raw_scratch::<T>("run_totals", collective_most_runs());
+    if (collective_most_runs() > 1 && me & (size - 1) == size - 1) || me == collective_threads() - 1 {
+        #[laneguard::allow(unproven_access, reason = "a subgroup has one last thread")]
+        totals[(me >> raw_trailing_zeros(size as u32)) % collective_most_runs()] = total;
+    }
+    raw_shared_barrier();
+}
+
 // Leaves each run's total in scratch memory, behind a barrier. Returns the scan of this thread's
 // run up to this thread, and up to the one before it if the run has one.
 fn collective_scan_runs<T: Copy>(value: T, combine: &impl Fn(T, T) -> T) -> (T, T) {
     let (me, threads) = (raw_local_index(), collective_threads());
-    let totals = raw_scratch::<T>("run_totals", collective_most_runs());
     if collective_uses_subgroups() {
         let size = raw_subgroup_size();
         let lane = me & (size - 1);
@@ -56,13 +66,10 @@ fn collective_scan_runs<T: Copy>(value: T, combine: &impl Fn(T, T) -> T) -> (T, 
                 }
             }
         }
-        if (collective_most_runs() > 1 && lane == size - 1) || me == threads - 1 {
-            #[laneguard::allow(unproven_access, reason = "a subgroup has one last thread")]
-            totals[(me >> raw_trailing_zeros(size as u32)) % collective_most_runs()] = through;
-        }
-        raw_shared_barrier();
+        collective_share_total(through);
         (through, raw_shuffle_up(through, 1))
     } else {
+        let totals = raw_scratch::<T>("run_totals", collective_most_runs());
         let values = raw_scratch::<T>("run_values", threads);
         let run = collective_portable_run();
         values[me] = value;
@@ -131,7 +138,11 @@ impl Thread {
     }
 
     pub fn reduce<T: Copy>(self, value: T, combine: impl Fn(T, T) -> T) -> T {
-        collective_scan_runs(value, &combine);
+        if collective_uses_subgroups() && raw_is_subgroup_operation(value, &combine) {
+            collective_share_total(raw_subgroup_reduce(value, &combine));
+        } else {
+            collective_scan_runs(value, &combine);
+        }
         collective_fold_runs(&combine, |_, _| {})
     }
 

@@ -96,7 +96,7 @@ impl<T> Iterator for RangeInclusive<T> {
             done()
         }
         let value = self.start;
-        self.exhausted = (value == self.end) & (self.end == T::MAX);
+        self.exhausted = value > T::MAX - 1;
         self.start = value + 1;
         value
     }
@@ -116,7 +116,7 @@ impl<T> DoubleEndedIterator for RangeInclusive<T> {
             done()
         }
         let value = self.end;
-        self.exhausted = (value == self.start) & (self.start == T::MIN);
+        self.exhausted = value < T::MIN + 1;
         self.end = value - 1;
         value
     }

@@ -19,6 +19,7 @@ impl<T> SliceIndex<T> for Range<usize> {
     type Output = [T];
     fn is_within(&self, length: usize) -> bool { (self.start <= self.end) & (self.end <= length) }
     fn require_within(&self, length: usize) {
+        require_start(self.start, length);
         require_end(self.end <= length, self.end, length);
         require_order(self.start, self.end);
     }
@@ -28,6 +29,7 @@ impl<T> SliceIndex<T> for RangeInclusive<usize> {
     type Output = [T];
     fn is_within(&self, length: usize) -> bool { (self.end < length) & (self.start <= self.end + 1) }
     fn require_within(&self, length: usize) {
+        require_start(self.start, length);
         require_end(self.end < length, self.end, length);
         require_order(self.start, self.end + 1);
     }
@@ -37,7 +39,7 @@ impl<T> SliceIndex<T> for RangeFrom<usize> {
     type Output = [T];
     fn is_within(&self, length: usize) -> bool { self.start <= length }
     fn require_within(&self, length: usize) {
-        assert!(self.start <= length, "range start index {} out of range for slice of length {}", self.start, length);
+        require_start(self.start, length);
     }
     fn pick(self, slice: &[T]) -> &[T] { raw_subslice(slice, self.start, raw_len(slice) - self.start) }
 }
@@ -63,6 +65,9 @@ impl<T> SliceIndex<T> for RangeFull {
     fn pick(self, slice: &[T]) -> &[T] { raw_subslice(slice, 0, raw_len(slice)) }
 }
 
+fn require_start(start: usize, length: usize) {
+    assert!(start <= length, "range start index {} out of range for slice of length {}", start, length);
+}
 fn require_end(fits: bool, end: usize, length: usize) {
     assert!(fits, "range end index {} out of range for slice of length {}", end, length);
 }

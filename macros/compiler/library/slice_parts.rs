@@ -1,6 +1,33 @@
-// Cutting slices up by their contents or from the back, and slices of ASCII.
+// Cutting slices up by their contents, from the back or into arrays, and slices of ASCII.
 
 impl<T> [T] {
+    pub fn as_chunks<const N: usize>(&self) -> (&[[T; N]], &[T]) {
+        assert!(N != 0, "the chunk size must not be 0");
+        let count = raw_divide(raw_len(self), N);
+        (raw_chunks::<T, N>(self, N, count), raw_subslice(self, count * N, raw_remainder(raw_len(self), N)))
+    }
+    pub fn as_chunks_mut<const N: usize>(&mut self) -> (&mut [[T; N]], &mut [T]) { self.as_chunks::<N>() }
+    pub fn as_rchunks<const N: usize>(&self) -> (&[T], &[[T; N]]) {
+        let (rest, whole) = self.split_at(raw_len(self.as_chunks::<N>().1));
+        (rest, whole.as_chunks::<N>().0)
+    }
+    pub fn as_rchunks_mut<const N: usize>(&mut self) -> (&mut [T], &mut [[T; N]]) { self.as_rchunks::<N>() }
+    pub fn first_chunk<const N: usize>(&self) -> Option<&[T; N]> {
+        if N <= raw_len(self) { Some(raw_element(raw_chunks::<T, N>(self, N, 1), 0)) } else { None }
+    }
+    pub fn first_chunk_mut<const N: usize>(&mut self) -> Option<&mut [T; N]> { self.first_chunk::<N>() }
+    pub fn last_chunk<const N: usize>(&self) -> Option<&[T; N]> { self.get(raw_len(self).checked_sub(N)?..)?.first_chunk::<N>() }
+    pub fn last_chunk_mut<const N: usize>(&mut self) -> Option<&mut [T; N]> { self.last_chunk::<N>() }
+    pub fn split_first_chunk<const N: usize>(&self) -> Option<(&[T; N], &[T])> {
+        Some((self.first_chunk::<N>()?, raw_subslice(self, N, raw_len(self) - N)))
+    }
+    pub fn split_first_chunk_mut<const N: usize>(&mut self) -> Option<(&mut [T; N], &mut [T])> { self.split_first_chunk::<N>() }
+    pub fn split_last_chunk<const N: usize>(&self) -> Option<(&[T], &[T; N])> {
+        let last = self.last_chunk::<N>()?;
+        Some((raw_subslice(self, 0, raw_len(self) - N), last))
+    }
+    pub fn split_last_chunk_mut<const N: usize>(&mut self) -> Option<(&mut [T], &mut [T; N])> { self.split_last_chunk::<N>() }
+
     pub fn split<P: FnMut(&T) -> bool>(&self, is_separator: P) -> Split<T, P> { self.splitn(usize::MAX, is_separator) }
     pub fn split_mut<P: FnMut(&T) -> bool>(&mut self, is_separator: P) -> Split<T, P> { self.split(is_separator) }
     pub fn splitn<P: FnMut(&T) -> bool>(&self, most: usize, is_separator: P) -> Split<T, P> {

@@ -9,7 +9,7 @@
 //! 3. `lower` inlines it all into one function of naga IR, which `ir` simplifies;
 //! 4. `lints` hands that to the race checker, and `premises` adds checks of what its proofs need;
 //! 5. `expand` adds what would confuse the checker: panics, retry loops and packed layouts;
-//! 6. `wgsl` writes the result.
+//! 6. `safety` finds the indices that are in bounds, and `wgsl` writes the result.
 
 mod assumptions;
 mod declaration;
@@ -28,6 +28,7 @@ mod options;
 pub mod output;
 mod premises;
 mod program;
+mod safety;
 mod shaders;
 mod site;
 mod source;

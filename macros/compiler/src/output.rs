@@ -2,6 +2,7 @@
 
 use crate::Diagnostic;
 use crate::interface::Interface;
+pub use crate::safety::LaunchProof;
 pub use crate::site::{Event, Piece, Text};
 pub use crate::stages::{Listing, Stage};
 pub use crate::ty::Scalar;
@@ -77,6 +78,7 @@ pub struct Variant {
     pub line_sites: Vec<u32>,
     pub shared_size: u32,
     pub uses_status: bool,
+    pub proof: LaunchProof,
 }
 
 /// A site, as the runtime gets it.

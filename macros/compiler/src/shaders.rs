@@ -44,7 +44,7 @@ impl Compiled {
         report: &Report,
     ) {
         let mut sites = Locations::new(&lowered.sites, &mut self.sites);
-        for Written { mut text, uses_status, variables } in shaders {
+        for Written { mut text, uses_status, proof, variables } in shaders {
             text.needs.extend(lowered.has_subgroups.then_some(Feature::Subgroups));
             self.variants.push(Variant {
                 needs: text.needs,
@@ -54,6 +54,7 @@ impl Compiled {
                 line_sites: text.line_spans.into_iter().map(|span| sites.locate(span)).collect(),
                 shared_size: text.shared_size,
                 uses_status,
+                proof,
             });
             self.variables.extend(variables);
         }

@@ -18,6 +18,8 @@ pub enum Stage {
     Premises,
     /// With the ranges of loop variables used, and short loops unrolled.
     Loops,
+    /// With the elements of buffers and shared arrays as vectors, where they can be.
+    Vectors,
     /// With panics, printing, loop counters, fences and the launch's own arguments.
     Control,
     /// With constant tables moved out of the function.
@@ -34,6 +36,7 @@ impl Stage {
             Self::Checked => "checked",
             Self::Premises => "premises",
             Self::Loops => "loops",
+            Self::Vectors => "vectors",
             Self::Control => "control",
             Self::Tables => "tables",
             Self::Memory => "memory",

@@ -27,15 +27,19 @@ macro_rules! named_enum {
 
 mod alternative;
 mod feature;
+mod numbers;
 mod parameter;
 mod proof;
+pub mod safeguard;
 pub mod status;
 mod texture;
 
 pub use alternative::{Alternative, Choice};
 pub use feature::Feature;
+pub use numbers::{Numbers, Operation, Word};
 pub use parameter::{APPEND_HEADER_SIZE, Access, ArgumentBlock, Shape};
 pub use proof::{BufferFact, Fact, LaneOrder, Quantity};
+pub use safeguard::{Safeguard, Safeguards};
 pub use texture::{Channel, TextureFormat};
 
 /// An enum whose variants the macros can write in generated code.

@@ -218,6 +218,8 @@ pub(crate) enum Op {
         source: Reg,
     },
     Barrier(naga::Barrier),
+    /// Unless this is true, the next operation would be undefined without wgpu's checks.
+    Require(Reg),
     /// Jumps forwards if the condition is false.
     Branch {
         condition: Reg,
@@ -278,6 +280,7 @@ impl Op {
                 all(from_mut(from), Usage::Read);
                 all(from_mut(&mut to.first), Usage::WriteAny(to.count));
             }
+            Self::Require(condition) => all(from_mut(condition), Usage::Read),
             Self::Touch { at, .. } => all(from_mut(&mut at.index), Usage::Read),
             Self::Load { to, at } => {
                 all(from_mut(&mut at.index), Usage::Read);

@@ -28,12 +28,14 @@ pub struct Config {
     pub subgroup_size: Option<u32>,
     /// Whether to fill [`Report::costs`](crate::Report::costs).
     pub measure_cost: bool,
+    /// Whether to fill [`Report::undefined`](crate::Report::undefined).
+    pub find_undefined: bool,
 }
 
 impl Config {
     /// The given mode, with the default subgroup size and no cost report.
     pub const fn new(mode: Mode) -> Self {
-        Self { mode, subgroup_size: None, measure_cost: false }
+        Self { mode, subgroup_size: None, measure_cost: false, find_undefined: false }
     }
 
     /// Fixes the subgroup size.
@@ -44,6 +46,11 @@ impl Config {
     /// Asks for the cost report.
     pub const fn with_cost(self) -> Self {
         Self { measure_cost: true, ..self }
+    }
+
+    /// Asks for the first operation that would be undefined without wgpu's run-time checks.
+    pub const fn with_undefined(self) -> Self {
+        Self { find_undefined: true, ..self }
     }
 }
 

@@ -11,6 +11,9 @@ pub struct Report {
     pub race: Option<Race>,
     /// A wait that cannot end. The run stops at it, and leaves memory as it then was.
     pub hang: Option<Hang>,
+    /// The first index out of bounds, or integer division by zero or of the least integer by -1,
+    /// if the [`Config`](crate::Config) asked for it. The run goes on, with WGSL's result.
+    pub undefined: Option<Span>,
     /// One entry for each place that accessed memory, in source order, if the
     /// [`Config`](crate::Config) asked for them.
     pub costs: Vec<Cost>,

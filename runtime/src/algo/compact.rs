@@ -1,8 +1,7 @@
 //! Keeping some elements, in their order.
 
 use super::Element;
-use super::support::chain_for;
-use super::support::tile::TILE;
+use super::support::{FEW_ROWS, MANY_ROWS, launch_compaction};
 use crate::{AppendBuffer, BufferSlice, Error, gpu};
 
 /// Replaces the items of `kept` with each `input[i]` whose `flags[i]` is not zero, in order.
@@ -29,9 +28,11 @@ pub fn compact<T: Element>(
     kept: &mut AppendBuffer<T>,
 ) -> Result<(), Error> {
     Error::check_length("the flags of a compaction", input.len(), flags.len())?;
-    let (gpu, tiles) = (input.gpu(), input.len().div_ceil(TILE).max(1));
-    let mut links = chain_for(gpu, tiles)?;
-    kernels::compact(gpu.workgroups(tiles), input.cast(), flags, &mut kept.as_words(), &mut links)
+    launch_compaction(input.gpu(), input.len(), |grid, links, is_short| {
+        let launch =
+            if is_short { kernels::compact::<FEW_ROWS> } else { kernels::compact::<MANY_ROWS> };
+        launch(grid, input.cast(), flags, &mut kept.as_words(), links)
+    })
 }
 
 #[gpu]
@@ -41,9 +42,15 @@ mod kernels {
     use crate::algo::support::chain::Link;
     use crate::algo::support::tile;
 
-    #[kernel(workgroup_size = tile::THREADS)]
-    pub fn compact(t: Thread, input: &[u32], flags: &[u32], kept: &Append<u32>, links: &[Link]) {
+    #[kernel(workgroup_size = tile::THREADS, instances(ROWS = [8, 32]))]
+    pub fn compact<const ROWS: usize>(
+        t: Thread,
+        input: &[u32],
+        flags: &[u32],
+        kept: &Append<u32>,
+        links: &[Link],
+    ) {
         let flag = |i: usize| if i < flags.len() { flags[i] } else { 0 };
-        tile::compact_tile(t, links, input, kept, |i, _| flag(i) != 0);
+        tile::compact_tile::<_, ROWS>(t, links, input, kept, |i, _| flag(i) != 0);
     }
 }

@@ -134,7 +134,7 @@ macro_rules! __algo_filter {
     ($(#[$attribute:meta])* $visibility:vis mod $name:ident { $($body:tt)* }) => {
         $(#[$attribute])*
         $visibility mod $name {
-            use $crate::algo::support::{chain_for, tile::TILE};
+            use $crate::algo::support::{FEW_ROWS, MANY_ROWS, launch_compaction};
             use $crate::{AppendBuffer, BufferSlice, Error};
 
             #[$crate::gpu]
@@ -143,14 +143,14 @@ macro_rules! __algo_filter {
 
                 $($body)*
 
-                #[kernel(workgroup_size = tile::THREADS)]
-                pub fn filter(
+                #[kernel(workgroup_size = tile::THREADS, instances(ROWS = [8, 32]))]
+                pub fn filter<const ROWS: usize>(
                     t: laneguard::prelude::Thread,
                     input: &[Item],
                     kept: &laneguard::prelude::Append<Item>,
                     links: &[chain::Link],
                 ) {
-                    tile::compact_tile(t, links, input, kept, |_, item| keep(item));
+                    tile::compact_tile::<_, ROWS>(t, links, input, kept, |_, item| keep(item));
                 }
             }
 
@@ -162,8 +162,10 @@ macro_rules! __algo_filter {
                 input: &BufferSlice<Item>,
                 kept: &mut AppendBuffer<Item>,
             ) -> Result<(), Error> {
-                let (gpu, tiles) = (input.gpu(), input.len().div_ceil(TILE).max(1));
-                kernels::filter(gpu.workgroups(tiles), input, kept, &mut *chain_for(gpu, tiles)?)
+                launch_compaction(input.gpu(), input.len(), |grid, links, is_short| match is_short {
+                    true => kernels::filter::<FEW_ROWS>(grid, input, kept, links),
+                    false => kernels::filter::<MANY_ROWS>(grid, input, kept, links),
+                })
             }
         }
     };

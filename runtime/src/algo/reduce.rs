@@ -5,7 +5,7 @@ use super::support::{chain, read_one, stream};
 use crate::{BufferSlice, Error, gpu};
 
 /// Enough to fill a large GPU, and few enough for one workgroup to combine at once.
-const MOST_WORKGROUPS: usize = 2048;
+const MOST_WORKGROUPS: usize = 1024;
 
 /// It depends on the length alone, which fixes the order of a float sum.
 fn workgroups_for(len: usize) -> usize {

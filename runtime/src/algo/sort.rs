@@ -11,6 +11,13 @@ use crate::{BufferSlice, Error, gpu};
 /// Enough to keep a large GPU busy to the end, and few enough that the table of counts is small.
 const MOST_BLOCKS: usize = 2048;
 
+/// Up to this many blocks, each adds up the counts for itself, which saves a launch.
+const MOST_UNSCANNED_BLOCKS: usize = 96;
+
+/// Once pairs outgrow the cache, their time goes to writing short runs, and a longer tile has longer runs.
+const FEWEST_FOR_LONG_TILES: usize = 1 << 21;
+const LONG_TILE_BYTES: u32 = 24 << 10;
+
 /// Sorts the elements into rising order. Floats go by [`f32::total_cmp`].
 ///
 /// It takes a little more scratch memory than the size of `keys`.
@@ -58,17 +65,29 @@ fn sort_words<T: Element>(
     keys: &mut BufferSlice<u32>,
     values: &mut BufferSlice<u32>,
 ) -> Result<(), Error> {
+    use kernels::{LONG_TILE, SHORT_TILE};
+
     if keys.len() < 2 {
         return Ok(());
     }
     let gpu = keys.gpu().clone();
-    let tiles = keys.len().div_ceil(kernels::TILE);
+    let is_long = values.len() >= FEWEST_FOR_LONG_TILES
+        && gpu.limits().max_compute_workgroup_storage_size >= LONG_TILE_BYTES;
+    let count_digits = if is_long {
+        kernels::count_digits::<LONG_TILE>
+    } else {
+        kernels::count_digits::<SHORT_TILE>
+    };
+    let move_keys =
+        if is_long { kernels::move_keys::<LONG_TILE> } else { kernels::move_keys::<SHORT_TILE> };
+    let tiles = keys.len().div_ceil(if is_long { LONG_TILE } else { SHORT_TILE });
     let block_tiles = tiles.div_ceil(MOST_BLOCKS);
     let blocks = tiles.div_ceil(block_tiles);
 
     let mut counts = gpu.scratch(blocks * kernels::DIGITS)?;
     let mut earlier = gpu.scratch(tiles * kernels::DIGITS)?;
     let mut starts = gpu.scratch(counts.len())?;
+    let is_scanned = blocks > MOST_UNSCANNED_BLOCKS;
     let (mut spare_keys, mut spare_values) = (gpu.scratch(keys.len())?, gpu.scratch(values.len())?);
     // If only the device knows how many keys there are, the spare keys need that length too.
     let len = keys.device_len().map(|len| len.to_buffer()).transpose()?;
@@ -85,11 +104,14 @@ fn sort_words<T: Element>(
             flip_if_negative: if T::FLOAT { u32::MAX } else { 0 },
             block_tiles: block_tiles as u32,
             blocks: blocks as u32,
+            is_scanned: is_scanned.into(),
         };
-        kernels::count_digits(gpu.workgroups(blocks), pass, from.0, &mut earlier, &mut counts)?;
-        exclusive_scan(&counts, &mut starts)?;
-        let grid = gpu.workgroups(tiles);
-        kernels::move_keys(grid, pass, &starts, &earlier, from.0, from.1, to.0, to.1)?;
+        count_digits(gpu.workgroups(blocks), pass, from.0, &mut earlier, &mut counts)?;
+        if is_scanned {
+            exclusive_scan(&counts, &mut starts)?;
+        }
+        let (grid, table) = (gpu.workgroups(tiles), if is_scanned { &starts } else { &counts });
+        move_keys(grid, pass, table, &earlier, from.0, from.1, to.0, to.1)?;
         (from, to) = (to, from);
     }
     Ok(())
@@ -101,11 +123,22 @@ mod kernels {
 
     use laneguard::prelude::*;
 
+    use crate::algo::support::tile::team_votes;
+
     pub const DIGITS: usize = 256;
     /// One for each digit.
     const THREADS: usize = DIGITS;
-    const ITEMS: usize = 13;
-    pub const TILE: usize = THREADS * ITEMS;
+    /// As long as fits in any device's shared memory.
+    pub const SHORT_TILE: usize = 13 * THREADS;
+    /// Any longer, and its keys take too many registers.
+    pub const LONG_TILE: usize = 21 * THREADS;
+
+    /// A word for each of a thread's keys. A short tile leaves some unused, which costs nothing.
+    type Items = [u32; LONG_TILE / THREADS];
+
+    fn each_item(tile: usize, mut item: impl FnMut(usize) -> u32) -> Items {
+        from_fn(|k| if k < tile / THREADS { item(k) } else { 0 })
+    }
 
     /// The threads of a team rank consecutive keys together, with a bit each in a mask.
     const TEAM: usize = 32;
@@ -122,20 +155,44 @@ mod kernels {
         pub flip_if_negative: u32,
         pub block_tiles: u32,
         pub blocks: u32,
+        /// Whether the table of counts has been scanned.
+        pub is_scanned: u32,
     }
 
     impl Pass {
-        /// A word whose unsigned order is the key's order.
-        fn encode(self, key: u32) -> u32 {
-            key ^ (((key as i32 >> 31) as u32 & self.flip_if_negative) | self.flip)
+        /// Turns keys into words whose unsigned order is theirs. They stay so until the last pass.
+        fn encode(self, words: Items) -> Items {
+            if self.shift != 0 || self.flip == 0 {
+                return words;
+            }
+            words.map(|key| key ^ (((key as i32 >> 31) as u32 & self.flip_if_negative) | self.flip))
         }
 
-        fn decode(self, code: u32) -> u32 {
-            code ^ ((!(code as i32 >> 31) as u32 & self.flip_if_negative) | self.flip)
+        fn decode(self, codes: Items) -> Items {
+            if self.shift != 24 || self.flip == 0 {
+                return codes;
+            }
+            codes.map(|code| {
+                code ^ ((!(code as i32 >> 31) as u32 & self.flip_if_negative) | self.flip)
+            })
         }
 
         fn digit(self, code: u32) -> usize {
             ((code >> self.shift) & 0xff) as usize
+        }
+
+        /// Where the keys of a block that have this thread's digit begin.
+        fn start(self, t: Thread, table: &[u32], block: usize) -> u32 {
+            let row = t.local_index() * self.blocks as usize;
+            if self.is_scanned != 0 {
+                return load(table, row + block);
+            }
+            let (mut before, mut total) = (0, 0);
+            for other in 0..self.blocks as usize {
+                let count = load(table, row + other);
+                (before, total) = (before + if other < block { count } else { 0 }, total + count);
+            }
+            before + t.exclusive_sum(total).0
         }
     }
 
@@ -145,8 +202,8 @@ mod kernels {
     }
 
     /// Writes how often each digit is in this workgroup's block, and in its tiles before each one.
-    #[kernel(workgroup_size = THREADS)]
-    pub fn count_digits(
+    #[kernel(workgroup_size = THREADS, instances(TILE = [3328, 5376]))]
+    pub fn count_digits<const TILE: usize>(
         t: Thread,
         pass: Pass,
         keys: &[u32],
@@ -160,14 +217,15 @@ mod kernels {
         for step in 0..block_tiles {
             let tile = t.workgroup_index() * block_tiles + step;
             let first = tile * TILE + me;
-            let words: [u32; ITEMS] = from_fn(|k| load(keys, first + k * THREADS));
+            let codes = pass.encode(each_item(TILE, |k| load(keys, first + k * THREADS)));
             if tile * DIGITS + me < earlier.len() {
                 earlier[tile * DIGITS + me] = tallies[me].load();
             }
             t.shared_barrier();
-            for k in 0..ITEMS {
+            #[unroll]
+            for k in 0..TILE / THREADS {
                 if first + k * THREADS < keys.len() {
-                    tallies[pass.digit(pass.encode(words[k]))].fetch_add(1);
+                    tallies[pass.digit(codes[k])].fetch_add(1);
                 }
             }
             t.shared_barrier();
@@ -182,9 +240,26 @@ mod kernels {
     }
 
     /// Tallies a digit for each thread. Returns how often its team has had that digit before.
-    fn rank(t: Thread, stage: &[AtomicU32; TILE], digit: usize) -> u32 {
-        let seat = t.local_index() % TEAM;
-        let (word, place) = tally_of(t, digit);
+    fn rank_by_votes(t: Thread, stage: &[AtomicU32], digit: usize) -> u32 {
+        let (seat, (word, place)) = (t.local_index() % TEAM, tally_of(t, digit));
+        let mut peers = u32::MAX;
+        #[unroll]
+        for bit in 0..DIGITS.ilog2() {
+            let is_set = digit & (1 << bit) != 0;
+            let votes = team_votes(t, is_set);
+            peers &= if is_set { votes } else { !votes };
+        }
+        let (earlier_peers, mut tallies) = ((peers & ((1 << seat) - 1)).count_ones(), 0);
+        if earlier_peers == 0 {
+            tallies = stage[word].fetch_add(peers.count_ones() << place);
+        }
+        let leader = t.lane_index() - seat + peers.trailing_zeros() as usize;
+        ((t.subgroup_shuffle(tallies, leader) >> place) & 0xffff) + earlier_peers
+    }
+
+    /// The same for a team that is not within one subgroup.
+    fn rank_by_masks(t: Thread, stage: &[AtomicU32], digit: usize) -> u32 {
+        let (seat, (word, place)) = (t.local_index() % TEAM, tally_of(t, digit));
         let mask = &stage[MASKS + t.local_index() / TEAM * DIGITS + digit];
         mask.fetch_xor(1 << seat);
         t.shared_barrier();
@@ -201,7 +276,7 @@ mod kernels {
 
     /// Replaces each tally with the slot in the sorted tile of the first key that it counts.
     /// Returns the first slot of this thread's digit.
-    fn tallies_to_slots(t: Thread, stage: &[AtomicU32; TILE]) -> u32 {
+    fn tallies_to_slots(t: Thread, stage: &[AtomicU32]) -> u32 {
         let digit = t.local_index();
         let (mut words, mut count) = ([0; TEAMS / 2], 0);
         for pair in 0..TEAMS / 2 {
@@ -216,22 +291,16 @@ mod kernels {
         first
     }
 
-    /// A loop over a thread's items that is unrolled, as drivers leave a long one and then keep its
-    /// arrays out of registers.
-    fn each_item(step: impl FnMut(usize)) {
-        let _: [(); ITEMS] = from_fn(step);
-    }
-
     /// Sorts a tile by the digit in shared memory, so that its keys leave in runs.
-    #[kernel(workgroup_size = THREADS)]
+    #[kernel(workgroup_size = THREADS, instances(TILE = [3328, 5376]))]
     #[laneguard::allow(
         unproven_access,
-        reason = "`starts` and `earlier` count these very digits, so each key has its own place"
+        reason = "`table` and `earlier` count these very digits, so each key has its own place"
     )]
-    pub fn move_keys(
+    pub fn move_keys<const TILE: usize>(
         t: Thread,
         pass: Pass,
-        starts: &[u32],
+        table: &[u32],
         earlier: &[u32],
         keys: &[u32],
         values: &[u32],
@@ -245,51 +314,57 @@ mod kernels {
         let mut moves: [u32; DIGITS];
 
         let (me, tile) = (t.local_index(), t.workgroup_index());
-        let first = tile * TILE + me / TEAM * (TEAM * ITEMS) + me % TEAM;
+        let first = tile * TILE + me / TEAM * (TILE / TEAMS) + me % TEAM;
         let filled = keys.len().saturating_sub(tile * TILE);
+        let codes = pass.encode(each_item(TILE, |k| load(keys, first + k * TEAM)));
         let block = tile / pass.block_tiles.max(1) as usize;
-        let block_start = load(starts, me * pass.blocks as usize + block);
-        let in_earlier_tiles = load(earlier, t.global_index());
-        let words: [u32; ITEMS] = from_fn(|k| load(keys, first + k * TEAM));
+        let start = pass.start(t, table, block) + load(earlier, t.global_index());
         // Padding sorts behind every key.
-        let codes: [u32; ITEMS] =
-            from_fn(
-                |k| if first + k * TEAM < keys.len() { pass.encode(words[k]) } else { u32::MAX },
-            );
+        let codes =
+            each_item(TILE, |k| if first + k * TEAM < keys.len() { codes[k] } else { u32::MAX });
 
-        let ranks = codes.map(|code| rank(t, &stage, pass.digit(code)));
+        let ranks = if t.has_ordered_subgroups() && t.subgroup_size() >= TEAM {
+            each_item(TILE, |k| rank_by_votes(t, &stage, pass.digit(codes[k])))
+        } else {
+            each_item(TILE, |k| rank_by_masks(t, &stage, pass.digit(codes[k])))
+        };
         t.shared_barrier();
-        moves[me] = (block_start + in_earlier_tiles).wrapping_sub(tallies_to_slots(t, &stage));
+        moves[me] = start.wrapping_sub(tallies_to_slots(t, &stage));
         t.shared_barrier();
 
-        let slots: [usize; ITEMS] = from_fn(|k| {
+        let slots = each_item(TILE, |k| {
             let (word, place) = tally_of(t, pass.digit(codes[k]));
-            ((ranks[k] + ((stage[word].load() >> place) & 0xffff)) as usize).min(TILE - 1)
+            (ranks[k] + ((stage[word].load() >> place) & 0xffff)).min(TILE as u32 - 1)
         });
-        t.shared_barrier();
-        each_item(|k| stage[slots[k]].store(codes[k]));
-        t.shared_barrier();
-
-        let places: [usize; ITEMS] = from_fn(|k| {
-            let slot = k * THREADS + me;
-            let code = stage[slot].load();
-            let place = moves[pass.digit(code)].wrapping_add(slot as u32) as usize;
-            if (slot < filled) & (place < moved_keys.len()) {
-                moved_keys[place] = pass.decode(code);
+        let sort = |words: Items| {
+            t.shared_barrier();
+            #[unroll]
+            for k in 0..TILE / THREADS {
+                stage[slots[k] as usize].store(words[k]);
             }
-            place
+            t.shared_barrier();
+            each_item(TILE, |k| stage[k * THREADS + me].load())
+        };
+        let codes = sort(codes);
+        let places = each_item(TILE, |k| {
+            let slot = k * THREADS + me;
+            if slot < filled {
+                moves[pass.digit(codes[k])].wrapping_add(slot as u32)
+            } else {
+                u32::MAX
+            }
         });
-
-        if !values.is_empty() {
-            let words: [u32; ITEMS] = from_fn(|k| load(values, first + k * TEAM));
-            t.shared_barrier();
-            each_item(|k| stage[slots[k]].store(words[k]));
-            t.shared_barrier();
-            each_item(|k| {
-                if (k * THREADS + me < filled) & (places[k] < moved_values.len()) {
-                    moved_values[places[k]] = stage[k * THREADS + me].load();
+        let scatter = |words: Items, moved: &mut [u32]| {
+            #[unroll]
+            for k in 0..TILE / THREADS {
+                if (places[k] as usize) < moved.len() {
+                    moved[places[k] as usize] = words[k];
                 }
-            });
+            }
+        };
+        scatter(pass.decode(codes), moved_keys);
+        if !values.is_empty() {
+            scatter(sort(each_item(TILE, |k| load(values, first + k * TEAM))), moved_values);
         }
     }
 }

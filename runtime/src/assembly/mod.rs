@@ -1,9 +1,14 @@
 //! Puts together the shader that a device or the simulator runs, from a variant and the alternatives
 //! that the compiler wrote for it. Nothing here reads WGSL.
 
+mod cache;
 mod routines;
 #[cfg(test)]
 mod tests;
+
+pub use cache::Shader;
+pub(crate) use cache::{Backend, Cache};
+use laneguard_interface::Safeguards;
 
 use crate::Feature;
 use crate::gpu::Common;
@@ -18,17 +23,24 @@ pub(crate) struct Demands {
     /// The device fills in some arguments, so they must be in a buffer.
     late_arguments: bool,
     starts: bool,
+    omitted: Safeguards,
 }
 
 impl Demands {
-    pub(crate) fn of(plan: &Plan) -> Self {
-        Self { late_arguments: !plan.late.is_empty(), starts: plan.has_starts() }
+    fn of(plan: &Plan, omitted: Safeguards) -> Self {
+        Self { late_arguments: !plan.late.is_empty(), starts: plan.has_starts(), omitted }
+    }
+
+    /// Whether a shader that was built for these demands is safe for another launch.
+    fn serve(self, launch: Self) -> bool {
+        launch.omitted.includes(self.omitted) && launch == Self { omitted: launch.omitted, ..self }
     }
 
     /// The choices that suit such a launch on a device. The simulator has no `adapter`.
     pub(crate) fn choices(
         self,
         kernel: &Kernel,
+        variant: &Variant,
         device: &Common,
         adapter: Option<&wgpu::AdapterInfo>,
     ) -> Vec<Choice> {
@@ -48,11 +60,18 @@ impl Demands {
             (Choice::DoubleRoutines, own_routines),
             (Choice::LoopProbe, cuts_loops && status_fits),
         ];
-        choices.into_iter().filter_map(|(choice, is_made)| is_made.then_some(choice)).collect()
+        let is_omitted = |choice: &Choice| matches!(*choice, Choice::Omit(it) if self.omitted.includes(Safeguards::of(it)));
+        let omissions = variant.alternatives.iter().map(|it| it.choice).filter(is_omitted);
+        choices
+            .into_iter()
+            .filter_map(|(choice, is_made)| is_made.then_some(choice))
+            .chain(omissions)
+            .collect()
     }
 }
 
 /// A shader that is ready to run.
+#[derive(Default)]
 pub(crate) struct Assembled {
     pub wgsl: String,
     /// For each line of `wgsl`, an index into [`Kernel::sites`].
@@ -73,8 +92,9 @@ impl Assembled {
 impl Variant {
     /// A choice for which this variant has no alternative changes nothing.
     pub(crate) fn assemble(&self, choices: &[Choice]) -> Assembled {
-        let chosen = || self.alternatives.iter().filter(|it| choices.contains(&it.choice));
-        let is_made = |choice| chosen().any(|alternative| alternative.choice == choice);
+        let chosen: Vec<_> =
+            self.alternatives.iter().filter(|it| choices.contains(&it.choice)).collect();
+        let is_made = |choice| chosen.iter().any(|alternative| alternative.choice == choice);
         let mut shader = Assembled {
             wgsl: String::new(),
             line_sites: Vec::new(),
@@ -83,7 +103,7 @@ impl Variant {
         };
         let lines = self.wgsl.split_inclusive('\n').zip(self.line_sites);
         for (number, (line, &site)) in lines.enumerate() {
-            match chosen().find(|alternative| alternative.lines.contains(&number)) {
+            match chosen.iter().find(|alternative| alternative.lines.contains(&number)) {
                 None => shader.push(line, site),
                 Some(alternative) if alternative.lines.start == number => {
                     shader.push(alternative.wgsl, site)

@@ -1,6 +1,6 @@
 //! Every combination of choices gives a valid shader, and each choice does what it says.
 
-use laneguard_interface::Named;
+use laneguard_interface::Safeguards;
 use laneguard_interface::status::{FIRST_RECORD, LOOPS_CUT, RECORD_WORDS};
 use laneguard_sim::{Binding, Config, Mode, Program};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
@@ -8,7 +8,7 @@ use naga::{AddressSpace, Module};
 
 use super::{Assembled, Demands, NVIDIA};
 use crate::gpu::Common;
-use crate::kernel::{Choice, Kernel, Variant};
+use crate::kernel::{Choice, Kernel, Safeguard, Variant};
 use crate::{Feature, gpu};
 
 #[gpu]
@@ -88,8 +88,17 @@ static KERNELS: [&Kernel; 6] = [
 ];
 
 fn combinations() -> impl Iterator<Item = Vec<Choice>> {
-    (0..1 << Choice::ALL.len()).map(|mask| {
-        Choice::ALL.iter().copied().filter(|&choice| mask >> choice as u32 & 1 == 1).collect()
+    use Choice::{DoubleRoutines, Immediates, IntegerRoutines, LoopProbe, NoStarts, Omit};
+    let all = [
+        Immediates,
+        NoStarts,
+        IntegerRoutines,
+        DoubleRoutines,
+        LoopProbe,
+        Omit(Safeguard::Clamp(1)),
+    ];
+    (0..1 << all.len()).map(move |mask| {
+        (0..all.len()).filter(|bit| mask >> bit & 1 == 1).map(|bit| all[bit]).collect()
     })
 }
 
@@ -272,10 +281,15 @@ fn choices_follow_the_device_and_the_launch() {
         let blank = wgpu::AdapterInfo::new(wgpu::DeviceType::Other, wgpu::Backend::Vulkan);
         let adapter =
             adapter.map(|(vendor, name)| wgpu::AdapterInfo { vendor, name: name.into(), ..blank });
-        demands.choices(&total::KERNEL, &Common::new(features, limits, false), adapter.as_ref())
+        demands.choices(
+            &total::KERNEL,
+            &total::KERNEL.variants[0],
+            &Common::new(features, limits, false),
+            adapter.as_ref(),
+        )
     };
-    let plain = Demands { late_arguments: false, starts: false };
-    let hard = Demands { late_arguments: true, starts: true };
+    let plain = Demands { late_arguments: false, starts: false, omitted: Safeguards::NONE };
+    let hard = Demands { late_arguments: true, starts: true, ..plain };
     let (none, nvidia, mesa) =
         (wgpu::Features::empty(), Some((NVIDIA, "H100")), Some((0, "llvmpipe")));
     assert_eq!(choose(plain, features, bytes, 8, None), [Immediates, NoStarts]);

@@ -176,7 +176,7 @@ impl Gpu {
 }
 
 impl<T> Buffer<T> {
-    fn new(view: View) -> Self {
+    pub(crate) fn new(view: View) -> Self {
         Self { element: PhantomData, held: Held::new(view) }
     }
 

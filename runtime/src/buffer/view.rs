@@ -3,6 +3,8 @@
 use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
 
+use bytemuck::Pod;
+
 use super::{BufferSlice, Held, derefs_to_slice};
 use crate::Error;
 use crate::memory::{Counter, View};
@@ -69,6 +71,60 @@ impl<T> BufferSlice<T> {
         range: impl RangeBounds<usize>,
     ) -> Result<BufferViewMut<'_, T>, Error> {
         Ok(BufferViewMut { borrow: PhantomData, held: self.narrow(range)? })
+    }
+
+    /// The same bytes as elements of another type, such as `f32` as `[f32; 4]` or as `Vec4`. A
+    /// kernel reads and writes each of those in one access.
+    ///
+    /// ```
+    /// use laneguard::prelude::*;
+    ///
+    /// let gpu = Gpu::new()?;
+    /// let numbers = gpu.upload(&[0u32, 1, 2, 3, 4, 5, 6, 7])?;
+    /// assert_eq!(numbers.view_as::<[u32; 4]>()?.read()?, [[0, 1, 2, 3], [4, 5, 6, 7]]);
+    /// assert!(numbers.slice(..6)?.view_as::<[u32; 4]>().is_err());
+    /// assert!(numbers.slice(1..5)?.view_as::<[u32; 4]>().is_err());
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Misaligned`] unless both the length and the distance from the start of the buffer
+    /// are whole numbers of the new elements. [`Error::Unsupported`] for a list whose length only
+    /// the device knows.
+    pub fn view_as<U: Pod>(&self) -> Result<BufferView<'_, U>, Error>
+    where
+        T: Pod,
+    {
+        Ok(BufferView { borrow: PhantomData, held: self.regroup::<U>()? })
+    }
+
+    /// [`view_as`](Self::view_as), for writing.
+    ///
+    /// # Errors
+    ///
+    /// As for [`view_as`](Self::view_as).
+    pub fn view_as_mut<U: Pod>(&mut self) -> Result<BufferViewMut<'_, U>, Error>
+    where
+        T: Pod,
+    {
+        Ok(BufferViewMut { borrow: PhantomData, held: self.regroup::<U>()? })
+    }
+
+    fn regroup<U>(&self) -> Result<Held, Error> {
+        const { assert!(size_of::<U>() > 0, "the new element type has no size") };
+        let (view, element_size) = (self.view(), size_of::<U>());
+        view.require_host_length("viewed as other elements")?;
+        let [offset, bytes] = [view.start, view.len].map(|count| count * view.element_size);
+        if offset % element_size != 0 || bytes % element_size != 0 {
+            return Err(Error::Misaligned { offset, bytes, element_size });
+        }
+        Ok(Held::new(View {
+            element_size,
+            start: offset / element_size,
+            len: bytes / element_size,
+            ..view.clone()
+        }))
     }
 
     fn narrow(&self, range: impl RangeBounds<usize>) -> Result<Held, Error> {

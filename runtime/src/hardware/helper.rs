@@ -10,12 +10,17 @@ use laneguard_interface::status::RECORD_WORDS;
 use super::Hardware;
 use super::batch::{ALIGNMENT, ArgumentsAt, Batch, Command, DispatchCommand, GridAt};
 use super::pipeline::{Pipeline, window};
+use super::queue::State;
 use crate::Error;
 use crate::launch::dispatch::{Dispatch, Late};
+use crate::memory::Allocation;
 
 /// The most bytes that one run of `blit.wgsl` writes, within any device's grid and binding limits.
 pub(super) const MOST_BLIT_BYTES: u64 = 16 << 20;
 const BLIT_THREADS: u64 = 128;
+
+const CLEAR_WORD: &str = "@group(0) @binding(0) var<storage, read_write> word: u32;
+    @compute @workgroup_size(1) fn main() { word = 0u; }";
 
 /// `Job` of `prepare.wgsl`, up to `after`. The fields are explained there.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -45,6 +50,7 @@ enum Mode {
 pub(super) struct Helpers {
     blit: OnceLock<Arc<Pipeline>>,
     prepare: OnceLock<Arc<Pipeline>>,
+    clear: OnceLock<Arc<Pipeline>>,
     pub gate: OnceLock<Arc<Pipeline>>,
     pub sorted: OnceLock<Arc<Pipeline>>,
 }
@@ -61,6 +67,15 @@ fn covering<'a>(buffer: &'a wgpu::Buffer, bytes: &Range<u64>) -> (wgpu::BindingR
     let start = bytes.start % ALIGNMENT as u64;
     let offset = bytes.start - start;
     (window(buffer, offset, bytes.end.next_multiple_of(4) - offset), start as u32)
+}
+
+fn helper_command(
+    pipeline: Arc<Pipeline>,
+    bind_group: Arc<wgpu::BindGroup>,
+    workgroups: u32,
+) -> Command {
+    let (arguments, grid) = (ArgumentsAt::Bound, GridAt::Host([workgroups, 1, 1]));
+    Command::Dispatch(DispatchCommand { pipeline, bind_group, arguments, grid, timestamp: None })
 }
 
 impl Hardware {
@@ -92,7 +107,21 @@ impl Hardware {
             let layout = raw.get_bind_group_layout(0);
             (raw, layout)
         })?;
-        Ok(Pipeline { raw, layout, immediates: false, uses_status: false, prints: false })
+        Ok(Pipeline { raw, layout, source: Default::default(), prints: false })
+    }
+
+    fn bind_helper<const N: usize>(
+        &self,
+        pipeline: &Pipeline,
+        resources: [wgpu::BindingResource<'_>; N],
+    ) -> Result<wgpu::BindGroup, Error> {
+        let entries: Vec<_> = (0..)
+            .zip(resources)
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+            .collect();
+        let descriptor =
+            wgpu::BindGroupDescriptor { label: None, layout: &pipeline.layout, entries: &entries };
+        self.guard(&"a buffer", || self.device.create_bind_group(&descriptor))
     }
 
     pub(super) fn run_helper<const N: usize>(
@@ -102,20 +131,19 @@ impl Hardware {
         resources: [wgpu::BindingResource<'_>; N],
         workgroups: u32,
     ) -> Result<(), Error> {
-        let entries: Vec<_> = (0..)
-            .zip(resources)
-            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
-            .collect();
-        let descriptor =
-            wgpu::BindGroupDescriptor { label: None, layout: &pipeline.layout, entries: &entries };
-        let bind_group = self.guard(&"a buffer", || self.device.create_bind_group(&descriptor))?;
-        batch.commands.push(Command::Dispatch(DispatchCommand {
-            pipeline,
-            bind_group: Arc::new(bind_group),
-            arguments: ArgumentsAt::Bound,
-            grid: GridAt::Host([workgroups, 1, 1]),
-            timestamp: None,
-        }));
+        let bind_group = Arc::new(self.bind_helper(&pipeline, resources)?);
+        batch.commands.push(helper_command(pipeline, bind_group, workgroups));
+        Ok(())
+    }
+
+    /// Zeroes a buffer's first word, as a counter needs between launches. Unlike wgpu's own clearing,
+    /// this does not end their pass.
+    pub(super) fn clear_word(&self, state: &mut State, target: &Allocation) -> Result<(), Error> {
+        let pipeline = self.helper(&self.helpers.clear, CLEAR_WORD)?;
+        let bind = || self.bind_helper(&pipeline, [window(target.buffer(), 0, 4)]);
+        let bind_group =
+            state.bind_groups.get(&pipeline, [(&*target.block, 0, 4)].into_iter(), bind)?;
+        state.batch.commands.push(helper_command(pipeline, bind_group, 1));
         Ok(())
     }
 

@@ -17,7 +17,7 @@ impl Hardware {
         encoder: Option<Encoder<'_>>,
     ) -> Result<(), Error> {
         let plan = &dispatch.plan;
-        let pipeline = self.pipeline(plan)?;
+        let pipeline = self.pipelines.get(self, dispatch)?;
         if plan.workgroups.total() == 0 && !plan.is_indirect() {
             return self.check_alive();
         }
@@ -39,7 +39,7 @@ impl Hardware {
     ) -> Result<(), Error> {
         let bind_group = self.bind_group(&mut state.bind_groups, &pipeline, dispatch)?;
         let (batch, kernel) = (&mut state.batch, dispatch.plan.kernel);
-        let record = pipeline.uses_status.then(|| batch.reserve_records(1));
+        let record = pipeline.source.uses_status.then(|| batch.reserve_records(1));
         dispatch.plan.set_record(record.unwrap_or(0));
 
         let plan = &dispatch.plan;
@@ -49,7 +49,7 @@ impl Hardware {
             grid = self.prepare(batch, dispatch, first_record)?;
             late = Some(Box::new((plan.clone(), first_record)));
         }
-        let arguments = if pipeline.immediates {
+        let arguments = if pipeline.source.immediates {
             let start = batch.immediates.len();
             batch.immediates.extend_from_slice(&plan.arguments);
             ArgumentsAt::Immediates(start..batch.immediates.len())

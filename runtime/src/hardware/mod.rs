@@ -1,8 +1,8 @@
 //! Runs kernels through wgpu.
 //!
-//! Work gathers in a [`batch`], which is submitted when it is large or when something waits. Each
-//! submission maps a small receipt with its panics, output and timestamps, and those are read in
-//! order by whichever thread next waits or launches.
+//! Work gathers in a [`batch`], which is submitted when it is large, when something waits, or by
+//! the [`pacer`] when the device runs short of work. Each submission maps a small receipt with
+//! its panics, output and timestamps, and those are read in order by whichever thread next waits or launches.
 
 mod batch;
 mod encode;
@@ -10,6 +10,7 @@ mod facts;
 mod helper;
 mod lanes;
 mod launch;
+mod pacer;
 mod parallel;
 mod pipeline;
 mod queue;
@@ -24,7 +25,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use wgpu::{BufferUsages, TextureUsages};
 
+pub(crate) use pacer::Paced;
+
 use crate::Error;
+use crate::assembly::Cache;
 use crate::gpu::Common;
 use crate::layout::TextureFormat;
 use crate::memory::{Allocation, Block, Storage};
@@ -38,7 +42,9 @@ pub(crate) struct Hardware {
     fixtures: OnceLock<encode::Fixtures>,
     helpers: helper::Helpers,
     lanes: lanes::Verdicts,
-    pipelines: pipeline::Pipelines,
+    pub pipelines: Cache<pipeline::Pipeline>,
+    /// Set only by [`crate::Gpu::set_checks`].
+    pub skips_checks: AtomicBool,
     poller: signal::Poller,
     staging: staging::Pool,
     /// No `Allocation` may be dropped while this is held.
@@ -47,7 +53,7 @@ pub(crate) struct Hardware {
 
 impl Hardware {
     pub(crate) fn new(device: wgpu::Device, queue: wgpu::Queue, common: Arc<Common>) -> Self {
-        let (lost, fixtures, helpers, lanes, pipelines, poller, staging, state) =
+        let (lost, fixtures, helpers, lanes, pipelines, skips_checks, poller, staging, state) =
             Default::default();
         Self {
             device,
@@ -58,6 +64,7 @@ impl Hardware {
             helpers,
             lanes,
             pipelines,
+            skips_checks,
             poller,
             staging,
             state,

@@ -1,38 +1,38 @@
-//! Compiles kernels for the device, and caches them and their bind groups.
+//! Compiles kernels for the device, and caches their bind groups.
 
 use std::collections::hash_map::Entry;
 use std::num::NonZeroU64;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
-use laneguard_interface::Channel;
+use laneguard_interface::{Channel, Safeguards};
 use smallvec::SmallVec;
 use wgpu::{BindingResource, BindingType, BufferBinding, BufferBindingType};
 
 use super::Hardware;
 use crate::Error;
-use crate::assembly::{Assembled, Demands};
-use crate::kernel::Kernel;
-use crate::launch::dispatch::{Binding, Dispatch, Plan};
+use crate::assembly::{Assembled, Backend, Demands};
+use crate::kernel::{Kernel, Variant};
+use crate::launch::dispatch::{Binding, Dispatch};
 use crate::layout::{Access, ParameterKind, TextureFormat};
-use crate::memory::Storage;
-use crate::sync::lock;
+use crate::memory::{Block, Storage};
 
 /// A program that binds ever new views would otherwise fill the cache for ever.
 const MOST_BIND_GROUPS: usize = 2048;
 
-pub(super) struct Pipeline {
+pub(crate) struct Pipeline {
     pub raw: wgpu::ComputePipeline,
     pub layout: wgpu::BindGroupLayout,
-    pub immediates: bool,
-    pub uses_status: bool,
+    pub source: Assembled,
     pub prints: bool,
 }
 
-/// By the kernel's address.
-#[derive(Default)]
-pub(super) struct Pipelines(Mutex<HashMap<(usize, Demands), Arc<Pipeline>>>);
+impl AsRef<Assembled> for Pipeline {
+    fn as_ref(&self) -> &Assembled {
+        &self.source
+    }
+}
 
 /// A pipeline's address, and the block, offset and size of each binding.
 type BindGroupKey = (usize, SmallVec<[[u64; 3]; 6]>);
@@ -44,27 +44,54 @@ impl BindGroups {
     pub(super) fn forget(&mut self, block: u64) {
         self.0.retain(|(_, bindings), _| bindings.iter().all(|&[id, ..]| id != block));
     }
+
+    /// The group for some blocks, each with the offset and the size that are bound.
+    pub(super) fn get<'a>(
+        &mut self,
+        pipeline: &Arc<Pipeline>,
+        bindings: impl Iterator<Item = (&'a Block, u64, u64)> + Clone,
+        create: impl FnOnce() -> Result<wgpu::BindGroup, Error>,
+    ) -> Result<Arc<wgpu::BindGroup>, Error> {
+        if self.0.len() >= MOST_BIND_GROUPS {
+            self.0.clear();
+        }
+        let bound = bindings.clone().map(|(block, offset, size)| [block.id, offset, size]);
+        match self.0.entry((Arc::as_ptr(pipeline).addr(), bound.collect())) {
+            Entry::Occupied(cached) => Ok(cached.get().clone()),
+            Entry::Vacant(slot) => {
+                let group = create()?;
+                bindings.for_each(|(block, ..)| block.bound.store(true, Ordering::Relaxed));
+                Ok(slot.insert(Arc::new(group)).clone())
+            }
+        }
+    }
 }
 
-impl Hardware {
-    pub(super) fn pipeline(&self, plan: &Plan) -> Result<Arc<Pipeline>, Error> {
-        let demands = Demands::of(plan);
-        let key = (std::ptr::from_ref(plan.kernel).addr(), demands);
-        if let Some(pipeline) = lock(&self.pipelines.0).get(&key) {
-            return Ok(pipeline.clone());
-        }
-        // Compiling is slow, so other threads may launch meanwhile.
-        let pipeline = Arc::new(self.compile(plan.kernel, demands)?);
-        Ok(lock(&self.pipelines.0).entry(key).or_insert(pipeline).clone())
+impl Backend for Hardware {
+    type Built = Pipeline;
+
+    fn choose_variant(&self, dispatch: &Dispatch<'_>) -> Result<&'static Variant, Error> {
+        let kernel = dispatch.plan.kernel;
+        let lane_order = || self.lane_order(kernel.layout.workgroup_size);
+        kernel.choose_variant(self.common.features, &self.common.limits, lane_order)
     }
 
-    fn compile(&self, kernel: &Kernel, demands: Demands) -> Result<Pipeline, Error> {
-        let (features, limits) = (self.common.features, &self.common.limits);
-        let lane_order = || self.lane_order(kernel.layout.workgroup_size);
-        let variant = kernel.choose_variant(features, limits, lane_order)?;
+    fn omissions(&self) -> Safeguards {
+        if self.skips_checks.load(Ordering::Relaxed) { Safeguards::ALL } else { Safeguards::NONE }
+    }
+
+    fn build(
+        &self,
+        dispatch: &Dispatch<'_>,
+        variant: &'static Variant,
+        demands: Demands,
+    ) -> Result<Arc<Pipeline>, Error> {
+        let kernel = dispatch.plan.kernel;
         let argument_bytes = kernel.argument_block().words as u32 * 4;
-        let choices = demands.choices(kernel, &self.common, Some(&self.device.adapter_info()));
-        let Assembled { wgsl, immediates, uses_status, .. } = variant.assemble(&choices);
+        let choices =
+            demands.choices(kernel, variant, &self.common, Some(&self.device.adapter_info()));
+        let source = variant.assemble(&choices);
+        let Assembled { ref wgsl, immediates, uses_status, .. } = source;
         let label = Some(kernel.name);
         let entries = layout_entries(kernel, immediates, uses_status);
         let device = &self.device;
@@ -79,13 +106,12 @@ impl Hardware {
                 label,
                 source: wgpu::ShaderSource::Wgsl(wgsl.into()),
             };
-            let checks = wgpu::ShaderRuntimeChecks {
-                force_loop_bounding: false,
-                ..wgpu::ShaderRuntimeChecks::checked()
-            };
-            // SAFETY: without loop bounding the shader must have no endless loop. The kernel's `Seal`
-            // promises that of the text that was assembled, and our routines have no loops. All other
-            // checks are on.
+            let checks = wgpu::ShaderRuntimeChecks::unchecked();
+            // SAFETY: the shader must have no endless loop, no index out of bounds and no undefined
+            // division. The kernel's `Seal` promises that of the text that was assembled, since the
+            // cache runs it only for launches that meet the goals of all that it omits. The routines
+            // that we add have no loops or indices, and divide only by what they have made positive.
+            // The loop probe ends, and indexes only the record that `add_launch` reserves.
             let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
             let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label,
@@ -101,35 +127,20 @@ impl Hardware {
                 cache: None,
             })
         })?;
-        Ok(Pipeline {
-            raw,
-            layout,
-            immediates,
-            uses_status,
-            prints: uses_status && kernel.prints(),
-        })
+        Ok(Arc::new(Pipeline { raw, layout, source, prints: uses_status && kernel.prints() }))
     }
+}
 
+impl Hardware {
     pub(super) fn bind_group(
         &self,
         cache: &mut BindGroups,
         pipeline: &Arc<Pipeline>,
         dispatch: &Dispatch<'_>,
     ) -> Result<Arc<wgpu::BindGroup>, Error> {
-        if cache.0.len() >= MOST_BIND_GROUPS {
-            cache.0.clear();
-        }
-        let bound = dispatch.bindings.iter().map(|b| [b.allocation.block.id, b.offset, b.size]);
-        match cache.0.entry((Arc::as_ptr(pipeline).addr(), bound.collect())) {
-            Entry::Occupied(cached) => Ok(cached.get().clone()),
-            Entry::Vacant(slot) => {
-                let group = self.create_bind_group(pipeline, dispatch)?;
-                for binding in &dispatch.bindings {
-                    binding.allocation.block.bound.store(true, Ordering::Relaxed);
-                }
-                Ok(slot.insert(Arc::new(group)).clone())
-            }
-        }
+        let bindings =
+            dispatch.bindings.iter().map(|it| (&*it.allocation.block, it.offset, it.size));
+        cache.get(pipeline, bindings, || self.create_bind_group(pipeline, dispatch))
     }
 
     fn create_bind_group(
@@ -139,9 +150,10 @@ impl Hardware {
     ) -> Result<wgpu::BindGroup, Error> {
         let (fixtures, kernel) = (self.fixtures()?, dispatch.plan.kernel);
         let argument_bytes = (dispatch.plan.arguments.len() as u64 * 4).next_multiple_of(16);
-        let arguments = (!pipeline.immediates).then(|| window(&fixtures.arena, 0, argument_bytes));
+        let arguments =
+            (!pipeline.source.immediates).then(|| window(&fixtures.arena, 0, argument_bytes));
         let parameters = dispatch.bindings.iter().map(|binding| Some(resource(binding)));
-        let status = pipeline.uses_status.then(|| fixtures.status.as_entire_binding());
+        let status = pipeline.source.uses_status.then(|| fixtures.status.as_entire_binding());
         let entries: Vec<_> = (0..)
             .zip([arguments].into_iter().chain(parameters).chain([status]))
             .filter_map(|(binding, slot)| Some(wgpu::BindGroupEntry { binding, resource: slot? }))

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::mpsc::channel;
-use std::thread::{self, JoinHandle};
+use std::thread::{self, JoinHandle, Thread};
 use std::time::{Duration, Instant};
 
 use super::batch::{Batch, MOST_OPERATIONS};
@@ -24,6 +24,11 @@ const MOST_ALLOCATED_BYTES: u64 = 256 << 20;
 /// How many batches other threads may be turning into command buffers at once.
 const MOST_FINISHING: usize = 3;
 
+/// After a wait the device is idle, so the first batch has only this many operations. Each next one
+/// is a step longer until batches are full, so that the host prepares it while the last one runs.
+const FIRST_OPERATIONS: usize = 4;
+const RAMP_STEP: usize = 16;
+
 const SUBJECT: &str = "queued work";
 
 /// How long dropping the last handle waits for output and errors.
@@ -39,6 +44,10 @@ pub(super) struct State {
     /// Batches in the application's encoders, each with the number of our next batch at the time.
     recorded: Vec<(u64, Encoded)>,
     next_number: u64,
+    /// How many batches have been submitted before they were full, since the last wait.
+    early_batches: usize,
+    /// To be woken when there is work.
+    pub sleeping_pacer: Option<Thread>,
 }
 
 type Finished = Result<wgpu::CommandBuffer, Error>;
@@ -78,6 +87,16 @@ impl State {
             && self.finishing.is_empty())
     }
 
+    /// Launches share the check of a fact only within a batch, so one with a check is left to grow.
+    fn may_start_early(&self) -> bool {
+        self.has_pending() && self.batch.checks.is_empty()
+    }
+
+    /// The number that the next batch to be submitted will get, if it has work to start.
+    pub(super) fn oldest_unsubmitted(&self) -> Option<u64> {
+        self.may_start_early().then_some(self.next_number)
+    }
+
     /// The oldest batch, if too much is in flight behind it.
     fn excess(&self) -> Option<Ticket> {
         let later = || self.in_flight.iter().skip(1).map(|batch| batch.encoded.load);
@@ -102,7 +121,15 @@ impl Hardware {
             self.submit_pending(&mut state);
         }
         add(&mut state)?;
-        if urgency == Urgency::WhenFull && !state.batch.is_full() {
+        if let Some(pacer) = state.sleeping_pacer.take() {
+            pacer.unpark();
+        }
+        let operations = state.batch.operations.len();
+        if operations >= FIRST_OPERATIONS + state.early_batches * RAMP_STEP
+            && state.may_start_early()
+        {
+            state.early_batches += 1;
+        } else if urgency == Urgency::WhenFull && !state.batch.is_full() {
             return Ok(None);
         }
         if urgency == Urgency::WhenFull && state.batch.operations.len() >= MOST_OPERATIONS {
@@ -138,6 +165,7 @@ impl Hardware {
             self.submit_pending(&mut state);
         }
         add(&mut state.batch);
+        state.early_batches = 0;
         self.submit(&mut state)
     }
 
@@ -168,11 +196,21 @@ impl Hardware {
         self.check_alive()
     }
 
+    /// Submits what is queued, unless the device has a batch to go on to after the one that it runs.
+    pub(super) fn submit_if_needed(&self) {
+        let mut state = lock(&self.state);
+        self.retire(&mut state);
+        if state.in_flight.len() < 2 && state.may_start_early() {
+            self.submit_pending(&mut state);
+        }
+    }
+
     /// Waits for all our work, and for the recorded work that the application has submitted.
     pub(crate) async fn finish(&self, patience: Patience) -> Result<(), Error> {
         let ticket = {
             let mut state = lock(&self.state);
             let had_work = state.has_pending();
+            state.early_batches = 0;
             self.submit_pending(&mut state);
             match state.in_flight.back().and_then(|batch| batch.ticket.clone().ok()) {
                 Some(last) if state.recorded.is_empty() || had_work => Ok(last),

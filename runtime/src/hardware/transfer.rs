@@ -273,9 +273,15 @@ impl Hardware {
         range: Range<u64>,
         pattern: &[u8],
     ) -> Result<(), Error> {
-        let buffer = target.buffer();
-        if pattern.iter().all(|&byte| byte == 0) && can_copy(buffer, &range, BufferUsages::COPY_DST)
-        {
+        let (buffer, is_zero) = (target.buffer(), pattern.iter().all(|&byte| byte == 0));
+        if is_zero && range == (0..4) {
+            return self.enqueue_blocking(Urgency::of(target.is_shared()), |state| {
+                self.clear_word(state, target)?;
+                state.batch.note(Flow::between(None, &target.marks));
+                Ok(())
+            });
+        }
+        if is_zero && can_copy(buffer, &range, BufferUsages::COPY_DST) {
             return self.change_blocking(None, target, |batch| {
                 batch.commands.push(Command::Clear { buffer: buffer.clone(), range });
                 Ok(())

@@ -81,6 +81,31 @@ impl Gpu {
     }
 
     pub(crate) fn allocate_scratch(&self, request: Request) -> Result<Arc<Allocation>, Error> {
+        let allocation = self.reuse(request)?;
+        allocation.block.zeros.store(0, Ordering::Relaxed);
+        Ok(allocation)
+    }
+
+    /// Scratch memory that is zero. It is a piece of a longer block, so one clearing serves many calls.
+    #[cfg(feature = "algo")]
+    pub(crate) fn allocate_zeros(&self, request: Request) -> Result<super::View, Error> {
+        const MOST_PIECES: u64 = 32;
+        const MOST_BYTES: u64 = 16 << 20;
+        const BINDING_ALIGNMENT: u64 = 256;
+
+        let piece = self.padded_size(request)?.next_multiple_of(BINDING_ALIGNMENT);
+        let bytes = piece * (MOST_BYTES / piece).clamp(1, MOST_PIECES);
+        let allocation = self.reuse(Request::of::<u8>(bytes as usize))?;
+        let mut zeros = allocation.block.zeros.load(Ordering::Relaxed);
+        if zeros < piece {
+            allocation.fill(0..bytes, &[0; 4])?;
+            zeros = bytes;
+        }
+        allocation.block.zeros.store(zeros - piece, Ordering::Relaxed);
+        Ok(super::View::whole(allocation, Request { header: zeros - piece, ..request }))
+    }
+
+    fn reuse(&self, request: Request) -> Result<Arc<Allocation>, Error> {
         // Sizes go in steps of an eighth, so that similar requests share blocks.
         let needed = self.padded_size(request)?;
         let step = (needed.next_power_of_two() / 8).max(256);

@@ -34,13 +34,21 @@ pub(crate) struct Block {
     bytes: u64,
     /// Whether a cached bind group may hold it.
     pub bound: AtomicBool,
+    /// For scratch memory, how many of its first bytes are known to be zero.
+    zeros: AtomicU64,
 }
 
 impl Block {
     fn new(storage: Storage, bytes: u64) -> Arc<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        Arc::new(Self { id, storage, bytes, bound: AtomicBool::new(false) })
+        Arc::new(Self {
+            id,
+            storage,
+            bytes,
+            bound: AtomicBool::new(false),
+            zeros: AtomicU64::new(0),
+        })
     }
 }
 

@@ -9,11 +9,11 @@ mod shader;
 use std::fmt;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::time::Instant;
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use foldhash::HashMap;
+use laneguard_interface::Safeguards;
 use laneguard_interface::status::{FIRST_RECORD, RECORD_WORDS};
 use laneguard_sim as sim;
 
@@ -22,14 +22,13 @@ pub(crate) use explore::seed_from_env;
 use shader::Shader;
 
 use crate::Error;
-use crate::assembly::Demands;
+use crate::assembly::{Backend, Cache, Demands};
 use crate::gpu::Common;
-use crate::kernel::LaneOrder;
+use crate::kernel::{LaneOrder, Variant};
 use crate::launch::dispatch::{Binding, Dispatch, Late, Plan};
 use crate::layout::ParameterKind;
 use crate::ledger::Flow;
 use crate::memory::{Allocation, Inbox, Storage};
-use crate::sync::lock;
 
 /// Those of an ordinary desktop GPU, but with no room for immediates: arguments are always in a buffer.
 pub(crate) fn limits() -> wgpu::Limits {
@@ -61,8 +60,7 @@ pub(crate) struct Simulator {
     seed: Option<u64>,
     launches: AtomicU64,
     started: Instant,
-    /// By the kernel's address.
-    shaders: Mutex<HashMap<(usize, Demands), Arc<Shader>>>,
+    pub shaders: Cache<Shader>,
     costs: cost::Meters,
 }
 
@@ -145,7 +143,7 @@ impl Simulator {
     }
 
     pub(crate) fn launch(&self, dispatch: &mut Dispatch<'_>) -> Result<(), Error> {
-        let shader = self.shader(&dispatch.plan)?;
+        let shader = self.shaders.get(self, dispatch)?;
         let plan = &mut dispatch.plan;
         if plan.workgroups.total() == 0 && !plan.is_indirect() {
             return Ok(());
@@ -178,20 +176,6 @@ impl Simulator {
         Ok(())
     }
 
-    fn shader(&self, plan: &Plan) -> Result<Arc<Shader>, Error> {
-        let (kernel, demands) = (plan.kernel, Demands::of(plan));
-        let key = (std::ptr::from_ref(kernel).addr(), demands);
-        if let Some(shader) = lock(&self.shaders).get(&key) {
-            return Ok(shader.clone());
-        }
-        let Common { features, limits, scrambled_lanes, .. } = &*self.common;
-        // The simulator cuts a workgroup into subgroups in order.
-        let order = if *scrambled_lanes { LaneOrder::Any } else { LaneOrder::Counted };
-        let variant = kernel.choose_variant(*features, limits, || Ok(order))?;
-        let shader = Shader::prepare(kernel, variant, demands.choices(kernel, &self.common, None))?;
-        Ok(lock(&self.shaders).entry(key).or_insert(shader).clone())
-    }
-
     fn config(&self) -> sim::Config {
         let config = sim::Config::new(match self.seed {
             // Each launch gets a schedule of its own.
@@ -202,6 +186,8 @@ impl Simulator {
             None if self.races == Races::Detect => sim::Mode::DetectRaces,
             None => sim::Mode::Fast,
         });
+        // Race detection runs without the clamps.
+        let config = if self.races == Races::Ignore { config.with_undefined() } else { config };
         if self.costs.are_running() { config.with_cost() } else { config }
     }
 
@@ -227,6 +213,11 @@ impl Simulator {
         let report = shader.program.run(&mut bindings, plan.workgroups.folded, &self.config());
         let report = report.map_err(|error| Error::backend(kernel, error))?;
 
+        if let Some(location) = report.undefined.map(|span| shader.location(span)) {
+            let bug =
+                format!("Laneguard has a bug: an index or a divisor at {location} has no guard");
+            return Err(Error::backend(kernel, bug));
+        }
         self.costs.add(shader, &report.costs);
         kernel.print(&status);
         let record = status.get(FIRST_RECORD as usize..);
@@ -237,6 +228,32 @@ impl Simulator {
             *beside = race.take().map(Box::new);
         }
         Ok(panic.or(race).or(report.hang.map(|hang| shader.hang(&hang))))
+    }
+}
+
+impl Backend for Simulator {
+    type Built = Shader;
+
+    fn choose_variant(&self, dispatch: &Dispatch<'_>) -> Result<&'static Variant, Error> {
+        let Common { features, limits, scrambled_lanes, .. } = &*self.common;
+        // The simulator cuts a workgroup into subgroups in order.
+        let order = if *scrambled_lanes { LaneOrder::Any } else { LaneOrder::Counted };
+        dispatch.plan.kernel.choose_variant(*features, limits, || Ok(order))
+    }
+
+    /// A clamp would turn a read out of bounds into a false race on the last element.
+    fn omissions(&self) -> Safeguards {
+        if self.races == Races::Detect { Safeguards::CLAMPS } else { Safeguards::NONE }
+    }
+
+    fn build(
+        &self,
+        dispatch: &Dispatch<'_>,
+        variant: &'static Variant,
+        demands: Demands,
+    ) -> Result<Arc<Shader>, Error> {
+        let kernel = dispatch.plan.kernel;
+        Shader::prepare(kernel, variant, demands.choices(kernel, variant, &self.common, None))
     }
 }
 

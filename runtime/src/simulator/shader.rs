@@ -12,11 +12,17 @@ use crate::layout::{APPEND_HEADER_SIZE, ParameterKind, Shape};
 use crate::sync::lock;
 use crate::{AccessKind, Error, Location, RacingAccess};
 
-pub(super) struct Shader {
+pub(crate) struct Shader {
     pub kernel: &'static Kernel,
     pub source: Assembled,
     pub program: sim::Program,
     module: naga::Module,
+}
+
+impl AsRef<Assembled> for Shader {
+    fn as_ref(&self) -> &Assembled {
+        &self.source
+    }
 }
 
 impl Shader {

@@ -1,5 +1,6 @@
-//! Writes a random, well-typed program for each seed. Every loop is short, and a panic is rare.
+//! Writes two random, well-typed programs for each seed. Every loop is short.
 
+mod accesses;
 mod expressions;
 mod iterators;
 mod program;
@@ -27,12 +28,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut modules, mut table) = (String::new(), String::new());
     for seed in seeds() {
         let path = folder.join(format!("seed_{seed}.rs"));
-        fs::write(&path, program::generate(seed))?;
+        fs::write(&path, program::generate(seed) + &accesses::generate(seed))?;
         writeln!(modules, "include!({path:?});")?;
         writeln!(
             table,
             "crate::Program {{ seed: {seed}, on_host: seed_{seed}::evaluate, \
-             on_device: |gpu, inputs, out| seed_{seed}::run(gpu.threads(inputs.len()), inputs, out) }},"
+             on_device: |gpu, inputs, out| seed_{seed}::run(gpu.threads(inputs.len()), inputs, out), \
+             accesses: crate::Accesses {{ \
+             on_host: |a, counts, xs, pairs, out| accesses_{seed}::evaluate(a, counts, xs, pairs, out, || ()), \
+             on_device: |grid, [n, m], xs, pairs, out, width| accesses_{seed}::run(grid, n, m, xs, pairs, out, width) }} }},"
         )?;
     }
     let index = format!("{modules}pub const ALL: &[crate::Program] = &[\n{table}];\n");

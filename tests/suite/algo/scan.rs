@@ -104,3 +104,18 @@ fn offsets_do_not_wrap() -> Outcome {
     assert_eq!(table.cast::<u32>().read()?, [0, 3 << 30, u32::MAX, u32::MAX]);
     Ok(())
 }
+
+/// Each call needs links that are zero, and they come from a block that other scratch buffers use too.
+#[test]
+fn many_scans_in_a_row_each_start_afresh() -> Outcome {
+    for gpu in devices() {
+        let (ones, mut sums) = (gpu.upload(&[1u32; 9_000])?, gpu.zeroed(9_000)?);
+        for round in 0..70 {
+            assert_eq!(algo::exclusive_scan_total(&ones, &mut sums)?, 9_000);
+            if round == 40 {
+                (6..15).try_for_each(|size| gpu.scratch(1 << size)?.fill(u32::MAX))?;
+            }
+        }
+    }
+    Ok(())
+}

@@ -51,3 +51,18 @@ fn a_sort_keeps_to_its_view() -> Outcome {
     assert!(matches!(short, Err(Error::Length { .. })));
     Ok(())
 }
+
+/// Longer inputs scan their table of counts, and the longest have longer tiles.
+#[test]
+fn long_pairs_sort_stably() -> Outcome {
+    let gpu = &devices()[0];
+    for len in if gpu.is_simulator() { vec![320_001] } else { vec![320_001, (1 << 21) + 5] } {
+        let keys = random_as(len, 3, |word| (word & 0x8301_1083) as i32);
+        let mut order: Vec<u32> = (0..len as u32).collect();
+        let mut values = gpu.upload(&order)?;
+        algo::sort_pairs(&mut gpu.upload(&keys)?, &mut values)?;
+        order.sort_by_key(|&i| keys[i as usize]);
+        assert_same(gpu, &values.read()?, &order);
+    }
+    Ok(())
+}

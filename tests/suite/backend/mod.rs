@@ -5,6 +5,7 @@ mod layout;
 #[expect(clippy::needless_range_loop, reason = "indexed loops are what is tested")]
 mod loops;
 mod panics;
+mod speed;
 mod tables;
 mod text;
 

@@ -43,13 +43,16 @@ const fn insisting(size: [u32; 3]) -> Kernel {
             line_sites: &[0],
             shared_size: 0,
             uses_status: false,
+            inputs: &[],
+            steps: &[],
+            goals: &[],
         }],
         preconditions: &[],
         facts: &[],
         sites: &[],
         variables: &[],
         plain_buffers: &[],
-        // SAFETY: the shader has no loop.
+        // SAFETY: the shader is empty.
         seal: unsafe { Seal::new() },
     }
 }

@@ -4,8 +4,8 @@ use naga::{BinaryOperator as B, MathFunction as M};
 
 use super::{Fault, Kernel};
 use crate::trace::{
-    Access, AccessId, Action, Carried, Function, Global, Node, Op, Scope, Symbol, Term, Trace,
-    Update,
+    Access, AccessId, Action, Carried, Collective, Function, Global, Node, Op, Scope, Symbol, Term,
+    Trace, Update,
 };
 use crate::{Finding, Lint};
 
@@ -216,6 +216,9 @@ impl Search<'_> {
             ) => self.not_negative(a) && self.not_negative(b),
             (Function::Math(M::Max), &[a, b]) => self.not_negative(a) || self.not_negative(b),
             (Function::Math(M::Clamp), &[_, low, _]) => self.not_negative(low),
+            (Function::Combined | Function::Subgroup(Collective::Reduce(_)), &[_, each, ..]) => {
+                self.not_negative(each)
+            }
             (
                 Function::Math(M::Pow | M::Floor | M::Ceil | M::Round | M::Trunc) | Function::Cut,
                 &[a, ..],

@@ -144,6 +144,8 @@ pub(crate) enum Function {
     Version(u32),
     /// Its arguments are the conditions and iterations that lead to it, and then its operands.
     Subgroup(Collective),
+    /// `(unknown, value, _)`: a subgroup's reduction or scan, where it is not known which lanes meet.
+    Combined,
     /// Stands for a term that grew too deep.
     Cut,
     /// Anything else, told apart by a number.

@@ -130,7 +130,9 @@ impl<'a> Machine<'a> {
             // An unknown result still flows from the operands.
             let terms = &mut self.trace.terms;
             let unknown = terms.symbol(Symbol::Subgroup, Sort::Other, Scope::Thread, Input::Data);
-            terms.opaque(Function::Other(0), &[unknown, argument, lane], sort)
+            let combines = matches!(statement, Statement::SubgroupCollectiveOperation { .. });
+            let function = if combines { Function::Combined } else { Function::Other(0) };
+            terms.opaque(function, &[unknown, argument, lane], sort)
         }));
     }
 

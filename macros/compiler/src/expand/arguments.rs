@@ -68,8 +68,9 @@ impl Arguments {
         builder.load(&Pointer::global(self.block).then(Step::Member(member)))
     }
 
-    pub fn record(&self, builder: &mut Builder) -> Id {
-        self.word(builder, self.record)
+    /// The word that holds the index of the launch's record.
+    pub fn record(&self) -> Pointer {
+        Pointer::global(self.block).then(Step::Member(self.record))
     }
 
     /// A built-in input as it would be if the grid had not been folded.

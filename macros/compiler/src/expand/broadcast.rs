@@ -53,10 +53,9 @@ impl Slots {
         self.members.len() as u32
     }
 
-    /// Threads may do this at once, as all store the same word.
-    pub fn announce_panic(&self, builder: &mut Builder) {
-        let one = builder.u32(1);
-        builder.store(&Pointer::global(self.all).then(Step::Member(self.panic_member())), one);
+    /// The word that is 1 once a thread has panicked.
+    pub fn announcement(&self) -> Pointer {
+        Pointer::global(self.all).then(Step::Member(self.panic_member()))
     }
 
     pub fn has_panic(&self, builder: &mut Builder, all: Id) -> Id {

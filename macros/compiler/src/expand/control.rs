@@ -1,33 +1,42 @@
 //! The pass that deals with control: panics, printing, endless loops, barriers and the launch.
 //!
 //! A thread that panics returns if nobody will wait for it, or if its whole workgroup does too.
-//! Otherwise it sets a flag and runs on to meet the others, writing nothing.
+//! Otherwise it sets a flag and runs on to meet the others, writing nothing. Either way it first
+//! runs on to its next visible effect, as [`super::panics`] describes.
 
 use super::arguments::Arguments;
 use super::broadcast::Slots;
-use super::pending::{self, Pending};
-use super::plan::{Decision, Plan, StatementId};
-use super::status::{Entry, Status};
+use super::panics::{Panics, Untested};
+use super::plan::{Effect, Plan, StatementId};
+use super::status::Status;
 use super::{Form, Reported, Sites, fences};
 use crate::interface::Interface;
 use crate::ir::rewrite::{Copier, Rewrite};
-use crate::ir::{Assigned, Builder, Id, Marker, Pointer, Role, Root, Shader, walk};
-use naga::{Barrier, BinaryOperator as Op, Block, BuiltIn, FastHashMap, Literal, Statement};
+use crate::ir::{Builder, Id, Marker, Pointer, Role, Shader, walk};
+use laneguard_interface::Safeguard;
+use naga::{
+    Barrier, BinaryOperator as Op, Block, BuiltIn, FastHashMap, FastHashSet, FastIndexSet, Literal,
+    Span, Statement,
+};
+use std::ops::Range;
 
-const RETURN: Statement = Statement::Return { value: None };
-
-struct Control<'a> {
-    copier: Copier<'a>,
+pub struct Control<'a> {
+    pub copier: Copier<'a>,
     sites: &'a mut dyn Sites,
-    plan: Plan,
+    pub plan: Plan,
     fences: FastHashMap<StatementId, Barrier>,
-    /// `None` in a portable shader.
+    /// `None` in a portable shader, as is `panics`.
     arguments: Option<Arguments>,
-    status: Status,
+    pub panics: Option<Panics>,
+    /// The span of each safeguard's checks, by its number.
+    safeguards: FastIndexSet<Option<Range<usize>>>,
+    /// For each advance of an open loop, the flag that says it has wrapped or stood still.
+    pub stalls: FastHashMap<Id, Pointer>,
+    /// The checks that a test before the open loop has settled.
+    pub hoisted: FastHashSet<StatementId>,
     slots: Option<Slots>,
     /// All slots' values, while the loads of one broadcast are being copied.
     broadcast: Option<Id>,
-    pending: Option<Pending>,
 }
 
 /// Also says whether the new shader uses the status buffer.
@@ -39,18 +48,32 @@ pub fn expand(
 ) -> (Shader, bool) {
     let mut copier = Copier::new(checked);
     let builder = &mut copier.builder;
+    builder.notes.fuses = form == Form::Executable;
     let (plan, arguments) = match form {
         Form::Portable => (Plan::default(), None),
         Form::Executable => (Plan::of(checked), Some(Arguments::declare(builder, interface))),
     };
     let slots = Slots::declare(builder, checked, plan.needs_flag);
-    let pending = plan.needs_flag.then(|| Pending::declare(builder));
-    let (fences, status) = (fences::needed(checked), Status::new(interface));
-    let mut control =
-        Control { copier, sites, plan, fences, arguments, status, slots, broadcast: None, pending };
-    control.copy_body();
-    control.flush();
-    (control.finish(), control.status.is_used())
+    let announcement = slots.as_ref().filter(|_| plan.needs_flag).map(Slots::announcement);
+    let panics = (arguments.as_ref())
+        .map(|arguments| Panics::declare(builder, Status::new(interface, arguments), announcement));
+    let (fences, (safeguards, stalls, hoisted)) = (fences::needed(checked), Default::default());
+    let mut control = Control {
+        copier,
+        sites,
+        plan,
+        fences,
+        arguments,
+        panics,
+        safeguards,
+        stalls,
+        hoisted,
+        slots,
+        broadcast: None,
+    };
+    control.copy_block(&checked.function().body);
+    control.with_panics(Panics::stop);
+    (control.finish(), control.panics.is_some_and(|panics| panics.status.is_used()))
 }
 
 impl<'a> Rewrite<'a> for Control<'a> {
@@ -74,46 +97,71 @@ impl<'a> Rewrite<'a> for Control<'a> {
         }
     }
 
+    fn expression(&mut self, old: Id) -> Id {
+        let new = self.copy_expression(old);
+        if let Some(stalled) = self.stalls.get(&old).cloned() {
+            self.watch_advance(old, &stalled);
+        }
+        if !self.plan.overflows.contains(&old) {
+            return new;
+        }
+        let fits = self.builder().not(new);
+        self.unless_proved(fits)
+    }
+
     fn statement(&mut self, statement: &'a Statement) {
+        let (role, decision) = (walk::role(statement), self.plan.decision(statement));
+        let is_simple = matches!(role, Role::Call | Role::Write(_) | Role::Collective);
+        match decision.effect {
+            Effect::Private => {}
+            Effect::Check if is_simple => {}
+            Effect::Check => self.with_panics(Panics::carry),
+            Effect::Visible if !decision.is_awaited => self.with_panics(Panics::stop),
+            Effect::Visible => self.with_panics(Panics::stop_together),
+        }
+        if !self.builder().is_reachable() {
+            return;
+        }
         if let Statement::WorkGroupUniformLoad { pointer, result } = *statement {
             return self.receive(pointer, result);
+        } else if matches!(statement, Statement::Return { .. } | Statement::ControlBarrier(_)) {
+            self.with_panics(Panics::record);
+        } else if decision.effect == Effect::Visible && !is_simple {
+            self.with_panics(Panics::carry);
         }
         self.broadcast = None;
-        let decision = self.plan.decision(statement);
-        if !decision.is_awaited {
-            self.flush();
-            self.jump_if_panicked(RETURN);
-            if !self.builder().is_reachable() {
-                return;
-            }
-        }
-        let old = self.copier.old;
-        if matches!(statement, Statement::Return { .. } | Statement::ControlBarrier(_)) {
-            self.flush();
-        }
-        match walk::role(statement) {
+        match role {
             Role::Collective if matches!(statement, Statement::ControlBarrier(_)) => {
                 if let Some(&flags) = self.fences.get(&StatementId::of(statement)) {
                     self.builder().push(Statement::ControlBarrier(flags));
                 }
             }
-            Role::Call => match old.as_marker(statement).filter(|_| self.arguments.is_some()) {
-                Some((Marker::Check, arguments)) => {
-                    let holds = self.value(arguments[0]);
-                    self.require(holds, Reported::Marker, &arguments[1..], decision.may_set_flag);
-                }
-                Some((Marker::Print, words)) => self.unless_panicked(|this| this.print(words)),
-                Some((Marker::ScanSlots | Marker::DisjointRange, _)) | None => {}
-            },
-            Role::Loop(body) => self.repeat(body, decision),
-            Role::Write(pointer)
-                if let Some(Root::Global(_)) = walk::root(old.function(), pointer) =>
-            {
-                match walk::result(statement) {
-                    Some(result) => self.atomic(statement, result),
-                    None => self.unless_panicked(|this| this.copy_statement(statement)),
+            Role::Call => {
+                match self.copier.old.as_marker(statement).filter(|_| self.panics.is_some()) {
+                    Some((Marker::Check, arguments)) => {
+                        let (holds, words) = (self.value(arguments[0]), &arguments[1..]);
+                        if self.builder().truth(holds) == Some(false) && !decision.is_awaited {
+                            let fails = self.builder().bool(true);
+                            self.note(fails, Reported::Marker, words, false);
+                            return self.with_panics(Panics::stop);
+                        }
+                        let fails = self.fails(statement, arguments[0]);
+                        self.note(
+                            fails,
+                            Reported::Marker,
+                            words,
+                            decision.is_awaited && !decision.may_set_flag,
+                        );
+                    }
+                    Some((Marker::Print, words)) => self.unless_panicked(|this| this.print(words)),
+                    Some((Marker::ScanSlots | Marker::DisjointRange, _)) | None => {}
                 }
             }
+            Role::Loop(body) => self.repetition(statement, body),
+            Role::Write(_) if decision.effect == Effect::Visible => match walk::result(statement) {
+                Some(result) => self.atomic(statement, result),
+                None => self.unless_panicked(|this| this.copy_statement(statement)),
+            },
             Role::Evaluate(_)
             | Role::Branch(..)
             | Role::Breakable(_)
@@ -124,35 +172,61 @@ impl<'a> Rewrite<'a> for Control<'a> {
         }
         self.broadcast = None;
     }
+
+    /// Checks from before the block are still untested only if it has none, and no visible effect.
+    fn block(&mut self, block: &'a Block) {
+        let outer = self.panics.as_mut().map(|panics| std::mem::take(&mut panics.untested));
+        self.copy_block(block);
+        self.with_panics(Panics::carry);
+        if let Some((panics, outer)) = self.panics.as_mut().zip(outer) {
+            panics.untested = outer;
+        }
+    }
 }
 
 impl<'a> Control<'a> {
-    fn panicked(&mut self) -> Id {
-        match self.pending {
-            Some(pending) => pending.has_panicked(self.builder()),
+    pub fn with_panics(&mut self, act: impl FnOnce(&mut Panics, &mut Builder)) {
+        match &mut self.panics {
+            Some(panics) if self.copier.builder.is_reachable() => {
+                act(panics, &mut self.copier.builder)
+            }
+            Some(panics) => panics.untested.clear(),
+            None => {}
+        }
+    }
+
+    pub fn panicked(&mut self) -> Id {
+        match &self.panics {
+            Some(panics) => panics.has_panicked(&mut self.copier.builder),
             None => self.builder().bool(false),
         }
     }
 
-    /// Records the panic that this thread may be carrying.
-    fn flush(&mut self) {
-        let (Some(pending), Some(arguments)) = (self.pending, &self.arguments) else { return };
-        pending.flush(&mut self.copier.builder, |builder, details| {
-            record(builder, &mut self.status, arguments, details);
-            if let Some(slots) = &self.slots {
-                slots.announce_panic(builder);
-            }
-        });
+    /// Whether the launch has proved the checks from this place.
+    pub fn proved_at(&mut self, span: Span) -> Id {
+        let number = self.safeguards.insert_full(span.to_range()).0 % Safeguard::EACH as usize;
+        self.builder().proved(number)
     }
 
-    fn jump_if_panicked(&mut self, jump: Statement) {
-        if self.pending.is_some() {
-            let panicked = self.panicked();
-            self.builder().jump_if(panicked, jump);
+    /// `!holds`, in a form that is simply false in a launch that proves it so.
+    pub fn unless_proved(&mut self, mut holds: Id) -> Id {
+        if self.builder().truth(holds) != Some(true) {
+            let proved = self.proved_at(self.copier.builder.span);
+            holds = self.builder().binary(Op::LogicalOr, proved, holds);
         }
+        self.builder().not(holds)
     }
 
-    fn unless(&mut self, condition: Id, build: impl FnOnce(&mut Self)) {
+    /// Whether a check with this old condition fails.
+    pub fn fails(&mut self, check: &Statement, condition: Id) -> Id {
+        if self.hoisted.contains(&StatementId::of(check)) {
+            return self.builder().bool(false);
+        }
+        let holds = self.value(condition);
+        self.unless_proved(holds)
+    }
+
+    pub fn unless(&mut self, condition: Id, build: impl FnOnce(&mut Self)) {
         match self.builder().truth(condition) {
             Some(true) => {}
             Some(false) => build(self),
@@ -170,45 +244,22 @@ impl<'a> Control<'a> {
         self.unless(panicked, build);
     }
 
-    /// Panics unless a condition holds. `words` are old values. With `runs_on`, a thread that fails
-    /// sets its flag rather than return.
-    fn require(&mut self, holds: Id, kind: Reported, words: &[Id], runs_on: bool) {
-        if self.builder().truth(holds) == Some(true) {
-            return;
-        }
-        let site = self.sites.report(self.copier.builder.span, kind);
-        let mut details = vec![self.builder().u32(site + 1)];
-        details.extend(words.iter().map(|&word| self.value(word)));
-        let record_now = |this: &mut Self| {
-            if let Some(arguments) = &this.arguments {
-                record(&mut this.copier.builder, &mut this.status, arguments, &details);
-            }
-        };
-        let Some(pending) = self.pending.filter(|_| runs_on) else {
-            return self.unless(holds, |this| {
-                this.flush();
-                record_now(this);
-                this.builder().push(RETURN);
+    /// Adds to the untested checks. `words` are old values.
+    pub fn note(&mut self, fails: Id, kind: Reported, words: &[Id], is_uniform: bool) {
+        if self.builder().truth(fails) != Some(false) {
+            let site = self.sites.report(self.copier.builder.span, kind);
+            let mut details = vec![self.builder().u32(site + 1)];
+            details.extend(words.iter().map(|&word| self.value(word)));
+            self.with_panics(|panics, _| {
+                panics.untested.push(Untested { fails, details, is_uniform })
             });
-        };
-        let fails = self.builder().not(holds);
-        if words.len() > pending::WORDS {
-            // The first to record wins, so recording a part of this again later does no harm.
-            let first = pending.is_first(self.builder(), fails);
-            let not_first = self.builder().not(first);
-            self.unless(not_first, record_now);
         }
-        pending.note(self.builder(), fails, &details);
     }
 
     fn print(&mut self, words: &[Id]) {
         let words: Vec<Id> = words.iter().map(|&word| self.value(word)).collect();
-        let (Some(arguments), builder) = (&self.arguments, &mut self.copier.builder) else {
-            return;
-        };
-        let site = self.sites.report(builder.span, Reported::Marker);
-        let header = [arguments.record(builder), builder.u32(site)];
-        self.status.write(builder, Entry::Text, header.into_iter().chain(words).collect());
+        let site = self.sites.report(self.copier.builder.span, Reported::Marker);
+        self.with_panics(|panics, builder| panics.status.print(builder, site, &words));
     }
 
     /// An atomic that is skipped gives zero, and a compare-exchange that is skipped fails.
@@ -242,54 +293,21 @@ impl<'a> Control<'a> {
         self.copier.define(result, whole);
     }
 
-    fn repeat(&mut self, body: &'a Block, decision: Decision) {
-        let mut assigned = self.copier.assigned(body);
-        if let Some(pending) = self.pending.filter(|_| decision.may_set_flag) {
-            assigned.extend(pending.locals().map(|local| (local, None)));
-        }
-        let counter = decision.is_counted.then(|| {
-            let zero = self.builder().u32(0);
-            self.builder().variable("iterations", zero)
-        });
-        assigned.extend(counter.map(|counter| (counter, None)));
-
-        let nest = self.builder().begin_loop(Assigned::Only(&assigned));
-        if let Some(counter) = counter.map(Pointer::local) {
-            let builder = self.builder();
-            let before = builder.load(&counter);
-            let count = builder.binary_with(Op::Add, before, 1);
-            builder.store(&counter, count);
-            let has_not_wrapped = builder.binary_with(Op::NotEqual, count, 0);
-            self.require(has_not_wrapped, Reported::EndlessLoop, &[], decision.is_abandoned);
-        }
-        if decision.is_abandoned {
-            self.jump_if_panicked(Statement::Break);
-        }
-        self.block(body);
-        self.builder().end_loop(nest);
-    }
-
     /// One scalar of a broadcast. The first also sends the workgroup home if a thread has panicked,
     /// since the value may then be wrong, and may be what a loop is waiting for.
     fn receive(&mut self, pointer: Id, result: Id) {
-        self.flush();
+        self.with_panics(Panics::record);
         let (pointer, panicked) = (self.pointer(pointer), self.panicked());
         let (Some(slots), builder) = (&self.slots, &mut self.copier.builder) else { return };
         let all = *self.broadcast.get_or_insert_with(|| slots.load_all(builder));
-        if let Some(pending) = self.pending
+        if let Some(panics) = self.panics.as_ref().filter(|_| self.plan.needs_flag)
             && builder.as_literal(panicked) != Some(Literal::Bool(false))
         {
             let any = slots.has_panic(builder, all);
-            builder.jump_if(any, RETURN);
-            pending.clear(builder);
+            builder.jump_if(any, Statement::Return { value: None });
+            panics.clear(builder);
         }
         let value = self.builder().follow(all, &pointer.path);
         self.copier.define(result, value);
     }
-}
-
-/// `details` are a panic's site and its words.
-fn record(builder: &mut Builder, status: &mut Status, arguments: &Arguments, details: &[Id]) {
-    let header = [arguments.record(builder), details[0], arguments.global_index];
-    status.write(builder, Entry::Panic, [&header, &details[1..]].concat());
 }

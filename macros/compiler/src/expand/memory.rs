@@ -7,9 +7,7 @@ use super::words::PackedPlace;
 use crate::interface::{APPEND_ITEMS, Shape};
 use crate::ir::rewrite::{Copier, Rewrite};
 use crate::ir::{Builder, Global, Id, Pointer, Root, Shader, TypeId, walk};
-use naga::{
-    ArraySize, AtomicFunction, BinaryOperator as Op, Scalar, Statement, TypeInner, VectorSize,
-};
+use naga::{ArraySize, AtomicFunction, BinaryOperator as Op, Scalar, Statement, TypeInner};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum FloatAtomics {
@@ -69,12 +67,6 @@ fn without_float_atomics(builder: &mut Builder, ty: TypeId) -> TypeId {
     }
 }
 
-/// Four scalars as an array if they were a vector, or the other way round.
-fn recompose(builder: &mut Builder, value: Id, ty: TypeId) -> Id {
-    let parts = (0..4).map(|index| builder.member(value, index)).collect();
-    builder.compose(ty, parts)
-}
-
 impl<'a> Memory<'a> {
     fn usage(&self, root: Root) -> Usage<'a> {
         match root {
@@ -92,10 +84,6 @@ impl<'a> Memory<'a> {
         let (usage, emulates) =
             (self.usage(Root::Global(global)), self.emulates_floats(Root::Global(global)));
         let builder = self.builder();
-        if let Some(scalar) = usage.quads {
-            let quad = builder.vector_type(VectorSize::Quad, scalar);
-            return builder.array_type(quad, None);
-        }
         let Some(buffer) = usage.words else {
             return if emulates { without_float_atomics(builder, ty) } else { ty };
         };
@@ -126,10 +114,6 @@ impl<'a> Memory<'a> {
         }
         if self.holds_bits(&pointer, address) {
             value = self.builder().bitcast(value, Scalar::U32);
-        }
-        if let Some(scalar) = self.usage(pointer.root).quads {
-            let quad = self.builder().vector_type(VectorSize::Quad, scalar);
-            value = recompose(self.builder(), value, quad);
         }
         self.builder().store(&pointer, value);
     }
@@ -180,10 +164,6 @@ impl<'a> Rewrite<'a> for Memory<'a> {
             return place.load(&mut self.copier.builder, self.copier.old.types[address.index()]);
         }
         let value = self.builder().load(&pointer);
-        if self.usage(pointer.root).quads.is_some() && pointer.path.len() == 1 {
-            let array = self.copier.old.types[address.index()];
-            return recompose(self.builder(), value, array);
-        }
         if self.holds_bits(&pointer, address) {
             self.builder().bitcast(value, Scalar::F32)
         } else {

@@ -8,22 +8,28 @@ mod arguments;
 mod atomics;
 mod broadcast;
 mod control;
+mod deferral;
 mod fences;
+mod hoisting;
+mod lookahead;
 mod loops;
 mod memory;
 mod nesting;
-mod pending;
+mod panics;
 mod plan;
+mod repetition;
 mod status;
 mod survey;
 mod tables;
 mod termination;
 #[cfg(test)]
 mod tests;
+mod vectors;
 mod words;
 
 use crate::interface::Interface;
 use crate::ir::{Fault, Global, Shader, verify};
+use crate::safety::{self, LaunchProof};
 use crate::stages::Stage;
 use crate::wgsl::{self, Dialect};
 pub use fences::kept;
@@ -43,6 +49,7 @@ pub enum Form {
 pub struct Written {
     pub text: wgsl::Text,
     pub uses_status: bool,
+    pub proof: LaunchProof,
     /// Each of the kernel's own global variables: its name in WGSL, then its original name.
     pub variables: Vec<(String, String)>,
 }
@@ -71,27 +78,33 @@ pub fn shaders(
     after: &dyn Fn(Stage, &Shader) -> Result<(), Fault>,
 ) -> Result<Vec<Written>, Fault> {
     nesting::check(checked)?;
-    let improved = if form == Form::Executable { loops::improve(checked) } else { None };
+    let improved = if form == Form::Executable { loops::improve(checked)? } else { None };
     let improved = improved.as_ref().unwrap_or(checked);
     after(Stage::Loops, improved)?;
-    let (controlled, uses_status) = control::expand(improved, interface, sites, form);
+    let widened = vectors::widen(improved, interface);
+    let widened = widened.as_ref().unwrap_or(improved);
+    after(Stage::Vectors, widened)?;
+    let (controlled, uses_status) = control::expand(widened, interface, sites, form);
     after(Stage::Control, &controlled)?;
     let controlled = tables::hoist(&controlled, form).unwrap_or(controlled);
     after(Stage::Tables, &controlled)?;
     let survey = survey::Survey::of(&controlled, interface)?;
-    let (dialect, choices): (_, &[_]) = match form {
-        Form::Portable => (Dialect::Browser, &[FloatAtomics::Emulated]),
-        Form::Executable if survey.has_native_floats() => {
-            (Dialect::Runtime(interface), &[FloatAtomics::Native, FloatAtomics::Emulated])
-        }
-        Form::Executable => (Dialect::Runtime(interface), &[FloatAtomics::Emulated]),
+    let choices: &[_] = match form == Form::Executable && survey.has_native_floats() {
+        true => &[FloatAtomics::Native, FloatAtomics::Emulated],
+        false => &[FloatAtomics::Emulated],
     };
     let write = |&floats: &FloatAtomics| {
         let lowered = memory::expand(&controlled, &survey, floats);
         let shader = lowered.as_ref().unwrap_or(&controlled);
         after(Stage::Memory, shader)?;
         verify::validate(shader, Stage::Memory)?;
-        let text = wgsl::write(shader, dialect)?;
+        let (text, proof) = match form {
+            Form::Portable => (wgsl::write(shader, Dialect::Browser)?, LaunchProof::default()),
+            Form::Executable => {
+                let (safety, proof) = safety::verify(shader, interface);
+                (wgsl::write(shader, Dialect::Runtime(interface, &safety))?, proof)
+            }
+        };
         let notes = &checked.notes;
         let own_name = |(global, name): (&Global, &String)| {
             let is_own = Some(*global) != notes.arguments && !notes.scratch.contains(global);
@@ -99,7 +112,7 @@ pub fn shaders(
             is_own.then(|| (name.clone(), original))
         };
         let variables = text.globals.iter().filter_map(own_name).collect();
-        Ok(Written { text, uses_status, variables })
+        Ok(Written { text, uses_status, proof, variables })
     };
     choices.iter().map(write).collect()
 }

@@ -1,9 +1,9 @@
 //! Decides how a thread gives up at each place where it may panic.
 
 use super::termination::{self, Ends, Proof};
-use crate::ir::{Marker, Role, Shader, walk};
+use crate::ir::{Id, Marker, Role, Root, Shader, walk};
 use laneguard_check::Uniformity;
-use naga::{FastHashMap, Statement};
+use naga::{Expression, FastHashMap, FastHashSet, Statement};
 
 /// A statement, known by its address in the shader that is being read.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -15,9 +15,21 @@ impl StatementId {
     }
 }
 
+/// The most that a statement, or one inside it, can do.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    /// Only what a thread that has panicked may do too.
+    #[default]
+    Private,
+    Check,
+    /// Writing memory that others see, printing, meeting other threads, looping or jumping.
+    Visible,
+}
+
 /// What is decided for one statement.
 #[derive(Clone, Copy, Default)]
 pub struct Decision {
+    pub effect: Effect,
     /// Other threads may wait for this one, in the statement or after it.
     pub is_awaited: bool,
     /// It is, or it holds, a check or a loop that sets the panic flag rather than return.
@@ -33,6 +45,10 @@ pub struct Plan {
     decisions: FastHashMap<StatementId, Decision>,
     /// Some statement may set the flag.
     pub needs_flag: bool,
+    /// The conditions that end a loop before its counter wraps, which few launches need.
+    pub overflows: FastHashSet<Id>,
+    /// The [`Proof::advances`] of each counted loop that has any.
+    pub advances: FastHashMap<StatementId, Vec<Id>>,
 }
 
 struct Planner<'a> {
@@ -58,6 +74,9 @@ impl Plan {
     }
 
     pub fn decision(&self, statement: &Statement) -> Decision {
+        if matches!(statement, Statement::Emit(_)) {
+            return Decision::default();
+        }
         self.decisions.get(&StatementId::of(statement)).copied().unwrap_or_default()
     }
 }
@@ -78,13 +97,18 @@ impl Planner<'_> {
                 || matches!(walk::role(statement), Role::Loop(body) if walk::any(body, is_collective));
             for inner in walk::blocks(statement).into_iter().flatten().rev() {
                 decision.may_set_flag |= self.block(inner);
+                let effects = inner.iter().map(|statement| self.plan.decision(statement).effect);
+                decision.effect = effects.fold(decision.effect, Effect::max);
             }
+            decision.effect = decision.effect.max(self.own_effect(statement));
             decision.is_awaited = self.awaited;
             if let Some((Marker::Check, &[holds, ..])) = self.shader.as_marker(statement) {
                 let all_fail_together = self.uniformity.control_is_uniform(statement)
                     && self.uniformity.value_is_uniform(holds);
                 decision.may_set_flag = self.awaited && !all_fail_together;
-            } else if let Some(&Proof { ends, .. }) = self.proofs.get(&id) {
+            } else if let Some(Proof { ends, advances, .. }) = self.proofs.remove(&id) {
+                self.plan.advances.extend((!advances.is_empty()).then_some((id, advances)));
+                self.plan.overflows.extend(self.overflow(statement));
                 decision.is_counted = ends == Ends::Unproved;
                 decision.is_abandoned = self.awaited
                     && ends != Ends::Soon
@@ -95,5 +119,30 @@ impl Planner<'_> {
             self.plan.decisions.insert(id, decision);
         }
         any_sets_flag
+    }
+
+    fn own_effect(&self, statement: &Statement) -> Effect {
+        match walk::role(statement) {
+            Role::Call => match self.shader.as_marker(statement) {
+                Some((Marker::Check, _)) => Effect::Check,
+                Some((Marker::ScanSlots | Marker::DisjointRange, _)) => Effect::Private,
+                Some((Marker::Print, _)) | None => Effect::Visible,
+            },
+            Role::Write(pointer) => match walk::root(self.shader.function(), pointer) {
+                Some(Root::Local(_)) => Effect::Private,
+                Some(Root::Global(_)) | None => Effect::Visible,
+            },
+            Role::Evaluate(_) | Role::Branch(..) | Role::Breakable(_) => Effect::Private,
+            Role::Loop(_) | Role::Jump | Role::Collective | Role::Foreign => Effect::Visible,
+        }
+    }
+
+    /// What a loop stores in the flag that it tests first, as `step_by` and `..=` do.
+    fn overflow(&self, repetition: &Statement) -> Option<Id> {
+        let (function, body) = (self.shader.function(), walk::blocks(repetition)[0]?);
+        let first = body.iter().find(|statement| !matches!(statement, Statement::Emit(_)))?;
+        let Role::Branch(condition, ..) = walk::role(first) else { return None };
+        let Expression::Load { pointer } = function.expressions[condition] else { return None };
+        *walk::stored_locals(function, body).get(&walk::as_local(function, pointer)?)?
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! [`laneguard_interface::status`] describes its layout.
 
+use super::arguments::Arguments;
 use crate::interface::Interface;
 use crate::ir::{Builder, Global, Id, Pointer, Step};
 use laneguard_interface::status::{CLAIM_WORD, LOG_WORDS};
@@ -12,7 +13,7 @@ use naga::{
 
 /// What is written, as the arguments of its function.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Entry {
+enum Entry {
     /// `(record, site + 1, thread, words..)`
     Panic,
     /// `(record, site, words..)`
@@ -22,20 +23,40 @@ pub enum Entry {
 /// Declares the buffer and each function when it is first needed.
 pub struct Status {
     binding: u32,
+    record: Pointer,
+    thread: Id,
     buffer: Option<Global>,
     functions: Vec<(Entry, usize, Handle<Function>)>,
 }
 
 impl Status {
-    pub fn new(interface: &Interface) -> Self {
-        Self { binding: interface.status_binding(), buffer: None, functions: Vec::new() }
+    pub fn new(interface: &Interface, arguments: &Arguments) -> Self {
+        let (record, thread) = (arguments.record(), arguments.global_index);
+        Self {
+            binding: interface.status_binding(),
+            record,
+            thread,
+            buffer: None,
+            functions: Vec::new(),
+        }
     }
 
     pub fn is_used(&self) -> bool {
         self.buffer.is_some()
     }
 
-    pub fn write(&mut self, builder: &mut Builder, entry: Entry, arguments: Vec<Id>) {
+    /// `details` are a site's index plus one, and its words.
+    pub fn panic(&mut self, builder: &mut Builder, details: &[Id]) {
+        let header = [builder.load(&self.record), details[0], self.thread];
+        self.write(builder, Entry::Panic, [&header, &details[1..]].concat());
+    }
+
+    pub fn print(&mut self, builder: &mut Builder, site: u32, words: &[Id]) {
+        let header = [builder.load(&self.record), builder.u32(site)];
+        self.write(builder, Entry::Text, [&header, words].concat());
+    }
+
+    fn write(&mut self, builder: &mut Builder, entry: Entry, arguments: Vec<Id>) {
         let count = arguments.len();
         let function = match self.functions.iter().find(|f| (f.0, f.1) == (entry, count)) {
             Some(&(.., function)) => function,

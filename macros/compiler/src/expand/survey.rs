@@ -2,11 +2,9 @@
 
 use super::accumulation;
 use super::words::{self, PackedPlace};
-use crate::interface::{APPEND_ITEMS, Buffer, HostLayout, Interface, ParameterKind, Shape};
+use crate::interface::{Buffer, Interface, ParameterKind};
 use crate::ir::{Fault, Global, Id, Pointer, Root, Shader, TypeId, has_leaf, walk};
-use naga::{
-    AddressSpace, ArraySize, AtomicFunction, FastHashSet, Module, Scalar, Statement, TypeInner,
-};
+use naga::{AddressSpace, AtomicFunction, FastHashSet, Module, Scalar, Statement, TypeInner};
 
 /// What one variable needs. The default is to stay as it is.
 #[derive(Clone, Copy, Default)]
@@ -15,8 +13,6 @@ pub struct Usage<'a> {
     pub words: Option<&'a Buffer>,
     /// Those words must be atomic.
     pub shares_words: bool,
-    /// It is a buffer of arrays of four, only stored whole. As vectors they move in one access.
-    pub quads: Option<Scalar>,
     /// It holds float atomics.
     pub has_floats: bool,
     adds_floats: bool,
@@ -38,27 +34,6 @@ pub struct Survey<'a> {
 
 fn has_atomic(module: &Module, ty: TypeId, test: fn(Scalar) -> bool) -> bool {
     has_leaf(module, ty, &|leaf| matches!(*leaf, TypeInner::Atomic(scalar) if test(scalar)))
-}
-
-fn element_array(module: &Module, buffer: &Buffer) -> TypeId {
-    let ty = module.global_variables[buffer.global].ty;
-    match &module.types[ty].inner {
-        TypeInner::Struct { members, .. } => {
-            members.get(APPEND_ITEMS as usize).map_or(ty, |m| m.ty)
-        }
-        _ => ty,
-    }
-}
-
-fn quad_scalar(module: &Module, array: TypeId) -> Option<Scalar> {
-    if let TypeInner::Array { base, stride: 16, .. } = module.types[array].inner
-        && let TypeInner::Array { base, size: ArraySize::Constant(_), stride: 4 } =
-            module.types[base].inner
-        && let TypeInner::Scalar(scalar) = module.types[base].inner
-    {
-        return Some(scalar);
-    }
-    None
 }
 
 pub fn is_float_cell(shader: &Shader, address: Id) -> bool {
@@ -97,9 +72,7 @@ impl<'a> Survey<'a> {
     }
 
     pub fn changes_types(&self) -> bool {
-        self.usages
-            .iter()
-            .any(|usage| usage.has_floats || usage.words.is_some() || usage.quads.is_some())
+        self.usages.iter().any(|usage| usage.has_floats || usage.words.is_some())
     }
 
     pub fn has_native_floats(&self) -> bool {
@@ -118,21 +91,19 @@ impl<'a> Survey<'a> {
         name: &str,
         buffer: &'a Buffer,
     ) -> Result<(), Fault> {
-        let (array, usage) =
-            (element_array(module, buffer), &mut self.usages[buffer.global.index()]);
-        if words::is_native(module, array, &HostLayout::Array(Box::new(buffer.element.clone()), 1))
-        {
-            usage.quads = quad_scalar(module, array).filter(|_| buffer.shape == Shape::Slice);
+        if words::is_native_buffer(module, buffer) {
             return Ok(());
         }
-        if has_atomic(module, array, |scalar| scalar.width == 8) {
+        let (ty, usage) =
+            (module.global_variables[buffer.global].ty, &mut self.usages[buffer.global.index()]);
+        if has_atomic(module, ty, |scalar| scalar.width == 8) {
             let message = format!(
                 "an element of `{name}` has 64-bit atomics beside fields that WGSL cannot lay out \
                  as Rust does; move the atomics to a buffer of their own"
             );
             return Err(Fault { span: module.global_variables.get_span(buffer.global), message });
         }
-        (usage.words, usage.shares_words) = (Some(buffer), has_atomic(module, array, |_| true));
+        (usage.words, usage.shares_words) = (Some(buffer), buffer.has_atomics);
         Ok(())
     }
 
@@ -147,8 +118,6 @@ impl<'a> Survey<'a> {
         if let Statement::Store { .. } = statement {
             let place = usage.words.and_then(|buffer| PackedPlace::of(buffer, &pointer));
             usage.shares_words |= place.is_some_and(|place| !place.is_whole_words());
-            // Storing part of a vector may rewrite all of it.
-            usage.quads = usage.quads.filter(|_| pointer.path.len() == 1);
         } else if let Statement::Atomic { fun, .. } = *statement
             && is_float_cell(shader, address)
         {

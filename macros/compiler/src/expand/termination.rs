@@ -5,12 +5,13 @@
 //! without wrapping, or if running those edges on known values comes to a stop.
 
 use super::plan::StatementId;
-use crate::ir::ranges::{Ranges, Values, as_less};
-use crate::ir::{Ground, Id, Interval, Local, Role, Root, Shader, Source, fold, subset, walk};
-use naga::{BinaryOperator as Op, Expression, FastHashMap, Literal, Statement};
+use crate::ir::ranges::{Ranges, Values};
+use crate::ir::{Ground, Id, Interval, Local, Role, Shader, fold, walk};
+use naga::{BinaryOperator as Op, Block, Expression, FastHashMap, Literal, Statement};
 
-/// The most iterations that are evaluated.
-const EVALUATION_LIMIT: usize = 66;
+/// The most iterations that are evaluated, and the most for a loop with `#[unroll]`.
+const ITERATIONS: usize = 64;
+pub const REQUESTED_ITERATIONS: usize = 1024;
 
 /// The deepest expression that is evaluated.
 const DEPTH_LIMIT: usize = 8;
@@ -34,6 +35,9 @@ pub struct Proof {
     pub ranges: Vec<(Local, Interval)>,
     /// The most times that an iteration begins, if that is known.
     pub iterations: Option<usize>,
+    /// For a loop that is unproved: sums or differences, one of which moves some local on each back
+    /// edge. If they all move it the same way without wrapping, the loop ends.
+    pub advances: Vec<Id>,
 }
 
 /// A value in one iteration.
@@ -64,8 +68,8 @@ struct BackEdge {
 enum Direction {
     Up,
     Down,
-    /// Up, until a wrap sets a flag that ends the loop.
-    Flagged,
+    /// By this operator, until a wrap sets a flag that ends the loop.
+    Flagged(Op),
     /// By the same amount each time, which may wrap.
     Stride(Id),
 }
@@ -90,18 +94,22 @@ pub fn of_loops(shader: &Shader) -> FastHashMap<StatementId, Proof> {
     proofs
 }
 
-fn find_loops(shader: &Shader, block: &[Statement], proofs: &mut FastHashMap<StatementId, Proof>) {
-    let (function, mut literals) = (shader.function(), Literals::default());
-    for statement in block.iter().filter(|statement| !matches!(statement, Statement::Emit(_))) {
+fn find_loops(shader: &Shader, block: &Block, proofs: &mut FastHashMap<StatementId, Proof>) {
+    let (function, mut held) = (shader.function(), FastHashMap::default());
+    for (statement, span) in block.span_iter().filter(|(it, _)| !matches!(it, Statement::Emit(_))) {
         if let Role::Loop(body) = walk::role(statement) {
-            proofs.insert(StatementId::of(statement), prove(shader, body, &literals));
+            let most = if shader.notes.unrolled.contains(span) {
+                REQUESTED_ITERATIONS
+            } else {
+                ITERATIONS
+            };
+            proofs.insert(StatementId::of(statement), prove(shader, body, &held, most));
         }
         for (local, value) in walk::stored_locals(function, std::slice::from_ref(statement)) {
             // A store inside a block may not run.
-            let value = value.filter(|_| matches!(statement, Statement::Store { .. }));
-            match value.and_then(|value| fold::as_literal(&function.expressions[value])) {
-                Some(literal) => literals.insert(local, literal),
-                None => literals.remove(&local),
+            match value.filter(|_| matches!(statement, Statement::Store { .. })) {
+                Some(value) => held.insert(local, value),
+                None => held.remove(&local),
             };
         }
         for inner in walk::blocks(statement).into_iter().flatten() {
@@ -110,32 +118,47 @@ fn find_loops(shader: &Shader, block: &[Statement], proofs: &mut FastHashMap<Sta
     }
 }
 
-fn prove(shader: &Shader, body: &[Statement], entry: &Literals) -> Proof {
+fn prove(
+    shader: &Shader,
+    body: &[Statement],
+    entry: &FastHashMap<Local, Id>,
+    most: usize,
+) -> Proof {
     let values = Values { expressions: &shader.function().expressions, infos: &shader.values };
     let (loads, back_edges) = Default::default();
     let mut iteration = Iteration { shader, values, loads, first_inner: usize::MAX, back_edges };
     if let Some(last) = iteration.walk(body, Path::default()) {
         iteration.add_back_edge(last);
     }
-    let mut proof = Proof { ends: Ends::Unproved, ranges: Vec::new(), iterations: None };
+    let mut proof =
+        Proof { ends: Ends::Unproved, ranges: Vec::new(), iterations: None, advances: Vec::new() };
     let Some(first) = iteration.back_edges.first() else {
-        return Proof { ends: Ends::Soon, ..proof };
+        return Proof { ends: Ends::Soon, iterations: Some(1), ..proof };
     };
     for &local in first.path.stored.keys() {
         let Some((direction, ends)) = iteration.steady_progress(local) else { continue };
         proof.ends = proof.ends.min(ends);
-        if let Some(&start) = entry.get(&local)
-            && let Some((all, start)) = Interval::all(start.scalar()).zip(Interval::of(start))
+        if let Some(start) = entry.get(&local).map(|start| shader.values[start.index()])
+            && let Some((all, start)) = start.scalar.and_then(Interval::all).zip(start.interval)
         {
+            if direction == Direction::Up {
+                let steps = iteration.most_steps_up(local, start).filter(|&steps| steps <= most);
+                proof.iterations = steps.map(|steps| steps + 1).or(proof.iterations);
+            }
             let range = match direction {
                 Direction::Up => Interval { low: start.low, ..all },
                 Direction::Down => Interval { high: start.high, ..all },
-                Direction::Flagged | Direction::Stride(_) => all,
+                Direction::Flagged(_) | Direction::Stride(_) => all,
             };
             proof.ranges.extend((range != all).then_some((local, range)));
         }
     }
-    iteration.run_to_a_stop(entry.clone()).unwrap_or(proof)
+    if proof.ends == Ends::Unproved {
+        proof.advances = iteration.advances(first).unwrap_or_default();
+    }
+    let literal =
+        |(&local, &id): (&Local, &Id)| Some((local, fold::as_literal(&values.expressions[id])?));
+    iteration.run_to_a_stop(entry.iter().filter_map(literal).collect(), most).unwrap_or(proof)
 }
 
 impl Path {
@@ -243,8 +266,28 @@ impl Iteration<'_> {
         })
     }
 
-    /// Which way a local has moved by the end of an edge, if it surely has.
-    fn progress(&self, edge: &BackEdge, local: Local) -> Option<(Direction, Ends)> {
+    /// [`Proof::advances`], for a local that some condition of an edge bounds.
+    fn advances(&self, first: &BackEdge) -> Option<Vec<Id>> {
+        let advance = |edge: &BackEdge, local: Local, way: Op| {
+            let Symbol::Value(next) = self.next(edge, local) else { return None };
+            let Expression::Binary { op, left, .. } = self.values.expressions[next] else {
+                return None;
+            };
+            (op == way && self.is_head(edge, left, local)).then_some(next)
+        };
+        first.known.narrowed.entries().find_map(|(bounded, _)| {
+            let Symbol::Head(local) = self.resolve(first, Symbol::Value(bounded)) else {
+                return None;
+            };
+            let on_every_edge =
+                |way| self.back_edges.iter().map(|edge| advance(edge, local, way)).collect();
+            [Op::Add, Op::Subtract].into_iter().find_map(on_every_edge)
+        })
+    }
+
+    /// How a local has changed by the end of an edge: the operator and its right operand, and what
+    /// the local held when an iteration that takes this edge began.
+    fn change(&self, edge: &BackEdge, local: Local) -> Option<(Op, Id, Interval)> {
         let Symbol::Value(next) = self.next(edge, local) else { return None };
         let Expression::Binary { op, left, right } = self.values.expressions[next] else {
             return None;
@@ -254,36 +297,72 @@ impl Iteration<'_> {
             Op::Add if self.is_head(edge, right, local) => left,
             _ => return None,
         };
-        let all = Interval::all(self.values.scalar(next)?)?;
-        let step = self.values.infos[amount.index()].interval?;
-        // What the local held at the start of an iteration that takes this edge.
         let head = (edge.known.narrowed.entries())
             .filter(|&(id, _)| self.is_head(edge, id, local))
-            .fold(all, |head, (_, narrowed)| head.meet(narrowed));
+            .fold(Interval::all(self.values.scalar(next)?)?, |head, (_, narrowed)| {
+                head.meet(narrowed)
+            });
+        Some((op, amount, head))
+    }
+
+    /// How often the one back edge can be taken, given a local that rises from `start`.
+    fn most_steps_up(&self, local: Local, start: Interval) -> Option<usize> {
+        let [edge] = &self.back_edges[..] else { return None };
+        let (_, amount, head) = self.change(edge, local)?;
+        let step = self.values.infos[amount.index()].interval?;
+        // With a step of 1, the bound is more likely a cap on some other count.
+        let is_steady = step.low == step.high && step.low > 1 && start.high - start.low < step.low;
+        is_steady.then(|| ((head.high - start.low).max(0) / step.low + 1) as usize)
+    }
+
+    /// Which way a local has moved by the end of an edge, if it surely has.
+    fn progress(&self, edge: &BackEdge, local: Local) -> Option<(Direction, Ends)> {
+        let (op, amount, head) = self.change(edge, local)?;
+        let Symbol::Value(next) = self.next(edge, local) else { return None };
+        let all = Interval::all(self.values.scalar(next)?)?;
+        let step = self.values.infos[amount.index()].interval?;
         let never_wraps = head.apply(op, step).is_some_and(|next| all.contains(next));
         let counted =
             if head.high - head.low <= SMALL_BOUND { Ends::Soon } else { Ends::Eventually };
         match op {
             _ if step.low < 1 => None,
             Op::Add if never_wraps => Some((Direction::Up, counted)),
-            Op::Add if self.stops_at_overflow(edge, local, all.high - step.high) => {
-                Some((Direction::Flagged, Ends::Eventually))
-            }
             Op::Subtract if never_wraps => Some((Direction::Down, counted)),
+            Op::Add
+                if self.stops_outside(
+                    edge,
+                    local,
+                    Interval { high: all.high - step.high, ..all },
+                ) =>
+            {
+                Some((Direction::Flagged(op), Ends::Eventually))
+            }
+            Op::Subtract
+                if self.stops_outside(
+                    edge,
+                    local,
+                    Interval { low: all.low + step.high, ..all },
+                ) =>
+            {
+                Some((Direction::Flagged(op), Ends::Eventually))
+            }
             Op::ShiftRight if never_wraps && head.low > 0 => Some((Direction::Down, Ends::Soon)),
             Op::Divide if step.low > 1 && head.low > 0 => Some((Direction::Down, Ends::Soon)),
             // A fixed stride cannot jump over the half of all words that ends the loop: one that
             // long is a shorter stride downwards.
-            Op::Add if head.high - head.low < 1 << 31 && self.is_invariant(amount, DEPTH_LIMIT) => {
+            Op::Add
+                if head.high - head.low < 1 << 31
+                    && self.shader.is_invariant(amount, self.first_inner) =>
+            {
                 Some((Direction::Stride(amount), Ends::Eventually))
             }
             _ => None,
         }
     }
 
-    /// Whether the edge sets a flag if a local is above `limit`, and every edge is only taken while
-    /// that flag is clear. `step_by` does this.
-    fn stops_at_overflow(&self, edge: &BackEdge, local: Local, limit: i64) -> bool {
+    /// Whether the edge sets a flag if a local is outside a range, and every edge is only taken while
+    /// that flag is clear. `step_by` and `..=` do this.
+    fn stops_outside(&self, edge: &BackEdge, local: Local, range: Interval) -> bool {
         let needs_clear = |other: &BackEdge, flag: Local| {
             other
                 .known
@@ -292,42 +371,23 @@ impl Iteration<'_> {
                 .any(|(id, truth)| !truth && self.is_head(edge, id, flag))
         };
         edge.path.stored.keys().any(|&flag| {
-            if let Symbol::Value(set) = self.next(edge, flag)
-                && let Expression::Binary { op, left, right } = self.values.expressions[set]
-                && let Some((bound, value, true)) = as_less(op, left, right)
-                && let Some(bound) = self.values.infos[bound.index()].interval
-            {
-                let is_set_in_time = self.is_head(edge, value, local) && bound.high <= limit;
-                return is_set_in_time
-                    && self.back_edges.iter().all(|other| needs_clear(other, flag));
-            }
-            false
+            let Symbol::Value(set) = self.next(edge, flag) else { return false };
+            let mut if_clear = Ranges::default();
+            if_clear.assume(self.values, set, false, Ground::Branch);
+            let is_set_in_time = if_clear
+                .narrowed
+                .entries()
+                .any(|(id, held)| self.is_head(edge, id, local) && range.contains(held));
+            is_set_in_time && self.back_edges.iter().all(|other| needs_clear(other, flag))
         })
     }
 
-    /// Whether a value is the same in every iteration.
-    fn is_invariant(&self, id: Id, depth: usize) -> bool {
-        let mut operands = Vec::new();
-        match subset::expression(&self.values.expressions[id], |&operand| operands.push(operand)) {
-            _ if id.index() < self.first_inner => true,
-            Source::Timeless => true,
-            Source::Operands => {
-                depth > 0 && operands.iter().all(|&id| self.is_invariant(id, depth - 1))
-            }
-            Source::Memory(pointer) => {
-                let arguments = self.shader.notes.arguments.map(Root::Global);
-                walk::root(self.shader.function(), pointer) == arguments
-            }
-            Source::Statement | Source::Foreign => false,
-        }
-    }
-
     /// Runs the loop on the locals whose values are known, until no back edge can be taken.
-    fn run_to_a_stop(&self, mut known: Literals) -> Option<Proof> {
+    fn run_to_a_stop(&self, mut known: Literals, most: usize) -> Option<Proof> {
         let range = |known: &Literals, local: &Local| Interval::of(*known.get(local)?);
         let mut ranges: Vec<_> =
             known.keys().filter_map(|local| Some((*local, range(&known, local)?))).collect();
-        for iterations in 1..=EVALUATION_LIMIT {
+        for iterations in 1..=most + 2 {
             let widen =
                 |(local, old): (Local, Interval)| Some((local, old.join(range(&known, &local)?)));
             ranges = ranges.into_iter().filter_map(widen).collect();
@@ -338,7 +398,12 @@ impl Iteration<'_> {
             let open: Vec<&BackEdge> = self.back_edges.iter().filter(is_open).collect();
             let Some((first, others)) = open.split_first() else {
                 ranges.retain(|(_, range)| range.low < range.high);
-                return Some(Proof { ends: Ends::Soon, ranges, iterations: Some(iterations) });
+                return Some(Proof {
+                    ends: Ends::Soon,
+                    ranges,
+                    iterations: Some(iterations),
+                    advances: Vec::new(),
+                });
             };
             let agreed = |&local: &Local| {
                 let next = value(self.next(first, local))?;

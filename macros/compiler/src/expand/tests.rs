@@ -4,7 +4,7 @@
 //! `LANEGUARD_BLESS=1` rewrites the last two.
 
 use super::memory::FloatAtomics;
-use super::{Form, Reported, Sites, control, loops, memory, survey, tables};
+use super::{Form, Reported, Sites, control, loops, memory, survey, tables, vectors};
 use crate::declaration::Declaration;
 use crate::ir::{Shader, verify};
 use crate::lower::{Lowered, lower_kernel};
@@ -103,7 +103,16 @@ fn premises() {
 
 #[test]
 fn loops() {
-    test_files("loops", |it| change(&it.lowered.shader, Stage::Loops, loops::improve));
+    test_files("loops", |it| {
+        change(&it.lowered.shader, Stage::Loops, |shader| loops::improve(shader).unwrap())
+    });
+}
+
+#[test]
+fn vectors() {
+    test_files("vectors", |Subject { lowered, .. }| {
+        change(&lowered.shader, Stage::Vectors, |shader| vectors::widen(shader, &lowered.interface))
+    });
 }
 
 #[test]

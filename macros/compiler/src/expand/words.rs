@@ -1,13 +1,23 @@
 //! Buffers whose elements WGSL cannot lay out as the host does, as arrays of words.
 
 use crate::interface::{APPEND_ITEMS, Buffer, HostLayout, Shape};
-use crate::ir::{Builder, Id, Pointer, Step, TypeId};
+use crate::ir::{Builder, Id, Pointer, Step, TypeId, has_leaf};
 use naga::{
     AtomicFunction, BinaryOperator as Op, Module, Scalar, ScalarKind, TypeInner, UnaryOperator,
 };
 
-/// Whether WGSL puts every scalar of a type where the host does.
-pub fn is_native(module: &Module, ty: TypeId, layout: &HostLayout) -> bool {
+/// Whether WGSL puts every scalar of a buffer where the host does.
+pub fn is_native_buffer(module: &Module, buffer: &Buffer) -> bool {
+    let mut array = module.global_variables[buffer.global].ty;
+    if let TypeInner::Struct { members, .. } = &module.types[array].inner {
+        array = members.get(APPEND_ITEMS as usize).map_or(array, |items| items.ty);
+    }
+    // Only a buffer that was laid out so has been given vectors.
+    has_leaf(module, array, &|leaf| matches!(leaf, TypeInner::Vector { .. }))
+        || is_native(module, array, &HostLayout::Array(Box::new(buffer.element.clone()), 1))
+}
+
+fn is_native(module: &Module, ty: TypeId, layout: &HostLayout) -> bool {
     match (&module.types[ty].inner, layout) {
         (TypeInner::Array { base, stride, .. }, HostLayout::Array(element, _)) => {
             *stride == element.size() && is_native(module, *base, element)

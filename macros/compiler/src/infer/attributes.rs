@@ -1,7 +1,9 @@
-//! `#[laneguard::allow(..)]` and `#[laneguard::deny(..)]`.
+//! `#[laneguard::allow(..)]`, `#[laneguard::deny(..)]` and `#[unroll]`.
 
 use super::instance::Inference;
-use super::tree::{Expr, Kind, Levels, Lints};
+use super::tree::{Expr, Kind, Levels, Lints, Unrolling};
+use crate::diagnostic::Extent;
+use crate::source::find_attribute;
 
 use laneguard_check::{Level, Lint};
 
@@ -93,6 +95,29 @@ impl Inference<'_> {
             }
         }
         (!levels.is_empty()).then(|| levels.into())
+    }
+
+    pub fn unrolling(&self, attributes: &[syn::Attribute]) -> Unrolling {
+        let Some(attribute) = find_attribute(attributes, "unroll") else {
+            return Unrolling::Automatic;
+        };
+        if attribute.meta.require_path_only().is_err() {
+            self.program.error(
+                Extent::of(attribute),
+                "`#[unroll]` takes no arguments, as it always unrolls the whole loop",
+            );
+        }
+        Unrolling::Requested
+    }
+
+    /// Reports `#[unroll]` among the attributes of something other than a loop.
+    pub fn refuse_unroll(&self, attributes: &[syn::Attribute]) {
+        if let Some(attribute) = find_attribute(attributes, "unroll") {
+            self.program.error(
+                Extent::of(attribute),
+                "`#[unroll]` must stand directly before `for`, `while` or `loop`",
+            );
+        }
     }
 
     /// The expression, under the levels that these attributes set.

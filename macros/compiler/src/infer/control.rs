@@ -204,23 +204,29 @@ impl Inference<'_> {
     fn looping(
         &mut self,
         label: Option<&syn::Label>,
+        attributes: &[syn::Attribute],
         ty: Ty,
         at: Extent,
         body: impl FnOnce(&mut Self, LabelId) -> Expr,
     ) -> Expr {
+        let unrolling = self.unrolling(attributes);
         let (body, label, taken) = self.with_exit(ExitKind::Loop, label, &ty, body);
-        Expr::new(Kind::Loop(label, Box::new(body)), if taken { ty } else { Ty::never() }, at)
+        Expr::new(
+            Kind::Loop(label, Box::new(body), unrolling),
+            if taken { ty } else { Ty::never() },
+            at,
+        )
     }
 
     pub fn endless_loop(&mut self, endless: &syn::ExprLoop, at: Extent) -> Expr {
         let ty = self.fresh();
-        self.looping(endless.label.as_ref(), ty, at, |inference, _| {
+        self.looping(endless.label.as_ref(), &endless.attrs, ty, at, |inference, _| {
             inference.block(&endless.body, Some(&Ty::unit()))
         })
     }
 
     pub fn while_loop(&mut self, looping: &syn::ExprWhile, at: Extent) -> Expr {
-        self.looping(looping.label.as_ref(), Ty::unit(), at, |inference, _| {
+        self.looping(looping.label.as_ref(), &looping.attrs, Ty::unit(), at, |inference, _| {
             let body = |inference: &mut Self, ty: &Ty| inference.block(&looping.body, Some(ty));
             inference.conditional(&looping.cond, Some(&Ty::unit()), at, body, |inference, _| {
                 inference.break_to(None, None, at)
@@ -242,20 +248,28 @@ impl Inference<'_> {
             "iterator".into()
         };
         let (variable, binding) = self.temporary(&name, iterator_ty.clone(), true);
-        let body = self.looping(looping.label.as_ref(), Ty::unit(), at, |inference, label| {
-            inference.exits.last_mut().into_iter().for_each(|exit| exit.taken = true);
-            let leave = Expr::new(Kind::Break(label, None), Ty::never(), at);
-            let done = inference
-                .build_closure(Ty::function(Ty::never(), []), false, at, |_| (Vec::new(), leave));
-            let next = inference.trait_method("Iterator", "next_or", &iterator_ty, heading);
-            let receiver = inference.mention(variable, heading).borrow(true);
-            let item = inference.apply(next, vec![receiver, done], std::iter::empty(), heading);
-            let visible = inference.visible.len();
-            let pattern = inference.pattern(&looping.pat, &item.ty);
-            let body = inference.block(&looping.body, Some(&Ty::unit()));
-            inference.visible.truncate(visible);
-            Expr { ty: Ty::unit(), ..body.after(vec![Statement::binding(pattern, item)]) }
-        });
+        let body = self.looping(
+            looping.label.as_ref(),
+            &looping.attrs,
+            Ty::unit(),
+            at,
+            |inference, label| {
+                inference.exits.last_mut().into_iter().for_each(|exit| exit.taken = true);
+                let leave = Expr::new(Kind::Break(label, None), Ty::never(), at);
+                let done =
+                    inference.build_closure(Ty::function(Ty::never(), []), false, at, |_| {
+                        (Vec::new(), leave)
+                    });
+                let next = inference.trait_method("Iterator", "next_or", &iterator_ty, heading);
+                let receiver = inference.mention(variable, heading).borrow(true);
+                let item = inference.apply(next, vec![receiver, done], std::iter::empty(), heading);
+                let visible = inference.visible.len();
+                let pattern = inference.pattern(&looping.pat, &item.ty);
+                let body = inference.block(&looping.body, Some(&Ty::unit()));
+                inference.visible.truncate(visible);
+                Expr { ty: Ty::unit(), ..body.after(vec![Statement::binding(pattern, item)]) }
+            },
+        );
         body.after(vec![Statement::binding(binding, iterator)])
     }
 

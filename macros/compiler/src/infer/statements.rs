@@ -111,6 +111,12 @@ impl Inference<'_> {
             }
         };
         self.program.refuse_cfg(attributes);
+        if !matches!(
+            statement,
+            syn::Stmt::Expr(syn::Expr::ForLoop(_) | syn::Expr::While(_) | syn::Expr::Loop(_), _)
+        ) {
+            self.refuse_unroll(attributes);
+        }
         let value = self.linted(attributes, value);
         match ending {
             Ending::Value(Some(expected)) => Some(self.coerce(value, expected)),
@@ -140,6 +146,7 @@ impl Inference<'_> {
 
     fn local(&mut self, local: &syn::Local) -> Option<Statement> {
         self.program.refuse_cfg(&local.attrs);
+        self.refuse_unroll(&local.attrs);
         if let Some(attribute) = find_attribute(&local.attrs, "shared") {
             return self.shared(local, Extent::of(attribute));
         }

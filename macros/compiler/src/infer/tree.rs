@@ -92,7 +92,7 @@ pub enum Kind {
     Match(Box<Expr>, Vec<Arm>),
     Block(Vec<Statement>, Option<Box<Expr>>),
     Labelled(LabelId, Box<Expr>),
-    Loop(LabelId, Box<Expr>),
+    Loop(LabelId, Box<Expr>, Unrolling),
     Break(LabelId, Option<Box<Expr>>),
     Continue(LabelId),
     /// `panic!`, `println!` and their kin.
@@ -241,4 +241,12 @@ impl Expr {
         let ty = self.ty.reference();
         self.wrap(|place| Kind::Borrow { place, mutable }, ty)
     }
+}
+
+/// Who decides whether a loop is unrolled.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unrolling {
+    Automatic,
+    /// It has `#[unroll]`.
+    Requested,
 }

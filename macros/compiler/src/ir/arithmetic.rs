@@ -140,6 +140,12 @@ impl Builder {
                 }
                 _ => None,
             },
+            Expression::Binary { op, left, right }
+                if self.notes.fuses
+                    && let Some(fused) = self.fuse(op, left, right) =>
+            {
+                Some(fused)
+            }
             Expression::Binary { op, left, right } => match self.scalar_of(left).kind {
                 ScalarKind::Bool => self.simplify_logic(op, left, right),
                 ScalarKind::Float => self.simplify_floats(op, left, right),
@@ -189,6 +195,10 @@ impl Builder {
     fn simplify_logic(&mut self, op: Op, left: Id, right: Id) -> Option<Id> {
         let (known, other) = match (self.truth(left), self.truth(right)) {
             (Some(known), _) => (known, right),
+            // A safeguard without its condition would have nothing to prove.
+            (_, Some(false)) if matches!(self.expression(left), Expression::Override(_)) => {
+                return None;
+            }
             (_, Some(known)) => (known, left),
             _ => return (left == right && !fold::is_comparison(op)).then_some(left),
         };

@@ -51,6 +51,7 @@ pub(super) enum Timeless {
     Zero(TypeId),
     Root(Root),
     BuiltIn(BuiltIn),
+    Proved(usize),
 }
 
 impl Builder {
@@ -149,6 +150,19 @@ impl Builder {
         let id = axis.map_or(whole, |axis| self.member(whole, axis));
         self.promise(id, Interval { low, high });
         id
+    }
+
+    /// Whether the launch has proved the checks of this number.
+    pub fn proved(&mut self, number: usize) -> Id {
+        let ty = self.scalar_type(Scalar::BOOL);
+        loop {
+            let declared = self.module.overrides.iter().nth(number).map(|(handle, _)| handle);
+            if let Some(handle) = declared {
+                return self.timeless(Timeless::Proved(number), Expression::Override(handle), ty);
+            }
+            let proved = naga::Override { name: Some("proved".into()), id: None, ty, init: None };
+            self.module.overrides.append(proved, Span::UNDEFINED);
+        }
     }
 
     /// Records a range that holds wherever the value is in scope.

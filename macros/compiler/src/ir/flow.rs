@@ -292,7 +292,17 @@ impl Builder {
         self.end_loop(nest);
     }
 
-    /// Ends a loop, and leaves it out.
+    /// Whether the open block has so far only computed values, and put them in locals.
+    pub fn has_only_computed(&self) -> bool {
+        self.body.block.iter().all(|statement| match walk::role(statement) {
+            Role::Write(pointer) => {
+                matches!(walk::root(&self.body.function, pointer), Some(Root::Local(_)))
+            }
+            role => matches!(role, Role::Evaluate(_)),
+        })
+    }
+
+    /// Ends a loop or a block, and leaves it out.
     pub fn discard(&mut self, nest: Nest) {
         self.close(nest);
     }

@@ -190,6 +190,7 @@ fn math(function: Math, a: Literal, b: Option<Literal>, c: Option<Literal>) -> O
         Math::Trunc => a.trunc(),
         Math::Round => a.round_ties_even(),
         Math::Sqrt => a.sqrt(),
+        Math::InverseSqrt => a.sqrt().recip(),
         Math::Exp => a.exp(),
         Math::Exp2 => a.exp2(),
         Math::Log => a.ln(),

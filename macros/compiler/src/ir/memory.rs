@@ -4,9 +4,9 @@ use super::builder::Timeless;
 use super::facts::Content;
 use super::{Builder, Global, Id, Interval, Local, TypeId};
 use naga::{
-    AddressSpace, AtomicFunction, Expression, GlobalVariable, ImageClass, LocalVariable,
-    MemoryDecorations, PredeclaredType, ResourceBinding, Scalar, Statement, StorageAccess,
-    TypeInner, VectorSize,
+    AddressSpace, AtomicFunction, BinaryOperator, Expression, GlobalVariable, ImageClass,
+    LocalVariable, MemoryDecorations, PredeclaredType, ResourceBinding, Scalar, Statement,
+    StorageAccess, TypeInner, VectorSize,
 };
 
 /// The variable that a pointer points into.
@@ -124,9 +124,10 @@ impl Builder {
     }
 
     pub fn load(&mut self, pointer: &Pointer) -> Id {
+        let is_fixed = pointer.path.iter().all(|step| matches!(step, Step::Member(_)));
         if let Root::Local(local) = pointer.root
             && let Content::Value(value) = self.body.facts.content(local)
-            && (pointer.path.is_empty() || self.tracks_elements)
+            && (pointer.path.is_empty() || self.tracks_elements || (self.notes.fuses && is_fixed))
         {
             let value = self.settled(value);
             return self.follow(value, &pointer.path);
@@ -188,6 +189,13 @@ impl Builder {
         }
         let pointer = self.address(pointer);
         self.push(Statement::Store { pointer, value });
+    }
+
+    /// Sets a `bool` if a condition holds, without a branch.
+    pub fn raise(&mut self, flag: &Pointer, condition: Id) {
+        let before = self.load(flag);
+        let now = self.binary(BinaryOperator::LogicalOr, before, condition);
+        self.store(flag, now);
     }
 
     /// `whole` with `value` at the end of a constant path.

@@ -34,7 +34,7 @@
 //! no two variables overlap. Locals have no initialiser.
 //!
 //! **Arithmetic** wraps, and is on scalars. Vectors only carry the operands and results of single
-//! instructions. No operation that [`fold`] knows has only literals as operands, since WGSL would
+//! instructions, loads and stores among them. No operation that [`fold`] knows has only literals as operands, since WGSL would
 //! evaluate it by other rules.
 //!
 //! **Markers** say what naga cannot. A [`Marker`] is a call to an empty function. Until the control
@@ -42,7 +42,11 @@
 //! pass replaces them all, and may add calls that write to the status buffer. Likewise the memory
 //! pass replaces all of [`Shader::strong_exchanges`], and the types that WGSL lacks.
 //!
-//! **What never occurs:** `Block`, `Kill`, `MemoryBarrier`, constants, overrides, `ArrayLength`
+//! **Safeguards.** From the control pass on, `proved || condition` is a condition that is expected to
+//! hold, where `proved` is an override. The runtime sets that only in a launch for which it has
+//! proved every such condition. Any other use of an override must be right for both of its values.
+//!
+//! **What never occurs:** `Block`, `Kill`, `MemoryBarrier`, constants, `ArrayLength`
 //! (lengths are in the argument block), matrices, splats, swizzles, sampling, ray queries and
 //! cooperative matrices. The builder answers such a node with a [`Fault`].
 
@@ -51,6 +55,7 @@ mod builder;
 mod facts;
 mod flow;
 pub mod fold;
+mod fusion;
 mod interval;
 mod marker;
 mod memory;
@@ -69,17 +74,22 @@ pub use interval::Interval;
 pub use marker::Marker;
 pub use memory::{Pointer, Root, Step};
 pub use ranges::Ground;
+pub use scoped::Scoped;
 pub use subset::{Role, Source};
-pub use types::{has_leaf, shared_size_of, size_of};
+pub use types::{has_leaf, is_buffer_array, part_count, shared_size_of, size_of};
 
+use laneguard_interface::Safeguard;
+use naga::{BinaryOperator, Scalar, Span, Statement};
 use naga::{Expression, FastHashMap, FastHashSet, Function, GlobalVariable, Handle, Module};
-use naga::{Scalar, Span, Statement};
 
 /// A value in the function being built.
 pub type Id = Handle<Expression>;
 pub type TypeId = Handle<naga::Type>;
 pub type Local = Handle<naga::LocalVariable>;
 pub type Global = Handle<GlobalVariable>;
+
+/// How many operands are looked at to see if a value is invariant.
+const INVARIANT_LIMIT: usize = 64;
 
 /// A module with one entry point, and what naga IR cannot say about it.
 pub struct Shader {
@@ -133,6 +143,10 @@ pub struct Notes {
     pub scratch: FastHashSet<Global>,
     /// The members of the argument block that are lengths, and so are below 2^31.
     pub lengths: FastHashSet<u32>,
+    /// The spans of the loops that have `#[unroll]`.
+    pub unrolled: Vec<Span>,
+    /// Several operations may become one instruction, which not every browser has.
+    pub fuses: bool,
     /// The first thing that the builder refused. A shader that has one must not be used.
     pub fault: Option<Fault>,
 }
@@ -144,6 +158,37 @@ impl Shader {
 
     pub fn function(&self) -> &Function {
         &self.entry_point().function
+    }
+
+    /// Whether a value is the same in every iteration of a loop, whose own values are those from an
+    /// index on. With 0, whether it is made only of constants, arguments and the thread's position.
+    pub fn is_invariant(&self, id: Id, first_inner: usize) -> bool {
+        let (function, mut pending) = (self.function(), vec![id]);
+        for _ in 0..INVARIANT_LIMIT {
+            let Some(id) = pending.pop() else { return true };
+            match walk::source(&function.expressions[id]) {
+                _ if id.index() < first_inner => {}
+                Source::Timeless => {}
+                Source::Operands => {
+                    walk::operands(&function.expressions[id], |operand| pending.push(operand))
+                }
+                Source::Memory(pointer)
+                    if walk::root(function, pointer) == self.notes.arguments.map(Root::Global) => {}
+                Source::Memory(_) | Source::Statement | Source::Foreign => return false,
+            }
+        }
+        false
+    }
+
+    /// The safeguard and the condition of `proved || condition`.
+    pub fn as_safeguarded(&self, id: Id) -> Option<(Safeguard, Id)> {
+        let expressions = &self.function().expressions;
+        let Expression::Binary { op: BinaryOperator::LogicalOr, left, right } = expressions[id]
+        else {
+            return None;
+        };
+        let Expression::Override(proved) = expressions[left] else { return None };
+        Some((Safeguard::Check(proved.index() as u32), right))
     }
 
     /// The marker that a statement calls, with its arguments.

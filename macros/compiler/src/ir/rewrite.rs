@@ -24,6 +24,7 @@ impl<'a> Copier<'a> {
             special_types: old.module.special_types.clone(),
             global_variables: old.module.global_variables.clone(),
             global_expressions: old.module.global_expressions.clone(),
+            overrides: old.module.overrides.clone(),
             functions: old.module.functions.clone(),
             ..Module::default()
         };
@@ -48,6 +49,11 @@ impl<'a> Copier<'a> {
             .get_or_insert_with(|| self.builder.add_local(variable.name.as_deref(), variable.ty))
     }
 
+    /// Has another local stand for an old one from now on.
+    pub fn rebind(&mut self, old: Local, new: Local) {
+        self.locals[old.index()] = Some(new);
+    }
+
     /// The locals that a loop stores, as [`Assigned::Only`] takes them.
     pub fn assigned(&mut self, body: &Block) -> Vec<(Local, Option<Literal>)> {
         let function = self.old.function();
@@ -57,7 +63,7 @@ impl<'a> Copier<'a> {
     }
 }
 
-/// A pass. It overrides the hooks, from `built_in` to `statement`, whose defaults copy.
+/// A pass. It overrides the hooks, from `built_in` to `block`, whose defaults copy.
 ///
 /// Unless a comment says otherwise, a method takes old values and returns new ones.
 pub trait Rewrite<'a>: Sized {
@@ -89,6 +95,10 @@ pub trait Rewrite<'a>: Sized {
 
     fn statement(&mut self, statement: &'a Statement) {
         self.copy_statement(statement);
+    }
+
+    fn block(&mut self, block: &'a Block) {
+        self.copy_block(block);
     }
 
     /// Copies the whole of the old function.
@@ -130,7 +140,7 @@ pub trait Rewrite<'a>: Sized {
         }
     }
 
-    fn block(&mut self, block: &'a Block) {
+    fn copy_block(&mut self, block: &'a Block) {
         for (statement, &span) in block.span_iter() {
             if !self.builder().is_reachable() {
                 return;
@@ -152,6 +162,8 @@ pub trait Rewrite<'a>: Sized {
             return self.built_in(built_in, axis);
         } else if let Expression::Load { pointer } = expression {
             return self.load(pointer);
+        } else if let Expression::Override(proved) = expression {
+            return self.builder().proved(proved.index());
         } else if walk::root(function, old).is_some() {
             let pointer = self.pointer(old);
             return self.builder().address(&pointer);
@@ -234,7 +246,8 @@ pub trait Rewrite<'a>: Sized {
     }
 }
 
-fn as_built_in(function: &Function, id: Id) -> Option<(BuiltIn, Option<u32>)> {
+/// The built-in input that a value is, and the axis of it.
+pub fn as_built_in(function: &Function, id: Id) -> Option<(BuiltIn, Option<u32>)> {
     let mut axis = None;
     let whole = walk::whole(function, id, &mut |step| axis = Some(step));
     let Expression::FunctionArgument(index) = function.expressions[whole] else { return None };

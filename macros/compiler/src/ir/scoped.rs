@@ -26,7 +26,12 @@ impl<K: Clone + Eq + Hash, V: Copy> Scoped<K, V> {
 
     /// In the order in which they were set. A key that was set twice comes twice, with its last value.
     pub fn entries(&self) -> impl Iterator<Item = (K, V)> {
-        self.log.iter().filter_map(|(key, _)| Some((key.clone(), self.get(key)?)))
+        self.since(0)
+    }
+
+    /// The [`Self::entries`] from some time on.
+    pub fn since(&self, time: usize) -> impl Iterator<Item = (K, V)> {
+        self.log[time..].iter().filter_map(|(key, _)| Some((key.clone(), self.get(key)?)))
     }
 
     /// A time that [`Self::rewind`] can go back to.

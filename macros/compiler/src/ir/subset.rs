@@ -50,7 +50,7 @@ macro_rules! tables {
             use Expression::*;
             match node {
                 Literal(_) | ZeroValue(_) | FunctionArgument(_) | GlobalVariable(_)
-                | LocalVariable(_) => return Source::Timeless,
+                | LocalVariable(_) | Override(_) => return Source::Timeless,
                 AtomicResult { ty: _, comparison: _ } | WorkGroupUniformLoadResult { ty: _ }
                 | SubgroupBallotResult | SubgroupOperationResult { ty: _ } => return Source::Statement,
                 Load { pointer } => {
@@ -75,7 +75,7 @@ macro_rules! tables {
                 Math { fun: _, arg, arg1, arg2, arg3 } => {
                     [arg].into_iter().chain(arg1).chain(arg2).chain(arg3).for_each(read);
                 }
-                Constant(_) | Override(_) | Splat { .. } | Swizzle { .. } | Relational { .. }
+                Constant(_) | Splat { .. } | Swizzle { .. } | Relational { .. }
                 | Derivative { .. } | CallResult(_) | ArrayLength(_) | ImageSample { .. }
                 | ImageLoad { .. } | ImageQuery { .. } | RayQueryVertexPositions { .. }
                 | RayQueryProceedResult | RayQueryGetIntersection { .. } | HitObjectQuery { .. }

@@ -29,6 +29,21 @@ pub fn has_leaf(module: &Module, ty: TypeId, test: &dyn Fn(&TypeInner) -> bool) 
     }
 }
 
+/// How many members a struct has, or elements an array or a vector.
+pub fn part_count(module: &Module, ty: TypeId) -> Option<u32> {
+    match &module.types[ty].inner {
+        TypeInner::Array { size: ArraySize::Constant(count), .. } => Some(count.get()),
+        TypeInner::Struct { members, .. } => Some(members.len() as u32),
+        TypeInner::Vector { size, .. } => Some((*size).into()),
+        _ => None,
+    }
+}
+
+/// Whether this is an array that is as long as its buffer allows.
+pub fn is_buffer_array(module: &Module, ty: TypeId) -> bool {
+    matches!(module.types[ty].inner, TypeInner::Array { size: ArraySize::Dynamic, .. })
+}
+
 fn aligned(offset: u32, alignment: u32) -> u32 {
     offset.checked_next_multiple_of(alignment).unwrap_or(u32::MAX)
 }
@@ -85,14 +100,8 @@ impl Builder {
         self.module.types.insert(Type { name: Some(name.into()), inner }, Span::UNDEFINED)
     }
 
-    /// How many members a struct has, or elements an array or a vector.
     pub fn part_count(&self, ty: TypeId) -> Option<u32> {
-        match &self.module.types[ty].inner {
-            TypeInner::Array { size: ArraySize::Constant(count), .. } => Some(count.get()),
-            TypeInner::Struct { members, .. } => Some(members.len() as u32),
-            TypeInner::Vector { size, .. } => Some((*size).into()),
-            _ => None,
-        }
+        part_count(&self.module, ty)
     }
 
     pub fn part_type(&mut self, ty: TypeId, index: u32) -> TypeId {

@@ -80,6 +80,14 @@ pub fn breaks(block: &[Statement]) -> bool {
     })
 }
 
+/// Whether a block has a `Continue` of the loop around it.
+pub fn continues(block: &[Statement]) -> bool {
+    block.iter().filter(|statement| !matches!(statement, Statement::Loop { .. })).any(|statement| {
+        matches!(statement, Statement::Continue)
+            || blocks(statement).into_iter().flatten().any(|inner| continues(inner))
+    })
+}
+
 /// The pointer or the texture that a statement reads or writes.
 pub fn accessed(function: &Function, statement: &Statement) -> Option<Id> {
     use Role::*;

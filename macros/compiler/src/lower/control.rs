@@ -6,7 +6,7 @@
 use super::value::{Place, Value};
 use super::{Diverged, Flow, Lowerer};
 use crate::diagnostic::Extent;
-use crate::infer::tree::{Expr, LabelId};
+use crate::infer::tree::{Expr, LabelId, Unrolling};
 use crate::ir::{Assigned, Id, Pointer};
 use crate::ty::Ty;
 use naga::{BinaryOperator as Op, Statement};
@@ -157,8 +157,19 @@ impl Lowerer<'_> {
         self.close_target(falls_through)
     }
 
-    pub fn looping(&mut self, label: LabelId, body: &Expr, ty: &Ty, at: Extent) -> Flow<Value> {
+    pub fn looping(
+        &mut self,
+        label: LabelId,
+        body: &Expr,
+        unrolling: Unrolling,
+        ty: &Ty,
+        at: Extent,
+    ) -> Flow<Value> {
         self.at(at);
+        self.builder
+            .notes
+            .unrolled
+            .extend((unrolling == Unrolling::Requested).then_some(self.builder.span));
         let loop_id = Some(self.program.fresh_id()).filter(|_| self.evaluation.is_none());
         self.open_target(label, loop_id, ty);
         if self.evaluation.is_some() {

@@ -85,7 +85,7 @@ impl<'p> Lowerer<'p> {
             Kind::Match(value, arms) => self.match_expression(value, arms, ty),
             Kind::Block(statements, tail) => self.block(statements, tail.as_deref()),
             Kind::Labelled(label, body) => self.labelled(*label, ty, |this| this.value(body)),
-            Kind::Loop(label, body) => self.looping(*label, body, ty, at),
+            Kind::Loop(label, body, unrolling) => self.looping(*label, body, *unrolling, ty, at),
             Kind::Break(label, value) => self.break_expression(*label, value.as_deref(), at),
             Kind::Continue(label) => self.continue_expression(*label, at),
             Kind::Format(destination, message) => self.format(*destination, message, at),

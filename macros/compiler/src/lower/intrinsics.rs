@@ -125,6 +125,11 @@ impl Lowerer<'_> {
                 let (start, length) = (self.leaf(call, 1), self.leaf(call, 2));
                 self.subslice(&call.referent(0), start, length).borrow()
             }
+            I::Chunks => {
+                let (size, count) = (self.constant_argument(call, 1), self.leaf(call, 2));
+                let array = Box::new(Place::Chunks { slice: Box::new(call.referent(0)), size });
+                Place::Slice { array, start: self.builder.u32(0), length: count }.borrow()
+            }
             I::Identity => call.argument(0),
             I::Field(index) => call.referent(0).field(index).borrow(),
             I::Rank => Leaf(self.builder.u32(self.rank as u32)),
@@ -148,9 +153,15 @@ impl Lowerer<'_> {
             }
             I::Ballot => self.ballot(call),
             I::Collective(op, collective) => {
-                let result = self.collective(op, collective, call);
+                let argument = self.leaf(call, 0);
+                let result = self.collective(op, collective, argument);
                 Leaf(self.wrap(result, scalar))
             }
+            I::IsSubgroupOperation => {
+                let operations = self.subgroup_operations(call)?;
+                Leaf(self.builder.bool(operations.is_some()))
+            }
+            I::SubgroupReduce => self.subgroup_reduce(call)?,
             I::Gather(mode) => self.gather(mode, call),
             I::GatherBy(mode) => {
                 let lane = self.leaf(call, 1);

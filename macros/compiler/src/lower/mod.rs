@@ -20,6 +20,7 @@ mod operators;
 mod parameters;
 mod patterns;
 mod places;
+mod reduction;
 mod slots;
 mod storable;
 mod subgroups;

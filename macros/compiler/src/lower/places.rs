@@ -74,9 +74,11 @@ impl Lowerer<'_> {
                 }
                 (Place::Choice { selector, options: arrays }, start, length)
             }
-            Place::Value(_) | Place::Memory(_) | Place::Fields(_) | Place::Cell(_) => {
-                (Place::UNDEFINED, zero, zero)
-            }
+            Place::Value(_)
+            | Place::Memory(_)
+            | Place::Fields(_)
+            | Place::Cell(_)
+            | Place::Chunks { .. } => (Place::UNDEFINED, zero, zero),
         }
     }
 
@@ -146,6 +148,10 @@ impl Lowerer<'_> {
                 let index = self.builder.binary(Op::Add, *start, index);
                 self.element(array, ty, index)
             }
+            Place::Chunks { slice, size } => {
+                let start = self.builder.binary_with(Op::Multiply, index, (*size).into());
+                Place::Slice { array: slice.clone(), start, length: self.builder.u32(*size) }
+            }
             Place::Memory(pointer) => Place::Memory(pointer.then(Step::Element(index))),
             Place::Value(Value::Leaf(array)) => {
                 let element = self.builder.element(*array, index);
@@ -209,7 +215,7 @@ impl Lowerer<'_> {
                     false => Value::Undefined,
                 }
             }
-            Place::Memory(_) | Place::Fields(_) | Place::Slice { .. } => {
+            Place::Memory(_) | Place::Fields(_) | Place::Slice { .. } | Place::Chunks { .. } => {
                 let parts = self.part_types(ty).into_iter().enumerate().map(|(index, part_ty)| {
                     let part = self.part(place, ty, index);
                     self.load(&part, &part_ty)
@@ -242,7 +248,10 @@ impl Lowerer<'_> {
                 }
             }
             (Place::Value(_), _) => self.ill_formed("a change to something that is not `mut`"),
-            (Place::Memory(_) | Place::Fields(_) | Place::Slice { .. }, value) => {
+            (
+                Place::Memory(_) | Place::Fields(_) | Place::Slice { .. } | Place::Chunks { .. },
+                value,
+            ) => {
                 let source = Place::Value(value);
                 for (index, part_ty) in self.part_types(ty).iter().enumerate() {
                     let (from, to) = (self.part(&source, ty, index), self.part(place, ty, index));

@@ -23,9 +23,8 @@ impl Lowerer<'_> {
         &mut self,
         op: SubgroupOperation,
         collective_op: CollectiveOperation,
-        call: &Call,
+        argument: Id,
     ) -> Id {
-        let argument = self.leaf(call, 0);
         let result = self.subgroup_result(argument);
         let statement =
             Statement::SubgroupCollectiveOperation { op, collective_op, argument, result };

@@ -38,6 +38,11 @@ pub enum Place {
         start: Id,
         length: Id,
     },
+    /// A slice, as an array of arrays of this size.
+    Chunks {
+        slice: Box<Place>,
+        size: u32,
+    },
     /// One of several places, by a `u32` that is known at run time.
     Choice {
         selector: Id,
@@ -135,7 +140,9 @@ impl Place {
                 selector: *selector,
                 options: options.iter().map(|option| option.field(index)).collect(),
             },
-            Self::Fields(_) | Self::Cell(_) | Self::Slice { .. } => Self::UNDEFINED,
+            Self::Fields(_) | Self::Cell(_) | Self::Slice { .. } | Self::Chunks { .. } => {
+                Self::UNDEFINED
+            }
         }
     }
 
@@ -147,6 +154,11 @@ impl Place {
                 let (selector, arrays) = array.choices()?;
                 let slice = |array| Self::Slice { array: Box::new(array), start, length };
                 Some((selector, arrays.into_iter().map(slice).collect()))
+            }
+            Self::Chunks { ref slice, size } => {
+                let (selector, slices) = slice.choices()?;
+                let chunks = |slice| Self::Chunks { slice: Box::new(slice), size };
+                Some((selector, slices.into_iter().map(chunks).collect()))
             }
             Self::Value(_) | Self::Memory(_) | Self::Fields(_) | Self::Cell(_) => None,
         }
@@ -164,6 +176,7 @@ impl Place {
             }
             Self::Fields(fields) => fields.iter_mut().for_each(|field| field.visit_ids(visit)),
             Self::Cell(_) => {}
+            Self::Chunks { slice, .. } => slice.visit_ids(visit),
             Self::Slice { array, start, length } => {
                 array.visit_ids(visit);
                 visit(start);

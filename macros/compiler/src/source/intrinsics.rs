@@ -33,6 +33,7 @@ pub enum Intrinsic {
     Length,
     Element,
     Subslice,
+    Chunks,
     /// The argument itself, as another type.
     Identity,
     /// A reference to a field of what the argument refers to.
@@ -51,6 +52,8 @@ pub enum Intrinsic {
     },
     Ballot,
     Collective(SubgroupOperation, CollectiveOperation),
+    IsSubgroupOperation,
+    SubgroupReduce,
     Gather(GatherMode),
     /// A gather whose lane depends on the second argument.
     GatherBy(fn(Id) -> GatherMode),
@@ -151,6 +154,11 @@ pub const INTRINSICS: &[(&str, Intrinsic)] = {
         ("raw_len<T>(slice: &[T]) -> usize", Length),
         ("raw_element<T>(slice: &[T], index: usize) -> &T", Element),
         ("raw_subslice<T>(slice: &[T], start: usize, length: usize) -> &[T]", Subslice),
+        // The first `count` runs of `size` elements, where that is `N`.
+        (
+            "raw_chunks<T, const N: usize>(slice: &[T], size: usize, count: usize) -> &[[T; N]]",
+            Chunks,
+        ),
         // Threads. An axis is a constant from 0 to 2.
         ("raw_rank() -> usize", Rank),
         ("raw_workgroup_size(axis: usize) -> usize", WorkgroupSize),
@@ -225,6 +233,13 @@ pub const INTRINSICS: &[(&str, Intrinsic)] = {
         ("raw_subgroup_xor<T>(value: T) -> T", Collective(S::Xor, Reduce)),
         ("raw_subgroup_inclusive_sum<T>(value: T) -> T", Collective(S::Add, InclusiveScan)),
         ("raw_subgroup_exclusive_sum<T>(value: T) -> T", Collective(S::Add, ExclusiveScan)),
+        // Whether `combine` only adds scalars, or takes their minimum or maximum. If so, the second
+        // applies it across the subgroup.
+        (
+            "raw_is_subgroup_operation<T>(like: T, combine: impl Fn(T, T) -> T) -> bool",
+            IsSubgroupOperation,
+        ),
+        ("raw_subgroup_reduce<T>(value: T, combine: impl Fn(T, T) -> T) -> T", SubgroupReduce),
         // These move a value of any type, a scalar at a time.
         ("raw_broadcast_first<T>(value: T) -> T", Gather(GatherMode::BroadcastFirst)),
         ("raw_shuffle<T>(value: T, lane: usize) -> T", GatherBy(GatherMode::Shuffle)),

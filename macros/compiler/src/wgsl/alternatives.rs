@@ -11,7 +11,7 @@ use naga::{BuiltIn, Statement};
 impl Body<'_, '_> {
     /// A call that gives the start of a view, if that is what a pointer points to.
     pub(super) fn view_start(&mut self, pointer: Id) -> Option<String> {
-        let Dialect::Runtime(interface) = self.writer.dialect else { return None };
+        let Dialect::Runtime(interface, _) = self.writer.dialect else { return None };
         let Pointer { root, path } = walk::pointer(self.function, pointer)?;
         let &[Step::Member(word)] = &path[..] else { return None };
         let is_start = root == Root::Global(self.writer.shader.notes.arguments?)
@@ -31,7 +31,7 @@ impl Writer<'_> {
     /// What replaces the entry point's heading for [`Choice::LoopProbe`]: an entry point that calls
     /// the kernel and then probes, and the kernel's heading as a plain function.
     pub(super) fn loop_probe(&self, inputs: &[Input]) -> Option<String> {
-        let Dialect::Runtime(interface) = self.dialect else { return None };
+        let Dialect::Runtime(interface, _) = self.dialect else { return None };
         if !walk::any(&self.shader.function().body, |s| matches!(s, Statement::Loop { .. })) {
             return None;
         }

@@ -2,7 +2,8 @@
 
 use super::routines::Routine;
 use super::statement::Body;
-use crate::ir::{Id, fold, walk};
+use crate::ir::{Id, fold, is_buffer_array, walk};
+use laneguard_interface::Safeguard;
 use naga::common::wgsl::TryToWgsl;
 use naga::{BinaryOperator as Op, Expression, TypeInner, UnaryOperator};
 
@@ -47,7 +48,10 @@ impl Body<'_, '_> {
         walk::operands(expression, |operand| operands.push(operand));
         let routine = Routine::computing(expression, scalar(*operands.first()?)?)?;
         let name = self.writer.routine_name(routine, result)?;
-        Some(format!("{name}({})", self.list(&operands)))
+        Some(match self.guarded_divisor(id) {
+            Some(divisor) => format!("{name}({}, {divisor})", self.list(&operands[..1])),
+            None => format!("{name}({})", self.list(&operands)),
+        })
     }
 
     /// The operator of a value that is spelt out as a binary operation.
@@ -58,7 +62,7 @@ impl Body<'_, '_> {
         }
     }
 
-    fn operand(&mut self, id: Id) -> String {
+    pub(super) fn operand(&mut self, id: Id) -> String {
         let text = self.value(id);
         if self.operator(id).is_some() || text.starts_with('-') {
             format!("({text})")
@@ -97,7 +101,16 @@ impl Body<'_, '_> {
                 format!("{}({})", self.writer.type_name(ty), self.list(components))
             }
             Expression::Access { base, index } => {
-                format!("{}[{}]", self.value(base), self.value(index))
+                let index = self.value(index);
+                self.element(id, base, index)
+            }
+            Expression::AccessIndex { base, index }
+                if is_buffer_array(&self.writer.shader.module, self.types[base.index()]) =>
+            {
+                self.element(id, base, index.to_string())
+            }
+            Expression::Override(proved) => {
+                self.writer.safeguards[&Safeguard::Check(proved.index() as u32)].clone()
             }
             Expression::AccessIndex { base, index } => {
                 self.value(base) + &self.writer.part_suffix(self.types[base.index()], index)
@@ -116,7 +129,10 @@ impl Body<'_, '_> {
                 };
                 format!("{sign}{}", self.operand(expr))
             }
-            Expression::Binary { op, left, right } => self.binary(op, left, right),
+            Expression::Binary { op, left, right } => match self.guarded_divisor(id) {
+                Some(divisor) => format!("{} {} {divisor}", self.operand(left), symbol(op)),
+                None => self.binary(op, left, right),
+            },
             Expression::Select { condition, accept, reject } => {
                 format!("select({})", self.list(&[reject, accept, condition]))
             }
@@ -133,8 +149,13 @@ impl Body<'_, '_> {
                 format!("bitcast<{}>({})", self.writer.type_name(ty), self.value(expr))
             }
             Expression::ImageLoad { image, coordinate, level, array_index: None, sample: None } => {
-                let arguments: Vec<Id> = [image, coordinate].into_iter().chain(level).collect();
-                format!("textureLoad({})", self.list(&arguments))
+                let level =
+                    level.map(|level| format!(", {}", self.value(level))).unwrap_or_default();
+                format!(
+                    "textureLoad({}, {}{level})",
+                    self.value(image),
+                    self.texel(id, image, coordinate)
+                )
             }
             // Each of these has a name by the time that it may be used.
             Expression::GlobalVariable(_)
@@ -149,7 +170,6 @@ impl Body<'_, '_> {
             Expression::Math { .. }
             | Expression::ImageLoad { .. }
             | Expression::Constant(_)
-            | Expression::Override(_)
             | Expression::Splat { .. }
             | Expression::Swizzle { .. }
             | Expression::ImageSample { .. }

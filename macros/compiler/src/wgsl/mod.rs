@@ -4,6 +4,7 @@
 
 mod alternatives;
 mod expression;
+mod guards;
 mod inlining;
 mod literal;
 mod names;
@@ -15,7 +16,8 @@ pub use literal::is_constant;
 
 use crate::interface::Interface;
 use crate::ir::{Fault, Global, Root, Shader, TypeId, walk};
-use laneguard_interface::{Alternative, Choice, Feature};
+use crate::safety::Safety;
+use laneguard_interface::{Alternative, Choice, Feature, Safeguard};
 use naga::common::wgsl::TryToWgsl;
 use naga::{
     AddressSpace, Binding, BuiltIn, Expression, FastHashMap, Function, Handle, Span, Statement,
@@ -32,8 +34,8 @@ pub enum Dialect<'a> {
     Browser,
     /// naga, or a person.
     Naga,
-    /// naga, after the runtime has chosen among the text's alternatives.
-    Runtime(&'a Interface),
+    /// naga with its own checks off, after the runtime has chosen among the text's alternatives.
+    Runtime(&'a Interface, &'a Safety),
 }
 
 #[derive(Default)]
@@ -103,6 +105,8 @@ struct Writer<'a> {
     structs: FastHashMap<TypeId, (String, Vec<String>)>,
     struct_lines: Text,
     functions: FastHashMap<Handle<Function>, String>,
+    /// The constant of each check, and the function of each clamp.
+    safeguards: FastHashMap<Safeguard, String>,
     uses_float_from_bits: bool,
     /// One-line functions that stand in for an operation, so that a choice can replace it. They are
     /// the definitions of those called so far, each with its choice and its alternative.
@@ -127,12 +131,14 @@ pub fn write<'a>(shader: &'a Shader, dialect: Dialect<'a>) -> Result<Text, Fault
         structs: FastHashMap::default(),
         struct_lines: Text::default(),
         functions: FastHashMap::default(),
+        safeguards: FastHashMap::default(),
         uses_float_from_bits: false,
         stubs: BTreeMap::new(),
         span: Span::UNDEFINED,
         error: None,
     };
     writer.declare_globals();
+    writer.declare_safeguards();
     writer.helpers();
     writer.function(None, shader.function(), &shader.types);
     let Writer { mut text, struct_lines, uses_float_from_bits, stubs, error, .. } = writer;
@@ -264,13 +270,23 @@ impl Writer<'_> {
             }
         }
         self.text.plain("");
+        let is_entry_point = name.is_none();
         let parameters: Vec<String> = inputs.iter().map(Input::with_attribute).collect();
         match name {
             Some(name) => self.text.plain(&format!("fn {name}({}) {{", parameters.join(", "))),
             None => self.entry_heading(&inputs, &parameters),
         }
         let spellings = inlining::choose(&self.shader.module, function);
-        let mut body = Body { writer: self, function, types, used, spellings, values, depth: 1 };
+        let mut body = Body {
+            writer: self,
+            is_entry_point,
+            function,
+            types,
+            used,
+            spellings,
+            values,
+            depth: 1,
+        };
         body.declare_locals();
         body.block(&function.body);
         self.text.plain("}");

@@ -15,6 +15,7 @@ const LANE_LIMIT: u32 = 128;
 /// A function that is being printed. Its tables are by expression index.
 pub(super) struct Body<'a, 'w> {
     pub writer: &'a mut Writer<'w>,
+    pub is_entry_point: bool,
     pub function: &'a Function,
     pub types: &'a [TypeId],
     pub used: Vec<bool>,

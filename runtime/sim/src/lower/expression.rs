@@ -68,13 +68,18 @@ impl<'m> Lowerer<'m> {
             }
             Expression::Access { base, index } => {
                 let (base, index) = (get(self, base)?, get(self, index)?.scalar());
+                self.require_index(&base, index)?;
                 match &base {
                     Value::Pointer(pointer) => Value::Pointer(self.element(pointer, index)),
                     list => self.item(list, index)?,
                 }
             }
             Expression::AccessIndex { base, index } => match get(self, base)? {
-                Value::Pointer(pointer) => Value::Pointer(pointer.part(index)),
+                Value::Pointer(pointer) => {
+                    let (part, index) = (pointer.part(index), self.word(index));
+                    self.require_index(&Value::Pointer(pointer), index)?;
+                    Value::Pointer(part)
+                }
                 list => list.items()[index as usize].clone(),
             },
             Expression::Splat { size, value } => {
@@ -94,6 +99,7 @@ impl<'m> Lowerer<'m> {
             }
             Expression::ImageLoad { image, coordinate, .. } => {
                 let (texture, at) = (get(self, image)?, get(self, coordinate)?);
+                self.require_texel(&texture, &at)?;
                 self.load_texel(&texture, &at)?
             }
             Expression::ImageQuery { image, query } => {
@@ -112,6 +118,7 @@ impl<'m> Lowerer<'m> {
                 match op {
                     Binary::Multiply => self.multiply(&left, &right)?,
                     _ => Value::zip(&[&left, &right], &mut |x| {
+                        self.require_divisor(op, x[0], x[1])?;
                         let result = self.binary(op, x[0], x[1])?;
                         self.follow_packed(op, [x[0], x[1], result]).map(|()| result)
                     })?,

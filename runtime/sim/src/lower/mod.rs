@@ -3,6 +3,7 @@
 mod allocate;
 mod arithmetic;
 mod atomic;
+mod defined;
 mod expression;
 mod math;
 mod packed;

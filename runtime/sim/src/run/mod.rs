@@ -45,11 +45,13 @@ struct Launch<'a> {
     /// The indices of the suspect's workgroups, which alone are run.
     chosen: Vec<u32>,
     measures_cost: bool,
+    finds_undefined: bool,
     memories: Box<[Bound<'a>]>,
     shadows: Box<[DeviceShadow]>,
     wide_atomics: Mutex<()>,
     race: OnceLock<Race>,
     hang: OnceLock<Hang>,
+    undefined: OnceLock<naga::Span>,
 }
 
 impl Launch<'_> {
@@ -108,9 +110,11 @@ pub(crate) fn run(
         measures_cost: config.measure_cost,
         shadows: memories.iter().map(shadow).collect(),
         memories,
+        finds_undefined: config.find_undefined,
         wide_atomics: Mutex::new(()),
         race: OnceLock::new(),
         hang: OnceLock::new(),
+        undefined: OnceLock::new(),
     };
     let queue = Queue::new(workgroups);
     let tallies = match explorer {
@@ -118,7 +122,8 @@ pub(crate) fn run(
         None => on_all_cores(&launch, &queue),
     };
     let costs = cost::costs(code, &tallies.concat());
-    Ok(Report { race: launch.race.get().cloned(), hang: launch.hang.get().copied(), costs })
+    let (hang, undefined) = (launch.hang.get().copied(), launch.undefined.get().copied());
+    Ok(Report { race: launch.race.get().cloned(), hang, undefined, costs })
 }
 
 fn on_all_cores<'a>(launch: &'a Launch<'a>, queue: &'a Queue) -> Vec<worker::Tallies> {

@@ -237,6 +237,17 @@ impl<'a> Workgroup<'a> {
                     let size = self.launch.subgroup_size;
                     self.registers.collective(collective, (to, value, source), size, active);
                 }
+                Op::Require(_) if !self.launch.finds_undefined => {}
+                Op::Require(condition) => {
+                    let condition = &self.registers.all[condition];
+                    let has_failed = match condition.uniform {
+                        true => condition.word == 0,
+                        false => active.lanes.iter().any(|&lane| condition.row[lane as usize] == 0),
+                    };
+                    if has_failed {
+                        _ = self.launch.undefined.set(code.spans[pc]);
+                    }
+                }
                 Op::Barrier(barrier) if active.count == self.everyone.len() => self.pass(barrier),
                 Op::Barrier(_) => {
                     self.strands.at_barrier.push(Strand { pc, ..strand });

@@ -12,13 +12,4 @@ pub mod zero {
             words[t.global_index()] = 0;
         }
     }
-
-    /// The words of a link past its first two are only padding.
-    #[kernel(workgroup_size = 256)]
-    pub fn clear_links(t: Thread, links: &mut [[u32; 32]]) {
-        if t.global_index() < links.len() {
-            links[t.global_index()][0] = 0;
-            links[t.global_index()][1] = 0;
-        }
-    }
 }

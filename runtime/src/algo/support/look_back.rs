@@ -1,13 +1,11 @@
 //! How a tile learns the sum of all tiles before it.
 
-use super::zero::clear_links;
+use crate::memory::Request;
 use crate::{Buffer, Error, Gpu, gpu};
 
 /// The links through which `tiles` workgroups pass on their sums, with the ticket counter first.
 pub fn chain_for(gpu: &Gpu, tiles: usize) -> Result<Buffer<[u32; 32]>, Error> {
-    let mut links = gpu.scratch(tiles + 1)?;
-    clear_links(gpu.threads(links.len()), &mut links)?;
-    Ok(links)
+    gpu.allocate_zeros(Request::of::<[u32; 32]>(tiles + 1)).map(Buffer::new)
 }
 
 /// A sum across workgroups in one pass: the Decoupled Fallback of Smith, Levien and Owens.

@@ -11,7 +11,7 @@ use bytemuck::Pod;
 pub use any_operator::{Operator, ordered};
 pub(super) use clearing::zero;
 pub use look_back::{chain, chain_for};
-pub use single_pass::tile;
+pub use single_pass::{FEW_ROWS, MANY_ROWS, launch_compaction, tile};
 pub(super) use streaming::stream;
 
 use crate::{BufferSlice, Error, Gpu};

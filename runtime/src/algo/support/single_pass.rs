@@ -1,6 +1,23 @@
 //! A workgroup's part of a scan or a compaction.
 
-use crate::gpu;
+use super::chain_for;
+use crate::{BufferSlice, Error, Gpu, Grid, gpu};
+
+/// The rows of a compaction's tile. Short tiles finish sooner while there are few of them.
+pub const FEW_ROWS: usize = 8;
+pub const MANY_ROWS: usize = 32;
+const MOST_SHORT_TILES: usize = 128;
+
+/// Gives `launch` the grid and the links for a compaction, and whether its tiles have [`FEW_ROWS`].
+pub fn launch_compaction(
+    gpu: &Gpu,
+    len: usize,
+    launch: impl FnOnce(Grid<'_, 1>, &mut BufferSlice<[u32; 32]>, bool) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let is_short = len <= MOST_SHORT_TILES * FEW_ROWS * tile::THREADS;
+    let tiles = len.div_ceil(tile::THREADS * if is_short { FEW_ROWS } else { MANY_ROWS }).max(1);
+    launch(gpu.workgroups(tiles), &mut *chain_for(gpu, tiles)?, is_short)
+}
 
 /// Tiles that stay in registers. A team of neighbouring threads takes consecutive elements, a row
 /// at a time, so that its loads and stores are side by side. Without subgroups a team is one thread.
@@ -13,17 +30,23 @@ pub mod tile {
     use crate::algo::support::chain::{Link, WRAPPING, add, announce, look_back, take_tile};
 
     pub const THREADS: usize = 256;
-    const ROWS: usize = 32;
-    pub const TILE: usize = THREADS * ROWS;
+    const SCAN_ROWS: usize = 32;
+    pub const TILE: usize = THREADS * SCAN_ROWS;
     /// A scan's team, at most. A smaller one needs fewer shuffles, but reads shorter runs.
     const SCAN_TEAM: usize = 16;
     /// Rows that are scanned together, so that their shuffles overlap.
     const BATCH: usize = 4;
 
     /// The index of this thread's element in the first row.
-    fn first_index(t: Thread, tile: usize, team: usize) -> usize {
+    fn first_index(t: Thread, tile: usize, team: usize, rows: usize) -> usize {
         let seat = t.local_index() & (team - 1);
-        tile * TILE + (t.local_index() - seat) * ROWS + seat
+        (tile * THREADS + t.local_index() - seat) * rows + seat
+    }
+
+    /// The word of a ballot that has this thread's bit.
+    pub fn team_votes(t: Thread, condition: bool) -> u32 {
+        let ballot = t.subgroup_ballot(condition);
+        if t.subgroup_size() <= 32 { ballot[0] } else { ballot[t.lane_index() / 32 % 4] }
     }
 
     /// For each row, the sum over the team's threads before this one, and over all of them.
@@ -63,13 +86,13 @@ pub mod tile {
         let team = if t.has_ordered_subgroups() { t.subgroup_size().min(SCAN_TEAM) } else { 1 };
         let load = |i: usize| if i < input.len() { input[i] } else { 0 };
         let tile = take_tile(t, links);
-        let first = first_index(t, tile, team);
+        let first = first_index(t, tile, team, SCAN_ROWS);
 
-        let (mut words, mut sum) = ([0; ROWS], 0);
-        for row in 0..ROWS {
+        let (mut words, mut sum) = ([0; SCAN_ROWS], 0);
+        for row in 0..SCAN_ROWS {
             words[row] = load(first + row * team);
         }
-        for row in 0..ROWS {
+        for row in 0..SCAN_ROWS {
             sum = add(kind, sum, words[row]);
         }
         let (mut running, tile_sum) = t.exclusive_scan(sum, 0, |a, b| add(kind, a, b));
@@ -79,7 +102,7 @@ pub mod tile {
         if t.has_ordered_subgroups() {
             running = t.subgroup_shuffle(running, t.lane_index() & !(team - 1));
         }
-        let sums: [[u32; BATCH]; ROWS / BATCH] = from_fn(|batch| {
+        let sums: [[u32; BATCH]; SCAN_ROWS / BATCH] = from_fn(|batch| {
             let words: [u32; BATCH] = from_fn(|k| words[batch * BATCH + k]);
             let (lower, totals) = scan_rows(t, kind, team, words);
             from_fn(|k| {
@@ -97,7 +120,7 @@ pub mod tile {
             unproven_access,
             reason = "whatever the subgroup size, teams split the tile and seats split a row"
         )]
-        for row in 0..ROWS {
+        for row in 0..SCAN_ROWS {
             if first + row * team < output.len() {
                 output[first + row * team] = add(kind, before, sums[row / BATCH][row % BATCH]);
             }
@@ -108,7 +131,7 @@ pub mod tile {
     /// Writes this workgroup's part of the elements that `keep`, given an index and its element.
     /// Past the end it is given the first element, and its answer is ignored.
     #[expect(clippy::needless_range_loop, reason = "drivers unroll a counted loop")]
-    pub fn compact_tile<T: Copy>(
+    pub fn compact_tile<T: Copy, const ROWS: usize>(
         t: Thread,
         links: &[Link],
         input: &[T],
@@ -123,7 +146,7 @@ pub mod tile {
         let team = if t.has_ordered_subgroups() { t.subgroup_size().min(32) } else { 1 };
         let seat = t.local_index() & (team - 1);
         let tile = take_tile(t, links);
-        let first = first_index(t, tile, team);
+        let first = first_index(t, tile, team, ROWS);
 
         let mut items = [input[0]; ROWS];
         for row in 0..ROWS {
@@ -142,7 +165,7 @@ pub mod tile {
             slot = t.subgroup_shuffle(slot, t.lane_index() - seat);
         }
         let before = look_back(t, links, tile, kept, WRAPPING, |other| {
-            let indices = (other * TILE + t.local_index()..(other + 1) * TILE).step_by(THREADS);
+            let indices = (0..ROWS).map(|row| (other * ROWS + row) * THREADS + t.local_index());
             indices.fold(0, |count, i| count + (i < input.len() && keep(i, input[i])) as u32)
         });
 
@@ -150,15 +173,8 @@ pub mod tile {
         slot += before;
         for row in 0..ROWS {
             let marked = marks & (1 << row) != 0;
-            let mut votes = marked as u32;
-            if t.has_ordered_subgroups() {
-                let ballot = t.subgroup_ballot(marked);
-                votes = if t.subgroup_size() <= 32 {
-                    ballot[0]
-                } else {
-                    ballot[t.lane_index() / 32 % 4]
-                };
-            }
+            let votes =
+                if t.has_ordered_subgroups() { team_votes(t, marked) } else { marked as u32 };
             if marked {
                 output.set_slot(slot + (votes & ((1 << seat) - 1)).count_ones(), items[row]);
             }

@@ -14,20 +14,13 @@ pub mod stream {
     pub const TILE: usize = THREADS * ITEMS;
 
     /// Visits this thread's share of `input` by rising index, with several loads in flight.
-    #[expect(clippy::needless_range_loop, reason = "drivers unroll a counted loop")]
     pub fn visit(t: Thread, input: &[u32], mut visitor: impl FnMut(usize, u32)) {
         let whole_tiles = input.len() / TILE;
         for tile in (t.workgroup_index()..whole_tiles).step_by(t.workgroup_count()) {
             let first = tile * TILE + t.local_index();
-            let mut words = [0; ITEMS];
-            for k in 0..ITEMS {
-                // The test cannot fail, but it is cheaper than a way to panic between the loads.
-                if first + k * THREADS < input.len() {
-                    words[k] = input[first + k * THREADS];
-                }
-            }
-            for k in 0..ITEMS {
-                visitor(first + k * THREADS, words[k]);
+            let words: [u32; ITEMS] = core::array::from_fn(|k| input[first + k * THREADS]);
+            for (k, word) in words.into_iter().enumerate() {
+                visitor(first + k * THREADS, word);
             }
         }
         if t.workgroup_index() == t.workgroup_count() - 1 {
