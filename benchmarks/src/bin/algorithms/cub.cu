@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <cub/cub.cuh>
+#include <thrust/iterator/transform_iterator.h>
 
 using Word = unsigned;
 
@@ -67,6 +68,11 @@ struct IsOdd {
     __device__ bool operator()(Word word) const { return word & 1; }
 };
 
+// CUB's histogram is fastest for samples that it knows to be bytes.
+struct ToByte {
+    __host__ __device__ unsigned char operator()(Word word) const { return word; }
+};
+
 static void run(int log_len, const std::string& kind) {
     const int len = 1 << log_len, calls = 200, sorts = 20;
     std::vector<Word> host(len);
@@ -93,7 +99,8 @@ static void run(int log_len, const std::string& kind) {
     report("sum", out, 1);
     MEASURE(calls, DeviceReduce::ArgMax, keys, out, reinterpret_cast<long long*>(small), len);
     report("argmax", small, 1);
-    MEASURE(calls, DeviceHistogram::HistogramEven, bytes, out, 257, 0u, 256u, len);
+    auto samples = thrust::make_transform_iterator(bytes, ToByte());
+    MEASURE(calls, DeviceHistogram::HistogramEven, samples, out, 257, 0, 256, len);
     report("histogram", out, 256);
     MEASURE(calls, DeviceScan::ExclusiveSum, keys, out, len);
     report("exclusive_scan", out, len);

@@ -10,7 +10,6 @@ use crate::data::{Keys, checksum};
 
 const CALLS: u32 = 200;
 const SORTS: u32 = 20;
-const FLUSH_EVERY: u32 = 32;
 
 algo::filter! {
     mod odd {
@@ -50,13 +49,7 @@ fn measure(
     let mut times = Vec::new();
     for _ in 0..6 {
         let start = Instant::now();
-        for done in 1..=calls {
-            call()?;
-            // CUDA starts work at once. Without this the device would idle until the wait.
-            if done.is_power_of_two() || done % FLUSH_EVERY == 0 {
-                gpu.flush()?;
-            }
-        }
+        (0..calls).try_for_each(|_| call())?;
         gpu.wait()?;
         times.push(start.elapsed().as_secs_f64() * 1e6 / f64::from(calls));
     }

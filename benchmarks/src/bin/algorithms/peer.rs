@@ -1,16 +1,15 @@
 //! The programs that Laneguard is compared with.
 
+use std::env;
 use std::error::Error;
-use std::io::{BufRead, BufReader, ErrorKind, Lines, Write};
+use std::io::{BufRead, BufReader, Lines, Write};
 use std::path::Path;
-use std::process::{Child, ChildStdout, Command, Stdio};
-use std::{env, fs};
+use std::process::{Child, ChildStdout};
 
 use crate::Measurement;
 use crate::data::Keys;
 
-/// A running program. It stays open throughout, because a data-centre GPU may drop to its idle
-/// clock while no CUDA context is open, which would slow only the Vulkan programs.
+/// A running program.
 pub struct Peer {
     process: Child,
     answers: Lines<BufReader<ChildStdout>>,
@@ -19,23 +18,11 @@ pub struct Peer {
 impl Peer {
     /// The program that `CUB_PROGRAM` names, or one built beside this one. `None` without `nvcc`.
     pub fn cub() -> Result<Option<Self>, Box<dyn Error>> {
-        if let Some(program) = env::var_os("CUB_PROGRAM") {
-            return Self::start(program.as_ref()).map(Some);
-        }
-        let program = env::current_exe()?.with_file_name("algorithms-cub");
-        let source = program.with_extension("cu");
-        fs::write(&source, include_str!("cub.cu"))?;
-        let mut nvcc = Command::new("nvcc");
-        match nvcc
-            .args(["-O3", "-std=c++17", "-arch=native", "-o"])
-            .args([&program, &source])
-            .status()
-        {
-            Ok(status) if status.success() => Self::start(&program).map(Some),
-            Ok(status) => Err(format!("nvcc failed: {status}").into()),
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            Err(error) => Err(error.into()),
-        }
+        let program = match env::var_os("CUB_PROGRAM") {
+            Some(program) => Some(program.into()),
+            None => laneguard_benchmarks::build_cuda("algorithms", include_str!("cub.cu"))?,
+        };
+        program.map(|program| Self::start(&program)).transpose()
     }
 
     /// The program that `CUBECL_PROGRAM` names, if any. Its package is `benchmarks/cubecl`.
@@ -44,8 +31,7 @@ impl Peer {
     }
 
     fn start(program: &Path) -> Result<Self, Box<dyn Error>> {
-        let mut process =
-            Command::new(program).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let mut process = laneguard_benchmarks::start(program)?;
         let answers = BufReader::new(process.stdout.take().ok_or("no pipe from the peer")?).lines();
         Ok(Self { process, answers })
     }

@@ -1,0 +1,25 @@
+//! What the benchmarks that compare with CUDA share.
+
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::{env, fs, io};
+
+/// Builds a CUDA program beside the running one. `None` without `nvcc`.
+pub fn build_cuda(name: &str, source: &str) -> io::Result<Option<PathBuf>> {
+    let program = env::current_exe()?.with_file_name(format!("{name}-cuda"));
+    let file = program.with_extension("cu");
+    fs::write(&file, source)?;
+    let options = ["-O3", "-std=c++17", "-arch=native", "-o"];
+    match Command::new("nvcc").args(options).args([&program, &file]).status() {
+        Ok(status) if status.success() => Ok(Some(program)),
+        Ok(status) => Err(io::Error::other(format!("nvcc failed: {status}"))),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// Starts a program with pipes to and from it. Keep it open throughout: a data-centre GPU may drop
+/// to its idle clock while no CUDA context is open, which would slow only the Vulkan programs.
+pub fn start(program: &Path) -> io::Result<Child> {
+    Command::new(program).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()
+}
