@@ -243,7 +243,8 @@ impl Gpu {
         }
     }
 
-    /// Starts the queued work without waiting for it.
+    /// Starts the queued work without waiting for it. Work also starts by itself, within a
+    /// millisecond if the device is idle, so few programs need this.
     ///
     /// # Errors
     ///

@@ -6,6 +6,7 @@
 
 mod batch;
 mod encode;
+mod exit;
 mod facts;
 mod helper;
 mod lanes;

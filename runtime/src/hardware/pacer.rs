@@ -26,6 +26,7 @@ pub(crate) struct Paced {
 impl Paced {
     pub(crate) fn new(hardware: Hardware) -> Self {
         let (hardware, is_stopped) = (Arc::new(hardware), Arc::new(AtomicBool::new(false)));
+        super::exit::drain_at_exit(&hardware);
         let shared = (hardware.clone(), is_stopped.clone());
         let pace = move || shared.0.pace(&shared.1);
         let thread = thread::Builder::new().name("laneguard-pace".into()).spawn(pace).ok();

@@ -31,8 +31,8 @@ const RAMP_STEP: usize = 16;
 
 const SUBJECT: &str = "queued work";
 
-/// How long dropping the last handle waits for output and errors.
-const LAST_WAIT: Duration = Duration::from_secs(10);
+/// How long dropping the last handle, or the end of the process, waits for the device.
+pub(super) const LAST_WAIT: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub(super) struct State {
@@ -48,6 +48,7 @@ pub(super) struct State {
     early_batches: usize,
     /// To be woken when there is work.
     pub sleeping_pacer: Option<Thread>,
+    pub is_exiting: bool,
 }
 
 type Finished = Result<wgpu::CommandBuffer, Error>;
@@ -89,7 +90,7 @@ impl State {
 
     /// Launches share the check of a fact only within a batch, so one with a check is left to grow.
     fn may_start_early(&self) -> bool {
-        self.has_pending() && self.batch.checks.is_empty()
+        self.has_pending() && self.batch.checks.is_empty() && !self.is_exiting
     }
 
     /// The number that the next batch to be submitted will get, if it has work to start.
@@ -121,6 +122,7 @@ impl Hardware {
             self.submit_pending(&mut state);
         }
         add(&mut state)?;
+        super::exit::post_sentry();
         if let Some(pacer) = state.sleeping_pacer.take() {
             pacer.unpark();
         }

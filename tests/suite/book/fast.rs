@@ -59,3 +59,30 @@ fn the_profiler_times_a_launch() {
         Ok(())
     });
 }
+
+// ANCHOR: quads
+#[kernel(workgroup_size = 64)]
+fn double(t: Thread, quads: &mut [[f32; 4]]) {
+    if let Some(quad) = quads.get_mut(t.global_index()) {
+        *quad = quad.map(|x| 2.0 * x);
+    }
+}
+// ANCHOR_END: quads
+
+#[test]
+fn a_view_of_quads_moves_as_vectors() {
+    everywhere(|gpu| {
+        // ANCHOR: view
+        let mut numbers = gpu.upload(&[1.5f32; 1000])?;
+        double(gpu.threads(250), &mut *numbers.view_as_mut()?)?;
+        // ANCHOR_END: view
+        // ANCHOR: shaders
+        for shader in gpu.shaders() {
+            println!("{}:\n{}", shader.kernel, shader.wgsl);
+        }
+        // ANCHOR_END: shaders
+        assert!(gpu.shaders().iter().any(|it| it.wgsl.contains("quads: array<vec4<f32>>")));
+        assert_eq!(numbers.read()?, [3.0; 1000]);
+        Ok(())
+    });
+}

@@ -54,3 +54,24 @@ fn an_adapter_can_be_chosen_from_the_list_or_by_name() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_process_may_end_while_its_work_runs() -> Outcome {
+    if is_child() {
+        // A `Gpu` that is never dropped, as in a `static`.
+        let gpu = Box::leak(Box::new(Gpu::new()?));
+        increase(gpu.threads(1), 1, &mut gpu.upload(&[1u32])?)?;
+        let delay = std::env::var("DELAY").unwrap().parse().unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(delay));
+        return Ok(());
+    }
+    // With one thread the test runs on the main one, and with no cache the driver is still compiling.
+    for delay in ["1", "2", "3", "5", "8", "12", "17", "25"] {
+        rerun(&[
+            ("RUST_TEST_THREADS", "1"),
+            ("MESA_SHADER_CACHE_DISABLE", "true"),
+            ("DELAY", delay),
+        ]);
+    }
+    Ok(())
+}
