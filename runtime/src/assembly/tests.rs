@@ -30,6 +30,7 @@ mod kernels {
 
     /// It may panic, and takes the input that the loop probe needs too.
     #[kernel(workgroup_size = (2, 2), workgroups = 1)]
+    #[expect(clippy::needless_range_loop, reason = "the index must be able to panic")]
     pub fn gather(t: Thread, count: usize, input: &[u32], sum: &AtomicU32) {
         for i in t.local_id().x..count {
             sum.fetch_add(input[i]);

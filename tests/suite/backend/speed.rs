@@ -72,9 +72,9 @@ fn floats_viewed_as_vectors_move_as_vectors() -> Outcome {
             (gpu.upload(&[Vec2::new(1.0, 100.0); 4])?, gpu.zeroed::<f32>(16)?);
         blend(
             gpu.threads(4),
-            &*floats.slice(4..)?.view_as()?,
+            &floats.slice(4..)?.view_as()?,
             &weights,
-            &mut *blended.view_as_mut()?,
+            &mut blended.view_as_mut()?,
         )?;
         assert_eq!(blended.read()?[..5], [1604.0, 1705.0, 1806.0, 1907.0, 1208.0]);
         for declaration in [
@@ -116,14 +116,14 @@ mod spelled {
     pub fn mixed(mut x: u32) -> u32 {
         #[unroll]
         for round in 0..40 {
-            if (x + round) % 7 == 0 {
+            if (x + round).is_multiple_of(7) {
                 continue;
             }
             #[unroll]
             for shift in 1..=round % 3 {
                 x = x.wrapping_mul(5) ^ (x >> shift);
             }
-            if x % 61 == 0 {
+            if x.is_multiple_of(61) {
                 break;
             }
             x %= 1 << 20;

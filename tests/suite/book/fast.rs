@@ -74,7 +74,7 @@ fn a_view_of_quads_moves_as_vectors() {
     everywhere(|gpu| {
         // ANCHOR: view
         let mut numbers = gpu.upload(&[1.5f32; 1000])?;
-        double(gpu.threads(250), &mut *numbers.view_as_mut()?)?;
+        double(gpu.threads(250), &mut numbers.view_as_mut()?)?;
         // ANCHOR_END: view
         // ANCHOR: shaders
         for shader in gpu.shaders() {

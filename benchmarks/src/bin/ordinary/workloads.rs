@@ -69,7 +69,7 @@ fn matmul_vec4(bench: &mut Bench) -> Outcome<Times> {
                 gpu.workgroups((x, y)),
                 &left,
                 &right,
-                &mut *c.view_as_mut()?,
+                &mut c.view_as_mut()?,
                 n / 4,
                 n,
             )
@@ -104,7 +104,7 @@ fn bodies(bench: &mut Bench) -> Outcome<Times> {
         twin!(dense::bodies, [n.div_ceil(256), 1, 1], [places, weights], [n]),
         Expected { len: 3 * n, tolerance: 1e-3, value: &|at| (0..n).map(|j| pull(at, j)).sum() },
         |gpu, [x, ..], pulls| {
-            dense::bodies(gpu.workgroups(x), &positions, &masses, &mut *pulls.view_as_mut()?)
+            dense::bodies(gpu.workgroups(x), &positions, &masses, &mut pulls.view_as_mut()?)
         },
     )
 }
@@ -166,7 +166,7 @@ fn fft_pass(bench: &mut Bench) -> Outcome<Times> {
         twin!(dense::fft_pass, [n / 512, 1, 1], [host], [span, n]),
         Expected { len: 2 * n, tolerance: 2e-3, value },
         |gpu, [x, ..], output| {
-            dense::fft_pass(gpu.workgroups(x), &input, &mut *output.view_as_mut()?, span)
+            dense::fft_pass(gpu.workgroups(x), &input, &mut output.view_as_mut()?, span)
         },
     )
 }

@@ -16,7 +16,7 @@ pub fn launch_compaction(
 ) -> Result<(), Error> {
     let is_short = len <= MOST_SHORT_TILES * FEW_ROWS * tile::THREADS;
     let tiles = len.div_ceil(tile::THREADS * if is_short { FEW_ROWS } else { MANY_ROWS }).max(1);
-    launch(gpu.workgroups(tiles), &mut *chain_for(gpu, tiles)?, is_short)
+    launch(gpu.workgroups(tiles), &mut chain_for(gpu, tiles)?, is_short)
 }
 
 /// Tiles that stay in registers. A team of neighbouring threads takes consecutive elements, a row
