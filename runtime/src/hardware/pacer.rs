@@ -16,6 +16,9 @@ const TICK: Duration = Duration::from_micros(200);
 /// After this many ticks without work the thread sleeps. Waking it costs a launch a system call.
 const MOST_IDLE_TICKS: u32 = 100;
 
+/// One that the device runs, and one for it to go on to.
+const ENOUGH_BATCHES: usize = 2;
+
 /// A device, with the thread that paces it. Without that thread, work starts at the next wait.
 pub(crate) struct Paced {
     hardware: Arc<Hardware>,
@@ -68,7 +71,7 @@ impl Hardware {
             if waiting.is_some() && waiting == seen {
                 // wgpu panics if the driver has lost the device. The next wait reports that.
                 _ = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::Poll)));
-                self.submit_if_needed();
+                self.submit_early(ENOUGH_BATCHES);
             }
             seen = waiting;
             if sleeps { thread::park() } else { thread::park_timeout(TICK) }

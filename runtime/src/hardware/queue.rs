@@ -122,7 +122,7 @@ impl Hardware {
             self.submit_pending(&mut state);
         }
         add(&mut state)?;
-        super::exit::post_sentry();
+        super::exit::post_sentry(self);
         if let Some(pacer) = state.sleeping_pacer.take() {
             pacer.unpark();
         }
@@ -198,11 +198,11 @@ impl Hardware {
         self.check_alive()
     }
 
-    /// Submits what is queued, unless the device has a batch to go on to after the one that it runs.
-    pub(super) fn submit_if_needed(&self) {
+    /// Submits what is queued, unless the device has this many batches already.
+    pub(super) fn submit_early(&self, enough: usize) {
         let mut state = lock(&self.state);
         self.retire(&mut state);
-        if state.in_flight.len() < 2 && state.may_start_early() {
+        if state.in_flight.len() < enough && state.may_start_early() {
             self.submit_pending(&mut state);
         }
     }

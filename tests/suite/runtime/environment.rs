@@ -65,13 +65,9 @@ fn a_process_may_end_while_its_work_runs() -> Outcome {
         std::thread::sleep(std::time::Duration::from_millis(delay));
         return Ok(());
     }
-    // With one thread the test runs on the main one, and with no cache the driver is still compiling.
-    for delay in ["1", "2", "3", "5", "8", "12", "17", "25"] {
-        rerun(&[
-            ("RUST_TEST_THREADS", "1"),
-            ("MESA_SHADER_CACHE_DISABLE", "true"),
-            ("DELAY", delay),
-        ]);
+    // With no cache, the driver is still compiling.
+    for delay in ["0", "1", "2", "3", "5", "8", "12", "17", "25"] {
+        rerun(&[("MESA_SHADER_CACHE_DISABLE", "true"), ("DELAY", delay)]);
     }
     Ok(())
 }
