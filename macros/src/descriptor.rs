@@ -1,5 +1,6 @@
 //! A compiled kernel, as constants of the runtime's `kernel` and `layout` types.
 
+use crate::cache::Shaders;
 use laneguard_compiler::interface::{Buffer, ParameterKind, Shape};
 use laneguard_compiler::output::{
     Compiled, Event, LaunchProof, Location, Piece, Precondition, Quantity, Scalar, Sum, Text,
@@ -38,14 +39,8 @@ pub fn layout(compiled: &Compiled, runtime: &TokenStream) -> TokenStream {
     })
 }
 
-pub fn kernel(
-    name: &Ident,
-    compiled: &Compiled,
-    layout: &TokenStream,
-    runtime: &TokenStream,
-) -> TokenStream {
-    let name = laneguard_compiler::name_of(name);
-    let max_workgroups = compiled.max_workgroups.map_or(quote!(None), |most| quote!(Some(#most)));
+/// What a cache keeps of a kernel. The rest is known after lowering.
+pub fn shaders(compiled: &Compiled, runtime: &TokenStream) -> Shaders {
     let variants = compiled.variants.iter().map(variant);
     let preconditions = compiled.preconditions.iter().map(precondition);
     let facts = compiled.facts.iter().map(|BufferFact { binding, fact }| {
@@ -54,6 +49,26 @@ pub fn kernel(
     });
     let sites = compiled.sites.iter().map(|location| site(location, runtime));
     let variables = compiled.variables.iter().map(|(wgsl, rust)| quote!((#wgsl, #rust)));
+    let fields = quote! {
+        variants: &[#(#variants),*],
+        preconditions: &[#(#preconditions),*],
+        facts: &[#(#facts),*],
+        sites: &[#(#sites),*],
+        variables: &[#(#variables),*],
+    };
+    Shaders { portable: compiled.portable.clone(), fields: fields.to_string() }
+}
+
+pub fn kernel(
+    name: &Ident,
+    compiled: &Compiled,
+    shaders: &Shaders,
+    layout: &TokenStream,
+    runtime: &TokenStream,
+) -> TokenStream {
+    let name = laneguard_compiler::name_of(name);
+    let max_workgroups = compiled.max_workgroups.map_or(quote!(None), |most| quote!(Some(#most)));
+    let fields = shaders.fields.parse::<TokenStream>().unwrap_or_default();
     let plain_buffers = compiled.interface.buffers().filter_map(|(_, buffer)| {
         (!buffer.has_atomics && buffer.shape != Shape::Append).then_some(buffer.binding)
     });
@@ -65,11 +80,7 @@ pub fn kernel(
             name: #name,
             layout: #layout,
             max_workgroups: #max_workgroups,
-            variants: &[#(#variants),*],
-            preconditions: &[#(#preconditions),*],
-            facts: &[#(#facts),*],
-            sites: &[#(#sites),*],
-            variables: &[#(#variables),*],
+            #fields
             plain_buffers: &[#(#plain_buffers),*],
             seal: unsafe { k::Seal::new() },
         }

@@ -1,11 +1,13 @@
 //! The function that launches a kernel, and the module of the same name.
 
+use crate::cache::Shaders;
 use crate::manifest::RuntimeCrate;
 use crate::{descriptor, tracing};
 use laneguard_compiler::interface::ParameterKind;
-use laneguard_compiler::output::{Compiled, HostArgument, Kernel};
+use laneguard_compiler::output::{Compiled, Fingerprint, HostArgument, Kernel};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
+use std::collections::HashMap;
 
 /// One parameter of the launch function.
 struct Argument {
@@ -17,8 +19,14 @@ struct Argument {
     data: Option<TokenStream>,
 }
 
-pub fn items(function: &syn::ItemFn, kernel: &Kernel, runtime: &RuntimeCrate) -> TokenStream {
-    let (name, visibility, runtime) = (&function.sig.ident, &function.vis, &runtime.path);
+pub fn items(
+    function: &syn::ItemFn,
+    visibility: &syn::Visibility,
+    kernel: &Kernel,
+    shaders: &HashMap<Fingerprint, Shaders>,
+    runtime: &RuntimeCrate,
+) -> TokenStream {
+    let (name, runtime) = (&function.sig.ident, &runtime.path);
     let inputs = function.sig.inputs.iter().skip(1).filter_map(|input| match input {
         syn::FnArg::Typed(input) => Some(input),
         syn::FnArg::Receiver(_) => None,
@@ -28,17 +36,22 @@ pub fn items(function: &syn::ItemFn, kernel: &Kernel, runtime: &RuntimeCrate) ->
         .enumerate()
         .map(|(index, (input, host))| argument(index, input, host, runtime))
         .collect();
-    let compiled: Option<Vec<&Compiled>> =
-        kernel.instances.iter().map(|instance| instance.compiled.as_ref()).collect();
+    let compiled: Option<Vec<(&Compiled, &Shaders)>> = kernel
+        .instances
+        .iter()
+        .map(|instance| {
+            instance.compiled.as_ref().and_then(|it| Some((it, shaders.get(&it.fingerprint)?)))
+        })
+        .collect();
     let compiled = compiled.filter(|compiled| !compiled.is_empty());
     tracing::dump(&name.to_string(), &kernel.listings);
-    compiled.iter().flatten().for_each(|compiled| tracing::record(&name.to_string(), compiled));
+    compiled.iter().flatten().for_each(|(_, it)| tracing::record(&name.to_string(), &it.portable));
 
     let mut generics = function.sig.generics.clone();
     let parameters = Generic::of(&generics);
     let (contents, beside, chosen) = match (&compiled, &parameters) {
         (Some(compiled), None) => {
-            let assertions = size_assertions(&arguments, compiled[0]);
+            let assertions = size_assertions(&arguments, compiled[0].0);
             (single(name, compiled[0], runtime), assertions, quote!(&#name::KERNEL))
         }
         (Some(compiled), Some(generic @ Generic { names, .. })) => {
@@ -154,9 +167,13 @@ fn size_assertions(arguments: &[Argument], compiled: &Compiled) -> TokenStream {
     assertions.collect()
 }
 
-fn single(name: &Ident, compiled: &Compiled, runtime: &TokenStream) -> TokenStream {
-    let (wgsl, layout) = (&compiled.portable, descriptor::layout(compiled, runtime));
-    let kernel = descriptor::kernel(name, compiled, &quote!(LAYOUT), runtime);
+fn single(
+    name: &Ident,
+    (compiled, shaders): (&Compiled, &Shaders),
+    runtime: &TokenStream,
+) -> TokenStream {
+    let (wgsl, layout) = (&shaders.portable, descriptor::layout(compiled, runtime));
+    let kernel = descriptor::kernel(name, compiled, shaders, &quote!(LAYOUT), runtime);
     quote! {
         /// The kernel as portable WGSL, without panic checks.
         pub const WGSL: &str = #wgsl;
@@ -206,7 +223,7 @@ fn instances(
     name: &Ident,
     generic: &Generic,
     kernel: &Kernel,
-    compiled: &[&Compiled],
+    compiled: &[(&Compiled, &Shaders)],
     runtime: &TokenStream,
 ) -> (TokenStream, TokenStream) {
     let Generic { declarations, names } = generic;
@@ -230,11 +247,18 @@ fn instances(
         }
     };
     let mut impls = TokenStream::new();
-    for (index, (instance, compiled)) in kernel.instances.iter().zip(compiled).enumerate() {
+    for (index, (instance, (compiled, shaders))) in
+        kernel.instances.iter().zip(compiled).enumerate()
+    {
         let (own, arguments, wgsl) =
-            (format_ident!("KERNEL_{index}"), &instance.generic_arguments, &compiled.portable);
-        let kernel =
-            descriptor::kernel(name, compiled, &descriptor::layout(compiled, runtime), runtime);
+            (format_ident!("KERNEL_{index}"), &instance.generic_arguments, &shaders.portable);
+        let kernel = descriptor::kernel(
+            name,
+            compiled,
+            shaders,
+            &descriptor::layout(compiled, runtime),
+            runtime,
+        );
         contents
             .extend(quote!(#[doc(hidden)] pub static #own: #runtime::kernel::Kernel = #kernel;));
         impls.extend(quote! {

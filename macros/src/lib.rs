@@ -2,30 +2,36 @@
 //!
 //! That crate documents each one, and rustdoc puts the remark here at the end of its page.
 
+mod build;
+mod cache;
+mod conditions;
 mod descriptor;
 mod expansion;
+mod exports;
 mod fragments;
 mod launch;
 mod linking;
 mod manifest;
 mod messages;
 mod module_lints;
+mod reader;
 mod reemit;
+mod source;
 mod tracing;
 
 use proc_macro::TokenStream;
 
-/// On its own, a kernel sees the prelude and the items in its body. In a `#[gpu]` module it also sees
-/// that module's items and imports.
+/// A kernel sees the prelude, the items in its body, and whatever else is marked `#[gpu]` or lies in a
+/// `#[gpu]` module.
 #[proc_macro_attribute]
 pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expansion::lone_kernel(arguments.into(), item.into()).into()
 }
 
-/// The module must be written inline, as a macro cannot read another file's items.
+/// A module must be written inline, as a macro cannot read another file's items.
 #[proc_macro_attribute]
 pub fn gpu(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    expansion::module(&arguments.into(), item.into()).into()
+    expansion::gpu(arguments.into(), item.into()).into()
 }
 
 /// This works on or inside a `#[kernel]` or a `#[gpu]` module, and covers all that it encloses.
@@ -40,7 +46,7 @@ pub fn deny(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expansion::stray_lint_attribute("deny", &arguments.into(), item.into()).into()
 }
 
-/// Goes on with a `#[gpu] mod` once another module has handed over its source.
+/// Goes on with a module, a kernel or an item once another has handed over its source.
 #[doc(hidden)]
 #[proc_macro]
 pub fn __resume(input: TokenStream) -> TokenStream {

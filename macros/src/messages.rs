@@ -115,11 +115,12 @@ fn deferred_error(diagnostic: &Diagnostic) -> TokenStream {
 }
 
 /// The error for a `use` of something that is in no `#[gpu] mod`.
-pub fn host_import(path: &TokenStream) -> TokenStream {
+pub fn host_import(path: &[Ident]) -> TokenStream {
+    let path = &quote!(#(#path)::*);
     let name = path.to_string().replace(' ', "");
     let message = format!(
         "`{name}` is host code, and a `#[gpu] mod` can import only from other `#[gpu]` modules\n\
-         for kernels to use it, move it into this module or to the top level of another `#[gpu] mod`\n\
+         for kernels to use it, mark it `#[gpu]`, or move it to the top level of a `#[gpu] mod`\n\
          if only host code uses it, put the `use` inside the function that needs it"
     );
     emit(&Diagnostic::error(Extent::of(path), message))

@@ -1,16 +1,20 @@
 //! Environment variables that show what the macros do.
 
-use laneguard_compiler::output::{Compiled, Listing, Stage};
+use laneguard_compiler::output::{Listing, Stage};
 use laneguard_compiler::{Input, output::Output};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::time::Instant;
 
 /// `LANEGUARD_VERIFY` has the compiler verify its IR after each pass.
+pub fn wants_verification() -> bool {
+    std::env::var_os("LANEGUARD_VERIFY").is_some()
+}
+
 pub fn compile(input: Input) -> Output {
-    match std::env::var_os("LANEGUARD_VERIFY") {
-        Some(_) => laneguard_compiler::compile_observed(input, None),
-        None => laneguard_compiler::compile(input),
+    match wants_verification() {
+        true => laneguard_compiler::compile_observed(input, None),
+        false => laneguard_compiler::compile(input),
     }
 }
 
@@ -35,11 +39,11 @@ pub fn dump(name: &str, listings: &[Listing]) {
 }
 
 /// `LANEGUARD_WGSL_DIR` names a folder for every kernel's portable WGSL.
-pub fn record(name: &str, compiled: &Compiled) {
+pub fn record(name: &str, portable: &str) {
     if let Some(folder) = std::env::var_os("LANEGUARD_WGSL_DIR").map(PathBuf::from) {
-        let file = folder.join(format!("{name}-{:016x}.wgsl", hash(&compiled.portable)));
-        if let Err(error) = std::fs::create_dir_all(&folder)
-            .and_then(|()| std::fs::write(&file, &compiled.portable))
+        let file = folder.join(format!("{name}-{:016x}.wgsl", hash(&portable)));
+        if let Err(error) =
+            std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(&file, portable))
         {
             eprintln!("laneguard: cannot write {}: {error}", file.display());
         }

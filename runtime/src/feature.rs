@@ -10,14 +10,14 @@ macro_rules! define_feature {
         /// use laneguard::{Error, Feature, prelude::*};
         ///
         /// #[kernel(workgroup_size = 1, workgroups = 1)]
-        /// fn double(_t: Thread, value: &mut u64) {
-        ///     *value *= 2;
+        /// fn double(_t: Thread, value: &mut f64) {
+        ///     *value *= 2.0;
         /// }
         ///
-        /// let gpu = Gpu::builder().without(Feature::Int64).build()?;
-        /// assert!(!gpu.has(Feature::Int64));
-        /// let launch = double(gpu.threads(1), &mut gpu.upload(&[1])?);
-        /// assert!(matches!(launch, Err(Error::MissingFeature { feature: Feature::Int64, .. })));
+        /// let gpu = Gpu::builder().without(Feature::F64).build()?;
+        /// assert!(!gpu.has(Feature::F64));
+        /// let launch = double(gpu.threads(1), &mut gpu.upload(&[1.0])?);
+        /// assert!(matches!(launch, Err(Error::MissingFeature { feature: Feature::F64, .. })));
         /// # Ok::<(), laneguard::Error>(())
         /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -53,6 +53,8 @@ pub mod layout;
 pub mod texture;
 
 #[doc(hidden)]
+pub mod confirm;
+#[doc(hidden)]
 pub mod kernel;
 
 #[doc(hidden)]

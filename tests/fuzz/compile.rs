@@ -56,6 +56,7 @@ pub fn compile(
         is_lone_kernel: true,
         imported: Vec::new(),
         dump: false,
+        known: Default::default(),
     };
     let checks = Rc::new(RefCell::new(Vec::new()));
     let seen = checks.clone();

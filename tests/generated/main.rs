@@ -1,15 +1,18 @@
 //! Random programs, each compiled by rustc for the host and by Laneguard for the device.
 //!
-//! `LANEGUARD_SEEDS=100..200` chooses other programs, and the `run` script tries many batches. The
+//! `LANEGUARD_SEEDS=100..200` chooses other programs, and the `run` script tries many batches.
+//! `LANEGUARD_ONLY_NAMES=1` keeps just the programs about names, which are the quickest. The
 //! workspace builds this crate without overflow checks, so that the host wraps as the device does.
 
 use accesses::Accesses;
 use laneguard::prelude::*;
 use laneguard::{Backend, Error};
+use names::Names;
 use panics::Panic;
 use support::common::Outcome;
 
 mod accesses;
+mod names;
 mod panics;
 #[allow(dead_code, reason = "a batch of programs need not call everything")]
 mod support;
@@ -73,7 +76,7 @@ impl Program {
 /// The simulator's fast mode also fails at an index or a divisor that no guard keeps safe.
 #[test]
 fn the_device_agrees_with_the_host() -> Result<(), Error> {
-    assert!(!programs::ALL.is_empty(), "LANEGUARD_SEEDS is an empty range");
+    assert!(!programs::NAMES.is_empty(), "LANEGUARD_SEEDS is an empty range");
     let devices = [
         (Gpu::new()?, "adapter"),
         (Gpu::builder().backend(Backend::Cpu).build()?, "fast simulator"),
@@ -84,6 +87,13 @@ fn the_device_agrees_with_the_host() -> Result<(), Error> {
         for (gpu, name) in &devices {
             if let Err(fault) = program.check(gpu) {
                 faults.push(format!("seed {} on the {name}: {fault}", program.seed));
+            }
+        }
+    }
+    for program in programs::NAMES {
+        for (gpu, name) in [&devices[0], &devices[2]] {
+            if let Err(fault) = program.check(gpu) {
+                faults.push(format!("names of seed {} on the {name}: {fault}", program.seed));
             }
         }
     }

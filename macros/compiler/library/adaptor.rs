@@ -191,14 +191,14 @@ struct Copied<I, T> {
 }
 impl<I, T> Iterator for Copied<I, T> {
     type Item = T;
-    fn next_or(&mut self, done: impl Fn() -> !) -> T { *self.iter.next_or(done) }
+    fn next_or(&mut self, done: impl Fn() -> !) -> T { raw_copy(self.iter.next_or(done)) }
     fn advance_by(&mut self, n: usize) { self.iter.advance_by(n) }
     fn items_left(&self) -> usize { self.iter.items_left() }
     fn is_inert(&self) -> bool { self.iter.is_inert() }
-    fn for_each(self, each: impl FnMut(T)) { self.iter.for_each(|item| each(*item)) }
+    fn for_each(self, each: impl FnMut(T)) { self.iter.for_each(|item| each(raw_copy(item))) }
 }
 impl<I, T> DoubleEndedIterator for Copied<I, T> {
-    fn next_back_or(&mut self, done: impl Fn() -> !) -> T { *self.iter.next_back_or(done) }
+    fn next_back_or(&mut self, done: impl Fn() -> !) -> T { raw_copy(self.iter.next_back_or(done)) }
     fn advance_back_by(&mut self, n: usize) { self.iter.advance_back_by(n) }
 }
 

@@ -1,6 +1,7 @@
 // Equality and order.
 
 #[repr(i8)]
+#[derive(Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Ordering {
     Less = -1,
     Equal = 0,
@@ -42,7 +43,7 @@ impl<A: PartialEq<B>, B> PartialEq<&B> for &A {
     fn ne(&self, other: &&B) -> bool { **self != **other }
 }
 
-pub trait PartialOrd<Rhs = Self> {
+pub trait PartialOrd<Rhs = Self>: PartialEq<Rhs> {
     fn partial_cmp(&self, other: &Rhs) -> Option<Ordering>;
     fn lt(&self, other: &Rhs) -> bool {
         <Self as PartialOrd<Rhs>>::partial_cmp(self, other).is_some_and(|order| order.is_lt())
@@ -89,7 +90,7 @@ impl<A: PartialOrd<B>, B> PartialOrd<&B> for &A {
     fn ge(&self, other: &&B) -> bool { **self >= **other }
 }
 
-pub trait Ord {
+pub trait Ord: Eq + PartialOrd {
     fn cmp(&self, other: &Self) -> Ordering;
     fn max(self, other: Self) -> Self { if other < self { self } else { other } }
     fn min(self, other: Self) -> Self { if other < self { other } else { self } }
@@ -100,7 +101,7 @@ pub trait Ord {
 }
 #[fallback]
 impl<T> Ord for T {
-    fn cmp(&self, other: &T) -> Ordering { raw_partial_cmp(self, other).unwrap_or(Ordering::Equal) }
+    fn cmp(&self, other: &T) -> Ordering { raw_cmp(self, other).unwrap_or(Ordering::Equal) }
 }
 impl<T: Int> Ord for T {
     fn cmp(&self, other: &T) -> Ordering { ordering_of(*self < *other, *self > *other) }
@@ -110,17 +111,18 @@ impl<T: Int> Ord for T {
 impl Ord for bool {
     fn cmp(&self, other: &bool) -> Ordering { ordering_of(!*self & *other, *self & !*other) }
 }
-impl<T> Ord for &T {
+impl<T: Ord> Ord for &T {
     fn cmp(&self, other: &&T) -> Ordering { <T as Ord>::cmp(*self, *other) }
 }
 
+#[derive(Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
 pub struct Reverse<T>(pub T);
 impl<T> PartialOrd for Reverse<T> {
     fn partial_cmp(&self, other: &Reverse<T>) -> Option<Ordering> {
         <T as PartialOrd<T>>::partial_cmp(&other.0, &self.0)
     }
 }
-impl<T> Ord for Reverse<T> {
+impl<T: Ord> Ord for Reverse<T> {
     fn cmp(&self, other: &Reverse<T>) -> Ordering { <T as Ord>::cmp(&other.0, &self.0) }
 }
 

@@ -1,7 +1,9 @@
-// Threads, atomics, append buffers and textures. Every `pub` item here is in the prelude.
+// Threads, atomics, append buffers and textures.
 
+#[derive(Copy, Debug)]
 pub struct Thread;
 
+#[derive(Copy, Debug, Default, Eq, PartialEq)]
 pub struct Dim3 {
     pub x: usize,
     pub y: usize,

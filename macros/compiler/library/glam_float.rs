@@ -3,7 +3,7 @@
 // An angle from a cosine that rounding may have pushed past 1.
 fn angle_of_cosine<T>(cosine: T) -> T { raw_min(raw_max(cosine, -1.0), 1.0).acos() }
 
-impl<T: Float, const N: usize> Vector<T, N> {
+impl<T: Float, const N: usize, A> Vector<T, N, A> {
     pub const NAN: Self = Self::splat(T::NAN);
     pub const INFINITY: Self = Self::splat(T::INFINITY);
     pub const NEG_INFINITY: Self = Self::splat(T::NEG_INFINITY);
@@ -87,14 +87,14 @@ impl<T: Float> Vector<T, 2> {
     }
 }
 
-impl<T: Float> Vector<T, 3> {
-    pub fn from_homogeneous(v: Vector<T, 4>) -> Self { v.project() }
+impl<T: Float, A> Vector<T, 3, A> {
+    pub fn from_homogeneous(v: Vector<T, 4>) -> Self { v.project().relaid() }
     pub fn to_homogeneous(self) -> Vector<T, 4> { self.extend(1.0) }
     pub fn angle_to(self, rhs: Self, axis: Self) -> T { self.cross(rhs).dot(axis).atan2(self.dot(rhs)) }
     pub fn rotate_x(self, angle: T) -> Self { self.with_yz(self.yz().rotate_angle(angle)) }
     pub fn rotate_y(self, angle: T) -> Self { self.with_zx(self.zx().rotate_angle(angle)) }
     pub fn rotate_z(self, angle: T) -> Self { self.with_xy(self.xy().rotate_angle(angle)) }
-    pub fn rotate_axis(self, axis: Self, angle: T) -> Self { Quaternion::<T>::from_axis_angle(axis, angle).mul_vec3(self) }
+    pub fn rotate_axis(self, axis: Self, angle: T) -> Self { Quaternion::<T>::from_axis_angle(axis.relaid(), angle) * self }
     pub fn rotate_towards(self, rhs: Self, max_angle: T) -> Self {
         let angle = self.angle_between(rhs);
         let axis = self.cross(rhs).normalize_or(self.any_orthogonal_vector().normalize());
@@ -130,7 +130,7 @@ impl<T: Float> Vector<T, 4> {
 }
 
 // The point at `s` of the way round the arc between two vectors of one length.
-fn along_arc<T, const N: usize>(from: Vector<T, N>, to: Vector<T, N>, cosine: T, s: T) -> Vector<T, N> {
+fn along_arc<T, const N: usize, A>(from: Vector<T, N, A>, to: Vector<T, N, A>, cosine: T, s: T) -> Vector<T, N, A> {
     let angle = angle_of_cosine(cosine);
     (from * (angle * (1.0 - s)).sin() + to * (angle * s).sin()) * angle.sin().recip()
 }

@@ -1,9 +1,12 @@
 // glam's matrices, which are columns.
 
-struct Matrix<T, const N: usize>;
+#[derive(Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+struct Matrix<T, const N: usize, A = ()>;
 
 pub type Mat2 = Matrix<f32, 2>;
 pub type Mat3 = Matrix<f32, 3>;
+pub type Mat3A = Matrix<f32, 3, Aligned>;
+pub fn mat3a(x: Vec3A, y: Vec3A, z: Vec3A) -> Mat3A { Mat3A::from_cols(x, y, z) }
 pub type Mat4 = Matrix<f32, 4>;
 pub fn mat2(x: Vec2, y: Vec2) -> Mat2 { Matrix::<f32, 2>::from_cols(x, y) }
 pub fn mat3(x: Vec3, y: Vec3, z: Vec3) -> Mat3 { Matrix::<f32, 3>::from_cols(x, y, z) }
@@ -15,7 +18,7 @@ pub fn dmat2(x: DVec2, y: DVec2) -> DMat2 { Matrix::<f64, 2>::from_cols(x, y) }
 pub fn dmat3(x: DVec3, y: DVec3, z: DVec3) -> DMat3 { Matrix::<f64, 3>::from_cols(x, y, z) }
 pub fn dmat4(x: DVec4, y: DVec4, z: DVec4, w: DVec4) -> DMat4 { Matrix::<f64, 4>::from_cols(x, y, z, w) }
 
-impl<T, const N: usize> Matrix<T, N> {
+impl<T, const N: usize, A> Matrix<T, N, A> {
     pub const ZERO: Self = raw_zeroed();
     pub const IDENTITY: Self = Self::from_diagonal(Vector::<T, N>::ONE);
     pub const NAN: Self = Self::from_elements(|_, _| T::NAN);
@@ -23,18 +26,18 @@ impl<T, const N: usize> Matrix<T, N> {
     // `element` takes a column and a row.
     fn from_elements(element: impl Fn(usize, usize) -> T) -> Self { raw_matrix(|column| raw_vector(|row| element(column, row))) }
     // The top left of `m`, filled out with the identity.
-    fn resized<const M: usize>(m: Matrix<T, M>) -> Self {
+    fn resized<const M: usize, B>(m: Matrix<T, M, B>) -> Self {
         Self::from_elements(|c, r| if c < M && r < M { m[c][r] } else { (c == r) as u32 as T })
     }
-    fn minor_of<const M: usize>(m: Matrix<T, M>, column: usize, row: usize) -> Self {
+    fn minor_of<const M: usize, B>(m: Matrix<T, M, B>, column: usize, row: usize) -> Self {
         assert!((column < M) & (row < M), "index out of bounds");
         Self::from_elements(|c, r| m[c + (c >= column) as usize][r + (r >= row) as usize])
     }
-    fn each_column(self, f: impl Fn(Vector<T, N>) -> Vector<T, N>) -> Self { raw_matrix(|c| f(self[c])) }
-    fn per_column<U>(self, f: impl Fn(Vector<T, N>) -> U) -> Vector<U, N> { raw_vector(|c| f(self[c])) }
-    fn with_column(self, index: usize, column: Vector<T, N>) -> Self { raw_matrix(|c| if c == index { column } else { self[c] }) }
+    fn each_column(self, f: impl Fn(Vector<T, N, A>) -> Vector<T, N, A>) -> Self { raw_matrix(|c| f(self[c])) }
+    fn per_column<U, B>(self, f: impl Fn(Vector<T, N, A>) -> U) -> Vector<U, N, B> { raw_vector(|c| f(self[c])) }
+    fn with_column(self, index: usize, column: Vector<T, N>) -> Self { raw_matrix(|c| if c == index { column.relaid() } else { self[c] }) }
     // The sum of the first `M` columns, weighted.
-    fn mix<const M: usize>(self, weights: Vector<T, M>) -> Vector<T, N> {
+    fn mix<const M: usize, B>(self, weights: Vector<T, M, B>) -> Vector<T, N, A> {
         let mut total = self.x_axis * weights.x;
         raw_unroll(M - 1, |c| total += self[c + 1] * weights[c + 1]);
         total
@@ -49,11 +52,11 @@ impl<T, const N: usize> Matrix<T, N> {
     pub fn from_cols_slice(slice: &[T]) -> Self { Self::from_elements(|c, r| slice[c * N + r]) }
     pub fn from_rows_slice(slice: &[T]) -> Self { Self::from_cols_slice(slice).transpose() }
     pub fn write_cols_to_slice(self, slice: &mut [T]) { raw_unroll(N * N, |i| slice[i] = self[i / N][i % N]) }
-    pub fn col(self, index: usize) -> Vector<T, N> { self[index] }
-    pub fn col_mut(&mut self, index: usize) -> &mut Vector<T, N> { &mut self[index] }
-    pub fn row(self, index: usize) -> Vector<T, N> { self.per_column(|column| column[index]) }
-    pub fn set_row(&mut self, index: usize, row: Vector<T, N>) { raw_unroll(N, |c| self[c][index] = row[c]) }
-    pub fn diagonal(self) -> Vector<T, N> { raw_vector(|i| self[i][i]) }
+    pub fn col(self, index: usize) -> Vector<T, N, A> { self[index] }
+    pub fn col_mut(&mut self, index: usize) -> &mut Vector<T, N, A> { &mut self[index] }
+    pub fn row(self, index: usize) -> Vector<T, N, A> { self.per_column(|column| column[index]) }
+    pub fn set_row(&mut self, index: usize, row: Vector<T, N, A>) { raw_unroll(N, |c| self[c][index] = row[c]) }
+    pub fn diagonal(self) -> Vector<T, N, A> { raw_vector(|i| self[i][i]) }
     pub fn transpose(self) -> Self { Self::from_elements(|c, r| self[r][c]) }
     pub fn is_finite(self) -> bool { self.per_column(|column| column.is_finite()).all() }
     pub fn is_nan(self) -> bool { self.per_column(|column| column.is_nan()).any() }
@@ -92,18 +95,22 @@ impl<T> Matrix<T, 2> {
     }
     pub fn from_scale_angle(scale: Vector<T, 2>, angle: T) -> Self { Self::from_angle(angle).mul_diagonal_scale(scale) }
     pub fn from_mat3(m: Matrix<T, 3>) -> Self { Self::resized(m) }
+    pub fn from_mat3a(m: Mat3A) -> Self { Self::resized(m) }
+    pub fn from_mat3a_minor(m: Mat3A, i: usize, j: usize) -> Self { Self::minor_of(m, i, j) }
     pub fn from_mat3_minor(m: Matrix<T, 3>, i: usize, j: usize) -> Self { Self::minor_of(m, i, j) }
 }
 
-impl<T> Matrix<T, 3> {
-    pub fn from_cols(x: Vector<T, 3>, y: Vector<T, 3>, z: Vector<T, 3>) -> Self { raw_matrix(|c| match c { 0 => x, 1 => y, _ => z }) }
-    pub fn from_rows(x: Vector<T, 3>, y: Vector<T, 3>, z: Vector<T, 3>) -> Self { Self::from_cols(x, y, z).transpose() }
+impl<T, A> Matrix<T, 3, A> {
+    pub fn from_cols(x: Vector<T, 3, A>, y: Vector<T, 3, A>, z: Vector<T, 3, A>) -> Self { raw_matrix(|c| match c { 0 => x, 1 => y, _ => z }) }
+    pub fn from_rows(x: Vector<T, 3, A>, y: Vector<T, 3, A>, z: Vector<T, 3, A>) -> Self { Self::from_cols(x, y, z).transpose() }
     pub fn from_cols_array(m: &[T; 9]) -> Self { Self::from_elements(|c, r| m[c * 3 + r]) }
     pub fn from_rows_array(m: &[T; 9]) -> Self { Self::from_cols_array(m).transpose() }
     pub fn to_cols_array(self) -> [T; 9] { raw_array(|i| self[i / 3][i % 3]) }
     pub fn to_rows_array(self) -> [T; 9] { self.transpose().to_cols_array() }
-    pub fn mul_vec3(self, rhs: Vector<T, 3>) -> Vector<T, 3> { self.mix(rhs) }
-    pub fn transpose_mul_vec3(self, rhs: Vector<T, 3>) -> Vector<T, 3> { self.per_column(|column| column.dot(rhs)) }
+    pub fn mul_vec3(self, rhs: Vector<T, 3>) -> Vector<T, 3> { self * rhs }
+    pub fn mul_vec3a(self, rhs: Vec3A) -> Vec3A { self * rhs }
+    pub fn transpose_mul_vec3(self, rhs: Vector<T, 3>) -> Vector<T, 3> { self.per_column(|column| column.dot(rhs.relaid())) }
+    pub fn transpose_mul_vec3a(self, rhs: Vec3A) -> Vec3A { self.transpose_mul_vec3(rhs.relaid()).relaid() }
     pub fn mul_mat3(self, rhs: &Self) -> Self { self.times(*rhs) }
     pub fn add_mat3(self, rhs: &Self) -> Self { self.plus(*rhs) }
     pub fn sub_mat3(self, rhs: &Self) -> Self { self.minus(*rhs) }
@@ -201,6 +208,7 @@ impl<T> Matrix<T, 4> {
         )
     }
     pub fn from_mat3(m: Matrix<T, 3>) -> Self { Self::resized(m) }
+    pub fn from_mat3a(m: Mat3A) -> Self { Self::resized(m) }
     pub fn from_mat3_translation(m: Matrix<T, 3>, translation: Vector<T, 3>) -> Self {
         Self::resized(m).with_column(3, translation.extend(1.0))
     }
@@ -220,75 +228,81 @@ impl<T> Matrix<T, 4> {
         Self::from_mat3_translation(Matrix::<T, 3>::from_quat(rotation).mul_diagonal_scale(scale), translation)
     }
     pub fn to_scale_rotation_translation(self) -> (Vector<T, 3>, Quaternion<T>, Vector<T, 3>) {
-        let linear = Matrix::<T, 3>::resized(self);
-        let lengths = linear.per_column(|column| column.length());
+        let linear = Matrix::<T, 3, ()>::resized(self);
+        let lengths: Vector<T, 3> = linear.per_column(|column| column.length());
         let scale = lengths.with_x(lengths.x * linear.determinant().signum());
         (scale, Quaternion::<T>::from_mat3(&linear.mul_diagonal_scale(scale.recip())), self.w_axis.truncate())
     }
     pub fn project_point3(self, point: Vector<T, 3>) -> Vector<T, 3> { (self.mix(point) + self.w_axis).project() }
     pub fn transform_point3(self, point: Vector<T, 3>) -> Vector<T, 3> { (self.mix(point) + self.w_axis).truncate() }
+    pub fn project_point3a(self, point: Vec3A) -> Vec3A { self.project_point3(point.relaid()).relaid() }
+    pub fn transform_point3a(self, point: Vec3A) -> Vec3A { self.transform_point3(point.relaid()).relaid() }
+    pub fn transform_vector3a(self, vector: Vec3A) -> Vec3A { self.transform_vector3(vector.relaid()).relaid() }
     pub fn transform_vector3(self, vector: Vector<T, 3>) -> Vector<T, 3> { self.mix(vector).truncate() }
 }
 
-impl<T: Float, const N: usize> Add<Matrix<T, N>> for Matrix<T, N> {
-    type Output = Matrix<T, N>;
-    fn add(self, rhs: Matrix<T, N>) -> Matrix<T, N> { self.plus(rhs) }
+impl<T: Float, const N: usize, A> Add<Matrix<T, N, A>> for Matrix<T, N, A> {
+    type Output = Matrix<T, N, A>;
+    fn add(self, rhs: Matrix<T, N, A>) -> Matrix<T, N, A> { self.plus(rhs) }
 }
-impl<T: Float, const N: usize> AddAssign<Matrix<T, N>> for Matrix<T, N> {
-    fn add_assign(&mut self, rhs: Matrix<T, N>) { *self = *self + rhs; }
+impl<T: Float, const N: usize, A> AddAssign<Matrix<T, N, A>> for Matrix<T, N, A> {
+    fn add_assign(&mut self, rhs: Matrix<T, N, A>) { *self = *self + rhs; }
 }
-impl<T: Float, const N: usize> Sub<Matrix<T, N>> for Matrix<T, N> {
-    type Output = Matrix<T, N>;
-    fn sub(self, rhs: Matrix<T, N>) -> Matrix<T, N> { self.minus(rhs) }
+impl<T: Float, const N: usize, A> Sub<Matrix<T, N, A>> for Matrix<T, N, A> {
+    type Output = Matrix<T, N, A>;
+    fn sub(self, rhs: Matrix<T, N, A>) -> Matrix<T, N, A> { self.minus(rhs) }
 }
-impl<T: Float, const N: usize> SubAssign<Matrix<T, N>> for Matrix<T, N> {
-    fn sub_assign(&mut self, rhs: Matrix<T, N>) { *self = *self - rhs; }
+impl<T: Float, const N: usize, A> SubAssign<Matrix<T, N, A>> for Matrix<T, N, A> {
+    fn sub_assign(&mut self, rhs: Matrix<T, N, A>) { *self = *self - rhs; }
 }
-impl<T: Float, const N: usize> Mul<Matrix<T, N>> for Matrix<T, N> {
-    type Output = Matrix<T, N>;
-    fn mul(self, rhs: Matrix<T, N>) -> Matrix<T, N> { self.times(rhs) }
+impl<T: Float, const N: usize, A> Mul<Matrix<T, N, A>> for Matrix<T, N, A> {
+    type Output = Matrix<T, N, A>;
+    fn mul(self, rhs: Matrix<T, N, A>) -> Matrix<T, N, A> { self.times(rhs) }
 }
-impl<T: Float, const N: usize> MulAssign<Matrix<T, N>> for Matrix<T, N> {
-    fn mul_assign(&mut self, rhs: Matrix<T, N>) { *self = *self * rhs; }
+impl<T: Float, const N: usize, A> MulAssign<Matrix<T, N, A>> for Matrix<T, N, A> {
+    fn mul_assign(&mut self, rhs: Matrix<T, N, A>) { *self = *self * rhs; }
 }
-impl<T: Float, const N: usize> Mul<Vector<T, N>> for Matrix<T, N> {
-    type Output = Vector<T, N>;
-    fn mul(self, rhs: Vector<T, N>) -> Vector<T, N> { self.mix(rhs) }
+impl<T: Float, const N: usize, A, B> Mul<Vector<T, N, B>> for Matrix<T, N, A> {
+    type Output = Vector<T, N, B>;
+    fn mul(self, rhs: Vector<T, N, B>) -> Vector<T, N, B> { self.mix(rhs).relaid() }
 }
-impl<T: Float, const N: usize> Mul<T> for Matrix<T, N> {
-    type Output = Matrix<T, N>;
-    fn mul(self, rhs: T) -> Matrix<T, N> { self.mul_scalar(rhs) }
+impl<T, A, B> From<Matrix<T, 3, B>> for Matrix<T, 3, A> {
+    fn from(m: Matrix<T, 3, B>) -> Self { Self::resized(m) }
 }
-impl<T: Float, const N: usize> MulAssign<T> for Matrix<T, N> {
+impl<T: Float, const N: usize, A> Mul<T> for Matrix<T, N, A> {
+    type Output = Matrix<T, N, A>;
+    fn mul(self, rhs: T) -> Matrix<T, N, A> { self.mul_scalar(rhs) }
+}
+impl<T: Float, const N: usize, A> MulAssign<T> for Matrix<T, N, A> {
     fn mul_assign(&mut self, rhs: T) { *self = *self * rhs; }
 }
-impl<T: Float, const N: usize> Div<T> for Matrix<T, N> {
-    type Output = Matrix<T, N>;
-    fn div(self, rhs: T) -> Matrix<T, N> { self.div_scalar(rhs) }
+impl<T: Float, const N: usize, A> Div<T> for Matrix<T, N, A> {
+    type Output = Matrix<T, N, A>;
+    fn div(self, rhs: T) -> Matrix<T, N, A> { self.div_scalar(rhs) }
 }
-impl<T: Float, const N: usize> DivAssign<T> for Matrix<T, N> {
+impl<T: Float, const N: usize, A> DivAssign<T> for Matrix<T, N, A> {
     fn div_assign(&mut self, rhs: T) { *self = *self / rhs; }
 }
-impl<T: Float, const N: usize> Neg for Matrix<T, N> {
-    type Output = Matrix<T, N>;
+impl<T: Float, const N: usize, A> Neg for Matrix<T, N, A> {
+    type Output = Matrix<T, N, A>;
     fn neg(self) -> Self { self * (-1.0 as T) }
 }
-impl<T: Float, const N: usize> Default for Matrix<T, N> {
+impl<T: Float, const N: usize, A> Default for Matrix<T, N, A> {
     fn default() -> Self { Self::IDENTITY }
 }
-impl<T: Float, const N: usize> Sum<Matrix<T, N>> for Matrix<T, N> {
-    fn sum<I: Iterator<Item = Matrix<T, N>>>(iter: I) -> Self { iter.fold(raw_zeroed::<Self>(), |total, item| total + item) }
+impl<T: Float, const N: usize, A> Sum<Matrix<T, N, A>> for Matrix<T, N, A> {
+    fn sum<I: Iterator<Item = Matrix<T, N, A>>>(iter: I) -> Self { iter.fold(raw_zeroed::<Self>(), |total, item| total + item) }
 }
-impl<T: Float, const N: usize> Sum<&Matrix<T, N>> for Matrix<T, N> {
-    fn sum<I: Iterator<Item = &Matrix<T, N>>>(iter: I) -> Self { iter.fold(raw_zeroed::<Self>(), |total, item| total + item) }
+impl<T: Float, const N: usize, A> Sum<&Matrix<T, N, A>> for Matrix<T, N, A> {
+    fn sum<I: Iterator<Item = &Matrix<T, N, A>>>(iter: I) -> Self { iter.fold(raw_zeroed::<Self>(), |total, item| total + item) }
 }
-impl<T: Float, const N: usize> Product<Matrix<T, N>> for Matrix<T, N> {
-    fn product<I: Iterator<Item = Matrix<T, N>>>(iter: I) -> Self { iter.fold(Self::IDENTITY, |total, item| total * item) }
+impl<T: Float, const N: usize, A> Product<Matrix<T, N, A>> for Matrix<T, N, A> {
+    fn product<I: Iterator<Item = Matrix<T, N, A>>>(iter: I) -> Self { iter.fold(Self::IDENTITY, |total, item| total * item) }
 }
-impl<T: Float, const N: usize> Product<&Matrix<T, N>> for Matrix<T, N> {
-    fn product<I: Iterator<Item = &Matrix<T, N>>>(iter: I) -> Self { iter.fold(Self::IDENTITY, |total, item| total * item) }
+impl<T: Float, const N: usize, A> Product<&Matrix<T, N, A>> for Matrix<T, N, A> {
+    fn product<I: Iterator<Item = &Matrix<T, N, A>>>(iter: I) -> Self { iter.fold(Self::IDENTITY, |total, item| total * item) }
 }
-impl<T: Float, const N: usize> Mul<Matrix<T, N>> for T {
-    type Output = Matrix<T, N>;
-    fn mul(self, rhs: Matrix<T, N>) -> Matrix<T, N> { rhs.mul_scalar(self) }
+impl<T: Float, const N: usize, A> Mul<Matrix<T, N, A>> for T {
+    type Output = Matrix<T, N, A>;
+    fn mul(self, rhs: Matrix<T, N, A>) -> Matrix<T, N, A> { rhs.mul_scalar(self) }
 }

@@ -1,6 +1,7 @@
 // glam's quaternions.
 
 #[repr(C)]
+#[derive(Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 struct Quaternion<T> {
     pub x: T,
     pub y: T,
@@ -86,6 +87,9 @@ impl<T> Quaternion<T> {
         Self::from_vec4(row.normalize())
     }
     pub fn from_mat3(m: &Matrix<T, 3>) -> Self { Self::from_rotation_axes(m.x_axis, m.y_axis, m.z_axis) }
+    pub fn from_mat3a(m: &Matrix<T, 3, Aligned>) -> Self { Self::from_mat3(&Matrix::<T, 3>::resized(*m)) }
+    pub fn from_affine3(a: &SpaceAffine<T, ()>) -> Self { Self::from_mat3(&a.matrix3) }
+    pub fn from_affine3a(a: &SpaceAffine<T, Aligned>) -> Self { Self::from_mat3a(&a.matrix3) }
     pub fn from_mat4(m: &Matrix<T, 4>) -> Self { Self::from_mat3(&Matrix::<T, 3>::from_mat4(*m)) }
     pub fn from_rotation_arc(from: Vector<T, 3>, to: Vector<T, 3>) -> Self {
         let cosine = from.dot(to);
@@ -94,7 +98,9 @@ impl<T> Quaternion<T> {
         } else if cosine > 0.0 {
             Self::IDENTITY
         } else {
-            Self::from_vec4(from.any_orthonormal_vector().extend(0.0))
+            // The cosine of a rounded right angle is not zero, and its sign says which way `slerp` turns.
+            let tiny: T = if raw_bits::<T>() == 32 { -4.371139e-8 } else { 6.123233995736766e-17 };
+            Self::from_vec4(from.any_orthonormal_vector().extend(tiny))
         }
     }
     pub fn from_rotation_arc_colinear(from: Vector<T, 3>, to: Vector<T, 3>) -> Self {
@@ -136,6 +142,7 @@ impl<T> Quaternion<T> {
         let axis = self.xyz();
         v * (self.w * self.w - axis.dot(axis)) + axis * (v.dot(axis) * 2.0) + axis.cross(v) * (self.w * 2.0)
     }
+    pub fn mul_vec3a(self, v: Vector<T, 3, Aligned>) -> Vector<T, 3, Aligned> { self * v }
     pub fn mul_quat(self, rhs: Self) -> Self {
         let (a, b) = (self.xyz(), rhs.xyz());
         Self::from_vec4((b * self.w + a * rhs.w + a.cross(b)).extend(self.w * rhs.w - a.dot(b)))
@@ -169,9 +176,9 @@ impl<T: Float> Mul<Quaternion<T>> for Quaternion<T> {
 impl<T: Float> MulAssign<Quaternion<T>> for Quaternion<T> {
     fn mul_assign(&mut self, rhs: Quaternion<T>) { *self = *self * rhs; }
 }
-impl<T: Float> Mul<Vector<T, 3>> for Quaternion<T> {
-    type Output = Vector<T, 3>;
-    fn mul(self, rhs: Vector<T, 3>) -> Vector<T, 3> { self.mul_vec3(rhs) }
+impl<T: Float, A> Mul<Vector<T, 3, A>> for Quaternion<T> {
+    type Output = Vector<T, 3, A>;
+    fn mul(self, rhs: Vector<T, 3, A>) -> Vector<T, 3, A> { self.mul_vec3(rhs.relaid()).relaid() }
 }
 impl<T: Float> Mul<T> for Quaternion<T> {
     type Output = Quaternion<T>;

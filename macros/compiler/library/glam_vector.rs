@@ -1,10 +1,16 @@
 // glam's vectors: the types, and what every element type has.
 
-struct Vector<T, const N: usize>;
+#[derive(Copy, Debug, Default, Eq, PartialEq, Pod, Zeroable)]
+struct Vector<T, const N: usize, A = ()>;
+// As `A`, it pads three numbers to the size of four.
+#[derive(Copy, Debug, Default, Eq, PartialEq, Pod, Zeroable)]
+struct Aligned;
 
 pub type Vec2 = Vector<f32, 2>;
 pub type Vec3 = Vector<f32, 3>;
+pub type Vec3A = Vector<f32, 3, Aligned>;
 pub type Vec4 = Vector<f32, 4>;
+pub fn vec3a(x: f32, y: f32, z: f32) -> Vec3A { vector3(x, y, z) }
 pub fn vec2(x: f32, y: f32) -> Vec2 { Vector::<f32, 2>::new(x, y) }
 pub fn vec3(x: f32, y: f32, z: f32) -> Vec3 { Vector::<f32, 3>::new(x, y, z) }
 pub fn vec4(x: f32, y: f32, z: f32, w: f32) -> Vec4 { Vector::<f32, 4>::new(x, y, z, w) }
@@ -36,13 +42,14 @@ pub type BVec4 = Vector<bool, 4>;
 pub fn bvec2(x: bool, y: bool) -> BVec2 { Vector::<bool, 2>::new(x, y) }
 pub fn bvec3(x: bool, y: bool, z: bool) -> BVec3 { Vector::<bool, 3>::new(x, y, z) }
 pub fn bvec4(x: bool, y: bool, z: bool, w: bool) -> BVec4 { Vector::<bool, 4>::new(x, y, z, w) }
+pub type BVec3A = Vector<bool, 3>;
 pub type BVec4A = Vector<bool, 4>;
 
 fn vector2<T>(x: T, y: T) -> Vector<T, 2> { raw_vector(|i| if i == 0 { x } else { y }) }
-fn vector3<T>(x: T, y: T, z: T) -> Vector<T, 3> { raw_vector(|i| match i { 0 => x, 1 => y, _ => z }) }
+fn vector3<T, A>(x: T, y: T, z: T) -> Vector<T, 3, A> { raw_vector(|i| match i { 0 => x, 1 => y, _ => z }) }
 fn vector4<T>(x: T, y: T, z: T, w: T) -> Vector<T, 4> { raw_vector(|i| match i { 0 => x, 1 => y, 2 => z, _ => w }) }
 
-impl<T, const N: usize> Vector<T, N> {
+impl<T, const N: usize, A> Vector<T, N, A> {
     pub const ZERO: Self = raw_zeroed();
     pub const ONE: Self = Self::splat(1i32 as T);
     pub const NEG_ONE: Self = Self::splat(-1i32 as T);
@@ -59,8 +66,9 @@ impl<T, const N: usize> Vector<T, N> {
     pub const AXES: [Self; N] = raw_array(|axis| Self::along(axis, 1));
 
     fn along(axis: usize, length: i32) -> Self { raw_vector(|i| raw_select(i == axis, length, 0) as T) }
-    fn each<U>(self, f: impl Fn(T) -> U) -> Vector<U, N> { raw_vector(|i| f(self[i])) }
-    fn pairwise<S, U>(self, rhs: Vector<S, N>, f: impl Fn(T, S) -> U) -> Vector<U, N> { raw_vector(|i| f(self[i], rhs[i])) }
+    fn relaid<B>(self) -> Vector<T, N, B> { self.each(|x| x) }
+    fn each<U, B>(self, f: impl Fn(T) -> U) -> Vector<U, N, B> { raw_vector(|i| f(self[i])) }
+    fn pairwise<S, U, B, C>(self, rhs: Vector<S, N, B>, f: impl Fn(T, S) -> U) -> Vector<U, N, C> { raw_vector(|i| f(self[i], rhs[i])) }
     fn combine(self, f: impl Fn(T, T) -> T) -> T {
         let mut total = self.x;
         raw_unroll(N - 1, |i| total = f(total, self[i + 1]));
@@ -134,21 +142,25 @@ impl<T> From<Vector<T, 2>> for (T, T) {
     fn from(v: Vector<T, 2>) -> Self { (v.x, v.y) }
 }
 
-impl<T> Vector<T, 3> {
+impl<T, A> Vector<T, 3, A> {
     pub fn new(x: T, y: T, z: T) -> Self { vector3(x, y, z) }
     pub fn extend(self, last: T) -> Vector<T, 4> { vector4(self.x, self.y, self.z, last) }
     pub fn truncate(self) -> Vector<T, 2> { raw_vector(|i| self[i]) }
     pub fn as_vec3(self) -> Vector<f32, 3> { self.each(|x| x as f32) }
+    pub fn as_vec3a(self) -> Vec3A { self.each(|x| x as f32) }
+    pub fn to_vec3a(self) -> Vector<T, 3, Aligned> { self.relaid() }
+    pub fn to_vec3(self) -> Vector<T, 3> { self.relaid() }
+    pub fn from_vec4(v: Vector<T, 4>) -> Self { v.truncate().relaid() }
     pub fn as_dvec3(self) -> Vector<f64, 3> { self.each(|x| x as f64) }
     pub fn as_ivec3(self) -> Vector<i32, 3> { self.each(|x| x as i32) }
     pub fn as_uvec3(self) -> Vector<u32, 3> { self.each(|x| x as u32) }
     pub fn cross(self, rhs: Self) -> Self { self.yzx() * rhs.zxy() - self.zxy() * rhs.yzx() }
 }
-impl<T> From<(T, T, T)> for Vector<T, 3> {
+impl<T, A> From<(T, T, T)> for Vector<T, 3, A> {
     fn from(parts: (T, T, T)) -> Self { vector3(parts.0, parts.1, parts.2) }
 }
-impl<T> From<Vector<T, 3>> for (T, T, T) {
-    fn from(v: Vector<T, 3>) -> Self { (v.x, v.y, v.z) }
+impl<T, A> From<Vector<T, 3, A>> for (T, T, T) {
+    fn from(v: Vector<T, 3, A>) -> Self { (v.x, v.y, v.z) }
 }
 
 impl<T> Vector<T, 4> {
@@ -166,14 +178,14 @@ impl<T> From<Vector<T, 4>> for (T, T, T, T) {
     fn from(v: Vector<T, 4>) -> Self { (v.x, v.y, v.z, v.w) }
 }
 
-impl<T> From<(Vector<T, 2>, T)> for Vector<T, 3> {
-    fn from(parts: (Vector<T, 2>, T)) -> Self { parts.0.extend(parts.1) }
+impl<T, A> From<(Vector<T, 2>, T)> for Vector<T, 3, A> {
+    fn from(parts: (Vector<T, 2>, T)) -> Self { parts.0.extend(parts.1).relaid() }
 }
-impl<T> From<(Vector<T, 3>, T)> for Vector<T, 4> {
-    fn from(parts: (Vector<T, 3>, T)) -> Self { parts.0.extend(parts.1) }
+impl<T, A> From<(Vector<T, 3, A>, T)> for Vector<T, 4> {
+    fn from(parts: (Vector<T, 3, A>, T)) -> Self { parts.0.extend(parts.1) }
 }
-impl<T> From<(T, Vector<T, 3>)> for Vector<T, 4> {
-    fn from(parts: (T, Vector<T, 3>)) -> Self { vector4(parts.0, parts.1.x, parts.1.y, parts.1.z) }
+impl<T, A> From<(T, Vector<T, 3, A>)> for Vector<T, 4> {
+    fn from(parts: (T, Vector<T, 3, A>)) -> Self { vector4(parts.0, parts.1.x, parts.1.y, parts.1.z) }
 }
 impl<T> From<(Vector<T, 2>, T, T)> for Vector<T, 4> {
     fn from(parts: (Vector<T, 2>, T, T)) -> Self { parts.0.extend(parts.1).extend(parts.2) }
@@ -181,14 +193,14 @@ impl<T> From<(Vector<T, 2>, T, T)> for Vector<T, 4> {
 impl<T> From<(Vector<T, 2>, Vector<T, 2>)> for Vector<T, 4> {
     fn from(parts: (Vector<T, 2>, Vector<T, 2>)) -> Self { parts.0.extend(parts.1.x).extend(parts.1.y) }
 }
-impl<T, const N: usize> From<[T; N]> for Vector<T, N> {
+impl<T, const N: usize, A> From<[T; N]> for Vector<T, N, A> {
     fn from(array: [T; N]) -> Self { Self::from_array(array) }
 }
-impl<T, const N: usize> From<Vector<T, N>> for [T; N] {
-    fn from(v: Vector<T, N>) -> Self { v.to_array() }
+impl<T, const N: usize, A> From<Vector<T, N, A>> for [T; N] {
+    fn from(v: Vector<T, N, A>) -> Self { v.to_array() }
 }
-impl<S, T, const N: usize> From<Vector<S, N>> for Vector<T, N> {
-    fn from(v: Vector<S, N>) -> Self { v.each(|x| x as T) }
+impl<S, T, const N: usize, A, B> From<Vector<S, N, B>> for Vector<T, N, A> {
+    fn from(v: Vector<S, N, B>) -> Self { v.each(|x| x as T) }
 }
 
 impl<const N: usize> Vector<bool, N> {
@@ -202,7 +214,7 @@ impl<const N: usize> Vector<bool, N> {
     pub fn set(&mut self, index: usize, value: bool) { self[index] = value; }
 }
 
-impl<T: Int, const N: usize> Vector<T, N> {
+impl<T: Int, const N: usize, A> Vector<T, N, A> {
     fn checked(self, rhs: Self, f: impl Fn(T, T) -> Option<T>) -> Option<Self> {
         self.pairwise(rhs, |a, b| f(a, b).is_some()).all().then_some(self.pairwise(rhs, |a, b| f(a, b).unwrap_or(0)))
     }
@@ -234,3 +246,13 @@ impl<T: Int, const N: usize> Vector<T, N> {
 pub trait Vec2Swizzles {}
 pub trait Vec3Swizzles {}
 pub trait Vec4Swizzles {}
+
+impl<T> From<Dim3> for Vector<T, 3> {
+    fn from(id: Dim3) -> Self { vector3(id.x as T, id.y as T, id.z as T) }
+}
+impl<T> From<Dim3> for Vector<T, 2> {
+    fn from(id: Dim3) -> Self { vector2(id.x as T, id.y as T) }
+}
+impl<const N: usize> From<Vector<u32, N>> for Dim3 {
+    fn from(v: Vector<u32, N>) -> Dim3 { Dim3 { x: v.x as usize, y: v.y as usize, z: if N > 2 { v[N - 1] as usize } else { 0 } } }
+}

@@ -192,17 +192,22 @@ pub trait Iterator {
         }
     }
     fn ne<U: IntoIterator>(self, other: U) -> bool { !Iterator::eq(self, other) }
-    fn partial_cmp<U: IntoIterator>(mut self, other: U) -> Option<Ordering> {
-        let mut other = IntoIterator::into_iter(other);
-        'compare: loop {
-            let item = self.next_or(|| break 'compare Some(ordering_of(other.next().is_some(), false)));
-            let order = PartialOrd::partial_cmp(&item, &other.next_or(|| break 'compare Some(Ordering::Greater)));
-            if order.is_none_or(|order| order.is_ne()) {
-                break order;
-            }
+    fn partial_cmp<U: IntoIterator>(self, other: U) -> Option<Ordering> {
+        lexically(self, IntoIterator::into_iter(other), |a, b| PartialOrd::partial_cmp(a, b))
+    }
+    fn cmp<U: IntoIterator>(self, other: U) -> Ordering {
+        lexically(self, IntoIterator::into_iter(other), |a, b| Some(Ord::cmp(a, b))).unwrap_or(Ordering::Equal)
+    }
+}
+
+fn lexically<A: Iterator, B: Iterator>(mut left: A, mut right: B, compare: impl Fn(&A::Item, &B::Item) -> Option<Ordering>) -> Option<Ordering> {
+    'compare: loop {
+        let item = left.next_or(|| break 'compare Some(ordering_of(right.next().is_some(), false)));
+        let order = compare(&item, &right.next_or(|| break 'compare Some(Ordering::Greater)));
+        if order.is_none_or(|order| order.is_ne()) {
+            break order;
         }
     }
-    fn cmp<U: IntoIterator>(self, other: U) -> Ordering { Iterator::partial_cmp(self, other).unwrap_or(Ordering::Equal) }
 }
 
 pub trait DoubleEndedIterator: Iterator {

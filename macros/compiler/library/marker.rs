@@ -9,17 +9,27 @@ trait Number {}
 trait Scalar {}
 
 // rustc has checked these already.
-pub trait Copy {}
 pub trait Sized {}
 pub trait Send {}
 pub trait Sync {}
-pub trait Eq {}
-pub trait Debug {}
-pub trait Pod {}
-pub trait Fn {}
-pub trait FnMut {}
+pub trait Fn: FnMut {}
+pub trait FnMut: FnOnce {}
 pub trait FnOnce {}
 
+pub trait Copy: Clone {}
+#[fallback]
+impl<T> Copy for T {}
+pub trait Eq: PartialEq {}
+#[fallback]
+impl<T> Eq for T {}
+pub trait Debug {}
+#[fallback]
+impl<T> Debug for T {}
+pub trait Pod: Copy + Zeroable {}
+#[fallback]
+impl<T> Pod for T {}
+
+#[derive(Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
 pub struct PhantomData<T>;
 
 pub trait Zeroable {
@@ -136,3 +146,5 @@ pub fn replace<T>(place: &mut T, value: T) -> T {
     old
 }
 pub fn take<T>(place: &mut T) -> T { replace(place, <T as Default>::default()) }
+pub fn black_box<T>(value: T) -> T { raw_hide(value) }
+pub fn cast<A, B>(value: A) -> B { raw_transmute(value) }

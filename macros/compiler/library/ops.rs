@@ -183,3 +183,10 @@ pub trait Deref {
 pub trait DerefMut: Deref {
     fn deref_mut(&mut self) -> &mut Self::Target;
 }
+impl<T> Deref for &T {
+    type Target = T;
+    fn deref(&self) -> &T { &**self }
+}
+impl<T> DerefMut for &mut T {
+    fn deref_mut(&mut self) -> &mut T { &mut **self }
+}

@@ -1,10 +1,12 @@
 // `Option`, `Result`, and `bool`'s ways to make them.
 
+#[derive(Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Option<T> {
     None,
     Some(T),
 }
 
+#[derive(Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Result<T, E> {
     Ok(T),
     Err(E),
@@ -77,7 +79,7 @@ impl<T> Option<T> {
 }
 
 impl<T> Option<&T> {
-    pub fn copied(self) -> Option<T> { self.map(|value| *value) }
+    pub fn copied(self) -> Option<T> { self.map(|value| raw_copy(value)) }
     pub fn cloned(self) -> Option<T> { self.map(|value| <T as Clone>::clone(value)) }
 }
 impl<T> Option<Option<T>> {
@@ -162,7 +164,7 @@ impl<T, E> Result<T, E> {
 }
 
 impl<T, E> Result<&T, E> {
-    pub fn copied(self) -> Result<T, E> { self.map(|value| *value) }
+    pub fn copied(self) -> Result<T, E> { self.map(|value| raw_copy(value)) }
     pub fn cloned(self) -> Result<T, E> { self.map(|value| <T as Clone>::clone(value)) }
 }
 impl<T, E> Result<Result<T, E>, E> {

@@ -1,5 +1,6 @@
 // Ranges. The checker reads these loops, so each is as plain as one written by hand.
 
+#[derive(Debug, Default, Eq, PartialEq)]
 pub struct Range<T> {
     pub start: T,
     pub end: T,

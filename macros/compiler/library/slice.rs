@@ -147,7 +147,7 @@ impl<T> [T] {
     pub fn copy_from_slice(&mut self, source: &[T]) {
         assert!(raw_len(self) == raw_len(source), "`copy_from_slice` needs slices of one length");
         for i in 0..raw_len(self) {
-            *raw_element(self, i) = *raw_element(source, i);
+            *raw_element(self, i) = raw_copy(raw_element(source, i));
         }
     }
     pub fn clone_from_slice(&mut self, source: &[T]) {
@@ -268,7 +268,6 @@ impl<T> Ord for [T] {
 }
 
 impl<T, const N: usize> [T; N] {
-    pub fn len(&self) -> usize { N }
     pub fn as_slice(&self) -> &[T] { self }
     pub fn as_mut_slice(&mut self) -> &mut [T] { self }
     pub fn map<U>(self, f: impl FnMut(T) -> U) -> [U; N] { from_fn(|i| f(self[i])) }

@@ -1,6 +1,7 @@
 // `core::num::Wrapping`. A kernel's integers wrap already.
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
 pub struct Wrapping<T>(pub T);
 impl<T: Int> Wrapping<T> {
     pub fn reverse_bits(self) -> Self { Wrapping(self.0.reverse_bits()) }

@@ -8,14 +8,15 @@ use crate::program::Program;
 use laneguard_check::{Assumption, Precondition, Report};
 use laneguard_interface::{BufferFact, Fact, LaneOrder, Quantity};
 
-/// Has the launch check what the proofs rest on, or else the kernel itself.
+/// Has the launch check what the proofs rest on, or else the kernel itself. Returns whether it has
+/// added checks to the kernel.
 pub fn enforce(
     program: &Program,
     request: &Request,
     report: &Report,
     lowered: &mut Lowered,
     compiled: &mut Compiled,
-) {
+) -> bool {
     compiled.facts.extend(facts(lowered, report));
     let mut sites = Locations::new(&lowered.sites, &mut compiled.sites);
     let mut for_kernel = Vec::new();
@@ -33,6 +34,7 @@ pub fn enforce(
     if let Err(Precondition { description, .. }) = premises::check(lowered, &for_kernel) {
         program.error(request.name, format!("Laneguard cannot check that {description}"));
     }
+    !for_kernel.is_empty()
 }
 
 /// The facts to check about the contents of buffers.

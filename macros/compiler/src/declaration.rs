@@ -48,6 +48,7 @@ impl Declaration {
         let body = program.infer(&callee, &[], name)?;
         has_kernel_signature(program, function, &body).then(|| Request {
             name,
+            ident: function.name.clone(),
             body,
             inputs: &function.inputs,
             workgroup_size,

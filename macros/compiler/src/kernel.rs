@@ -3,20 +3,27 @@
 use crate::declaration::Declaration;
 use crate::expand::Form;
 use crate::lower::{self, Request};
-use crate::output::{Compiled, Instance, Kernel};
+use crate::output::{Compiled, Fingerprint, Instance, Kernel};
 use crate::program::Program;
 use crate::stages::Stage;
 use crate::{assumptions, lints, shaders};
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// Compiles each instance of a kernel. Errors are reported to `program`.
-pub fn compile(program: &Program, declaration: &Declaration) -> Kernel {
+pub fn compile(
+    program: &Program,
+    declaration: &Declaration,
+    known: &HashSet<Fingerprint>,
+) -> Kernel {
     let (mut arguments, mut instances) = (Vec::new(), Vec::new());
     for generic_arguments in declaration.instances.iter().cloned() {
         let request = declaration.infer(program, &generic_arguments);
         if let Some(request) = &request {
             arguments = lower::host_arguments(program, request);
         }
-        let compiled = request.and_then(|request| compile_instance(program, &request));
+        let compiled =
+            request.and_then(|request| compile_instance(program, &request, instances.len(), known));
         instances.push(Instance { generic_arguments, compiled });
     }
     Kernel {
@@ -28,13 +35,34 @@ pub fn compile(program: &Program, declaration: &Declaration) -> Kernel {
 }
 
 /// Stops after the first phase that reports an error.
-fn compile_instance(program: &Program, request: &Request) -> Option<Compiled> {
+fn compile_instance(
+    program: &Program,
+    request: &Request,
+    position: usize,
+    known: &HashSet<Fingerprint>,
+) -> Option<Compiled> {
     let (failures, is_one_workgroup) = (program.failures(), request.max_workgroups == Some(1));
     let (plain, with_subgroups) = lower::lower_kernel(program, request)?;
     let mut compiled = Compiled::new(request, &plain.interface);
+    let mut hasher = DefaultHasher::new();
+    (request.ident.to_string(), position, request.name.position()).hash(&mut hasher);
+    with_subgroups.iter().chain([&plain]).for_each(|it| it.sites.hash_places(&mut hasher));
+    compiled.fingerprint = Fingerprint(hasher.finish());
+    if known.contains(&compiled.fingerprint) {
+        return Some(compiled);
+    }
     for mut lowered in with_subgroups.into_iter().chain([plain]) {
-        let report = lints::check(program, &lowered, is_one_workgroup, request.name);
-        assumptions::enforce(program, request, &report, &mut lowered, &mut compiled);
+        let (mut report, mut flat) = (lints::check(program, &lowered, is_one_workgroup), None);
+        if lints::would_learn_from_subroutines(&lowered, &report) {
+            flat = lower::lower_flat(program, request, &lowered);
+            report =
+                flat.as_ref().map_or(report, |flat| lints::check(program, flat, is_one_workgroup));
+        }
+        let checked = flat.as_mut().unwrap_or(&mut lowered);
+        lints::report(program, checked, &mut report, request.name);
+        let has_new_checks =
+            assumptions::enforce(program, request, &report, checked, &mut compiled);
+        lowered = flat.filter(|_| has_new_checks).unwrap_or(lowered);
         if program.failures() > failures {
             return None;
         }

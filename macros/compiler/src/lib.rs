@@ -5,7 +5,7 @@
 //! A kernel goes through these modules in order, as `kernel` calls them:
 //! 1. `source` collects items and resolves names, against the Rust in `library/`, and
 //!    `macro_rules` expands the user's macros;
-//! 2. `infer` gives each function a typed tree;
+//! 2. `infer` gives each function a typed tree, which `referee` has rustc confirm;
 //! 3. `lower` inlines it all into one function of naga IR, which `ir` simplifies;
 //! 4. `lints` hands that to the race checker, and `premises` adds checks of what its proofs need;
 //! 5. `expand` adds what would confuse the checker: panics, retry loops and packed layouts;
@@ -28,6 +28,7 @@ mod options;
 pub mod output;
 mod premises;
 mod program;
+mod referee;
 mod safety;
 mod shaders;
 mod site;
@@ -40,22 +41,27 @@ pub use diagnostic::{Diagnostic, DiagnosticKind, Extent, Severity};
 pub use infer::{check_lint_attribute, is_lint_attribute};
 #[doc(hidden)]
 pub use lints::{Fences, Observer};
-pub use source::{Link, Unit, external_imports, find_attribute, is_for_tests, name_of};
+pub use source::{Link, Need, Unit, Wanted, external_imports, outer_globs};
+pub use source::{find_attribute, is_for_tests, name_of, open_conditions, regroup, settle};
 
 use declaration::Declaration;
 use output::Output;
 use program::Program;
-use source::Origin;
+use source::{Def, Origin};
+use std::collections::HashSet;
 
-/// A `#[gpu] mod` or a lone kernel, with all that it imports.
+/// A `#[gpu] mod`, a lone kernel or a lone `#[gpu]` item, with all that it imports.
 pub struct Input {
     /// What the user's manifest calls the `laneguard` crate.
     pub crate_name: String,
     pub unit: Unit,
+    /// It is no module.
     pub is_lone_kernel: bool,
     pub imported: Vec<Unit>,
     /// Also write the IR after each pass, as [`output::Kernel::listings`].
     pub dump: bool,
+    /// The instances that the caller has from an earlier build, which need no checks or shaders.
+    pub known: HashSet<output::Fingerprint>,
 }
 
 /// Compiles the unit's kernels.
@@ -75,17 +81,33 @@ fn compile_with(input: Input, verifies: bool, observer: Option<Box<Observer>>) -
     program.observer = observer;
     (program.inspector.verifies, program.inspector.lists) = (verifies, input.dump);
     let origin = if input.is_lone_kernel { Origin::LoneKernel } else { Origin::Module };
-    let functions = program.add_units(input.unit, origin, input.imported);
-    let kernels = (functions.iter())
-        .filter_map(|function| {
+    let items = input.unit.items.clone();
+    let (unit, defs) = program.add_units(input.unit, origin, input.imported);
+    let kernels: Vec<_> = (defs.iter())
+        .filter_map(|def| {
+            let Def::Function(function) = def else { return None };
             let attribute = find_attribute(&function.attributes, "kernel")?;
-            Some(kernel::compile(&program, &Declaration::read(&program, function, attribute)))
+            Some(kernel::compile(
+                &program,
+                &Declaration::read(&program, function, attribute),
+                &input.known,
+            ))
         })
         .collect();
+    let is_lone_item = program.is_lone_item(unit);
+    if is_lone_item {
+        defs.iter().for_each(|def| program.explore(def));
+    }
+    let (mut wanted, has_errors) = (program.wanted.take(), program.failures() > 0);
+    wanted.retain(|path| has_errors || path.need == Need::Glob);
+    let confirmations = referee::confirmations(&program, unit, &items);
+    // A kernel that uses the item will meet its errors.
+    let diagnostics = if is_lone_item { Vec::new() } else { program.take_diagnostics() };
     Output {
         kernels,
-        diagnostics: program.take_diagnostics(),
+        diagnostics,
         loose_readers: program.loose_readers.take(),
-        presumed: program.presumed.take(),
+        confirmations,
+        wanted,
     }
 }

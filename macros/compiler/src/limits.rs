@@ -19,14 +19,23 @@ pub const RECURSION_DEPTH: usize = 400;
 /// Branches and loops within each other after inlining. Browsers refuse much more.
 pub const BLOCK_DEPTH: usize = 56;
 
-/// Expressions lowered for one kernel after inlining, or evaluated for one constant.
+/// Expressions lowered for one kernel after inlining, or evaluated for one constant. There may be
+/// more for each expression in the source, and for each number in the constant.
 pub const STEPS: usize = 400_000;
+pub const STEPS_PER_EXPRESSION: usize = 100;
+pub const STEPS_PER_NUMBER: usize = 600;
 
 /// Tokens that the `macro_rules!` of one module, and of those that it imports, expand to.
 pub const MACRO_TOKENS: usize = 200_000;
 
 /// Scalars in one value or local variable.
 pub const VALUE_SIZE: u32 = 16_384;
+
+/// Scalars in one constant.
+pub const CONSTANT_SIZE: u32 = 262_144;
+
+/// Elements of an array that the shader writes out. A constant that is only indexed may have more.
+pub const WRITTEN_ELEMENTS: u32 = 2047;
 
 /// Bytes passed by value to one kernel.
 pub const ARGUMENTS_SIZE: u32 = 3072;

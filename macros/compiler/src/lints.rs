@@ -12,13 +12,8 @@ pub type Observer = dyn Fn(&naga::Module, &Options<'_>, &Report, &Fences<'_>);
 /// What a barrier of the checked module orders in the final shader. `None` if it is left out.
 pub type Fences<'a> = dyn Fn(&naga::Statement) -> Option<naga::Barrier> + 'a;
 
-/// Reports the findings, and returns the rest of the report: what the proofs rest on.
-pub fn check(
-    program: &Program,
-    lowered: &Lowered,
-    single_workgroup: bool,
-    kernel: Extent,
-) -> Report {
+/// What the checker finds, and what its proofs rest on. It cannot see into subroutines.
+pub fn check(program: &Program, lowered: &Lowered, single_workgroup: bool) -> Report {
     let level = |lint, span| lowered.sites.level(lint, span);
     let mut options = Options::new(Dialect::Rust);
     options.level = &level;
@@ -40,15 +35,31 @@ pub fn check(
         options.trusted.extend((buffer.shape == Shape::Append).then_some(buffer.global));
         options.single_values.extend((buffer.shape == Shape::Single).then_some(buffer.global));
     }
-    let mut report =
+    let report =
         laneguard_check::check(&lowered.shader.module, lowered.shader.entry_point(), &options);
     if let Some(observer) = &program.observer {
         observer(&lowered.shader.module, &options, &report, &crate::expand::kept(&lowered.shader));
     }
+    report
+}
+
+/// Whether the verdict may be another with the subroutines inlined. A proof that holds whatever they
+/// return stands, but a mistake with an atomic may lie in what one computes.
+pub fn would_learn_from_subroutines(lowered: &Lowered, report: &Report) -> bool {
+    let has_atomics = lowered
+        .shader
+        .module
+        .types
+        .iter()
+        .any(|(_, ty)| matches!(ty.inner, naga::TypeInner::Atomic(_)));
+    !lowered.shader.notes.subroutines.is_empty() && (has_atomics || !report.findings.is_empty())
+}
+
+/// Gives the user the findings.
+pub fn report(program: &Program, lowered: &Lowered, report: &mut Report, kernel: Extent) {
     for finding in std::mem::take(&mut report.findings) {
         program.report(explain(finding, lowered, kernel));
     }
-    report
 }
 
 fn explain(finding: Finding, lowered: &Lowered, kernel: Extent) -> Diagnostic {

@@ -5,6 +5,7 @@ use crate::infer::Env;
 use crate::limits;
 use crate::program::Program;
 use syn::Token;
+use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 
 /// The most instances of one generic kernel.
@@ -15,8 +16,48 @@ pub struct Options {
     /// One for each axis.
     pub workgroup_size: Vec<syn::Expr>,
     pub workgroups: Option<syn::Expr>,
-    /// The arguments to compile for, by generic parameter.
-    pub instances: Vec<(syn::Ident, Vec<syn::GenericArgument>)>,
+    instances: Vec<Choices>,
+}
+
+/// One entry of `instances(..)`: some generic parameters, and each list of arguments for them.
+struct Choices {
+    names: Vec<syn::Ident>,
+    rows: Vec<Vec<syn::GenericArgument>>,
+}
+
+/// `(a, b)`, or else one alone.
+fn one_or_tuple<T: Parse>(input: ParseStream, is_tuple: bool) -> syn::Result<Vec<T>> {
+    if !is_tuple {
+        return Ok(vec![input.parse()?]);
+    }
+    let inside;
+    syn::parenthesized!(inside in input);
+    Ok(Punctuated::<T, Token![,]>::parse_terminated(&inside)?.into_iter().collect())
+}
+
+impl Parse for Choices {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let is_tuple = input.peek(syn::token::Paren);
+        let (names, mut rows) = (one_or_tuple::<syn::Ident>(input, is_tuple)?, Vec::new());
+        input.parse::<Token![=]>()?;
+        let inside;
+        syn::bracketed!(inside in input);
+        while !inside.is_empty() {
+            let (span, row) = (inside.span(), one_or_tuple(&inside, is_tuple)?);
+            if row.len() != names.len() {
+                let message = format!(
+                    "expected {} generic arguments, one for each name before the `=`",
+                    names.len()
+                );
+                return Err(syn::Error::new(span, message));
+            }
+            rows.push(row);
+            if !inside.is_empty() {
+                inside.parse::<Token![,]>()?;
+            }
+        }
+        Ok(Self { names, rows })
+    }
 }
 
 impl Options {
@@ -54,16 +95,9 @@ impl Options {
         } else if entry.path.is_ident("workgroups") {
             self.workgroups = Some(entry.value()?.parse()?);
         } else if entry.path.is_ident("instances") {
-            entry.parse_nested_meta(|parameter| {
-                let (name, value) = (parameter.path.require_ident()?.clone(), parameter.value()?);
-                let inside;
-                syn::bracketed!(inside in value);
-                self.instances.push((
-                    name,
-                    Punctuated::<_, Token![,]>::parse_terminated(&inside)?.into_iter().collect(),
-                ));
-                Ok(())
-            })?;
+            let inside;
+            syn::parenthesized!(inside in entry.input);
+            self.instances.extend(Punctuated::<Choices, Token![,]>::parse_terminated(&inside)?);
         } else {
             return Err(entry.error(
                 "unknown option; a kernel takes `workgroup_size`, `workgroups` and `instances`",
@@ -80,37 +114,48 @@ impl Options {
     ) -> Vec<Vec<syn::GenericArgument>> {
         let names: Vec<&syn::Ident> =
             crate::infer::parameters(generics).map(|(name, _)| name).collect();
-        for (stray, _) in self.instances.iter().filter(|(name, _)| !names.contains(&name)) {
+        let listed: Vec<&syn::Ident> =
+            self.instances.iter().flat_map(|entry| &entry.names).collect();
+        for stray in listed.iter().filter(|name| !names.contains(name)) {
             program.error(
                 stray.span(),
                 format!("`{stray}` is not a generic parameter of this kernel"),
             );
         }
-        let mut combinations = vec![Vec::new()];
-        for name in names {
-            let choices = self
-                .instances
-                .iter()
-                .find(|entry| entry.0 == *name)
-                .map_or(&[][..], |entry| &entry.1);
-            if choices.is_empty() {
+        // Each maps a name to its argument. The first parameter changes most slowly.
+        let mut combinations = vec![Vec::<(&syn::Ident, &syn::GenericArgument)>::new()];
+        for name in &names {
+            if combinations.iter().flatten().any(|(chosen, _)| chosen == name) {
+                continue;
+            }
+            let Some(choices) =
+                self.instances.iter().find(|it| it.names.contains(name) && !it.rows.is_empty())
+            else {
                 program.error(name.span(), format!("a generic kernel must list what to compile for: add `instances({name} = [..])` to `#[kernel(..)]`"));
-            } else if combinations.len() * choices.len() > INSTANCE_LIMIT {
+                combinations.clear();
+                continue;
+            };
+            if combinations.len() * choices.rows.len() > INSTANCE_LIMIT {
                 program.error(
                     name.span(),
                     format!("a kernel can have at most {INSTANCE_LIMIT} instances"),
                 );
                 return Vec::new();
             }
-            let extend = |earlier: &Vec<_>| {
-                choices
-                    .iter()
-                    .map(|choice| [&earlier[..], std::slice::from_ref(choice)].concat())
-                    .collect::<Vec<_>>()
-            };
-            combinations = combinations.iter().flat_map(extend).collect();
+            let pairs = combinations
+                .iter()
+                .flat_map(|earlier| choices.rows.iter().map(move |row| (earlier, row)));
+            combinations = pairs
+                .map(|(earlier, row)| {
+                    earlier.iter().copied().chain(choices.names.iter().zip(row)).collect()
+                })
+                .collect();
         }
-        combinations
+        let in_order = |chosen: &Vec<(&syn::Ident, &syn::GenericArgument)>| {
+            let argument = |name| Some(chosen.iter().find(|(own, _)| own == name)?.1.clone());
+            names.iter().filter_map(argument).collect()
+        };
+        combinations.iter().map(in_order).collect()
     }
 
     pub fn evaluate_size(&self, program: &Program, env: &Env) -> Option<[u32; 3]> {

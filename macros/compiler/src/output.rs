@@ -10,14 +10,17 @@ pub use laneguard_interface::Quantity;
 use laneguard_interface::{Alternative, BufferFact, Feature, LaneOrder, status};
 use std::collections::BTreeSet;
 
+#[derive(Default)]
 pub struct Output {
     /// In the order of the source.
     pub kernels: Vec<Kernel>,
     pub diagnostics: Vec<Diagnostic>,
     /// The functions that use an atomic as if it were a number, which rustc would refuse.
     pub loose_readers: Vec<String>,
-    /// Names taken to be the library's without a `use` to say so, for rustc to confirm.
-    pub presumed: Vec<syn::Ident>,
+    /// An item that compiles only if rustc agrees with what we have inferred.
+    pub confirmations: proc_macro2::TokenStream,
+    /// If any of these paths leads to another unit, the result with that unit may be another.
+    pub wanted: Vec<crate::Wanted>,
 }
 
 /// A kernel, as far as it is known even if it has errors.
@@ -55,8 +58,14 @@ pub struct Instance {
     pub compiled: Option<Compiled>,
 }
 
+/// Tells an instance from any other of the same source, and changes if its lines move.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Fingerprint(pub u64);
+
+/// If [`Input::known`](crate::Input::known) has its fingerprint, it ends after `interface`.
 #[derive(Default)]
 pub struct Compiled {
+    pub fingerprint: Fingerprint,
     pub workgroup_size: [u32; 3],
     pub max_workgroups: Option<u32>,
     pub interface: Interface,

@@ -5,9 +5,10 @@ use crate::infer::{Body, Composition, InstanceKey};
 use crate::limits;
 use crate::lower::Constant;
 use crate::macro_rules::without_marks;
-use crate::source::{Adt, Container, Library, Scope};
+use crate::referee::Claim;
+use crate::source::{Adt, Container, Library, Scope, Wanted};
 use crate::ty::Ty;
-use naga::FastHashMap;
+use naga::{FastHashMap, FastHashSet};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
@@ -38,10 +39,14 @@ pub struct Program {
     pub compositions: RefCell<FastHashMap<Ty, Rc<Composition>>>,
     /// The functions that read an atomic as if it were a number, which rustc would refuse.
     pub loose_readers: RefCell<Vec<String>>,
-    /// Names taken to be the library's without a `use` to say so.
-    pub presumed: RefCell<Vec<syn::Ident>>,
+    /// What rustc is to confirm.
+    pub claims: RefCell<Vec<Claim>>,
+    /// The paths that lead to nothing that we have.
+    pub wanted: RefCell<Vec<Wanted>>,
     /// How many tokens the user's macros have written.
     pub expanded_tokens: Cell<usize>,
+    /// How many of the user's expressions have been inferred.
+    pub source_size: Cell<usize>,
     pub observer: Option<Box<crate::Observer>>,
     pub inspector: crate::stages::Inspector,
     diagnostics: RefCell<Vec<Diagnostic>>,
@@ -114,6 +119,37 @@ impl Program {
     /// Lets `change` rewrite what has been reported since there were `count` diagnostics.
     pub fn revise(&self, count: usize, change: impl FnMut(&mut Diagnostic)) {
         self.diagnostics.borrow_mut().iter_mut().skip(count).for_each(change);
+    }
+
+    /// The result of some work, unless it has an error. Then it is as if it had not been done.
+    pub fn attempt<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let (failures, reported) = (self.failures(), self.diagnostic_count());
+        let bodies: FastHashSet<InstanceKey> = self
+            .bodies
+            .borrow()
+            .iter()
+            .filter(|(_, body)| body.as_ref().is_some_and(|it| it.broken))
+            .map(|(key, _)| key.clone())
+            .collect();
+        let constants: FastHashSet<InstanceKey> = self
+            .constants
+            .borrow()
+            .iter()
+            .filter(|(_, value)| value.is_none())
+            .map(|(key, _)| key.clone())
+            .collect();
+        let result = work();
+        if self.failures() == failures {
+            return Some(result);
+        }
+        self.failures.set(failures);
+        self.diagnostics.borrow_mut().truncate(reported);
+        // What failed must be reported again if it is needed.
+        self.bodies
+            .borrow_mut()
+            .retain(|key, body| body.as_ref().is_none_or(|it| !it.broken) || bodies.contains(key));
+        self.constants.borrow_mut().retain(|key, value| value.is_some() || constants.contains(key));
+        None
     }
 
     pub fn take_diagnostics(&self) -> Vec<Diagnostic> {

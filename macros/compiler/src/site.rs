@@ -4,6 +4,7 @@ use crate::diagnostic::Extent;
 use crate::infer::tree::{Levels, Lints};
 use crate::ty::Scalar;
 use laneguard_check::{Level, Lint};
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 #[derive(Clone)]
@@ -56,6 +57,13 @@ impl SiteTable {
         self.0.push(site);
         // The default span means none, so count from one.
         naga::Span::new(self.0.len() as u32, self.0.len() as u32 + 1)
+    }
+
+    /// The files and lines are all that a kernel's shaders have beyond its tokens.
+    pub fn hash_places(&self, hasher: &mut impl Hasher) {
+        for Site { extent: Extent { start, .. }, .. } in &self.0 {
+            (start.file(), start.start().line).hash(hasher);
+        }
     }
 
     pub fn get(&self, span: naga::Span) -> Option<&Site> {

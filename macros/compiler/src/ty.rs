@@ -42,6 +42,10 @@ impl Scalar {
         (Self::F64, "f64"),
     ];
 
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::NAMES.into_iter().map(|entry| entry.0)
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         Self::NAMES.iter().find(|entry| entry.1 == name).map(|entry| entry.0)
     }

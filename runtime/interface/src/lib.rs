@@ -50,3 +50,8 @@ pub trait Named: Copy + 'static {
     /// The variant's identifier.
     fn name(self) -> &'static str;
 }
+
+/// Adds a number to the digest by which the compiler and rustc compare the value of a constant.
+pub const fn digest(so_far: u64, number: u64) -> u64 {
+    (so_far.rotate_left(23) ^ number).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}

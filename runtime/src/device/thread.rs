@@ -62,6 +62,35 @@ pub struct Dim3 {
     pub z: usize,
 }
 
+macro_rules! dim3_into {
+    ($($vector:ident($number:ty: $($axis:ident),*))*) => {$(
+        #[doc = concat!("Takes `", stringify!($($axis),*), "`, each converted with `as`.")]
+        impl From<Dim3> for glam::$vector {
+            fn from(dim: Dim3) -> Self {
+                Self::new($(dim.$axis as $number),*)
+            }
+        }
+    )*};
+}
+
+dim3_into! {
+    UVec3(u32: x, y, z) IVec3(i32: x, y, z) Vec3(f32: x, y, z)
+    UVec2(u32: x, y) IVec2(i32: x, y) Vec2(f32: x, y)
+}
+
+impl From<glam::UVec3> for Dim3 {
+    fn from(vector: glam::UVec3) -> Self {
+        Self { x: vector.x as usize, y: vector.y as usize, z: vector.z as usize }
+    }
+}
+
+/// `z` is 0, as in the coordinates of a 2-D launch.
+impl From<glam::UVec2> for Dim3 {
+    fn from(vector: glam::UVec2) -> Self {
+        vector.extend(0).into()
+    }
+}
+
 impl Thread {
     /// This thread's place in the whole launch: `workgroup_index() * workgroup_size() + local_index()`.
     ///

@@ -1,10 +1,12 @@
-//! Writes two random, well-typed programs for each seed. Every loop is short.
+//! Writes three random, well-typed programs for each seed. Every loop is short.
 
 mod accesses;
 mod expressions;
 mod iterators;
+mod names;
 mod program;
 mod scope;
+mod sieve;
 mod statements;
 mod types;
 
@@ -26,7 +28,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-env-changed=LANEGUARD_SEEDS");
     let folder = PathBuf::from(env::var("OUT_DIR")?);
     let (mut modules, mut table) = (String::new(), String::new());
-    for seed in seeds() {
+    println!("cargo::rerun-if-env-changed=LANEGUARD_ONLY_NAMES");
+    for seed in seeds().filter(|_| env::var_os("LANEGUARD_ONLY_NAMES").is_none()) {
         let path = folder.join(format!("seed_{seed}.rs"));
         fs::write(&path, program::generate(seed) + &accesses::generate(seed))?;
         writeln!(modules, "include!({path:?});")?;
@@ -39,6 +42,21 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
              on_device: |grid, [n, m], xs, pairs, out, width| accesses_{seed}::run(grid, n, m, xs, pairs, out, width) }} }},"
         )?;
     }
-    let index = format!("{modules}pub const ALL: &[crate::Program] = &[\n{table}];\n");
+    let (mut lines, mut names) = (Vec::from_iter(seeds().flat_map(names::generate)), String::new());
+    sieve::sift(&mut lines, &folder)?;
+    fs::write(folder.join("names.rs"), lines.join("\n"))?;
+    for seed in seeds() {
+        writeln!(
+            names,
+            "crate::Names {{ seed: {seed}, on_host: names_{seed}::evaluate, \
+             on_device: |grid, inputs, out| names_{seed}::run(grid, inputs, out) }},"
+        )?;
+    }
+    let index = format!(
+        "{modules}include!(\"names.rs\");\npub const RESULTS: usize = {};\n\
+         pub const ALL: &[crate::Program] = &[\n{table}];\n\
+         pub const NAMES: &[crate::Names] = &[\n{names}];\n",
+        names::RESULTS
+    );
     Ok(fs::write(folder.join("programs.rs"), index)?)
 }

@@ -294,6 +294,15 @@ impl<'a> Machine<'a> {
             let arguments: Vec<Term> = arguments.iter().map(|&a| self.term(frame, a)).collect();
             return self.marker((marker, Site::of(statement)), &arguments, state);
         }
+        // A function with a result and no body is one of its arguments alone.
+        if let Some(result) = result.filter(|_| callee.body.is_empty()) {
+            let arguments: Vec<Term> = arguments.iter().map(|&a| self.term(frame, a)).collect();
+            let sort = super::Sort::of(frame.types.get(result, &self.module.types));
+            let value =
+                self.trace.terms.opaque(super::Function::Declared(function), &arguments, sort);
+            frame.values[result.index()] = Value::Term(value);
+            return Some(state);
+        }
         let arguments = arguments.iter().map(|&argument| self.value(frame, argument)).collect();
         let before = state.guards;
         let (mut state, value) = self.call(callee, arguments, state)?;

@@ -146,6 +146,8 @@ pub(crate) enum Function {
     Subgroup(Collective),
     /// `(unknown, value, _)`: a subgroup's reduction or scan, where it is not known which lanes meet.
     Combined,
+    /// A function that is only declared.
+    Declared(Handle<naga::Function>),
     /// Stands for a term that grew too deep.
     Cut,
     /// Anything else, told apart by a number.

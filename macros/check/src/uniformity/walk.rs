@@ -399,6 +399,9 @@ impl<'a> Walk<'a> {
             Statement::Call { function, ref arguments, result } => {
                 let callee = &self.module.functions[function];
                 if callee.body.is_empty() {
+                    let nodes = arguments.iter().map(|a| frame.values[a.index()].node);
+                    let node = nodes.fold(UNIFORM, |all, node| self.graph.join(all, node));
+                    result.into_iter().for_each(|it| frame.values[it.index()] = Value::plain(node));
                     return;
                 }
                 let arguments = arguments.iter().map(|a| frame.values[a.index()]).collect();

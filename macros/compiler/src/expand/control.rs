@@ -6,13 +6,13 @@
 
 use super::arguments::Arguments;
 use super::broadcast::Slots;
-use super::panics::{Panics, Untested};
+use super::panics::{Panics, Sink, Untested};
 use super::plan::{Effect, Plan, StatementId};
 use super::status::Status;
 use super::{Form, Reported, Sites, fences};
 use crate::interface::Interface;
 use crate::ir::rewrite::{Copier, Rewrite};
-use crate::ir::{Builder, Id, Marker, Pointer, Role, Shader, walk};
+use crate::ir::{Builder, Id, Marker, Pointer, Role, Shader, Subroutine, walk};
 use laneguard_interface::Safeguard;
 use naga::{
     Barrier, BinaryOperator as Op, Block, BuiltIn, FastHashMap, FastHashSet, FastIndexSet, Literal,
@@ -23,6 +23,8 @@ use std::ops::Range;
 pub struct Control<'a> {
     pub copier: Copier<'a>,
     sites: &'a mut dyn Sites,
+    /// `None` in a kernel.
+    subroutine: Option<&'a Subroutine>,
     pub plan: Plan,
     fences: FastHashMap<StatementId, Barrier>,
     /// `None` in a portable shader, as is `panics`.
@@ -55,25 +57,37 @@ pub fn expand(
     };
     let slots = Slots::declare(builder, checked, plan.needs_flag);
     let announcement = slots.as_ref().filter(|_| plan.needs_flag).map(Slots::announcement);
-    let panics = (arguments.as_ref())
-        .map(|arguments| Panics::declare(builder, Status::new(interface, arguments), announcement));
-    let (fences, (safeguards, stalls, hoisted)) = (fences::needed(checked), Default::default());
-    let mut control = Control {
-        copier,
-        sites,
-        plan,
-        fences,
-        arguments,
-        panics,
-        safeguards,
-        stalls,
-        hoisted,
-        slots,
-        broadcast: None,
-    };
+    let panics = arguments.as_ref().map(|arguments| {
+        Panics::declare(builder, Sink::Status(Status::new(interface, arguments)), 0, announcement)
+    });
+    let mut control = Control { arguments, slots, ..Control::new(copier, sites, plan, panics) };
     control.copy_block(&checked.function().body);
     control.with_panics(Panics::stop);
-    (control.finish(), control.panics.is_some_and(|panics| panics.status.is_used()))
+    let shader = control.finish();
+    (
+        shader,
+        matches!(control.panics, Some(Panics { sink: Sink::Status(status), .. }) if status.is_used()),
+    )
+}
+
+pub fn expand_subroutine(subroutine: &Subroutine, sites: &mut dyn Sites, form: Form) -> Shader {
+    let (shader, mut copier) = (&subroutine.shader, Copier::new(&subroutine.shader));
+    let builder = &mut copier.builder;
+    builder.notes.fuses = form == Form::Executable;
+    let panics = (form == Form::Executable && subroutine.panic_words > 0).then(|| {
+        let zeros = subroutine.results.iter().map(|&scalar| builder.number(scalar, 0)).collect();
+        Panics::declare(
+            builder,
+            Sink::Caller(subroutine.name.clone(), zeros),
+            subroutine.panic_words,
+            None,
+        )
+    });
+    let plan = if panics.is_some() { Plan::of(shader) } else { Plan::default() };
+    let mut control =
+        Control { subroutine: Some(subroutine), ..Control::new(copier, sites, plan, panics) };
+    control.copy_block(&shader.function().body);
+    control.finish()
 }
 
 impl<'a> Rewrite<'a> for Control<'a> {
@@ -124,6 +138,13 @@ impl<'a> Rewrite<'a> for Control<'a> {
         }
         if let Statement::WorkGroupUniformLoad { pointer, result } = *statement {
             return self.receive(pointer, result);
+        } else if let (Some(own), &Statement::Return { value: Some(value) }) =
+            (self.subroutine, statement)
+        {
+            let (value, builder) = (self.value(value), self.builder());
+            let (mut outputs, none) = (builder.unbundle(value, own.results.len()), builder.u32(0));
+            outputs.extend(std::iter::repeat_n(none, own.panic_words));
+            return builder.give(&own.name, outputs);
         } else if matches!(statement, Statement::Return { .. } | Statement::ControlBarrier(_)) {
             self.with_panics(Panics::record);
         } else if decision.effect == Effect::Visible && !is_simple {
@@ -136,6 +157,10 @@ impl<'a> Rewrite<'a> for Control<'a> {
                     self.builder().push(Statement::ControlBarrier(flags));
                 }
             }
+            Role::Call if let Some(result) = walk::result(statement) => match decision.effect {
+                Effect::Visible => self.unless_panicked_gives(statement, result),
+                Effect::Private | Effect::Check => self.copy_statement(statement),
+            },
             Role::Call => {
                 match self.copier.old.as_marker(statement).filter(|_| self.panics.is_some()) {
                     Some((Marker::Check, arguments)) => {
@@ -159,7 +184,7 @@ impl<'a> Rewrite<'a> for Control<'a> {
             }
             Role::Loop(body) => self.repetition(statement, body),
             Role::Write(_) if decision.effect == Effect::Visible => match walk::result(statement) {
-                Some(result) => self.atomic(statement, result),
+                Some(result) => self.unless_panicked_gives(statement, result),
                 None => self.unless_panicked(|this| this.copy_statement(statement)),
             },
             Role::Evaluate(_)
@@ -185,6 +210,31 @@ impl<'a> Rewrite<'a> for Control<'a> {
 }
 
 impl<'a> Control<'a> {
+    fn new(
+        copier: Copier<'a>,
+        sites: &'a mut dyn Sites,
+        plan: Plan,
+        panics: Option<Panics>,
+    ) -> Self {
+        let (subroutine, arguments, safeguards, stalls, hoisted, slots, broadcast) =
+            Default::default();
+        let fences = fences::needed(copier.old);
+        Self {
+            copier,
+            sites,
+            subroutine,
+            plan,
+            fences,
+            arguments,
+            panics,
+            safeguards,
+            stalls,
+            hoisted,
+            slots,
+            broadcast,
+        }
+    }
+
     pub fn with_panics(&mut self, act: impl FnOnce(&mut Panics, &mut Builder)) {
         match &mut self.panics {
             Some(panics) if self.copier.builder.is_reachable() => {
@@ -202,8 +252,11 @@ impl<'a> Control<'a> {
         }
     }
 
-    /// Whether the launch has proved the checks from this place.
+    /// Whether the launch has proved the checks from this place. It knows nothing of subroutines.
     pub fn proved_at(&mut self, span: Span) -> Id {
+        if self.subroutine.is_some() || self.copier.old.notes.relays.contains(&span.to_range()) {
+            return self.builder().bool(false);
+        }
         let number = self.safeguards.insert_full(span.to_range()).0 % Safeguard::EACH as usize;
         self.builder().proved(number)
     }
@@ -247,8 +300,13 @@ impl<'a> Control<'a> {
     /// Adds to the untested checks. `words` are old values.
     pub fn note(&mut self, fails: Id, kind: Reported, words: &[Id], is_uniform: bool) {
         if self.builder().truth(fails) != Some(false) {
-            let site = self.sites.report(self.copier.builder.span, kind);
-            let mut details = vec![self.builder().u32(site + 1)];
+            let (span, mut details) = (self.copier.builder.span, Vec::new());
+            if kind == Reported::EndlessLoop
+                || !self.copier.old.notes.relays.contains(&span.to_range())
+            {
+                let site = self.sites.report(span, kind);
+                details.push(self.builder().u32(site + 1));
+            }
             details.extend(words.iter().map(|&word| self.value(word)));
             self.with_panics(|panics, _| {
                 panics.untested.push(Untested { fails, details, is_uniform })
@@ -259,11 +317,15 @@ impl<'a> Control<'a> {
     fn print(&mut self, words: &[Id]) {
         let words: Vec<Id> = words.iter().map(|&word| self.value(word)).collect();
         let site = self.sites.report(self.copier.builder.span, Reported::Marker);
-        self.with_panics(|panics, builder| panics.status.print(builder, site, &words));
+        self.with_panics(|panics, builder| {
+            if let Sink::Status(status) = &mut panics.sink {
+                status.print(builder, site, &words);
+            }
+        });
     }
 
-    /// An atomic that is skipped gives zero, and a compare-exchange that is skipped fails.
-    fn atomic(&mut self, statement: &'a Statement, result: Id) {
+    /// An atomic or a call that is skipped gives zero, and a compare-exchange that is skipped fails.
+    fn unless_panicked_gives(&mut self, statement: &'a Statement, result: Id) {
         let panicked = self.panicked();
         if self.builder().truth(panicked) == Some(false) {
             return self.copy_statement(statement);

@@ -176,6 +176,7 @@ fn steering<'a>(shader: &Shader, body: &'a Block) -> Option<Vec<&'a Statement>> 
                     (!unforeseen.contains(&condition)).then_some(())?
                 }
                 role => {
+                    unforeseen.extend(walk::result(statement));
                     let stored = walk::stored_locals(function, std::slice::from_ref(statement));
                     let is_foreseen =
                         |value: &Option<Id>| value.is_some_and(|it| !unforeseen.contains(&it));

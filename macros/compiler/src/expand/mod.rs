@@ -19,6 +19,7 @@ mod panics;
 mod plan;
 mod repetition;
 mod status;
+mod subroutines;
 mod survey;
 mod tables;
 mod termination;
@@ -31,10 +32,12 @@ use crate::interface::Interface;
 use crate::ir::{Fault, Global, Shader, verify};
 use crate::safety::{self, LaunchProof};
 use crate::stages::Stage;
-use crate::wgsl::{self, Dialect};
+use crate::wgsl::{self, Dialect, Emulation};
 pub use fences::kept;
+use laneguard_interface::Feature;
 use memory::FloatAtomics;
 use naga::Span;
+pub use subroutines::subroutine;
 
 /// Who a shader is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +70,7 @@ pub trait Sites {
     fn report(&mut self, span: Span, kind: Reported) -> u32;
 }
 
-/// The one portable shader, or the executable variants with the fastest first.
+/// The variants of a shader, with the fastest first and the one that needs the least last.
 ///
 /// `after` is shown what each pass leaves. A pass returns `None` if it has nothing to do.
 pub fn shaders(
@@ -88,21 +91,32 @@ pub fn shaders(
     after(Stage::Control, &controlled)?;
     let controlled = tables::hoist(&controlled, form).unwrap_or(controlled);
     after(Stage::Tables, &controlled)?;
-    let survey = survey::Survey::of(&controlled, interface)?;
-    let choices: &[_] = match form == Form::Executable && survey.has_native_floats() {
+    let callees = subroutines::finish(&controlled, sites, form, after)?;
+    let has_native_floats =
+        survey::Survey::of(&controlled, interface, Emulation::default())?.has_native_floats();
+    let choices: &[_] = match form == Form::Executable && has_native_floats {
         true => &[FloatAtomics::Native, FloatAtomics::Emulated],
         false => &[FloatAtomics::Emulated],
     };
-    let write = |&floats: &FloatAtomics| {
+    let write = |floats: FloatAtomics, emulation: Emulation| {
+        let survey = survey::Survey::of(&controlled, interface, emulation)?;
         let lowered = memory::expand(&controlled, &survey, floats);
         let shader = lowered.as_ref().unwrap_or(&controlled);
-        after(Stage::Memory, shader)?;
-        verify::validate(shader, Stage::Memory)?;
+        if emulation.f16 || !emulation.int64 {
+            after(Stage::Memory, shader)?;
+            verify::validate(shader, Stage::Memory)?;
+        }
         let (text, proof) = match form {
-            Form::Portable => (wgsl::write(shader, Dialect::Browser)?, LaunchProof::default()),
+            Form::Portable => (
+                wgsl::write(shader, &callees, Dialect::Browser, emulation)?,
+                LaunchProof::default(),
+            ),
             Form::Executable => {
                 let (safety, proof) = safety::verify(shader, interface);
-                (wgsl::write(shader, Dialect::Runtime(interface, &safety))?, proof)
+                (
+                    wgsl::write(shader, &callees, Dialect::Runtime(interface, &safety), emulation)?,
+                    proof,
+                )
             }
         };
         let notes = &checked.notes;
@@ -114,5 +128,16 @@ pub fn shaders(
         let variables = text.globals.iter().filter_map(own_name).collect();
         Ok(Written { text, uses_status, proof, variables })
     };
-    choices.iter().map(write).collect()
+    let mut all = Vec::new();
+    for &floats in choices {
+        let native: Written = write(floats, Emulation::default())?;
+        // Browsers have `f16` on most devices, and 64-bit integers on none.
+        let f16 = native.text.needs.contains(&Feature::F16) && form == Form::Executable;
+        let int64 = native.text.needs.contains(&Feature::Int64);
+        let fallbacks = [Emulation { f16, int64 }, Emulation { f16, int64: false }];
+        let fallbacks = fallbacks.into_iter().filter(|&it| it != Emulation::default());
+        all.push(native);
+        all.extend(fallbacks.flat_map(|emulation| write(floats, emulation)).take(1));
+    }
+    Ok(all)
 }

@@ -8,11 +8,16 @@
 //! hold the panic of a thread that must run on to meet the others at a barrier.
 
 use super::status::Status;
+use super::subroutines::LEAST_PANIC_WORDS;
 use crate::ir::{Builder, Id, Local, Pointer};
 use naga::{BinaryOperator as Op, Literal, Statement};
 
-/// How many of a site's words are carried: enough for an index and a length.
-const WORDS: usize = 2;
+/// Where a panic goes.
+pub enum Sink {
+    Status(Status),
+    /// To the caller of the subroutine of this name, after these zeros in place of its results.
+    Caller(String, Vec<Id>),
+}
 
 /// A check that has been passed, but not tested.
 pub struct Untested {
@@ -25,7 +30,7 @@ pub struct Untested {
 }
 
 pub struct Panics {
-    pub status: Status,
+    pub sink: Sink,
     pub untested: Vec<Untested>,
     pub is_in_loop: bool,
     /// Where a thread tells its workgroup that it has panicked.
@@ -34,8 +39,8 @@ pub struct Panics {
     /// Whether a check has been carried since the last recording. Only the builder's knowledge of
     /// it is used, so it leaves no trace in the shader.
     fresh: Local,
-    /// The first panic's site and words.
-    details: [Local; 1 + WORDS],
+    /// The first panic's site and words. In a kernel, a longer list is recorded at once.
+    details: Vec<Local>,
 }
 
 fn set(builder: &mut Builder, local: Local, value: bool) {
@@ -44,12 +49,20 @@ fn set(builder: &mut Builder, local: Local, value: bool) {
 }
 
 impl Panics {
-    pub fn declare(builder: &mut Builder, status: Status, announcement: Option<Pointer>) -> Self {
+    pub fn declare(
+        builder: &mut Builder,
+        sink: Sink,
+        words: usize,
+        announcement: Option<Pointer>,
+    ) -> Self {
         let (no, zero) = (builder.bool(false), builder.u32(0));
         let [flag, fresh] = ["panicked", "fresh"].map(|name| builder.variable(name, no));
-        let details =
-            ["panic_site", "panic_word", "panic_word"].map(|name| builder.variable(name, zero));
-        Self { status, untested: Vec::new(), is_in_loop: false, announcement, flag, fresh, details }
+        let names = std::iter::once("panic_site").chain(std::iter::repeat("panic_word"));
+        let details = names
+            .take(words.max(LEAST_PANIC_WORDS))
+            .map(|name| builder.variable(name, zero))
+            .collect();
+        Self { sink, untested: Vec::new(), is_in_loop: false, announcement, flag, fresh, details }
     }
 
     /// The locals that a loop with checks stores. Unless it `keeps_panics`, no iteration begins
@@ -60,7 +73,7 @@ impl Panics {
     ) -> impl Iterator<Item = (Local, Option<Literal>)> {
         let flags = [self.flag, self.fresh]
             .map(|flag| (flag, (!keeps_panics).then_some(Literal::Bool(false))));
-        flags.into_iter().chain(self.details.map(|detail| (detail, None)))
+        flags.into_iter().chain(self.details.iter().map(|&detail| (detail, None)))
     }
 
     pub fn has_panicked(&self, builder: &mut Builder) -> Id {
@@ -71,15 +84,18 @@ impl Panics {
     }
 
     /// The site and the words of the thread's first panic, if it has had one.
-    fn first(&mut self, builder: &mut Builder) -> [Id; 1 + WORDS] {
+    fn first(&mut self, builder: &mut Builder) -> Vec<Id> {
         let mut earlier = builder.load(&Pointer::local(self.flag));
-        let mut first = self.details.map(|local| builder.load(&Pointer::local(local)));
+        let mut first =
+            Vec::from_iter(self.details.iter().map(|&it| builder.load(&Pointer::local(it))));
         for Untested { fails, details, .. } in &self.untested {
-            if details.len() > first.len() {
+            if let Sink::Status(status) = &mut self.sink
+                && details.len() > first.len()
+            {
                 // The first to record wins, so recording a part of this again does no harm.
                 let none_earlier = builder.not(earlier);
                 let is_first = builder.binary(Op::LogicalAnd, *fails, none_earlier);
-                builder.when(is_first, |builder| self.status.panic(builder, details));
+                builder.when(is_first, |builder| status.panic(builder, details));
             }
             for (kept, &detail) in first.iter_mut().zip(details) {
                 *kept = builder.select(earlier, *kept, detail);
@@ -90,7 +106,7 @@ impl Panics {
     }
 
     fn store_first(&mut self, builder: &mut Builder) {
-        for (local, detail) in self.details.into_iter().zip(self.first(builder)) {
+        for (local, detail) in self.details.clone().into_iter().zip(self.first(builder)) {
             builder.store(&Pointer::local(local), detail);
         }
     }
@@ -98,8 +114,13 @@ impl Panics {
     fn return_if(&mut self, builder: &mut Builder, condition: Id) {
         builder.when(condition, |builder| {
             let details = self.first(builder);
-            self.status.panic(builder, &details);
-            builder.push(Statement::Return { value: None });
+            match &mut self.sink {
+                Sink::Status(status) => {
+                    status.panic(builder, &details);
+                    builder.push(Statement::Return { value: None });
+                }
+                Sink::Caller(name, zeros) => builder.give(name, [zeros.clone(), details].concat()),
+            }
         });
     }
 
@@ -152,7 +173,9 @@ impl Panics {
         let panicked = self.has_panicked(builder);
         builder.when(panicked, |builder| {
             let details = self.first(builder);
-            self.status.panic(builder, &details);
+            if let Sink::Status(status) = &mut self.sink {
+                status.panic(builder, &details);
+            }
             // Threads may do this at once, as all store the same word.
             if let Some(announcement) = &self.announcement {
                 let one = builder.u32(1);

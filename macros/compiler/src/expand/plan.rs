@@ -123,6 +123,11 @@ impl Planner<'_> {
 
     fn own_effect(&self, statement: &Statement) -> Effect {
         match walk::role(statement) {
+            Role::Call
+                if self.shader.as_subroutine(statement).is_some_and(|it| !it.may_run_long) =>
+            {
+                Effect::Private
+            }
             Role::Call => match self.shader.as_marker(statement) {
                 Some((Marker::Check, _)) => Effect::Check,
                 Some((Marker::ScanSlots | Marker::DisjointRange, _)) => Effect::Private,

@@ -4,6 +4,7 @@ use super::accumulation;
 use super::words::{self, PackedPlace};
 use crate::interface::{Buffer, Interface, ParameterKind};
 use crate::ir::{Fault, Global, Id, Pointer, Root, Shader, TypeId, has_leaf, walk};
+use crate::wgsl::Emulation;
 use naga::{AddressSpace, AtomicFunction, FastHashSet, Module, Scalar, Statement, TypeInner};
 
 /// What one variable needs. The default is to stay as it is.
@@ -41,7 +42,11 @@ pub fn is_float_cell(shader: &Shader, address: Id) -> bool {
 }
 
 impl<'a> Survey<'a> {
-    pub fn of(shader: &Shader, interface: &'a Interface) -> Result<Self, Fault> {
+    pub fn of(
+        shader: &Shader,
+        interface: &'a Interface,
+        emulation: Emulation,
+    ) -> Result<Self, Fault> {
         let module = &shader.module;
         let usages = module.global_variables.iter().map(|(_, variable)| Usage {
             has_floats: has_atomic(module, variable.ty, |scalar| scalar == Scalar::F32),
@@ -50,7 +55,9 @@ impl<'a> Survey<'a> {
         });
         let mut survey = Self { usages: usages.collect(), accumulations: FastHashSet::default() };
         for parameter in &interface.parameters {
-            if let ParameterKind::Buffer(buffer) = &parameter.kind {
+            if let ParameterKind::Buffer(buffer) = &parameter.kind
+                && !words::is_native_buffer(module, buffer, emulation)
+            {
                 survey.note_buffer(module, &parameter.name, buffer)?;
             }
         }
@@ -85,15 +92,13 @@ impl<'a> Survey<'a> {
         self.accumulations.contains(&result)
     }
 
+    /// Notes that a buffer must become an array of words.
     fn note_buffer(
         &mut self,
         module: &Module,
         name: &str,
         buffer: &'a Buffer,
     ) -> Result<(), Fault> {
-        if words::is_native_buffer(module, buffer) {
-            return Ok(());
-        }
         let (ty, usage) =
             (module.global_variables[buffer.global].ty, &mut self.usages[buffer.global.index()]);
         if has_atomic(module, ty, |scalar| scalar.width == 8) {

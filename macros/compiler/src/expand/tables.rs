@@ -8,6 +8,7 @@ use super::Form;
 use crate::ir::rewrite::{Copier, Rewrite};
 use crate::ir::{Builder, Global, Id, Local, Pointer, Role, Root, Shader, Step, TypeId};
 use crate::ir::{fold, shared_size_of, size_of, walk};
+use crate::limits::WRITTEN_ELEMENTS;
 use laneguard_check::Uniformity;
 use naga::{
     AddressSpace, Barrier, BinaryOperator as Op, Block, BuiltIn, Expression, FastHashMap,
@@ -19,6 +20,9 @@ const SHORTEST: u32 = 9;
 
 /// Tables fill shared memory only up to WebGPU's default limit, so that they stop no launch.
 const SHARED_BYTES: u32 = 16 << 10;
+
+/// An array that is too long to write out is kept in rows of this length.
+const ROW: u32 = 256;
 
 /// A part of a table that has no parts of its own. A table's type and these tell it from any other,
 /// as the builder makes one zero value of all that is zero.
@@ -55,13 +59,13 @@ pub fn hoist(shader: &Shader, form: Form) -> Option<Shader> {
     let threads: u32 = shader.notes.workgroup_size.iter().product();
     let mut room = if form == Form::Executable { shared_room(shader) } else { 0 };
     let mut any_shared = false;
-    for ((ty, _), table) in finder.tables {
+    for table in finder.tables.into_values() {
         let builder = &mut pass.copier.builder;
-        let mut home = builder.add_global("table", AddressSpace::Private, None, ty);
-        builder.module.global_variables[home].init =
-            Some(initializer(builder, shader, table.value));
-        let length = builder.part_count(ty).unwrap_or(0);
-        let bytes = shared_size_of(&shader.module, ty);
+        let (value, held) = initializer(builder, shader, table.value);
+        let mut home = builder.add_global("table", AddressSpace::Private, None, held);
+        builder.module.global_variables[home].init = Some(value);
+        let bytes = shared_size_of(&builder.module, held);
+        let length = builder.part_count(held).unwrap_or(0);
         if table.scattered_reads > length.div_ceil(threads) && bytes <= room {
             (home, room, any_shared) = (share(builder, home, length, threads), room - bytes, true);
         }
@@ -81,12 +85,46 @@ fn shared_room(shader: &Shader) -> u32 {
     sizes.fold(SHARED_BYTES, u32::saturating_sub)
 }
 
-fn initializer(builder: &mut Builder, shader: &Shader, value: Id) -> Id {
-    let mut expression = shader.function().expressions[value].clone();
-    if let Expression::Compose { components, .. } = &mut expression {
-        components.iter_mut().for_each(|part| *part = initializer(builder, shader, *part));
+/// The type in which a table is kept, with each long array as rows.
+fn kept_type(builder: &mut Builder, ty: TypeId) -> TypeId {
+    let (TypeInner::Array { base, .. }, Some(length)) =
+        (&builder.module.types[ty].inner, builder.part_count(ty))
+    else {
+        return ty;
+    };
+    let element = kept_type(builder, *base);
+    if length <= WRITTEN_ELEMENTS {
+        return builder.array_type(element, Some(length));
     }
-    builder.module.global_expressions.append(expression, Span::UNDEFINED)
+    let row = builder.array_type(element, Some(ROW));
+    builder.array_type(row, Some(length.div_ceil(ROW)))
+}
+
+/// A value as it is kept, and its type. Zeros fill up a last row.
+fn initializer(builder: &mut Builder, shader: &Shader, value: Id) -> (Id, TypeId) {
+    let kept = kept_type(builder, shader.types[value.index()]);
+    let expression = match &shader.function().expressions[value] {
+        Expression::Compose { components, .. } => {
+            let each = components.iter().map(|&part| initializer(builder, shader, part).0);
+            let mut components = Vec::from_iter(each);
+            if builder.part_count(kept) < Some(components.len() as u32) {
+                let row = builder.part_type(kept, 0);
+                components = rows(builder, components, row);
+            }
+            Expression::Compose { ty: kept, components }
+        }
+        Expression::ZeroValue(_) => Expression::ZeroValue(kept),
+        literal => literal.clone(),
+    };
+    (builder.module.global_expressions.append(expression, Span::UNDEFINED), kept)
+}
+
+fn rows(builder: &mut Builder, mut elements: Vec<Id>, ty: TypeId) -> Vec<Id> {
+    let zero = Expression::ZeroValue(builder.part_type(ty, 0));
+    let mut add = |it| builder.module.global_expressions.append(it, Span::UNDEFINED);
+    elements.resize(elements.len().next_multiple_of(ROW as usize), add(zero));
+    let rows = elements.chunks(ROW as usize);
+    rows.map(|row| add(Expression::Compose { ty, components: row.into() })).collect()
 }
 
 /// Has the workgroup copy a table to shared memory.
@@ -187,7 +225,24 @@ impl<'a> Rewrite<'a> for Tables<'a> {
         let Some(&home) = self.homes.get(&holder).filter(|_| !path.is_empty()) else {
             return self.copy_expression(old);
         };
+        let loaded = shader.types[old.index()];
+        if kept_type(self.builder(), loaded) != loaded {
+            return self.copy_expression(old);
+        }
         self.translate(&mut path);
-        self.builder().load(&Pointer { root: Root::Global(home), path })
+        let (builder, mut ty) = (self.builder(), shader.types[holder.index()]);
+        let mut steps = Vec::new();
+        for step in path {
+            if builder.part_count(ty) > Some(WRITTEN_ELEMENTS) {
+                let index = builder.index_of(step);
+                let parts =
+                    [Op::Divide, Op::Modulo].map(|op| builder.binary_with(op, index, ROW.into()));
+                steps.extend(parts.map(Step::Element));
+            } else {
+                steps.push(step);
+            }
+            ty = builder.part_type(ty, if let Step::Member(index) = step { index } else { 0 });
+        }
+        self.builder().load(&Pointer { root: Root::Global(home), path: steps })
     }
 }

@@ -44,7 +44,7 @@ impl Subject {
         let request = declaration.infer(&program, &[]).unwrap();
         let lowered = lower_kernel(&program, &request);
         let (lowered, _) = lowered.unwrap_or_else(|| panic!("{:#?}", program.take_diagnostics()));
-        let report = lints::check(&program, &lowered, false, request.name);
+        let report = lints::check(&program, &lowered, false);
         Self { lowered, unsimplified: program.inspector.listings.take().remove(0).text, report }
     }
 
@@ -134,7 +134,8 @@ fn tables() {
 fn memory() {
     test_files("memory", |it| {
         change(&it.controlled(Form::Portable), Stage::Memory, |shader| {
-            let survey = survey::Survey::of(shader, &it.lowered.interface).unwrap();
+            let survey =
+                survey::Survey::of(shader, &it.lowered.interface, Default::default()).unwrap();
             memory::expand(shader, &survey, FloatAtomics::Emulated)
         })
     });

@@ -198,7 +198,7 @@ pub fn widen(shader: &Shader, interface: &Interface) -> Option<Shader> {
     let buffers = interface
         .buffers()
         .map(|(_, buffer)| buffer)
-        .filter(|buffer| words::is_native_buffer(module, buffer));
+        .filter(|buffer| words::is_native_buffer(module, buffer, Default::default()));
     let globals = shared.map(|(global, _)| global).chain(buffers.map(|buffer| buffer.global));
     let forms = globals
         .filter_map(|global| Some((global, Form::of(module, module.global_variables[global].ty)?)));

@@ -2,13 +2,17 @@
 
 use crate::interface::{APPEND_ITEMS, Buffer, HostLayout, Shape};
 use crate::ir::{Builder, Id, Pointer, Step, TypeId, has_leaf};
+use crate::wgsl::Emulation;
 use naga::{
     AtomicFunction, BinaryOperator as Op, Module, Scalar, ScalarKind, TypeInner, UnaryOperator,
 };
 
 /// Whether WGSL puts every scalar of a buffer where the host does.
-pub fn is_native_buffer(module: &Module, buffer: &Buffer) -> bool {
+pub fn is_native_buffer(module: &Module, buffer: &Buffer, emulation: Emulation) -> bool {
     let mut array = module.global_variables[buffer.global].ty;
+    if emulation.f16 && has_leaf(module, array, &|leaf| leaf.scalar() == Some(Scalar::F16)) {
+        return false;
+    }
     if let TypeInner::Struct { members, .. } = &module.types[array].inner {
         array = members.get(APPEND_ITEMS as usize).map_or(array, |items| items.ty);
     }

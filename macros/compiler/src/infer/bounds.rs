@@ -44,9 +44,7 @@ impl Solver<'_> {
         let mut wrapped = callee.clone();
         let of_owner = wrapped.owner.iter_mut().flat_map(|owner| &mut owner.1);
         for ty in of_owner.chain(&mut wrapped.arguments) {
-            if !matches!(ty.head(), Head::Const(_)) {
-                *ty = self.as_parameter(ty.clone());
-            }
+            *ty = self.as_parameter(ty.clone());
         }
         let env = self.callee_env(&wrapped);
         if let Some((of_trait, arguments)) =
@@ -92,9 +90,7 @@ impl Solver<'_> {
             return;
         };
         known.push(bound.clone());
-        if let ContainerKind::Trait { supertraits, associated_bounds, .. } = &bound.of_trait.kind
-            && bound.of_trait.scope != ScopeId::LIBRARY
-        {
+        if let ContainerKind::Trait { supertraits, associated_bounds, .. } = &bound.of_trait.kind {
             let env = self.owner_env(&bound.of_trait, &bound.arguments);
             self.assume_all(&bound.arguments[0], supertraits, &env);
             self.note_other_bounds(associated_bounds, &env);
@@ -115,6 +111,22 @@ impl Solver<'_> {
 
     fn bounds_of(&self, id: Option<BoundsId>) -> &[TraitRef] {
         id.and_then(|id| self.bounds.of_parameters.get(id.0)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a bound gives a type parameter this trait.
+    pub fn is_bound(&self, wanted: &TraitRef) -> bool {
+        let bounds = self.bounds_of(self.table.parameter(&wanted.arguments[0]));
+        bounds.iter().any(|bound| bound.of_trait.id == wanted.of_trait.id)
+    }
+
+    /// Whether the subject of an `impl` has a real type where `ty` has a parameter.
+    pub fn is_narrower(&self, subject: &Ty, ty: &Ty) -> bool {
+        if matches!(subject.head(), Head::Parameter(_)) {
+            return false;
+        }
+        let parts = self.table.shallow(ty);
+        let mut pairs = subject.arguments().iter().zip(parts.arguments());
+        self.table.is_generic(ty) || pairs.any(|(own, part)| self.is_narrower(own, part))
     }
 
     /// Where `ty` is a parameter or a reference to one, and a bound has the member, drops its rivals.

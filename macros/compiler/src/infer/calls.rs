@@ -1,14 +1,15 @@
-//! Calls of functions and methods.
+//! Calls of functions.
 
 use super::instance::Inference;
 use super::tree::{Expr, Kind};
 use crate::diagnostic::{DiagnosticKind, Extent, Severity};
-use crate::source::{Receiver, name_of};
+use crate::source::Need;
 use crate::ty::{Head, Ty};
 
 impl Inference<'_> {
     pub fn call(&mut self, call: &syn::ExprCall, expected: Option<&Ty>, at: Extent) -> Expr {
-        let reported = self.program.diagnostic_count();
+        let (reported, wanted) =
+            (self.program.diagnostic_count(), self.program.wanted.borrow().len());
         let function = self.infer(&call.func, None);
         if matches!(function.kind, Kind::Error) {
             // A name that is called and not found is a host function more often than a slip.
@@ -17,6 +18,11 @@ impl Inference<'_> {
                     diagnostic.severity = Severity::Error;
                 }
             });
+            for wanted in &mut self.program.wanted.borrow_mut()[wanted..] {
+                if wanted.need == Need::Variable {
+                    wanted.need = Need::Item;
+                }
+            }
         }
         let function = self.dereference_all(function);
         if let (Kind::Constructor(_), Some(expected)) = (&function.kind, expected) {
@@ -57,47 +63,5 @@ impl Inference<'_> {
             arguments.push(done.unwrap_or_else(|| self.expect(value, ty)));
         }
         Expr::new(Kind::Call(Box::new(function), arguments), signature.argument(0), at)
-    }
-
-    pub fn method_call(&mut self, call: &syn::ExprMethodCall, at: Extent) -> Expr {
-        let mut receiver = self.infer(&call.receiver, None);
-        let (name, written_ty) = (name_of(&call.method), receiver.ty.clone());
-        self.known(&self.solver.table.referent(&receiver.ty));
-        let mut candidates = self.solver.candidates(&name, &receiver.ty);
-        self.solver.prefer_imported(&receiver.ty, &self.env, &mut candidates);
-        let (candidate, self_ty, borrows) = loop {
-            let ty = self.known(&receiver.ty);
-            let usable = ty.head() != Head::Error && !self.solver.table.is_unknown(&ty);
-            if usable
-                && let Some(found) =
-                    self.solver.pick_method(&candidates, &receiver.ty, self.env.scope)
-            {
-                break found;
-            }
-            receiver = match ty.head() {
-                Head::Ref => self.dereference(receiver),
-                Head::Array => receiver.wrap(Kind::Unsize, ty.argument(0).slice()),
-                _ if let Some(target) = self.deref_target(&receiver) => {
-                    candidates = self.solver.candidates(&name, &target);
-                    receiver.wrap(Kind::Deref, target)
-                }
-                _ => {
-                    let missing = self.no_member(&written_ty, &name, call.method.span().into());
-                    return self.apply(missing, Vec::new(), call.args.iter(), at);
-                }
-            };
-        };
-        self.solver.refuse_doubtful(&candidate, &written_ty, call.method.span().into());
-        if borrows {
-            receiver = receiver
-                .borrow(candidate.function.receiver == Some(Receiver::Reference { mutable: true }));
-        }
-        let written = call
-            .turbofish
-            .clone()
-            .map_or(syn::PathArguments::None, syn::PathArguments::AngleBracketed);
-        let owner = self.solver.instantiate_owner(&candidate, &self_ty, None, at);
-        let function = self.item(candidate.function, false, Some(owner), &written, at);
-        self.apply(function, vec![receiver], call.args.iter(), at)
     }
 }

@@ -95,6 +95,12 @@ impl Program {
         if let Head::Adt(id) = ty.head() { Some(self.adts.borrow()[id.0].clone()) } else { None }
     }
 
+    /// Whether a type is one of the user's, or has one as an argument at any depth.
+    pub fn mentions_own_type(&self, ty: &Ty) -> bool {
+        self.adt_of(ty).is_some_and(|adt| adt.scope != crate::source::ScopeId::LIBRARY)
+            || ty.arguments().iter().any(|part| self.mentions_own_type(part))
+    }
+
     pub fn builtin(&self, ty: &Ty) -> Option<Builtin> {
         self.adt_of(ty)?.builtin
     }
@@ -174,12 +180,17 @@ impl Program {
         self.any_part(outer, &|part| part == inner || refers(part))
     }
 
+    /// Without a `repr` it is an `isize`, which has 64 bits on the host. So it is worked out as an
+    /// `i64`, unless it has a part that is an `isize` by name.
     fn discriminant(&self, value: &syn::Expr, adt: &Adt) -> Option<i128> {
-        let repr = crate::source::find_attribute(&adt.attributes, "repr")
-            .and_then(|repr| repr.parse_args::<syn::Ident>().ok());
-        let scalar = repr.and_then(|repr| Scalar::named(&repr.to_string())).unwrap_or(Scalar::I64);
-        let ty = Some(scalar.into())
-            .filter(|_| scalar != Scalar::I64 || matches!(value, syn::Expr::Lit(_)));
-        self.evaluate_integer(value, ty, Env::new(adt.scope))
+        let written = Scalar::all().find(|scalar| adt.lists("repr", scalar.name()));
+        let evaluate =
+            |ty: Scalar| self.evaluate_integer(value, Some(ty.into()), Env::new(adt.scope));
+        let (ty, wide) = match written.unwrap_or(Scalar::Isize) {
+            Scalar::Isize => (Scalar::Isize, Scalar::I64),
+            Scalar::Usize => (Scalar::Usize, Scalar::U64),
+            fixed => return evaluate(fixed),
+        };
+        self.attempt(|| evaluate(wide)).flatten().or_else(|| evaluate(ty))
     }
 }

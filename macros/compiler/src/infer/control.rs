@@ -117,19 +117,19 @@ impl Inference<'_> {
 
     pub fn let_condition(&mut self, condition: &syn::ExprLet, at: Extent) -> Expr {
         let value = self.infer(&condition.expr, None);
-        let pattern = self.refutable_pattern(&condition.pat, &value.ty);
+        let pattern = self.arm_head(&condition.pat, &value).0;
         Expr::new(Kind::Matches(pattern, Box::new(value)), Scalar::Bool, at)
     }
 
     /// The pattern and the guard of an arm. Its variables stay visible.
-    pub fn arm_head(&mut self, pattern: &syn::Pat, ty: &Ty) -> (Pattern, Option<Expr>) {
-        match pattern {
-            syn::Pat::Guard(guarded) => (
-                self.refutable_pattern(&guarded.pat, ty),
-                Some(self.expect(&guarded.guard, &Scalar::Bool.into())),
-            ),
-            other => (self.refutable_pattern(other, ty), None),
-        }
+    fn arm_head(&mut self, written: &syn::Pat, value: &Expr) -> (Pattern, Option<Expr>) {
+        let (written, guard) = match written {
+            syn::Pat::Guard(guarded) => (&*guarded.pat, Some(&guarded.guard)),
+            other => (other, None),
+        };
+        let pattern = self.refutable_pattern(written, &value.ty);
+        self.hand_on_from(&pattern, value);
+        (pattern, guard.map(|guard| self.expect(guard, &Scalar::Bool.into())))
     }
 
     pub fn match_arms(
@@ -141,9 +141,8 @@ impl Inference<'_> {
         let value = self.infer(&matching.expr, None);
         let (mut alternatives, mut arms) = (self.alternatives(expected), Vec::new());
         for arm in &matching.arms {
-            self.program.refuse_cfg(&arm.attrs);
             let visible = self.visible.len();
-            let (pattern, guard) = self.arm_head(&arm.pat, &value.ty);
+            let (pattern, guard) = self.arm_head(&arm.pat, &value);
             let body = self.alternative(&mut alternatives, |inference, ty| {
                 inference.infer(&arm.body, Some(ty))
             });
@@ -239,6 +238,7 @@ impl Inference<'_> {
         let source = self.infer(&looping.expr, None);
         let heading = extent(&looping.expr);
         self.known(&source.ty);
+        let mutability = self.item_mutability(&source);
         let into_iter = self.trait_method("IntoIterator", "into_iter", &source.ty, heading);
         let iterator = self.apply(into_iter, vec![source], std::iter::empty(), heading);
         let iterator_ty = self.known(&iterator.ty);
@@ -265,6 +265,7 @@ impl Inference<'_> {
                 let item = inference.apply(next, vec![receiver, done], std::iter::empty(), heading);
                 let visible = inference.visible.len();
                 let pattern = inference.pattern(&looping.pat, &item.ty);
+                inference.hand_on(&pattern, mutability);
                 let body = inference.block(&looping.body, Some(&Ty::unit()));
                 inference.visible.truncate(visible);
                 Expr { ty: Ty::unit(), ..body.after(vec![Statement::binding(pattern, item)]) }

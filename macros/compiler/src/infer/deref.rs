@@ -11,22 +11,27 @@ use crate::ty::{Head, Ty};
 const CHAIN_LIMIT: usize = 16;
 
 impl Inference<'_> {
-    /// `<ty as Deref>::Target`, if there is one.
+    /// What a value dereferences to, if it is of such a type.
     pub fn deref_target(&mut self, value: &Expr) -> Option<Ty> {
-        let ty = self.known(&value.ty);
-        self.program.adt_of(&ty).filter(|adt| adt.scope != ScopeId::LIBRARY)?;
         let steps = std::iter::successors(Some(value), |outer| match &outer.kind {
             Kind::Deref(inner) => Some(&**inner),
             _ => None,
         });
+        self.target_of(Some(&value.ty).filter(|_| steps.count() <= CHAIN_LIMIT)?, value.extent)
+    }
+
+    /// `<ty as Deref>::Target`, if there is one.
+    pub fn target_of(&mut self, ty: &Ty, at: crate::Extent) -> Option<Ty> {
+        let ty = self.known(ty);
+        self.program.adt_of(&ty).filter(|adt| adt.scope != ScopeId::LIBRARY)?;
         let wanted = self.solver.open_trait_ref(self.program.library_trait("Deref")?, &ty);
-        if steps.count() > CHAIN_LIMIT || self.solver.holds(&wanted, 0) == Answer::No {
+        if self.solver.holds(&wanted, 0) == Answer::No {
             return None;
         }
         let (result, name) = (self.fresh(), "Target".into());
         let target =
             Obligation::Associated { ty, of_trait: Some(wanted), name, result: result.clone() };
-        self.solver.require(target, value.extent);
+        self.solver.require(target, at);
         Some(result)
     }
 

@@ -30,10 +30,18 @@ impl Program {
                     Some(Scalar::Bool) => "B",
                     _ => "",
                 };
+                let suffix =
+                    if parts.last().is_some_and(|last| last == "Aligned") { "A" } else { "" };
                 match (adt.builtin, &parts[..]) {
                     (Some(Builtin::Atomic), [scalar]) => format!("Atomic{}", scalar.to_uppercase()),
-                    (Some(Builtin::Vector), [_, length]) => format!("{prefix}Vec{length}"),
-                    (Some(Builtin::Matrix), [_, length]) => format!("{prefix}Mat{length}"),
+                    (Some(Builtin::Vector), [_, length, _]) => {
+                        format!("{prefix}Vec{length}{suffix}")
+                    }
+                    (Some(Builtin::Matrix), [_, length, _]) => {
+                        format!("{prefix}Mat{length}{suffix}")
+                    }
+                    (Some(Builtin::Affine), [_]) => format!("{prefix}Affine2"),
+                    (Some(Builtin::Affine), [_, _]) => format!("{prefix}Affine3{suffix}"),
                     (Some(Builtin::Quaternion), [_]) => format!("{prefix}Quat"),
                     (_, []) => adt.name.to_string(),
                     _ => format!("{}<{}>", adt.name, parts.join(", ")),

@@ -8,7 +8,7 @@ use super::obligations::Obligation;
 use super::table::Class;
 use super::tree::{Expr, Kind};
 use crate::diagnostic::Extent;
-use crate::source::{Namespace, name_of};
+use crate::source::{Namespace, ScopeId, name_of};
 use crate::ty::{Head, Scalar, Ty};
 
 pub fn member_name(member: &syn::Member) -> String {
@@ -28,6 +28,9 @@ impl Inference<'_> {
     /// `expected` is the type that the result will be coerced to.
     pub fn infer(&mut self, expression: &syn::Expr, expected: Option<&Ty>) -> Expr {
         let at = extent(expression);
+        if self.env.scope != ScopeId::LIBRARY {
+            self.program.source_size.update(|size| size + 1);
+        }
         let Some(_level) = self.program.descend(|| at) else { return Expr::error(at) };
         let value = self.dispatch(expression, expected, at);
         self.diverged |= self.solver.table.shallow(&value.ty).head() == Head::Never;
@@ -37,7 +40,15 @@ impl Inference<'_> {
     fn dispatch(&mut self, expression: &syn::Expr, expected: Option<&Ty>, at: Extent) -> Expr {
         use syn::Expr as E;
         match expression {
-            E::Lit(e) => self.literal(&e.lit, at),
+            E::Lit(e) => {
+                let value = self.literal(&e.lit, at);
+                if matches!(e.lit, syn::Lit::Int(_) | syn::Lit::Float(_))
+                    && e.lit.suffix().is_empty()
+                {
+                    self.claim_number(at.start, &value.ty);
+                }
+                value
+            }
             E::Path(e) => self.path(e.qself.as_ref(), &e.path, at),
             E::Paren(syn::ExprParen { expr, .. }) | E::Group(syn::ExprGroup { expr, .. }) => {
                 self.infer(expr, expected)
@@ -236,7 +247,8 @@ impl Inference<'_> {
             (Some(_), Some(_), false) => "Range",
             (Some(_), Some(_), true) => {
                 let ty = self.program.library_type("RangeInclusive", vec![element]);
-                let constructor = self.associated(&ty, None, "new", &syn::PathArguments::None, at);
+                let new = syn::Ident::new("new", at.start);
+                let constructor = self.associated(&ty, None, &new, &syn::PathArguments::None, at);
                 return Expr::new(Kind::Call(Box::new(constructor), bounds), ty, at);
             }
             (Some(_), None, _) => "RangeFrom",
@@ -251,8 +263,8 @@ impl Inference<'_> {
     fn sees_field(&self, ty: &Ty, position: usize) -> bool {
         self.program.adt_of(&self.solver.table.shallow(ty)).is_none_or(|adt| {
             let field = adt.variants.first().and_then(|only| only.fields.iter().nth(position));
-            field.is_none_or(|field| !matches!(field.vis, syn::Visibility::Inherited))
-                || self.program.sees_private(self.env.scope, adt.scope)
+            let reach = field.map(|field| self.program.reach(adt.scope, &field.vis));
+            reach.is_none_or(|reach| self.program.reaches(reach, self.env.scope))
         })
     }
 

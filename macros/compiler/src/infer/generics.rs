@@ -5,7 +5,7 @@ use super::Solver;
 use super::bounds::trait_paths;
 use super::obligations::Obligation;
 use super::traits::TraitRef;
-use crate::source::name_of;
+use crate::source::{ScopeId, name_of};
 use crate::ty::Ty;
 use std::rc::Rc;
 
@@ -117,7 +117,13 @@ impl Solver<'_> {
 
     pub fn require_bound(&mut self, ty: &Ty, bound: &syn::TypeParamBound, env: &Env) {
         let syn::TypeParamBound::Trait(syn::TraitBound { path, .. }) = bound else { return };
-        let Some(last) = path.segments.last().filter(|last| !last.arguments.is_empty()) else {
+        // Without arguments, only a trait of the user's may have so few `impl`s as to type a literal.
+        let is_users = || {
+            env.scope != ScopeId::LIBRARY
+                && self.find_trait(path, env).is_some_and(|found| found.scope != ScopeId::LIBRARY)
+        };
+        let Some(last) = path.segments.last().filter(|it| !it.arguments.is_empty() || is_users())
+        else {
             return;
         };
         if let syn::PathArguments::Parenthesized(signature) = &last.arguments {
@@ -140,6 +146,12 @@ impl Solver<'_> {
         }
         self.require(Obligation::Implements(of_trait), extent);
     }
+}
+
+/// Whether a bound says what an associated type is, as `Iterator<Item = u32>` does.
+pub fn binds_type(bound: &syn::Path) -> bool {
+    let mut arguments = bound.segments.iter().flat_map(|it| angle_arguments(&it.arguments));
+    arguments.any(|argument| matches!(argument, syn::GenericArgument::AssocType(_)))
 }
 
 fn angle_arguments(arguments: &syn::PathArguments) -> impl Iterator<Item = &syn::GenericArgument> {

@@ -1,14 +1,16 @@
 //! Inferring one instance of a function.
 
+use super::mutability::Mutability;
 use super::table::Table;
 use super::traits::Callee;
 use super::tree::{Expr, Kind, LabelId, Pattern, Variable, VariableId};
-use super::{Env, Solver};
+use super::{Env, Solver, parameters};
 use crate::diagnostic::{Extent, Severity};
 use crate::macro_rules::{InScope, Macros, Mark, without_marks};
 use crate::program::Program;
-use crate::source::{Origin, Receiver};
-use crate::ty::Ty;
+use crate::referee::Claim;
+use crate::source::{Def, Origin, Receiver};
+use crate::ty::{Head, Ty};
 use proc_macro2::Span;
 use std::rc::Rc;
 
@@ -92,6 +94,10 @@ pub(super) struct Inference<'p> {
     pub kernel_depth: Option<usize>,
     pub callees: Vec<(Callee, Ty, Extent)>,
     pub reads_atomic_loosely: bool,
+    /// What rustc is to confirm.
+    pub claims: Vec<Claim>,
+    /// rustc can confirm the types in the body, as it is the unit's own and is not generic.
+    confirms_types: bool,
 }
 
 impl<'p> Inference<'p> {
@@ -110,13 +116,15 @@ impl<'p> Inference<'p> {
             kernel_depth: None,
             callees: Vec::new(),
             reads_atomic_loosely: false,
+            claims: Vec::new(),
+            confirms_types: false,
         }
     }
 
     pub fn declare(&mut self, spelling: &str, span: Span, ty: Ty, mutable: bool) -> VariableId {
         let (id, name) = (VariableId(self.variables.len()), without_marks(spelling.into()));
         let (spelling, scope) = (spelling.into(), self.env.scope);
-        self.variables.push(Variable { name, spelling, span, scope, ty, mutable });
+        self.variables.push(Variable { name, spelling, span, scope, ty, mutable, reference: None });
         self.visible.push(id);
         id
     }
@@ -143,6 +151,13 @@ impl<'p> Inference<'p> {
             self.solver.solve();
         }
         self.solver.table.shallow(ty)
+    }
+
+    /// Has rustc confirm the type of a literal or a variable, if that turns out to be a number.
+    pub fn claim_number(&mut self, token: Span, ty: &Ty) {
+        if self.confirms_types {
+            self.claims.push(Claim::Number { token, ty: ty.clone() });
+        }
     }
 
     pub fn describe(&self, ty: &Ty) -> String {
@@ -172,6 +187,12 @@ impl<'p> Inference<'p> {
                 }
             }
         }
+        let settle = |ty: &Ty| {
+            let table = &self.solver.table;
+            Some(table.resolve(ty)).filter(|_| !table.mentions_parameter(ty))
+        };
+        let claims = self.claims.into_iter().filter_map(|claim| claim.settled(settle));
+        self.program.claims.borrow_mut().extend(claims);
         let origin = self.program.origin(self.env.scope);
         let (variables, table) = (self.variables, self.solver.table);
         Body { origin, parameters, value, variables, broken, table }
@@ -237,6 +258,9 @@ impl Program {
         let mut inference = Inference::new(solver, env, function.macros.clone());
         inference.kernel_depth =
             crate::source::find_attribute(&function.attributes, "kernel").map(|_| 0);
+        inference.confirms_types =
+            matches!(self.origin(function.scope), Origin::Module | Origin::LoneKernel)
+                && callee.types().all(|ty| matches!(ty.head(), Head::Const(_)));
         let mut types = signature.arguments()[1..].iter().cloned();
         let mut parameters = Vec::new();
         if let Some(receiver) = function.receiver
@@ -244,15 +268,20 @@ impl Program {
         {
             let mutable = receiver == Receiver::Value { mutable: true };
             let variable = inference.declare("self", Span::call_site(), ty.clone(), mutable);
+            if let Receiver::Reference { mutable } = receiver {
+                inference.variables[variable.0].reference = Some(Mutability::of(mutable));
+            }
             parameters.push((Pattern::variable(variable), ty));
         }
         for (input, ty) in function.inputs.iter().zip(types) {
-            parameters.push((inference.pattern(&input.pat, &ty), ty));
+            let pattern = inference.pattern(&input.pat, &ty);
+            inference.hand_on(&pattern, Mutability::written(&input.ty));
+            parameters.push((pattern, ty));
         }
         inference.env =
             Rc::new(Env { scope: self.body_scope(function), ..(*inference.env).clone() });
         let result = signature.argument(0);
-        let value = inference.returning(&result, |inference| match &function.body {
+        let value = inference.returning(&result, |inference| match function.block() {
             Some(block) => inference.statements(block, Some(&result)),
             None => Expr::error(function.name.span().into()),
         });
@@ -261,6 +290,26 @@ impl Program {
             self.loose_readers.borrow_mut().push(function.name.to_string());
         }
         inference.finish(parameters, value, failures)
+    }
+
+    /// Looks up every name in an item, whatever its generic arguments will be.
+    pub fn explore(&self, def: &Def) {
+        let unknown = |generics| parameters(generics).map(|_| Ty::error()).collect::<Vec<_>>();
+        match def {
+            Def::Function(function) | Def::Const(function) => {
+                let arguments = unknown(&function.generics);
+                let callee = Callee { function: function.clone(), owner: None, arguments };
+                self.infer(&callee, &[], function.name.span().into());
+            }
+            Def::Adt(adt) => {
+                drop(self.composition(&Ty::new(Head::Adt(adt.id), unknown(&adt.generics))))
+            }
+            Def::Alias(alias) if let Some(ty) = &alias.ty => {
+                let env = Env::new(alias.scope).with(&alias.generics, &unknown(&alias.generics));
+                Solver::new(self).lower_type(ty, &env);
+            }
+            _ => {}
+        }
     }
 
     /// The body of an expression that stands alone, such as an array's length.

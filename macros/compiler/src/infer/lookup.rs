@@ -1,14 +1,15 @@
-//! Finding methods and associated items, in the order that rustc tries them.
+//! Choosing among the members of one name, and giving the chosen one its arguments.
 
 use super::Solver;
 use super::env::Env;
 use super::generics::Omitted;
+use super::mutability::Mutability;
 use super::obligations::Obligation;
 use super::table::Table;
 use super::traits::{Answer, Callee, TraitRef};
 use crate::diagnostic::Extent;
 use crate::source::{Container, Def, Function, Membership, Origin, Receiver, ScopeId, name_of};
-use crate::ty::{Head, Scalar, Ty};
+use crate::ty::Ty;
 use std::rc::Rc;
 
 /// A function or a constant, and the trait or the inherent `impl` that declares it.
@@ -17,6 +18,32 @@ pub struct Candidate {
     pub container: Rc<Container>,
     pub function: Rc<Function>,
     pub is_const: bool,
+}
+
+impl Candidate {
+    pub fn is(&self, other: &Self) -> bool {
+        self.container.id == other.container.id
+    }
+}
+
+/// Which traits a type is taken to have.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sight {
+    /// Those that rustc finds, unless there is code that we cannot see.
+    Exact,
+    /// Also those that are not in scope, or that a type parameter has beyond its bounds.
+    Likely,
+    /// Also those that it could only have from an `impl` that we cannot see.
+    Any,
+}
+
+/// What an exact choice has passed over.
+#[derive(Default)]
+pub struct Doubts {
+    /// A trait that would have applied, had it been in scope.
+    pub out_of_scope: bool,
+    /// Traits in scope that types seem to lack.
+    pub lacking: Vec<TraitRef>,
 }
 
 impl Callee {
@@ -50,18 +77,20 @@ impl Solver<'_> {
         }
     }
 
-    /// The candidate that applies where each one's `Self` is as `self_ty` says.
+    /// The candidate that applies where each one's `Self` is as `self_ty` says. That also tells
+    /// what kind of reference `Self` is, if it is one and it knows.
     pub fn pick(
         &mut self,
         candidates: &[Candidate],
-        scope: ScopeId,
-        self_ty: impl Fn(&Candidate) -> Option<Ty>,
+        env: &Env,
+        sight: Sight,
+        self_ty: impl Fn(&Candidate) -> Option<(Ty, Option<Mutability>)>,
     ) -> Option<(Candidate, Ty)> {
-        let mut best: Option<(_, &Candidate, Ty)> = None;
+        let (mut best, mut doubts) = (None::<(_, &Candidate, Ty)>, Doubts::default());
         for candidate in candidates {
-            let Some(ty) = self_ty(candidate) else { continue };
             let container = &candidate.container;
-            if !self.can_see(candidate, &ty, scope) {
+            let Some((ty, mutability)) = self_ty(candidate) else { continue };
+            if !self.can_see(candidate, &ty, env.scope) {
                 continue;
             }
             let is_own = container.scope != ScopeId::LIBRARY;
@@ -72,62 +101,72 @@ impl Solver<'_> {
                     Answer::No
                 }
                 None => self.probe_impl(container, std::slice::from_ref(&ty), 0),
+                Some(_) if sight == Sight::Exact => {
+                    self.holds_exactly(container, (&ty, mutability), env, &mut doubts)
+                }
                 Some(_) => {
                     let wanted = self.open_trait_ref(container.clone(), &ty);
                     self.holds(&wanted, 0)
                 }
             };
-            let is_own_trait = is_own && !container.is_inherent();
-            let in_scope = is_own_trait && self.program.has_trait(scope, container);
             // A type parameter has only its traits' methods. The library spells some of those,
             // such as `Ord::max` of an integer, as inherent ones, so they stay as a last resort.
             let inherent = container.is_inherent()
                 && !(self.table.is_generic(&ty)
                     && candidates.iter().any(|other| other.container.scope != ScopeId::LIBRARY));
-            let is_comparison = is_derivable(container);
+            let is_derived = matches!(container.membership(), Membership::Derived);
             // Earlier entries count for more.
-            let rank = (inherent, is_own_trait, in_scope, !is_comparison, answer);
-            if answer != Answer::No && best.as_ref().is_none_or(|best| rank > best.0) {
+            let rank = (inherent, is_own && !container.is_inherent(), !is_derived, answer);
+            let least = if sight == Sight::Any { Answer::Unseen } else { Answer::Maybe };
+            if answer >= least && best.as_ref().is_none_or(|best| rank > best.0) {
                 best = Some((rank, candidate, ty));
             }
+        }
+        // A second trait at the same step would be rustc's error.
+        if best.is_none() {
+            self.doubts.out_of_scope |= doubts.out_of_scope;
+            self.doubts.lacking.extend(doubts.lacking);
         }
         best.map(|(_, candidate, ty)| (candidate.clone(), ty))
     }
 
-    /// Whether the subject of an `impl` has a real type where `ty` has a type parameter.
-    fn is_narrower(&self, subject: &Ty, ty: &Ty) -> bool {
-        if matches!(subject.head(), Head::Parameter(_)) {
-            return false;
+    /// Whether rustc finds a trait's members for a type here.
+    fn holds_exactly(
+        &mut self,
+        of_trait: &Rc<Container>,
+        (ty, mutability): (&Ty, Option<Mutability>),
+        env: &Env,
+        doubts: &mut Doubts,
+    ) -> Answer {
+        let wanted = self.open_trait_ref(of_trait.clone(), ty);
+        let name = of_trait.trait_name().unwrap_or_default();
+        if of_trait.scope == ScopeId::LIBRARY && !self.program.is_public_in_library(name) {
+            return Answer::No;
         }
-        let parts = self.table.shallow(ty);
-        let mut pairs = subject.arguments().iter().zip(parts.arguments());
-        self.table.is_generic(ty) || pairs.any(|(own, part)| self.is_narrower(own, part))
+        self.hides_arguments = true;
+        let answer = self.holds_for_reference(&wanted, mutability);
+        self.hides_arguments = false;
+        let is_enclosing = |owner: &(Rc<Container>, _)| {
+            owner.0.id == of_trait.id || self.program.header(&owner.0).of_trait == Some(of_trait.id)
+        };
+        let in_scope = self.is_bound(&wanted)
+            || env.owner.as_ref().is_some_and(is_enclosing)
+            || self.program.has_trait(env.scope, of_trait);
+        match (in_scope, answer >= Answer::Maybe) {
+            (true, true) => return answer,
+            (true, false) => doubts.lacking.push(wanted),
+            (false, applies) => doubts.out_of_scope |= applies,
+        }
+        Answer::No
     }
 
-    /// Drops the traits that are not imported, if that leaves one of the user's that `ty` has. Else
-    /// they stay, as a glob from outside the module may have brought them.
-    pub fn prefer_imported(&mut self, ty: &Ty, env: &Env, candidates: &mut Vec<Candidate>) {
-        if self.program.origin(env.scope) == Origin::Library
-            || self.table.parameter_behind(ty).is_some()
-            || candidates.iter().all(|candidate| candidate.container.scope == ScopeId::LIBRARY)
-        {
-            return;
+    /// Whether a type has a candidate, in scope or not.
+    pub fn may_apply(&mut self, Candidate { container, .. }: &Candidate, ty: &Ty) -> bool {
+        if container.is_inherent() {
+            return self.probe_impl(container, std::slice::from_ref(ty), 0) != Answer::No;
         }
-        let implemented =
-            env.owner.as_ref().and_then(|owner| self.program.header(&owner.0).of_trait);
-        let mut imported = candidates.clone();
-        imported.retain(|Candidate { container, .. }| {
-            container.is_inherent()
-                || Some(container.id) == implemented
-                || self.program.has_trait(env.scope, container)
-        });
-        let own = Vec::from_iter(
-            imported.iter().filter(|c| c.container.scope != ScopeId::LIBRARY).cloned(),
-        );
-        let referent = self.table.referent(ty);
-        if self.pick(&own, env.scope, |_| Some(referent.clone())).is_some() {
-            *candidates = imported;
-        }
+        let wanted = self.open_trait_ref(container.clone(), ty);
+        self.holds(&wanted, 0) >= Answer::Maybe
     }
 
     /// Whether rustc would consider a candidate here. We see more than it does: the library's
@@ -140,62 +179,11 @@ impl Solver<'_> {
                 !container.is_inherent() || container.is_public(&candidate.function.name)
             }
             (false, false) if container.is_inherent() => {
-                let is_private = container.is_private(&name_of(&candidate.function.name));
-                !self.table.is_generic(ty)
-                    && (!is_private || self.program.sees_private(scope, container.scope))
+                let reach = container.reach_of(&name_of(&candidate.function.name));
+                !self.table.is_generic(ty) && self.program.reaches(reach, scope)
             }
             (false, false) => true,
         }
-    }
-
-    /// The method that takes a receiver of exactly this type, or else a borrow of it.
-    pub fn pick_method(
-        &mut self,
-        candidates: &[Candidate],
-        receiver: &Ty,
-        scope: ScopeId,
-    ) -> Option<(Candidate, Ty, bool)> {
-        let shallow = self.table.shallow(receiver);
-        let by_value =
-            self.pick(candidates, scope, |candidate| match candidate.function.receiver? {
-                Receiver::Value { .. } => {
-                    Some(receiver.clone()).filter(|_| shallow.head() != Head::Slice)
-                }
-                Receiver::Reference { .. } => {
-                    (shallow.head() == Head::Ref).then(|| shallow.argument(0))
-                }
-            });
-        if let Some((candidate, ty)) = by_value
-            && !(is_derivable(&candidate.container) && self.hides_method(candidates, &ty, scope))
-        {
-            return Some((candidate, ty, false));
-        }
-        // Blanket implementations apply to a reference too, but rustc would look through it first.
-        if shallow.head() == Head::Ref {
-            return None;
-        }
-        let borrowed = [false, true].into_iter().find_map(|wanted| {
-            self.pick(candidates, scope, |candidate| match candidate.function.receiver? {
-                Receiver::Value { .. } => {
-                    Some(receiver.reference()).filter(|_| !candidate.container.is_inherent())
-                }
-                Receiver::Reference { mutable } => {
-                    Some(receiver.clone()).filter(|_| mutable == wanted)
-                }
-            })
-        });
-        borrowed.map(|(candidate, ty)| (candidate, ty, true))
-    }
-
-    /// Whether taking `Ord::max` or the like for a reference would hide the referent's own method,
-    /// such as `f32::max`. Every type has `Ord` here, but in Rust those types do not.
-    fn hides_method(&mut self, candidates: &[Candidate], ty: &Ty, scope: ScopeId) -> bool {
-        let referent = self.table.referent(ty);
-        self.table.shallow(ty).head() == Head::Ref
-            && !referent.scalar().is_some_and(Scalar::is_integer)
-            && self
-                .pick(candidates, scope, |_| Some(referent.clone()))
-                .is_some_and(|(own, _)| !is_derivable(&own.container))
     }
 
     /// The arguments of a candidate's trait or `impl`, for this `Self`.
@@ -273,9 +261,4 @@ fn is_opaque(ty: &syn::Type) -> bool {
         syn::Type::Tuple(tuple) => tuple.elems.iter().any(is_opaque),
         _ => false,
     }
-}
-
-/// Whether this is one of the comparison traits, which the library gives to every type.
-fn is_derivable(container: &Container) -> bool {
-    matches!(container.membership(), Membership::Comparison)
 }

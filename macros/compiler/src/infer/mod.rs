@@ -12,6 +12,7 @@ mod coercions;
 mod composition;
 mod control;
 mod deref;
+mod derives;
 mod describe;
 mod env;
 mod expressions;
@@ -20,6 +21,8 @@ mod format;
 mod generics;
 mod instance;
 mod lookup;
+mod methods;
+mod mutability;
 mod names;
 mod obligations;
 mod operators;
@@ -40,6 +43,7 @@ pub use composition::Composition;
 pub use env::Env;
 pub use generics::parameters;
 pub use instance::{Body, InstanceKey};
+pub use mutability::Mutability;
 pub use obligations::operator_names;
 pub use traits::{Callee, Header};
 
@@ -51,6 +55,9 @@ pub struct Solver<'p> {
     pub table: table::Table,
     bounds: bounds::Bounds,
     pending: Vec<obligations::Pending>,
+    /// A type parameter has only the traits that its bounds give it, as in rustc.
+    hides_arguments: bool,
+    doubts: lookup::Doubts,
 }
 
 impl<'p> Solver<'p> {
@@ -60,6 +67,8 @@ impl<'p> Solver<'p> {
             table: table::Table::default(),
             bounds: Default::default(),
             pending: Vec::new(),
+            hides_arguments: false,
+            doubts: Default::default(),
         }
     }
 }

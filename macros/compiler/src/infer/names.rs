@@ -2,13 +2,15 @@
 
 use super::generics::{Omitted, parameters};
 use super::instance::Inference;
+use super::lookup::{Candidate, Sight};
 use super::paths::Resolved;
 use super::traits::{Callee, TraitRef};
 use super::tree::{Expr, Kind};
 use crate::diagnostic::Extent;
 use crate::macro_rules::{declaration_for, spelling};
+use crate::referee::Claim;
 use crate::source::{
-    Builtin, Container, Def, Function, Namespace, ScopeId, find_attribute, name_of,
+    Builtin, Container, Def, Function, Namespace, Origin, ScopeId, find_attribute, name_of,
 };
 use crate::ty::{Head, Ty};
 use std::rc::Rc;
@@ -33,7 +35,7 @@ impl Inference<'_> {
         let Some(target) = self.solver.resolve(qself, path, Namespace::Value, &self.env) else {
             return Expr::error(at);
         };
-        match target {
+        let value = match target {
             Resolved::Def(Def::Function(function), segment) => {
                 if find_attribute(&function.attributes, "kernel").is_some() {
                     let name = &function.name;
@@ -45,7 +47,7 @@ impl Inference<'_> {
                 self.item(function, true, None, &segment.arguments, at)
             }
             Resolved::Member { ty, of_trait, segment } => {
-                self.associated(&ty, of_trait, &name_of(&segment.ident), &segment.arguments, at)
+                self.associated(&ty, of_trait, &segment.ident, &segment.arguments, at)
             }
             Resolved::Type(ty)
                 if let Head::Const(value) = self.solver.table.shallow(&ty).head() =>
@@ -55,6 +57,34 @@ impl Inference<'_> {
             Resolved::Def(..) | Resolved::Type(_) | Resolved::Variant(..) => {
                 self.constructor(target, at)
             }
+        };
+        if qself.is_none() {
+            self.claim_path(path, &value);
+        }
+        value
+    }
+
+    /// Has rustc confirm what a path names, if that does not depend on the function it is in.
+    fn claim_path(&mut self, path: &syn::Path, value: &Expr) {
+        let is_plain = |segment: &syn::PathSegment| {
+            let name = spelling(&segment.ident);
+            segment.arguments.is_empty()
+                && name != "Self"
+                && self.env.parameter(&name).is_none()
+                && name == name_of(&segment.ident)
+        };
+        if matches!(self.program.origin(self.env.scope), Origin::Module | Origin::LoneKernel)
+            && let Kind::Const(callee) | Kind::Function(callee) = &value.kind
+            && callee.arguments.is_empty()
+            && callee.types().all(|ty| self.solver.table.resolve(ty).is_settled())
+            && path.segments.iter().all(is_plain)
+        {
+            let (path, scope, callee) =
+                (path.clone(), self.env.scope, callee.resolved(&self.solver.table));
+            self.claims.push(match value.kind {
+                Kind::Const(_) => Claim::Constant { path, scope, callee, ty: value.ty.clone() },
+                _ => Claim::Function { path, scope, function: callee.function },
+            });
         }
     }
 
@@ -104,16 +134,13 @@ impl Inference<'_> {
         &mut self,
         ty: &Ty,
         of_trait: Option<TraitRef>,
-        name: &str,
+        member: &syn::Ident,
         written: &syn::PathArguments,
         at: Extent,
     ) -> Expr {
-        let named = of_trait.as_ref().map(|wanted| wanted.of_trait.clone());
-        let candidate = named.and_then(|named| self.solver.candidate(named, name)).or_else(|| {
-            self.known(ty);
-            let candidates = self.solver.candidates(name, ty);
-            Some(self.solver.pick(&candidates, self.env.scope, |_| Some(ty.clone()))?.0)
-        });
+        let (name, named) = (&name_of(member), of_trait.as_ref().map(|it| it.of_trait.clone()));
+        let candidate = named.and_then(|named| self.solver.candidate(named, name));
+        let candidate = candidate.or_else(|| self.find_associated(ty, member));
         let Some(candidate) = candidate else { return self.no_member(ty, name, at) };
         if of_trait.is_none() {
             self.solver.refuse_doubtful(&candidate, ty, at);
@@ -123,13 +150,39 @@ impl Inference<'_> {
         self.item(candidate.function, candidate.is_const, Some(owner), written, at)
     }
 
+    fn find_associated(&mut self, ty: &Ty, name: &syn::Ident) -> Option<Candidate> {
+        self.known(ty);
+        let all = self.solver.candidates(&name_of(name), ty);
+        let pick = |this: &mut Self, among: &[Candidate], sight| {
+            Some(this.solver.pick(among, &this.env, sight, |_| Some((ty.clone(), None)))?.0)
+        };
+        self.solver.doubts = Default::default();
+        let exact = self.is_contested(&all).then(|| pick(self, &all, Sight::Exact)).flatten();
+        if let Some(chosen) = &exact {
+            self.settle_doubts(chosen, &all, name, |this, rivals| {
+                pick(this, rivals, Sight::Exact).is_some()
+            });
+        }
+        let chosen = exact
+            .or_else(|| pick(self, &all, Sight::Likely))
+            .or_else(|| pick(self, &all, Sight::Any))?;
+        self.claim_inherent([ty].into_iter(), &chosen, &all, name);
+        Some(chosen)
+    }
+
     /// A method of one of the library's traits, for a type.
     pub fn trait_method(&mut self, trait_name: &str, name: &str, ty: &Ty, at: Extent) -> Expr {
         let of_trait = self
             .program
             .library_trait(trait_name)
             .map(|of_trait| self.solver.open_trait_ref(of_trait, ty));
-        self.associated(ty, of_trait, name, &syn::PathArguments::None, at)
+        self.associated(
+            ty,
+            of_trait,
+            &syn::Ident::new(name, at.start),
+            &syn::PathArguments::None,
+            at,
+        )
     }
 
     pub fn no_member(&mut self, ty: &Ty, name: &str, at: Extent) -> Expr {

@@ -117,6 +117,7 @@ impl Solver<'_> {
                 self.table.unify(&left, &right);
             }
         }
+        self.settle_conversions();
         for class in [Class::Integer, Class::Float, Class::Any] {
             self.solve();
             self.table.default_all(class);
@@ -125,6 +126,27 @@ impl Solver<'_> {
         for pending in std::mem::take(&mut self.pending) {
             if !matches!(pending.obligation, Obligation::Implements(_)) {
                 self.cannot_infer(pending.extent);
+            }
+        }
+    }
+
+    /// The narrowest numbers convert only from themselves, so that gives a literal its type.
+    fn settle_conversions(&mut self) {
+        for pending in &self.pending {
+            let Obligation::Implements(TraitRef { of_trait, arguments }) = &pending.obligation
+            else {
+                continue;
+            };
+            let (from, to) = match (of_trait.trait_name(), &arguments[..]) {
+                (Some("From"), [to, from]) | (Some("Into"), [from, to]) => (from, to),
+                _ => continue,
+            };
+            let is_narrowest = matches!(
+                self.table.shallow(to).scalar(),
+                Some(Scalar::U8 | Scalar::I8 | Scalar::F32)
+            );
+            if is_narrowest && self.table.is_scalar(from) {
+                self.table.unify(from, to);
             }
         }
     }
@@ -151,6 +173,12 @@ impl Solver<'_> {
     fn answer(&mut self, obligation: &Obligation, extent: Extent) -> bool {
         let Some(_level) = self.program.descend(|| extent) else { return true };
         match obligation {
+            Obligation::Implements(TraitRef { arguments, .. })
+                if let [only] = &arguments[..]
+                    && self.table.resolve(only).is_settled() =>
+            {
+                true
+            }
             Obligation::Implements(wanted) => match self.select(wanted) {
                 Selection::One(container, arguments) => {
                     self.enter_impl(&container, &arguments);

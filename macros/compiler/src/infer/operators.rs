@@ -1,12 +1,13 @@
 //! Operators, assignments and casts.
 
 use super::instance::Inference;
-use super::obligations::Obligation;
+use super::obligations::{Obligation, operator_names};
+use super::traits::TraitRef;
 use super::tree::{Expr, Kind, Statement};
 use crate::diagnostic::Extent;
 use crate::ir::fold::is_comparison;
 use crate::limits;
-use crate::source::Builtin;
+use crate::source::{Builtin, ScopeId};
 use crate::ty::{Head, Scalar, Ty};
 use naga::BinaryOperator as Op;
 use syn::punctuated::Punctuated;
@@ -118,9 +119,11 @@ impl Inference<'_> {
         let (left, right) = (Box::new(self.read_loosely(left)), Box::new(self.read_loosely(right)));
         if is_comparison(op) {
             self.known(&left.ty);
+            let is_users = self.require_own_comparison(op, &left.ty, &right.ty, at);
             let table = &self.solver.table;
             let (a, b) = (table.referent(&left.ty), table.referent(&right.ty));
             match (a.head(), b.head()) {
+                _ if is_users => {}
                 _ if table.is_unknown(&left.ty) || table.is_unknown(&right.ty) => {
                     self.solver.equate(&left.ty, &right.ty, at)
                 }
@@ -142,7 +145,7 @@ impl Inference<'_> {
         match result {
             Some(ty) => Expr::new(Kind::Binary(op, left, right), ty, at),
             // Through a trait, Rust finds the place first, even where the type is a number.
-            None if self.solver.table.is_generic(&left.ty) => {
+            None if [&left, &right].iter().any(|it| self.solver.table.is_generic(&it.ty)) => {
                 let lent = left.borrow(true);
                 let (place, binding) = self.temporary("place", lent.ty.clone(), false);
                 let place = self.mention(place, lent.extent);
@@ -152,6 +155,28 @@ impl Inference<'_> {
             }
             None => Expr::new(Kind::AssignWith(op, left, right), Ty::unit(), at),
         }
+    }
+
+    /// Lets the user's `impl`s decide the types of a comparison, if one of them is for other types
+    /// than two of a kind.
+    fn require_own_comparison(&mut self, op: Op, left: &Ty, right: &Ty, at: Extent) -> bool {
+        let (name, table) = (operator_names(op, false).0, &self.solver.table);
+        let (mut left, mut right) = (table.shallow(left), table.shallow(right));
+        while left.head() == Head::Ref && right.head() == Head::Ref {
+            (left, right) = (table.shallow(&left.argument(0)), table.shallow(&right.argument(0)));
+        }
+        let is_own =
+            |ty: &Ty| self.program.adt_of(ty).is_some_and(|adt| adt.scope != ScopeId::LIBRARY);
+        let is_mixed = left.head() != right.head() && (is_own(&left) || is_own(&right));
+        let of_trait = Some(name)
+            .filter(|name| is_mixed && !table.is_unknown(&left) && self.program.has_own_impl(name));
+        let Some(of_trait) = of_trait.and_then(|name| self.program.library_trait(name)) else {
+            return false;
+        };
+        let is_open = table.is_unknown(&right);
+        let wanted = TraitRef { of_trait, arguments: vec![left, right.clone()] };
+        self.solver.require(Obligation::Implements(wanted), at);
+        !(is_open && self.solver.table.is_unknown(&right))
     }
 
     pub fn assign(&mut self, assignment: &syn::ExprAssign, at: Extent) -> Expr {
@@ -202,12 +227,15 @@ impl Inference<'_> {
                 Expr::new(Kind::Integer(u32::from(character.value()).into()), Scalar::U32, at);
             return code.wrap(Kind::Cast, target);
         }
+        let claims = self.claims.len();
         let value = self.infer(&cast.expr, None);
         if matches!(self.solver.table.shallow(&target).head(), Head::Ref | Head::Function) {
             return self.coerce(value, &target);
         }
         if takes_cast_hint(&cast.expr) && !self.solver.table.is_unknown(&target) {
             self.solver.table.unify(&value.ty, &target);
+            // Inside a call that confirms its type, the literal would not get the hint.
+            self.claims.truncate(claims);
         }
         Expr::new(Kind::Cast(Box::new(self.read_loosely(value))), target, at)
     }

@@ -7,7 +7,8 @@ use super::traits::TraitRef;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Extent, Severity};
 use crate::interface::TextureFormat;
 use crate::macro_rules::unmarked;
-use crate::source::{Container, Def, LibraryModule, Namespace, Origin, name_of};
+use crate::referee::Claim;
+use crate::source::{Container, Def, LibraryModule, Namespace, Need, Origin, name_of};
 use crate::ty::{Head, Ty};
 use std::rc::Rc;
 
@@ -73,10 +74,16 @@ impl Solver<'_> {
                     qself.position + 1,
                 )
             }
-            None => match self.first_segment(segments.first()?, namespace_at(0), env) {
-                Some(target) => (target, 1),
-                None => return self.unresolved(path, 0, namespace, env),
-            },
+            None => {
+                let first = self.first_segment(segments.first()?, namespace_at(0), env);
+                let is_module = matches!(first, None | Some(Resolved::Def(Def::Module(_), _)));
+                let linked = is_module.then(|| self.linked(path, namespace, env)).flatten();
+                match (linked, first) {
+                    (Some((def, taken)), _) => (Resolved::Def(def, segments[taken - 1]), taken),
+                    (None, Some(target)) => (target, 1),
+                    (None, None) => return self.unresolved(path, 0, namespace, env),
+                }
+            }
         };
         for (index, &segment) in segments.iter().enumerate().skip(start) {
             let name = name_of(&segment.ident);
@@ -87,8 +94,8 @@ impl Solver<'_> {
                         None => return self.unresolved(path, index, namespace, env),
                     }
                 }
-                Resolved::Def(scalar @ Def::Scalar(_), _) if name == "consts" => {
-                    Resolved::Def(scalar, segment)
+                Resolved::Def(Def::Scalar(scalar), _) if name == "consts" => {
+                    Resolved::Def(Def::Library(LibraryModule::Constants(scalar)), segment)
                 }
                 Resolved::Def(Def::Trait(of_trait), named) => {
                     let ty = self.table.fresh();
@@ -103,6 +110,20 @@ impl Solver<'_> {
             };
         }
         Some(target)
+    }
+
+    /// Where the start of a path leads outside the unit, and how many segments that takes.
+    fn linked(&self, path: &syn::Path, namespace: Namespace, env: &Env) -> Option<(Def, usize)> {
+        let names: Vec<String> = path.segments.iter().map(|it| name_of(&it.ident)).collect();
+        self.program.follow_link(env.scope, &names, namespace)
+    }
+
+    fn want(&self, path: &syn::Path, need: Need, env: &Env) {
+        let idents: Vec<syn::Ident> = path.segments.iter().map(|it| it.ident.clone()).collect();
+        // Then it is the import that leads outside.
+        if !self.program.is_imported(env.scope, &name_of(&idents[0])) {
+            self.program.want(env.scope, &idents, need);
+        }
     }
 
     fn first_segment<'a>(
@@ -123,14 +144,17 @@ impl Solver<'_> {
         }
         // A lone kernel cannot see the `use` above it. The generated code has rustc confirm this.
         let outside = matches!(self.program.origin(env.scope), Origin::LoneKernel | Origin::Module);
-        let module = if TextureFormat::named(&name).is_some() {
-            LibraryModule::Any
-        } else {
-            LibraryModule::Glam
+        let module = match TextureFormat::named(&name) {
+            Some(_) => LibraryModule::Textures,
+            None if LibraryModule::Half.exports(&name) => LibraryModule::Half,
+            None => LibraryModule::Glam,
         };
-        let def = self.program.library_def(module, &name, namespace).filter(|_| outside)?;
-        self.program.presumed.borrow_mut().push(unmarked(segment.ident.clone()));
-        Some(Resolved::Def(def, segment))
+        let def = self.program.library_export(module, &name, namespace)?;
+        if outside {
+            self.program.claims.borrow_mut().push(Claim::Presumed(unmarked(segment.ident.clone())));
+        }
+        // What an imported item presumes was confirmed where that stands.
+        (outside || self.program.is_lone_item(env.scope)).then_some(Resolved::Def(def, segment))
     }
 
     fn member_target<'a>(
@@ -148,10 +172,19 @@ impl Solver<'_> {
 
     /// The trait that a path names. Traits that kernels know nothing of, such as `Hash`, are none.
     pub fn find_trait(&self, path: &syn::Path, env: &Env) -> Option<Rc<Container>> {
-        let mut names = path.segments.iter().map(|segment| name_of(&segment.ident));
-        let mut def = self.program.lookup(env.scope, &names.next()?, Namespace::Type)?;
-        for name in names {
-            def = self.program.lookup_in(&def, &name, Namespace::Type, env.scope)?;
+        let names: Vec<String> = path.segments.iter().map(|it| name_of(&it.ident)).collect();
+        let own = || Some((self.program.lookup(env.scope, names.first()?, Namespace::Type)?, 1));
+        let is_local = names.len() < 2;
+        let start =
+            is_local.then(own).flatten().or_else(|| self.linked(path, Namespace::Type, env));
+        let Some((mut def, taken)) = start.or_else(own) else {
+            if !is_local {
+                self.want(path, Need::Item, env);
+            }
+            return None;
+        };
+        for name in &names[taken..] {
+            def = self.program.lookup_in(&def, name, Namespace::Type, env.scope)?;
         }
         if let Def::Trait(of_trait) = def { Some(of_trait) } else { None }
     }
@@ -183,14 +216,22 @@ impl Solver<'_> {
             _ if let Some(path) = self.program.library_import(env.scope, &names[0]) => format!(
                 "kernels do not support `{whole}`, from `{path}`; write what you need of it in a `#[gpu] mod`"
             ),
-            "crate" | "super" => format!(
-                "a kernel cannot follow the path `{whole}`; put the item in a `#[gpu] mod`, and import it with `use` at the top of the kernel's own `#[gpu] mod`"
+            "crate" | "super" if self.program.origin(env.scope) == Origin::Imported => format!(
+                "a kernel cannot follow the path `{whole}` from another module; import the item with `use` at the top of the `#[gpu] mod` that has this path"
             ),
+            "crate" | "super" => {
+                kind = DiagnosticKind::UnknownName;
+                format!(
+                    "`{whole}` is host code that a kernel cannot use; mark it `#[gpu]`, or move it into a `#[gpu] mod`"
+                )
+            }
             _ => {
                 kind = DiagnosticKind::UnknownName;
-                match self.program.origin(env.scope) == Origin::LoneKernel {
+                match self.program.origin(env.scope) == Origin::LoneKernel
+                    || self.program.is_lone_item(env.scope)
+                {
                     true => format!(
-                        "cannot find `{whole}` in this kernel: a lone `#[kernel]` sees only the prelude and the items nested in its body; move it there, or put both in a `#[gpu] mod`"
+                        "cannot find `{whole}` in this kernel: kernels cannot use host items, so mark it `#[gpu]`, or move it into the kernel's body or into a `#[gpu] mod`"
                     ),
                     false => format!(
                         "cannot find `{whole}` in this `#[gpu] mod`; kernels cannot use host items, so define it here, or `use` it from another `#[gpu] mod` at the top of this one"
@@ -201,6 +242,9 @@ impl Solver<'_> {
         let misspelt_variable =
             namespace == Namespace::Value && names.len() == 1 && !name.contains(char::is_uppercase);
         let severity = if misspelt_variable { Severity::Deferred } else { Severity::Error };
+        if kind == DiagnosticKind::UnknownName || names[0] == "crate" {
+            self.want(path, if misspelt_variable { Need::Variable } else { Need::Item }, env);
+        }
         self.program
             .report(Diagnostic { kind, ..Diagnostic::new(severity, Extent::of(path), message) });
         None

@@ -2,11 +2,13 @@
 
 use super::expressions::member_name;
 use super::instance::Inference;
+use super::mutability::Mutability;
 use super::tree::{Kind, Pattern, VariableId};
 use crate::diagnostic::Extent;
 use crate::macro_rules::spelling;
-use crate::source::{Def, Namespace, name_of};
+use crate::source::{Def, Namespace, Need, name_of};
 use crate::ty::{Head, Ty};
+use std::rc::Rc;
 use syn::Pat;
 
 /// How the names in a pattern bind.
@@ -48,7 +50,9 @@ impl Inference<'_> {
             Pat::Type(typed) => {
                 let written = self.solver.lower_type(&typed.ty, &self.env);
                 self.solver.equate(&written, ty, typed.colon_token.span.into());
-                self.pattern_in(&typed.pat, &written, mode)
+                let pattern = self.pattern_in(&typed.pat, &written, mode);
+                self.hand_on(&pattern, Mutability::written(&typed.ty));
+                pattern
             }
             Pat::Reference(reference) => {
                 let referent = if ty.head() == Head::Error { Ty::error() } else { self.fresh() };
@@ -69,7 +73,9 @@ impl Inference<'_> {
     /// Whether a bare name is a constant or a variant, and so binds nothing.
     fn names_value(&self, binding: &syn::PatIdent) -> bool {
         let name = name_of(&binding.ident);
-        let def = self.program.lookup(self.env.scope, &name, Namespace::Value);
+        let def = self.program.lookup(self.env.scope, &name, Namespace::Value).or_else(|| {
+            Some(self.program.follow_link(self.env.scope, &[name], Namespace::Value)?.0)
+        });
         matches!(def, Some(Def::Const(_) | Def::Variant(..) | Def::Adt(_)))
     }
 
@@ -77,6 +83,7 @@ impl Inference<'_> {
         let name = spelling(&binding.ident);
         if mode.refutable && name.starts_with(char::is_uppercase) {
             // If it is a constant from outside, rustc compares with it where we would bind it.
+            self.program.want(self.env.scope, std::slice::from_ref(&binding.ident), Need::Item);
             self.program.error(
                 binding.ident.span(),
                 format!("cannot find a constant or a variant `{name}` in this kernel; define it in the kernel's body or in its `#[gpu] mod`, or give the variable a lowercase name"),
@@ -94,6 +101,10 @@ impl Inference<'_> {
             }
             None => self.declare(&name, span, own, binding.mutability.is_some() && !by_reference),
         };
+        if binding.by_ref.is_some() {
+            self.variables[variable.0].reference =
+                Some(Mutability::of(binding.mutability.is_some()));
+        }
         let inner = binding
             .subpat
             .as_ref()
@@ -129,8 +140,11 @@ impl Inference<'_> {
             Pat::Ident(name) => self.path(None, &name.ident.clone().into(), at),
             Pat::Path(path) => self.path(path.qself.as_ref(), &path.path, at),
             Pat::Range(range) => {
+                let claims = self.claims.len();
                 let [low, high] = [&range.start, &range.end]
-                    .map(|bound| bound.as_ref().map(|bound| Box::new(self.expect(bound, ty))));
+                    .map(|bound| bound.as_ref().map(|bound| Rc::new(self.expect(bound, ty))));
+                // A pattern cannot hold the call that confirms a literal's type.
+                self.claims.truncate(claims);
                 let inclusive = matches!(range.limits, syn::RangeLimits::Closed(_));
                 return Pattern::Range { low, high, inclusive };
             }
@@ -160,7 +174,7 @@ impl Inference<'_> {
         self.solver.equate(ty, &constant.ty, at);
         match constant.kind {
             Kind::Aggregate { variant, .. } => Pattern::Fields { variant, fields: Vec::new() },
-            _ => Pattern::Equal(Box::new(constant)),
+            _ => Pattern::Equal(Rc::new(constant)),
         }
     }
 

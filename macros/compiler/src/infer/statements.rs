@@ -3,6 +3,7 @@
 use super::Env;
 use super::attributes::leading;
 use super::instance::Inference;
+use super::mutability::Mutability;
 use super::tree::{Expr, Kind, Statement};
 use crate::diagnostic::Extent;
 use crate::macro_rules::spelling;
@@ -21,17 +22,13 @@ enum Ending<'a> {
 impl Inference<'_> {
     pub fn block(&mut self, block: &syn::Block, expected: Option<&Ty>) -> Expr {
         let outer = self.env.clone();
-        self.add_items(&block.stmts);
+        let scope = self.program.block_scope(outer.scope, &self.macros, block);
+        if scope != outer.scope {
+            self.env = Rc::new(Env { scope, ..(*outer).clone() });
+        }
         let value = self.statements(block, expected);
         self.env = outer;
         value
-    }
-
-    fn add_items(&mut self, statements: &[syn::Stmt]) {
-        let scope = self.program.block_scope(self.env.scope, &self.macros, statements);
-        if scope != self.env.scope {
-            self.env = Rc::new(Env { scope, ..(*self.env).clone() });
-        }
     }
 
     /// A block whose items are in scope already.
@@ -91,12 +88,10 @@ impl Inference<'_> {
                 return None;
             }
             syn::Stmt::Expr(value, _) => (leading(value), self.infer(value, expected)),
-            // Its `let`s and items last to the end of the block.
+            // Its `let`s last to the end of the block.
             syn::Stmt::Macro(call) if let Some(definition) = self.macros.find(&call.mac) => {
-                self.program.refuse_cfg(&call.attrs);
                 let _level = self.program.descend(|| Extent::of(&call.mac.path))?;
                 let expansion = self.expand_statements(&definition, &call.mac)?;
-                self.add_items(&expansion);
                 let first = done.len();
                 let tail = self.sequence(&expansion, ending, done);
                 let inner: Vec<Statement> = done.drain(first..).collect();
@@ -110,7 +105,6 @@ impl Inference<'_> {
                 (&call.attrs[..], value)
             }
         };
-        self.program.refuse_cfg(attributes);
         if !matches!(
             statement,
             syn::Stmt::Expr(syn::Expr::ForLoop(_) | syn::Expr::While(_) | syn::Expr::Loop(_), _)
@@ -145,7 +139,6 @@ impl Inference<'_> {
     }
 
     fn local(&mut self, local: &syn::Local) -> Option<Statement> {
-        self.program.refuse_cfg(&local.attrs);
         self.refuse_unroll(&local.attrs);
         if let Some(attribute) = find_attribute(&local.attrs, "shared") {
             return self.shared(local, Extent::of(attribute));
@@ -174,6 +167,15 @@ impl Inference<'_> {
         } else {
             self.pattern(pattern, &ty)
         };
+        match (&local.pat, &value) {
+            (syn::Pat::Type(typed), _) => self.hand_on(&pattern, Mutability::written(&typed.ty)),
+            (_, Some(value)) => self.hand_on_from(&pattern, value),
+            (_, None) => {}
+        }
+        pattern.bindings(&mut |id, _| {
+            let variable = &self.variables[id.0];
+            self.claim_number(variable.span, &variable.ty.clone());
+        });
         Some(self.linted_statement(&local.attrs, Statement::Let { pattern, value, otherwise }))
     }
 

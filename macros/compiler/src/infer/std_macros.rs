@@ -3,7 +3,7 @@
 use super::instance::Inference;
 use super::tree::{Arm, Destination, Expr, Kind, Message, Part, Pattern, Statement};
 use crate::diagnostic::Extent;
-use crate::macro_rules::without_marks;
+use crate::macro_rules::{self, without_marks};
 use crate::source::name_of;
 use crate::ty::{Head, Scalar, Ty};
 use naga::BinaryOperator as Op;
@@ -29,7 +29,12 @@ impl Inference<'_> {
             return self.expand_expression(&definition, call, expected, at);
         }
         let name = call.path.segments.last().map(|last| name_of(&last.ident)).unwrap_or_default();
+        let call = &syn::Macro { tokens: macro_rules::plain(call.tokens.clone()), ..call.clone() };
         let value = match name.as_str() {
+            "cfg" => match call.parse_body::<syn::LitBool>() {
+                Ok(holds) => Ok(self.literal(&syn::Lit::Bool(holds), at)),
+                Err(_) => return self.refuse(at, "kernels cannot tell whether a condition holds that a macro puts together; write the whole `cfg!(..)` in one place"),
+            },
             "matches" => self.matches(call, at),
             "line" => Ok(Expr::new(Kind::Integer(at.position().1 as i128), Scalar::U32, at)),
             "vec" | "format" => {

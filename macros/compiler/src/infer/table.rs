@@ -86,6 +86,11 @@ impl Table {
         self.parameter(ty).is_some()
     }
 
+    pub fn mentions_parameter(&self, ty: &Ty) -> bool {
+        let parts = self.follow(ty).arguments();
+        self.is_generic(ty) || parts.iter().any(|part| self.mentions_parameter(part))
+    }
+
     pub fn parameter(&self, ty: &Ty) -> Option<BoundsId> {
         if let Head::Generic(bounds) = self.follow(ty).head() { Some(bounds) } else { None }
     }

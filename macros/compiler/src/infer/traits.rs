@@ -2,7 +2,8 @@
 
 use super::Solver;
 use super::env::Env;
-use super::generics::{Omitted, parameters, predicates};
+use super::generics::{Omitted, binds_type, parameters, predicates};
+use super::mutability::Mutability;
 use super::table::Class;
 use crate::diagnostic::Extent;
 use crate::program::Program;
@@ -35,12 +36,18 @@ pub struct Header {
     /// The type, then the trait's other arguments.
     pub subjects: Vec<Ty>,
     bounds: Vec<TraitRef>,
+    /// It has more bounds than those, which we cannot test.
+    has_unseen_bounds: bool,
+    /// The parameters that cannot be slices.
+    sized: Vec<usize>,
 }
 
 /// Whether a type has a trait. `Maybe` depends on types that are not known yet.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Answer {
     No,
+    /// Only through an `impl` or a bound that we cannot see.
+    Unseen,
     Maybe,
     Yes,
 }
@@ -63,7 +70,13 @@ impl Program {
             .map(|index| Ty::plain(Head::Parameter(index)))
             .collect();
         let mut env = Env::new(container.scope).with(&container.generics, &placeholders);
-        let mut header = Header { of_trait: None, subjects: vec![Ty::never()], bounds: Vec::new() };
+        let mut header = Header {
+            of_trait: None,
+            subjects: vec![Ty::never()],
+            bounds: Vec::new(),
+            has_unseen_bounds: false,
+            sized: Vec::new(),
+        };
         if let ContainerKind::Impl { self_ty, of_trait, .. } = &container.kind
             // An `impl` of a host trait may well be for a host type.
             && of_trait.as_ref().is_none_or(|path| solver.find_trait(path, &env).is_some())
@@ -75,17 +88,25 @@ impl Program {
                 .and_then(|path| solver.lower_trait(&ty, path, Omitted::Default, &env));
             header.of_trait = of_trait.as_ref().map(|of_trait| of_trait.of_trait.id);
             header.subjects = of_trait.map_or(vec![ty], |of_trait| of_trait.arguments);
+            let is_users = container.scope != ScopeId::LIBRARY;
+            header.sized = (0..placeholders.len()).filter(|_| is_users).collect();
             for (subject, bound) in predicates(&container.generics) {
-                if let (Some(_), syn::TypeParamBound::Trait(bound)) = (subject.ident(), bound) {
-                    let ty = solver.lower_subject(subject, &env);
-                    let bound = solver.lower_trait(&ty, &bound.path, Omitted::Default, &env);
-                    header.bounds.extend(bound);
+                let syn::TypeParamBound::Trait(bound) = bound else { continue };
+                let ty = subject.ident().map(|_| solver.lower_subject(subject, &env));
+                if bound.maybe.is_some() {
+                    header.sized.retain(|&index| Some(&placeholders[index]) != ty.as_ref());
+                    continue;
                 }
+                let lowered =
+                    ty.and_then(|ty| solver.lower_trait(&ty, &bound.path, Omitted::Default, &env));
+                let lowered = lowered.filter(|bound| !bound.arguments.iter().any(has_variable));
+                header.has_unseen_bounds |= lowered.is_none() || binds_type(&bound.path);
+                header.bounds.extend(lowered.filter(|bound| match bound.of_trait.membership() {
+                    Membership::Presumed => false,
+                    Membership::Callable => is_users,
+                    Membership::ByImpl | Membership::Scalars(_) | Membership::Derived => true,
+                }));
             }
-            header.bounds.retain(|bound| {
-                !matches!(bound.of_trait.membership(), Membership::Presumed)
-                    && !bound.arguments.iter().any(has_variable)
-            });
         }
         container.header.get_or_init(|| Rc::new(header)).clone()
     }
@@ -112,13 +133,50 @@ impl Program {
         wanted.is_some_and(|wanted| Solver::new(self).holds(&wanted, 0) != Answer::No)
     }
 
+    /// The user's `impl`s of a trait.
+    fn own_impls(&self, of_trait: &Container) -> Vec<Rc<Container>> {
+        let mut containers = self.containers.borrow().clone();
+        containers.retain(|it| !it.is_inherent() && self.header(it).of_trait == Some(of_trait.id));
+        containers
+    }
+
     /// Whether the user has written an `impl` of one of the library's traits.
     pub fn has_own_impl(&self, trait_name: &str) -> bool {
-        let wanted = self.library_trait(trait_name).map(|of_trait| of_trait.id);
-        let containers = self.containers.borrow().clone();
-        containers
+        self.library_trait(trait_name).is_some_and(|found| !self.own_impls(&found).is_empty())
+    }
+
+    /// Whether the user has written an `impl` of one of the library's traits for just these types.
+    pub fn has_own_impl_for(&self, trait_name: &str, arguments: &[Ty]) -> bool {
+        let impls = self.library_trait(trait_name).map(|found| self.own_impls(&found));
+        impls
             .iter()
-            .any(|container| !container.is_inherent() && self.header(container).of_trait == wanted)
+            .flatten()
+            .any(|it| Solver::new(self).probe_impl(it, arguments, 0) != Answer::No)
+    }
+
+    /// Whether one of the user's `impl`s, or one of a trait, has a bound that we cannot test.
+    pub fn has_unseen_bounds(&self, container: &Rc<Container>) -> bool {
+        let own =
+            Some(container.clone()).filter(|it| it.is_inherent() && it.scope != ScopeId::LIBRARY);
+        self.own_impls(container)
+            .into_iter()
+            .chain(own)
+            .any(|it| self.header(&it).has_unseen_bounds)
+    }
+
+    /// The one kind of reference that an `impl` of the user's can be for, by its type or its bounds.
+    fn reference_of(&self, container: &Rc<Container>) -> Option<Mutability> {
+        let ContainerKind::Impl { self_ty, .. } = &container.kind else { return None };
+        let header =
+            Some(self.header(container)).filter(|_| container.scope != ScopeId::LIBRARY)?;
+        let mut bounds = header.bounds.iter().filter(|it| it.arguments[0] == header.subjects[0]);
+        Mutability::written(self_ty).or_else(|| {
+            bounds.find_map(|bound| match bound.of_trait.trait_name()? {
+                "Copy" | "Clone" => Some(Mutability::Shared),
+                "DerefMut" => Some(Mutability::Unique),
+                _ => None,
+            })
+        })
     }
 
     /// The function that runs for a callee whose types are all known.
@@ -133,14 +191,20 @@ impl Program {
             solver.select(&TraitRef { of_trait: of_trait.clone(), arguments: arguments.clone() });
         // An `impl` that we cannot see may override the default.
         let is_unseen = matches!(selection, Selection::None) && of_trait.scope != ScopeId::LIBRARY;
-        if let Selection::One(container, own) = selection
-            && let Some(Def::Function(function) | Def::Const(function)) =
-                self.member(&container, &crate::source::name_of(&callee.function.name))
-        {
-            solver.enter_impl(&container, &own);
-            solver.finish();
-            let own = own.iter().map(|ty| solver.table.resolve(ty)).collect();
-            return Some(Callee { function, owner: Some((container, own)), ..callee.clone() });
+        if let Selection::One(container, own) = selection {
+            let name = crate::source::name_of(&callee.function.name);
+            if let Some(Def::Function(function) | Def::Const(function)) =
+                self.member(&container, &name)
+            {
+                solver.enter_impl(&container, &own);
+                solver.finish();
+                let own = own.iter().map(|ty| solver.table.resolve(ty)).collect();
+                return Some(Callee { function, owner: Some((container, own)), ..callee.clone() });
+            }
+            if let ContainerKind::Impl { unseen_macro: Some(call), .. } = container.kind {
+                self.error(call, format!("kernels cannot see this macro, so they cannot tell whether it writes `{name}`; move the `macro_rules!` into the `#[gpu] mod`, or write `{name}` out"));
+                return None;
+            }
         }
         if is_unseen || callee.function.body.is_none() {
             let (name, ty) =
@@ -230,7 +294,15 @@ impl Solver<'_> {
         if !pairs.all(|(own, wanted)| self.table.unify(&own.substitute(&arguments), wanted)) {
             return (Answer::No, arguments);
         }
-        let mut answer = Answer::Yes;
+        if header
+            .sized
+            .iter()
+            .any(|&index| self.table.shallow(&arguments[index]).head() == Head::Slice)
+        {
+            return (Answer::No, arguments);
+        }
+        let is_hidden = self.hides_arguments && self.is_narrower(&header.subjects[0], &subjects[0]);
+        let mut answer = if is_hidden { Answer::Unseen } else { Answer::Yes };
         for bound in &header.bounds {
             let subjects = bound.arguments.iter().map(|ty| ty.substitute(&arguments)).collect();
             let bound = TraitRef { of_trait: bound.of_trait.clone(), arguments: subjects };
@@ -281,17 +353,55 @@ impl Solver<'_> {
             return Answer::Maybe;
         }
         match wanted.of_trait.membership() {
+            _ if self.hides_arguments && self.is_bound(wanted) => return Answer::Yes,
+            Membership::Scalars(_) | Membership::Callable
+                if self.hides_arguments && self.table.is_generic(&wanted.arguments[0]) =>
+            {
+                return Answer::No;
+            }
             Membership::Scalars(test) => return self.is_scalar_that(&ty, test),
-            Membership::Presumed => return Answer::Yes,
-            Membership::ByImpl | Membership::Comparison => {}
+            Membership::Callable if self.table.referent(&ty).head() != Head::Function => {
+                return Answer::No;
+            }
+            Membership::Presumed | Membership::Callable => return Answer::Yes,
+            Membership::ByImpl | Membership::Derived => {}
         }
         let mut best = Answer::No;
         for container in self.impls_of(wanted) {
             if best < Answer::Yes && depth < BOUND_DEPTH {
-                best = best.max(self.probe_impl(&container, &wanted.arguments, depth));
+                best = best.max(self.gives(&container, wanted, depth));
             }
         }
         best
+    }
+
+    /// Whether one `impl` gives a type its trait.
+    fn gives(&mut self, container: &Rc<Container>, wanted: &TraitRef, depth: usize) -> Answer {
+        let answer = self.probe_impl(container, &wanted.arguments, depth);
+        let is_derived =
+            container.is_fallback() && matches!(wanted.of_trait.membership(), Membership::Derived);
+        if is_derived && answer != Answer::No {
+            answer.min(self.derives(wanted, depth))
+        } else {
+            answer
+        }
+    }
+
+    /// Like [`Self::holds`], but an `impl` of the user's for `&T` is none for `&mut T`.
+    pub fn holds_for_reference(
+        &mut self,
+        wanted: &TraitRef,
+        mutability: Option<Mutability>,
+    ) -> Answer {
+        let is_reference = self.table.shallow(&wanted.arguments[0]).head() == Head::Ref;
+        if !is_reference || mutability.is_none() || self.is_bound(wanted) {
+            return self.holds(wanted, 0);
+        }
+        let program = self.program;
+        let fits =
+            |it: &Rc<Container>| program.reference_of(it).is_none_or(|own| Some(own) == mutability);
+        let impls = self.impls_of(wanted).into_iter().filter(fits);
+        impls.map(|container| self.gives(&container, wanted, 0)).max().unwrap_or(Answer::No)
     }
 
     /// Chooses the `impl`, if only one can apply, and learns from its header.
@@ -302,6 +412,11 @@ impl Solver<'_> {
         self.learn_from_bounds(wanted);
         let mut impls = self.impls_of(wanted);
         impls.retain(|container| self.probe_impl(container, &wanted.arguments, 0) != Answer::No);
+        if impls.len() > 1 && impls.iter().any(|container| container.scope != ScopeId::LIBRARY) {
+            let seen = impls.iter().filter(|it| self.gives(it, wanted, 0) > Answer::Unseen);
+            let seen = Vec::from_iter(seen.cloned());
+            impls = if seen.is_empty() { impls } else { seen };
+        }
         let settled = wanted.arguments.iter().all(|ty| self.table.resolve(ty).is_settled());
         if settled && impls.iter().any(|container| !container.is_fallback()) {
             impls.retain(|container| !container.is_fallback());

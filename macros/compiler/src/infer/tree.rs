@@ -26,6 +26,8 @@ pub struct Variable {
     pub scope: crate::source::ScopeId,
     pub ty: Ty,
     pub mutable: bool,
+    /// What kind of reference it holds, if the code shows that.
+    pub(super) reference: Option<super::mutability::Mutability>,
 }
 
 /// An expression with its coercions and its receiver's borrows written out, so that lowering
@@ -126,6 +128,7 @@ impl Statement {
     }
 }
 
+#[derive(Clone)]
 pub enum Pattern {
     Any,
     Bind {
@@ -138,10 +141,10 @@ pub enum Pattern {
         variant: usize,
         fields: Vec<(usize, Pattern)>,
     },
-    Equal(Box<Expr>),
+    Equal(Rc<Expr>),
     Range {
-        low: Option<Box<Expr>>,
-        high: Option<Box<Expr>>,
+        low: Option<Rc<Expr>>,
+        high: Option<Rc<Expr>>,
         inclusive: bool,
     },
     Or(Vec<Pattern>),
@@ -157,6 +160,57 @@ impl Pattern {
     /// A plain name, which takes the whole value.
     pub fn variable(variable: VariableId) -> Self {
         Self::Bind { variable, by_reference: false, inner: Box::new(Self::Any) }
+    }
+
+    /// The patterns directly inside it, in the order written.
+    fn parts_mut(&mut self) -> Vec<&mut Self> {
+        match self {
+            Self::Bind { inner, .. } | Self::Deref(inner) => vec![inner],
+            Self::Fields { fields, .. } => fields.iter_mut().map(|(_, field)| field).collect(),
+            Self::Or(cases) => cases.iter_mut().collect(),
+            Self::Elements { before, rest, after } => {
+                before.iter_mut().chain(rest.as_deref_mut()).chain(after).collect()
+            }
+            Self::Any | Self::Equal(_) | Self::Range { .. } => Vec::new(),
+        }
+    }
+
+    /// The first pattern in it, or itself, that passes a test.
+    fn find_mut(&mut self, test: fn(&Self) -> bool) -> Option<&mut Self> {
+        if test(self) {
+            return Some(self);
+        }
+        self.parts_mut().into_iter().find_map(|part| part.find_mut(test))
+    }
+
+    pub fn dereferences(&self) -> bool {
+        self.clone().find_mut(|part| matches!(part, Self::Deref(_))).is_some()
+    }
+
+    /// The same pattern once for each way through the `|`s that bind variables, in the order that
+    /// Rust tries them. It stops after `limit`.
+    pub fn alternatives(&self, limit: usize) -> Vec<Self> {
+        let chooses = |part: &Self| matches!(part, Self::Or(_)) && part.binds(|_| true);
+        let (mut pending, mut done) = (vec![self.clone()], Vec::new());
+        while let Some(mut whole) = pending.pop().filter(|_| done.len() < limit) {
+            let Some(Self::Or(cases)) = whole.find_mut(chooses).map(|choice| choice.clone()) else {
+                done.push(whole);
+                continue;
+            };
+            for case in cases.into_iter().rev() {
+                let mut chosen = whole.clone();
+                chosen.find_mut(chooses).into_iter().for_each(|choice| *choice = case.clone());
+                pending.push(chosen);
+            }
+        }
+        done
+    }
+
+    /// Whether it binds a variable that passes a test of whether that is by reference.
+    pub fn binds(&self, test: impl Fn(bool) -> bool) -> bool {
+        let mut found = false;
+        self.bindings(&mut |_, by_reference| found |= test(by_reference));
+        found
     }
 
     /// Calls `visit` on each variable that it binds, with whether that is by reference.

@@ -42,6 +42,8 @@ pub(super) struct Body {
     /// Every store to a local so far.
     pub stored: Vec<Local>,
     pub strong_exchanges: FastHashSet<Id>,
+    /// While elements are tracked: the values that only their local holds, which change in place.
+    pub unshared: FastHashSet<Id>,
 }
 
 /// What makes two expressions that need no `Emit` the same.
@@ -51,6 +53,7 @@ pub(super) enum Timeless {
     Zero(TypeId),
     Root(Root),
     BuiltIn(BuiltIn),
+    Parameter(u32),
     Proved(usize),
 }
 
@@ -116,6 +119,18 @@ impl Builder {
         arguments.push(FunctionArgument { name: Some(name.into()), ty, binding });
         let index = arguments.len() as u32 - 1;
         self.append(Expression::FunctionArgument(index), ty)
+    }
+
+    /// Gives a subroutine one more parameter.
+    pub fn add_parameter(&mut self, name: &str, scalar: Scalar) -> Id {
+        let (ty, index) = (self.scalar_type(scalar), self.body.function.arguments.len() as u32);
+        let id = self.argument(name, ty, None);
+        self.body.timeless.insert(Timeless::Parameter(index), id);
+        id
+    }
+
+    pub fn parameter(&self, index: u32) -> Option<Id> {
+        self.body.timeless.get(&Timeless::Parameter(index)).copied()
     }
 
     /// A built-in input, or one axis of it.

@@ -130,7 +130,11 @@ impl Builder {
             && (pointer.path.is_empty() || self.tracks_elements || (self.notes.fuses && is_fixed))
         {
             let value = self.settled(value);
-            return self.follow(value, &pointer.path);
+            let part = self.follow(value, &pointer.path);
+            if self.part_count(self.type_of(part)).is_some() {
+                self.body.unshared.clear();
+            }
+            return part;
         }
         let address = self.address(pointer);
         // What is loaded from an atomic is a plain number.
@@ -205,14 +209,19 @@ impl Builder {
             Some(Step::Member(index)) => *index as usize,
             Some(Step::Element(index)) => self.as_integer(*index)? as usize,
         };
-        let ty = self.type_of(whole);
-        let mut components = match self.expression(whole) {
-            Expression::Compose { components, .. } => components.clone(),
-            _ => (0..self.part_count(ty)?).map(|part| self.member(whole, part)).collect(),
-        };
-        let part = components.get_mut(index)?;
-        *part = self.replaced(*part, &path[1..], value)?;
-        Some(self.emit(Expression::Compose { ty, components }, ty))
+        let (ty, mut own) = (self.type_of(whole), whole);
+        if !self.body.unshared.contains(&whole) {
+            let components =
+                (0..self.part_count(ty)?).map(|part| self.member(whole, part)).collect();
+            own = self.emit(Expression::Compose { ty, components }, ty);
+            self.body.unshared.insert(own);
+        }
+        let part = self.member(own, u32::try_from(index).ok()?);
+        let part = self.replaced(part, &path[1..], value)?;
+        if let Expression::Compose { components, .. } = &mut self.body.function.expressions[own] {
+            *components.get_mut(index)? = part;
+        }
+        Some(own)
     }
 
     /// A read-modify-write. A compare-exchange is weak, and gives the old value and its success.

@@ -9,8 +9,9 @@
 //! pass any atomic operation may be on a float. It also keeps the rules below, on which every pass
 //! may rely. [`subset`] lists its nodes, and [`verify`] tests the rules.
 //!
-//! **Functions.** There is one entry point, into which all of the user's code is inlined. Its
-//! arguments are built-in inputs. No function returns a value or takes a pointer.
+//! **Functions.** A [`Shader`] is one function, the entry point of its module. That of a kernel takes
+//! built-in inputs, and that of a [`Subroutine`] takes scalars and returns a value. No function takes
+//! a pointer.
 //!
 //! **Control flow** has three forms:
 //! - `If`;
@@ -38,9 +39,11 @@
 //! evaluate it by other rules.
 //!
 //! **Markers** say what naga cannot. A [`Marker`] is a call to an empty function. Until the control
-//! pass these are the only calls, so an index is guarded by nothing but the check before it. That
+//! pass these and subroutines are the only calls, so an index is guarded by nothing but the check before it. That
 //! pass replaces them all, and may add calls that write to the status buffer. Likewise the memory
 //! pass replaces all of [`Shader::strong_exchanges`], and the types that WGSL lacks.
+//!
+//! `ldexp(x, 0)` is a float that the driver must not see through.
 //!
 //! **Safeguards.** From the control pass on, `proved || condition` is a condition that is expected to
 //! hold, where `proved` is an override. The runtime sets that only in a launch for which it has
@@ -63,6 +66,7 @@ pub mod prune;
 pub mod ranges;
 pub mod rewrite;
 mod scoped;
+mod subroutine;
 pub mod subset;
 mod types;
 pub mod verify;
@@ -75,6 +79,7 @@ pub use marker::Marker;
 pub use memory::{Pointer, Root, Step};
 pub use ranges::Ground;
 pub use scoped::Scoped;
+pub use subroutine::Subroutine;
 pub use subset::{Role, Source};
 pub use types::{has_leaf, is_buffer_array, part_count, shared_size_of, size_of};
 
@@ -135,6 +140,10 @@ impl Fault {
 pub struct Notes {
     pub workgroup_size: [u32; 3],
     pub markers: FastHashMap<Handle<Function>, Marker>,
+    /// By the function that declares each.
+    pub subroutines: FastHashMap<Handle<Function>, std::rc::Rc<Subroutine>>,
+    /// The spans of the checks that pass on the panic of a subroutine. Their first word is the site.
+    pub relays: FastHashSet<Option<std::ops::Range<usize>>>,
     /// [`Shader::types`] for each function other than the entry point.
     pub helper_types: FastHashMap<Handle<Function>, Vec<TypeId>>,
     /// The argument block.

@@ -58,7 +58,8 @@ impl Liveness<'_> {
                     self.mark(body);
                     true
                 }
-                Role::Jump | Role::Call | Role::Collective | Role::Foreign => true,
+                Role::Call => walk::result(statement).is_none_or(|id| self.values[id.index()]),
+                Role::Jump | Role::Collective | Role::Foreign => true,
             };
             if stays {
                 walk::inputs(statement, |id| self.values[id.index()] = true);
@@ -85,6 +86,7 @@ impl Liveness<'_> {
     /// Returns whether anything stays.
     fn sweep(&self, block: &mut Block) -> bool {
         for (mut statement, span) in std::mem::take(block).span_into_iter() {
+            let result = walk::result(&statement);
             let stays = match subset::statement_mut(&mut statement, |_| {}).0 {
                 Role::Evaluate(id) => self.values[id.index()],
                 Role::Write(pointer) => {
@@ -95,7 +97,8 @@ impl Liveness<'_> {
                     self.sweep(body);
                     true
                 }
-                Role::Jump | Role::Call | Role::Collective | Role::Foreign => true,
+                Role::Call => result.is_none_or(|id| self.values[id.index()]),
+                Role::Jump | Role::Collective | Role::Foreign => true,
             };
             block.extend(stays.then_some((statement, span)));
         }

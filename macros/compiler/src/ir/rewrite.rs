@@ -28,9 +28,15 @@ impl<'a> Copier<'a> {
             functions: old.module.functions.clone(),
             ..Module::default()
         };
+        let mut builder = Builder::new(module, old.notes.clone());
+        builder.body.function.result = old.function().result.clone();
+        for parameter in old.function().arguments.iter().filter(|it| it.binding.is_none()) {
+            let scalar = builder.scalar_in(parameter.ty).unwrap_or(Scalar::U32);
+            builder.add_parameter(parameter.name.as_deref().unwrap_or_default(), scalar);
+        }
         Self {
             old,
-            builder: Builder::new(module, old.notes.clone()),
+            builder,
             values: vec![None; old.function().expressions.len()],
             locals: vec![None; old.function().local_variables.len()],
         }
@@ -160,6 +166,10 @@ pub trait Rewrite<'a>: Sized {
         let mut expression = function.expressions[old].clone();
         if let Some((built_in, axis)) = as_built_in(function, old) {
             return self.built_in(built_in, axis);
+        } else if let Expression::FunctionArgument(index) = expression
+            && let Some(parameter) = self.builder().parameter(index)
+        {
+            return parameter;
         } else if let Expression::Load { pointer } = expression {
             return self.load(pointer);
         } else if let Expression::Override(proved) = expression {

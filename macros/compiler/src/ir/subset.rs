@@ -32,7 +32,7 @@ pub enum Role<B> {
     Breakable(B),
     /// `Break`, `Continue` or `Return`.
     Jump,
-    /// Of a marker, or of a function that writes to the status buffer.
+    /// Of a marker, of a subroutine, or of a function that writes to the status buffer.
     Call,
     /// Changes, and may read, what this pointer or texture holds.
     Write(Id),
@@ -52,7 +52,8 @@ macro_rules! tables {
                 Literal(_) | ZeroValue(_) | FunctionArgument(_) | GlobalVariable(_)
                 | LocalVariable(_) | Override(_) => return Source::Timeless,
                 AtomicResult { ty: _, comparison: _ } | WorkGroupUniformLoadResult { ty: _ }
-                | SubgroupBallotResult | SubgroupOperationResult { ty: _ } => return Source::Statement,
+                | SubgroupBallotResult | SubgroupOperationResult { ty: _ }
+                | CallResult(_) => return Source::Statement,
                 Load { pointer } => {
                     read(pointer);
                     return Source::Memory(*pointer);
@@ -76,7 +77,7 @@ macro_rules! tables {
                     [arg].into_iter().chain(arg1).chain(arg2).chain(arg3).for_each(read);
                 }
                 Constant(_) | Splat { .. } | Swizzle { .. } | Relational { .. }
-                | Derivative { .. } | CallResult(_) | ArrayLength(_) | ImageSample { .. }
+                | Derivative { .. } | ArrayLength(_) | ImageSample { .. }
                 | ImageLoad { .. } | ImageQuery { .. } | RayQueryVertexPositions { .. }
                 | RayQueryProceedResult | RayQueryGetIntersection { .. } | HitObjectQuery { .. }
                 | CooperativeLoad { .. } | CooperativeMultiplyAdd { .. } => return Source::Foreign,
@@ -107,10 +108,14 @@ macro_rules! tables {
                     read(selector);
                     (Role::Breakable(&$($mut)? cases[0].body), None)
                 }
-                Break | Continue | Return { value: None } => (Role::Jump, None),
-                Call { function: _, arguments, result: None } => {
+                Break | Continue => (Role::Jump, None),
+                Return { value } => {
+                    IntoIterator::into_iter(value).for_each(read);
+                    (Role::Jump, None)
+                }
+                Call { function: _, arguments, result } => {
                     IntoIterator::into_iter(arguments).for_each(read);
-                    (Role::Call, None)
+                    (Role::Call, IntoIterator::into_iter(result).next())
                 }
                 Store { pointer, value } => {
                     read(pointer);
@@ -150,7 +155,7 @@ macro_rules! tables {
                     }
                     (Role::Collective, Some(result))
                 }
-                Block(_) | Loop { .. } | Switch { .. } | Return { .. } | Kill | Call { .. }
+                Block(_) | Loop { .. } | Switch { .. } | Kill
                 | MemoryBarrier(_) | ImageStore { .. } | Atomic { .. } | ImageAtomic { .. }
                 | SubgroupBallot { .. } | SubgroupBallotFindBit { .. } | CooperativeStore { .. }
                 | RayQuery { .. } | RayPipelineFunction(_) | HitObject { .. }

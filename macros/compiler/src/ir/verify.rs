@@ -7,6 +7,10 @@ use naga::{Block, Expression, Function, Scalar, Span, Type, TypeInner};
 use std::borrow::Cow;
 use std::error::Error;
 
+fn is_subroutine(shader: &Shader) -> bool {
+    shader.function().result.is_some()
+}
+
 /// Runs naga's validator on a shader at some stage.
 pub fn validate(shader: &Shader, stage: Stage) -> Result<ModuleInfo, Fault> {
     // naga refuses infinite and NaN literals, which the printer has a way to write.
@@ -18,6 +22,10 @@ pub fn validate(shader: &Shader, stage: Stage) -> Result<ModuleInfo, Fault> {
             let finite = Expression::Literal(fold::from_integer(literal.scalar(), 1));
             module.to_mut().entry_points[0].function.expressions[id] = finite;
         }
+    }
+    if is_subroutine(shader) {
+        let entry_point = module.to_mut().entry_points.remove(0);
+        module.to_mut().functions.append(entry_point.function, Span::UNDEFINED);
     }
     // Its test of statements refuses the float atomics that the memory pass is yet to replace.
     let is_float_atomic = |(_, ty): (_, &Type)| ty.inner == TypeInner::Atomic(Scalar::F32);
@@ -37,7 +45,13 @@ pub fn verify(shader: &Shader, stage: Stage) -> Result<(), Fault> {
     let infos = validate(shader, stage)?;
     let helpers = (shader.notes.helper_types.iter())
         .map(|(&helper, types)| (&shader.module.functions[helper], &infos[helper], types));
-    let entry = (shader.function(), infos.get_entry_point(0), &shader.types);
+    let info = match is_subroutine(shader) {
+        true => {
+            &infos[shader.module.functions.clone().append(Function::default(), Span::UNDEFINED)]
+        }
+        false => infos.get_entry_point(0),
+    };
+    let entry = (shader.function(), info, &shader.types);
     helpers.chain([entry]).try_for_each(|(function, info, types)| {
         let in_scope = vec![None; function.expressions.len()];
         let mut verifier = Verifier { shader, stage, function, info, types, in_scope };
@@ -82,7 +96,7 @@ impl Verifier<'_> {
                 Role::Jump => has_jumped = true,
                 Role::Call => {
                     let is_marker = self.shader.as_marker(statement).is_some();
-                    let is_due = is_marker == (self.stage < Stage::Control);
+                    let is_due = is_marker == (self.stage < Stage::Control) || result.is_some();
                     self.require(is_due, span, "a call of this kind is out of its time")?;
                 }
                 Role::Foreign => self.require(false, span, "a statement is outside the subset")?,

@@ -1,6 +1,7 @@
-//! Calls, all of which are inlined.
+//! Calls, and inlining them.
 
 use super::intrinsics::Call;
+use super::outlining::LARGE;
 use super::value::{Callable, Code, Place, Value};
 use super::{Callers, Context, Flow, Lowerer};
 use crate::diagnostic::Extent;
@@ -109,7 +110,7 @@ impl Lowerer<'_> {
         let context = Context {
             body: body.clone(),
             activation: self.program.fresh_id(),
-            callers: Some(Rc::new(Callers { instance, outer: callers })),
+            callers: Some(Rc::new(Callers { instance: instance.clone(), outer: callers })),
             levels: self.context.levels.clone(),
             call: Some(self.extent).filter(|_| body.origin == Origin::Library),
             anchor: match body.origin {
@@ -118,11 +119,23 @@ impl Lowerer<'_> {
                 Origin::Module | Origin::LoneKernel => None,
             },
         };
+        let (function, size, steps) = (&callee.function, self.builder.size(), self.steps);
+        if self.evaluation.is_none()
+            && self.outlining.chooses(&instance, function)
+            && let Some(result) = self.call_subroutine(&instance, function, &context, &arguments)
+        {
+            return Ok(result);
+        }
         let parameters = body.parameters.iter().map(|(pattern, ty)| (pattern, body.resolve(ty)));
-        self.inline(context, &[], parameters.zip(arguments), &body.value)
+        let result = self.inline(context, &[], parameters.zip(arguments), &body.value);
+        let values = self.builder.size() - size;
+        if self.evaluation.is_none() && (values >= LARGE || function.scope != ScopeId::LIBRARY) {
+            self.outlining.note_inlined(instance, function, values, self.steps - steps);
+        }
+        result
     }
 
-    fn inline<'a>(
+    pub(super) fn inline<'a>(
         &mut self,
         context: Context,
         captures: &[(VariableId, Place)],

@@ -6,8 +6,10 @@ use super::value::{Place, Value};
 use crate::diagnostic::Extent;
 use crate::infer::{Body, Callee, Env, InstanceKey};
 use crate::ir::{Notes, fold};
+use crate::limits;
 use crate::program::Program;
 use crate::ty::{Head, Ty};
+use naga::FastHashMap;
 use std::rc::Rc;
 
 /// A value apart from any function.
@@ -24,6 +26,8 @@ pub enum Constant {
 pub struct Evaluation {
     /// The jump that is on its way out to its target.
     pub jump: Option<Jump>,
+    /// The other constants that it has read. No block ever ends here, so their values last.
+    thawed: FastHashMap<*const Constant, Value>,
 }
 
 impl Program {
@@ -32,6 +36,9 @@ impl Program {
         let mut lowerer =
             Lowerer::new(self, body.clone(), Notes { workgroup_size: [1; 3], ..Notes::default() });
         (lowerer.evaluation, lowerer.builder.tracks_elements) = (Some(Evaluation::default()), true);
+        let ty = body.resolve(&body.value.ty);
+        let size = self.scalar_count(&if ty.head() == Head::Ref { ty.argument(0) } else { ty });
+        lowerer.extra_steps = size.min(limits::CONSTANT_SIZE) as usize * limits::STEPS_PER_NUMBER;
         if body.origin == crate::source::Origin::Library {
             (lowerer.context.call, lowerer.extent) = (Some(at), at);
         }
@@ -58,6 +65,13 @@ impl Program {
         integer
     }
 
+    /// The value of a constant, if a kernel has needed it.
+    pub fn known_constant(&self, callee: &Callee) -> Option<Rc<Constant>> {
+        let at = proc_macro2::Span::call_site().into();
+        let callee = self.attempt(|| self.dispatch(callee, at))??;
+        self.constants.borrow().get(&InstanceKey::new(&callee, &[])).cloned()?
+    }
+
     fn constant_value(&self, callee: &Callee, at: Extent) -> Option<Rc<Constant>> {
         let callee = self.dispatch(callee, at)?;
         let key = InstanceKey::new(&callee, &[]);
@@ -79,7 +93,14 @@ impl Lowerer<'_> {
         let blamed = self.context.anchor.or(self.context.call).unwrap_or(at);
         let constant =
             self.program.constant_value(&self.context.body.resolve_callee(callee), blamed);
-        constant.map_or(Value::Undefined, |constant| self.thaw(&constant, ty))
+        let Some(constant) = constant else { return Value::Undefined };
+        let address = Rc::as_ptr(&constant);
+        let known = self.evaluation.as_ref().and_then(|state| state.thawed.get(&address));
+        let value = known.cloned().unwrap_or_else(|| self.thaw(&constant, ty));
+        self.evaluation
+            .iter_mut()
+            .for_each(|state| drop(state.thawed.insert(address, value.clone())));
+        value
     }
 
     fn freeze(&mut self, place: &Place, ty: &Ty) -> Option<Constant> {
@@ -112,6 +133,12 @@ impl Lowerer<'_> {
         match constant {
             Constant::Scalar(literal) => Value::Leaf(self.builder.literal(*literal)),
             Constant::Static(value) => value.clone(),
+            // A table may be longer than any variable.
+            Constant::Parts(elements) if ty.head() == Head::Array => {
+                let elements =
+                    elements.iter().map(|part| self.thaw(part, &ty.argument(0))).collect();
+                self.array(elements, ty)
+            }
             Constant::Parts(parts) => {
                 let typed = parts.iter().zip(self.part_types(ty));
                 let parts = typed.map(|(part, ty)| self.thaw(part, &ty)).collect();

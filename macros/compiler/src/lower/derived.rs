@@ -1,9 +1,9 @@
-//! What `#[derive]` would write: `Default`, `Clone`, `PartialEq` and `PartialOrd`, field by field.
+//! What `#[derive]` would write: `Default`, `Clone`, `PartialEq`, `PartialOrd` and `Ord`, field by field.
 
 use super::value::{Place, Value};
 use super::{Flow, Lowerer};
 use crate::ir::Id;
-use crate::source::{ScopeId, find_attribute};
+use crate::source::{Order, ScopeId, find_attribute};
 use crate::ty::{Head, Scalar, Ty};
 use naga::BinaryOperator as Op;
 
@@ -112,8 +112,14 @@ impl Lowerer<'_> {
     }
 
     /// `result` is `Option<Ordering>`.
-    pub fn derived_order(&mut self, a: &Place, b: &Place, ty: &Ty, result: &Ty) -> Flow<Value> {
-        let ordering = result.argument(0);
+    pub fn derived_order(
+        &mut self,
+        order: Order,
+        [a, b]: [&Place; 2],
+        ty: &Ty,
+        result: &Ty,
+    ) -> Flow<Value> {
+        let (ordering, is_total) = (result.argument(0), order == Order::Total);
         let variant = |ty: &Ty, name| {
             self.program.adt_of(ty).and_then(|adt| adt.variant_named(name)).unwrap_or(0)
         };
@@ -134,7 +140,7 @@ impl Lowerer<'_> {
             return Ok(order);
         }
         self.require_parts(ty);
-        self.require_derive(ty, "PartialOrd");
+        self.require_derive(ty, if is_total { "Ord" } else { "PartialOrd" });
         let [.., mut order] = outcomes;
         for Pair { present, places, ty } in self.pairs(a, b, ty) {
             let so_far = Place::Value(order.clone());
@@ -144,8 +150,13 @@ impl Lowerer<'_> {
             let tied = self.builder.binary(Op::LogicalAnd, known, equal);
             let decides = self.builder.binary(Op::LogicalAnd, tied, present);
             let (types, arguments) = (vec![ty.clone(), ty], places.map(Place::borrow).into());
-            let next =
-                |this: &mut Self| this.call_trait("PartialOrd", "partial_cmp", types, arguments);
+            let next = |this: &mut Self| {
+                if !is_total {
+                    return this.call_trait("PartialOrd", "partial_cmp", types, arguments);
+                }
+                let ordering = this.call_trait("Ord", "cmp", types[..1].to_vec(), arguments)?;
+                Ok(this.construct(result, some, [(0, ordering)]))
+            };
             order = self.branch(decides, result, next, |_| Ok(order))?;
         }
         Ok(order)

@@ -1,6 +1,7 @@
 //! Lowering a whole kernel.
 
 use super::Lowerer;
+use super::outlining::Outlining;
 use super::value::{Place, Value};
 use crate::diagnostic::Extent;
 use crate::infer::Body;
@@ -18,6 +19,7 @@ use std::rc::Rc;
 pub struct Request<'a> {
     /// Where a message goes that has no better place.
     pub name: Extent,
+    pub ident: syn::Ident,
     pub body: Rc<Body>,
     /// The parameters as written, the `Thread` first.
     pub inputs: &'a [syn::PatType],
@@ -46,18 +48,47 @@ pub struct Lowered {
     asked_for_subgroups: bool,
     /// Library code takes subgroups for consecutive runs of `local_index`.
     pub relies_on_lane_order: bool,
+    /// The steps that it would take to lower without subroutines.
+    flat_steps: usize,
 }
 
 /// The kernel for any device and, if it differs, for one with subgroups. `None` if it has errors,
 /// which have been reported.
 pub fn lower_kernel(program: &Program, request: &Request) -> Option<(Lowered, Option<Lowered>)> {
-    let plain = lower(program, request, false).filter(|_| !request.has_errors)?;
-    let with_subgroups =
-        if plain.asked_for_subgroups { Some(lower(program, request, true)?) } else { None };
-    Some((plain, with_subgroups))
+    let lower = |has_subgroups| {
+        let (lowered, outlining) = lower(program, request, has_subgroups, Outlining::default())?;
+        let Some(outlining) = outlining.second_try() else { return Some(lowered) };
+        Some(lower(program, request, has_subgroups, outlining)?.0)
+    };
+    let plain = lower(false).filter(|_| !request.has_errors)?;
+    let with_subgroups = if plain.asked_for_subgroups { Some(lower(true)?) } else { None };
+    let simplified = |lowered: Lowered| lowered.simplified(program, request);
+    Some((simplified(plain)?, with_subgroups.map_or(Some(None), |it| simplified(it).map(Some))?))
 }
 
-fn lower(program: &Program, request: &Request, has_subgroups: bool) -> Option<Lowered> {
+/// The same kernel with every call inlined, unless that would be too large.
+pub fn lower_flat(program: &Program, request: &Request, outlined: &Lowered) -> Option<Lowered> {
+    let flat = || {
+        let (lowered, _) = lower(program, request, outlined.has_subgroups, Outlining::off())?;
+        lowered.simplified(program, request)
+    };
+    (outlined.flat_steps < limits::STEPS).then(|| program.attempt(flat))??
+}
+
+impl Lowered {
+    fn simplified(mut self, program: &Program, request: &Request) -> Option<Self> {
+        self.inspect(program, request, Stage::Lowered)?;
+        self.shader = rewrite::simplify(self.shader);
+        self.inspect(program, request, Stage::Checked).and(Some(self))
+    }
+}
+
+fn lower(
+    program: &Program,
+    request: &Request,
+    has_subgroups: bool,
+    outlining: Outlining,
+) -> Option<(Lowered, Outlining)> {
     let (body, failures) = (&request.body, program.failures());
     let mut lowerer = Lowerer::new(
         program,
@@ -65,6 +96,7 @@ fn lower(program: &Program, request: &Request, has_subgroups: bool) -> Option<Lo
         Notes { workgroup_size: request.workgroup_size, ..Notes::default() },
     );
     (lowerer.rank, lowerer.has_subgroups) = (request.rank, has_subgroups);
+    (lowerer.kernel, lowerer.outlining) = (Some(request.ident.clone()), outlining);
     let types = request.types();
     let interface = lowerer.plan(request, &types).filter(|_| !body.broken)?;
     let arguments = interface
@@ -98,15 +130,14 @@ fn lower(program: &Program, request: &Request, has_subgroups: bool) -> Option<Lo
         program.error(Extent::of(&request.inputs[0]), message);
         return None;
     }
-    let mut lowered = Lowered {
+    let lowered = Lowered {
         shader,
         interface,
         sites: lowerer.sites,
         has_subgroups,
         asked_for_subgroups: lowerer.asked_for_subgroups,
         relies_on_lane_order: lowerer.relies_on_lane_order,
+        flat_steps: lowerer.steps.saturating_add(lowerer.spared_steps),
     };
-    lowered.inspect(program, request, Stage::Lowered)?;
-    lowered.shader = rewrite::simplify(lowered.shader);
-    lowered.inspect(program, request, Stage::Checked).and(Some(lowered))
+    Some((lowered, lowerer.outlining))
 }

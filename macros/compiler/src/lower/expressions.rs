@@ -3,7 +3,7 @@
 use super::layout::Atomics;
 use super::value::{Callable, Code, Place, Value};
 use super::{Diverged, Flow, Lowerer, closure_copies};
-use crate::diagnostic::Extent;
+use crate::diagnostic::{Diagnostic, Extent};
 use crate::infer::tree::{Expr, Kind, Levels, Statement, VariableId};
 use crate::ir::{Assigned, Id, Pointer, Step, fold};
 use crate::limits;
@@ -19,14 +19,33 @@ const SPELLED_LENGTH: u32 = 64;
 impl<'p> Lowerer<'p> {
     pub fn descend(&mut self, extent: Extent) -> Flow<Nesting<'p>> {
         self.steps += 1;
-        if self.steps == limits::STEPS {
-            self.refuse(format!(
-                "this is too large to compile: it has more than {} expressions once every call is inlined; use loops in place of repeated calls, or split it",
-                limits::STEPS
-            ));
+        let for_source = self.program.source_size.get() * limits::STEPS_PER_EXPRESSION;
+        if !self.has_run_out && self.steps >= limits::STEPS + self.extra_steps + for_source {
+            self.has_run_out = true;
+            self.refuse_size();
         }
         let blamed = self.context.anchor.or(self.context.call).unwrap_or(extent);
-        self.program.descend(|| blamed).filter(|_| self.steps < limits::STEPS).ok_or(Diverged)
+        self.program.descend(|| blamed).filter(|_| !self.has_run_out).ok_or(Diverged)
+    }
+
+    fn refuse_size(&self) {
+        let Some(name) = &self.kernel else {
+            return self.refuse(format!("this constant is too large to evaluate: it takes more than {} steps; work it out on the host, and pass it in a buffer", self.steps));
+        };
+        let mut diagnostic = Diagnostic::error(
+            name.span(),
+            format!(
+                "the kernel `{name}` is too large to compile: it has more than {} expressions once its calls are inlined",
+                self.steps
+            ),
+        );
+        let repeated = self.outlining.most_repeated().into_iter();
+        diagnostic.notes.extend(
+            repeated
+                .map(|(name, calls)| format!("`{name}` had been inlined {calls} times by then")),
+        );
+        diagnostic.notes.push("help: a function is compiled only once if it takes and returns plain values, and no slices, atomics, closures or `Thread`; split such parts off, or use loops in place of repeated calls".into());
+        self.program.report(diagnostic);
     }
 
     pub fn scalar(&mut self, expression: &Expr) -> Flow<Id> {

@@ -88,8 +88,15 @@ impl Lowerer<'_> {
             I::DerivedEqual => {
                 Leaf(self.derived_equal(&call.referent(0), &call.referent(1), ty)?)
             }
-            I::DerivedOrder => {
-                self.derived_order(&call.referent(0), &call.referent(1), ty, &call.result())?
+            I::DerivedOrder(order) => self.derived_order(
+                order,
+                [&call.referent(0), &call.referent(1)],
+                ty,
+                &call.result(),
+            )?,
+            I::Copy => {
+                let value = self.load(&call.referent(0), ty);
+                self.independent(value)
             }
             I::Select if ty.scalar().is_some() => {
                 let [condition, accept, reject] = [0, 1, 2].map(|index| self.leaf(call, index));
@@ -99,6 +106,8 @@ impl Lowerer<'_> {
                 let condition = self.leaf(call, 0);
                 self.branch(condition, ty, |_| Ok(call.argument(1)), |_| Ok(call.argument(2)))?
             }
+            I::Hide => self.hidden(call.argument(0), ty),
+            I::Transmute => self.transmute(call.argument(0), ty, &call.result()),
             I::Bitcast => Leaf(self.bitcast(call)),
             I::Binary(op) => {
                 let (a, b) = (self.leaf(call, 0), self.leaf(call, 1));
@@ -196,6 +205,21 @@ impl Lowerer<'_> {
         let refuse = |why| self.refuse(format!("kernels know the size only of `Pod` types: {why}"));
         let layout = self.program.host_layout(ty).map_err(refuse);
         self.builder.u32(layout.map_or(0, |layout| layout.size().saturating_mul(8)))
+    }
+
+    fn hidden(&mut self, value: Value, ty: &Ty) -> Value {
+        let has_floats =
+            self.program.any_part(ty, &|part| part.scalar().is_some_and(Scalar::is_float));
+        if !has_floats || !self.program.is_data(ty) || self.evaluation.is_some() {
+            return value;
+        }
+        let value = self.pack(&value, ty);
+        let value = self.unpack(value, ty);
+        self.map_scalars(&value, ty, &mut |Self { builder, .. }, id| {
+            let zero = builder.number(naga::Scalar::I32, 0);
+            let is_float = builder.scalar_of(id).kind == naga::ScalarKind::Float;
+            if is_float { builder.math(MathFunction::Ldexp, &[id, zero]) } else { id }
+        })
     }
 
     fn bitcast(&mut self, call: &Call) -> Id {

@@ -3,6 +3,7 @@
 use super::Lowerer;
 use super::value::{Place, Value};
 use crate::ir::{Id, TypeId};
+use crate::limits;
 use crate::ty::{Head, Ty};
 use naga::TypeInner;
 
@@ -32,9 +33,9 @@ impl Lowerer<'_> {
             }
             None => {
                 let shape = self.program.composition(ty);
-                let fields = shape
-                    .fields
-                    .iter()
+                let padding =
+                    self.program.is_padded(ty).then(|| ("padding".into(), ty.argument(0)));
+                let fields = (shape.fields.iter().chain(&padding))
                     .map(|(name, field)| (identifier(name), self.naga_type(field, atomics)))
                     .collect();
                 let name = if ty.head() == Head::Tuple {
@@ -57,8 +58,10 @@ impl Lowerer<'_> {
         let packed = self.naga_type(ty, Atomics::Plain);
         let Value::Fields(fields) = value else { return self.builder.zero(packed) };
         let shape = self.program.composition(ty);
-        let components =
+        let mut components: Vec<Id> =
             fields.iter().zip(&shape.fields).map(|(field, (_, ty))| self.pack(field, ty)).collect();
+        // As glam does.
+        components.extend(components.last().copied().filter(|_| self.program.is_padded(ty)));
         self.builder.compose(packed, components)
     }
 
@@ -128,7 +131,8 @@ impl Lowerer<'_> {
 
     /// Whether one thread can hold a value of this type. Reports it if not.
     pub fn fits(&self, ty: &Ty) -> bool {
-        let limit = crate::limits::VALUE_SIZE;
+        let limit =
+            if self.evaluation.is_some() { limits::CONSTANT_SIZE } else { limits::VALUE_SIZE };
         let fits = self.program.scalar_count(ty) <= limit;
         if !fits {
             self.refuse(format!("`{}` is too large for one thread to hold (the limit is {limit} numbers); keep it in a buffer", self.program.describe(ty)));

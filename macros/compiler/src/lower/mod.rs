@@ -1,10 +1,10 @@
 //! From the typed tree to naga IR.
 //!
-//! Lowering runs the kernel at compile time on symbolic [`value::Value`]s. Every call is inlined,
-//! structs and enums fall apart into scalars, and references and closures exist only here. So the
-//! checker sees one flat function, in which a helper's accesses are the kernel's own.
+//! Lowering runs the kernel at compile time on symbolic [`value::Value`]s. Structs and enums fall
+//! apart into scalars, and references and closures exist only here. Every call that may touch memory
+//! is inlined, so the checker sees one function, in which a helper's accesses are the kernel's own.
 
-mod arguments;
+mod bytes;
 mod calls;
 mod closure_copies;
 mod constant;
@@ -17,6 +17,7 @@ mod formatting;
 mod intrinsics;
 mod layout;
 mod operators;
+mod outlining;
 mod parameters;
 mod patterns;
 mod places;
@@ -24,13 +25,14 @@ mod reduction;
 mod slots;
 mod storable;
 mod subgroups;
+mod subroutines;
 #[cfg(test)]
 mod tests;
 mod textures;
 mod value;
 
 pub use constant::Constant;
-pub use entry::{Lowered, Request, lower_kernel};
+pub use entry::{Lowered, Request, lower_flat, lower_kernel};
 pub use parameters::host_arguments;
 pub use textures::TEXTURE_LIBRARY;
 
@@ -95,8 +97,15 @@ struct Lowerer<'p> {
     scratch: FastHashMap<(Rc<str>, TypeId), Global>,
     /// The open loops that must be lowered again, as they read a [`slots::ReferenceCell`] that has since grown.
     stale_loops: FastHashSet<usize>,
-    /// How many expressions have been lowered, of [`crate::limits::STEPS`].
+    /// How many expressions have been lowered, and how many more there would be without subroutines.
     steps: usize,
+    spared_steps: usize,
+    /// The steps that a constant may take beyond the usual limit, for its size.
+    extra_steps: usize,
+    has_run_out: bool,
+    /// The name of the kernel, unless this is a constant.
+    kernel: Option<syn::Ident>,
+    outlining: outlining::Outlining,
     rank: usize,
     has_subgroups: bool,
     asked_for_subgroups: bool,
@@ -129,6 +138,11 @@ impl<'p> Lowerer<'p> {
             scratch: FastHashMap::default(),
             stale_loops: FastHashSet::default(),
             steps: 0,
+            spared_steps: 0,
+            extra_steps: 0,
+            has_run_out: false,
+            kernel: None,
+            outlining: Default::default(),
             rank: 1,
             has_subgroups: false,
             asked_for_subgroups: false,

@@ -97,6 +97,20 @@ impl Lowerer<'_> {
     }
 
     pub fn compare(&mut self, op: Op, left: Operand, right: Operand) -> Flow<Id> {
+        let (of_trait, method) = operator_names(op, false);
+        let is_users = |ty: &Ty| self.program.mentions_own_type(ty);
+        if is_users(&left.1) || is_users(&right.1) {
+            let types = vec![left.1.clone(), right.1.clone()];
+            if self.program.has_own_impl_for(of_trait, &types) {
+                let arguments = vec![left.0.borrow(), right.0.borrow()];
+                let result = self.call_trait(of_trait, method, types, arguments)?;
+                return Ok(self.pack(&result, &Scalar::Bool.into()));
+            } else if types.iter().all(|ty| ty.head() == Head::Ref) {
+                let [left, right] = [left, right]
+                    .map(|(place, ty)| (self.load(&place, &ty).referent(), ty.argument(0)));
+                return self.compare(op, left, right);
+            }
+        }
         let (mut left, mut right) = (self.peel(left), self.peel(right));
         if let Some(((mut a, scalar), (mut b, _))) =
             self.read_scalar(&left).zip(self.read_scalar(&right))
@@ -110,7 +124,6 @@ impl Lowerer<'_> {
             [left, right] = [left, right]
                 .map(|(place, ty)| (self.as_slice(place, &ty), ty.argument(0).slice()));
         }
-        let (of_trait, method) = operator_names(op, false);
         let arguments = vec![left.0.borrow(), right.0.borrow()];
         let result = self.call_trait(of_trait, method, vec![left.1, right.1], arguments)?;
         Ok(self.pack(&result, &Scalar::Bool.into()))
@@ -137,6 +150,9 @@ impl Lowerer<'_> {
         (a, scalar): (Id, Scalar),
         (mut b, other): (Id, Scalar),
     ) -> Flow<Id> {
+        if matches!(scalar, Scalar::Usize | Scalar::Isize) && self.evaluation.is_some() {
+            self.refuse_overflow(op, a, b, scalar);
+        }
         let op = match op {
             Op::And if scalar == Scalar::Bool => Op::LogicalAnd,
             Op::InclusiveOr if scalar == Scalar::Bool => Op::LogicalOr,
@@ -161,6 +177,35 @@ impl Lowerer<'_> {
         Ok(self.wrap(result, scalar))
     }
 
+    /// rustc has evaluated the same constant without an overflow, so one here is for want of bits.
+    fn refuse_overflow(&self, op: Op, a: Id, b: Id, scalar: Scalar) {
+        let exact =
+            self.builder.as_integer(a).zip(self.builder.as_integer(b)).and_then(|(a, b)| {
+                Some(match op {
+                    Op::Add => a + b,
+                    Op::Subtract => a - b,
+                    Op::Multiply => a * b,
+                    Op::ShiftLeft => a << b.clamp(0, 64),
+                    Op::ShiftRight if b >= 32 => i128::MAX,
+                    _ => return None,
+                })
+            });
+        let (low, high) = scalar.bounds();
+        // Shifting bits out at the top is no overflow on the host either.
+        let is_mask = op == Op::ShiftLeft
+            && self.builder.as_integer(a) == Some(high)
+            && self.builder.as_integer(b) < Some(32);
+        if !self.is_in_library()
+            && !is_mask
+            && exact.is_some_and(|value| value < low || value > high)
+        {
+            let name = scalar.name();
+            self.refuse(format!(
+                "`{name}` has 32 bits in a kernel, and this constant needs more; use `u64` or `i64`"
+            ));
+        }
+    }
+
     fn check_division(&mut self, op: Op, a: Id, b: Id, scalar: Scalar) {
         let [by_zero, overflow] = match op {
             Op::Divide => ["attempt to divide by zero", "attempt to divide with overflow"],
@@ -182,9 +227,16 @@ impl Lowerer<'_> {
 
     pub fn assign_with(&mut self, op: Op, target: &Expr, value: &Expr, at: Extent) -> Flow<Value> {
         let ty = self.resolve(&target.ty);
-        // For numbers, Rust evaluates the right side first.
-        if ty.scalar().is_some() {
-            let (right, place) = (self.operand(value)?, self.place(target, true)?);
+        let (right_ty, mut referent) = (self.resolve(&value.ty), self.resolve(&value.ty));
+        while referent.head() == Head::Ref {
+            referent = referent.argument(0);
+        }
+        if ty.scalar().is_some() && !matches!(referent.head(), Head::Adt(_)) {
+            // Only between two numbers does Rust evaluate the right side first.
+            let early =
+                (right_ty.head() == Head::Ref).then(|| self.place(target, true)).transpose()?;
+            let right = self.operand(value)?;
+            let place = early.map_or_else(|| self.place(target, true), Ok)?;
             self.at(target.extent);
             let left = Place::Value(self.load(&place, &ty));
             self.at(at);

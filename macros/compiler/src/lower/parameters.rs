@@ -78,11 +78,11 @@ fn name_scalars(program: &Program, name: &str, ty: &Ty, members: &mut Members) -
         Head::Array => (0..ty.length()).all(|index| {
             name_scalars(program, &format!("{name}_{index}"), &ty.argument(0), members)
         }),
-        _ => program
-            .composition(ty)
-            .fields
-            .iter()
-            .all(|(field, ty)| name_scalars(program, &format!("{name}_{field}"), ty, members)),
+        _ => {
+            let padding = program.is_padded(ty).then(|| ("padding".into(), ty.argument(0)));
+            (program.composition(ty).fields.iter().chain(&padding))
+                .all(|(field, ty)| name_scalars(program, &format!("{name}_{field}"), ty, members))
+        }
     }
 }
 
@@ -228,7 +228,7 @@ impl Lowerer<'_> {
     pub fn argument(&mut self, parameter: &Parameter, ty: &Ty) -> Value {
         match &parameter.kind {
             &ParameterKind::Value { offset, passing: Passing::Bytes, .. } => {
-                self.read_argument(ty, &mut { offset })
+                self.read_bytes(&Self::word_at, ty, &mut { offset })
             }
             &ParameterKind::Value { offset, passing, .. } => {
                 let word = self.word_at(offset);

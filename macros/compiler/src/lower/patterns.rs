@@ -10,6 +10,9 @@ use naga::BinaryOperator as Op;
 /// The most arms that nest as `else if`. More follow one another, each leaving a block.
 const NESTED_ARMS: usize = 8;
 
+/// The most cases of the `|`s in one arm with a guard, each of which gets a copy of the arm.
+const GUARDED_CASES: usize = 1024;
+
 /// Where the variables of a pattern go.
 #[derive(Clone, Copy, PartialEq)]
 enum Binding {
@@ -23,12 +26,6 @@ type Part<'a> = (&'a Pattern, Place, Ty);
 
 type Case<'a> = (&'a Pattern, &'a Arm);
 
-fn binds(pattern: &Pattern, test: impl Fn(bool) -> bool) -> bool {
-    let mut found = false;
-    pattern.bindings(&mut |_, by_reference| found |= test(by_reference));
-    found
-}
-
 impl Lowerer<'_> {
     fn scrutinee<'a>(
         &mut self,
@@ -36,7 +33,7 @@ impl Lowerer<'_> {
         mut patterns: impl Iterator<Item = &'a Pattern>,
     ) -> Flow<(Place, Ty)> {
         let borrows = patterns.any(|pattern| {
-            !matches!(pattern, Pattern::Deref(_)) && binds(pattern, |by_reference| by_reference)
+            !matches!(pattern, Pattern::Deref(_)) && pattern.binds(|by_reference| by_reference)
         });
         let (place, ty) = (self.place(value, borrows)?, self.resolve(&value.ty));
         self.at(value.extent);
@@ -199,7 +196,7 @@ impl Lowerer<'_> {
                 self.bind_variable(*variable, value, binding);
                 self.bind_as(inner, place, ty, binding)
             }
-            _ if !binds(pattern, |_| true) => Ok(()),
+            _ if !pattern.binds(|_| true) => Ok(()),
             Pattern::Or(cases) => {
                 if binding == Binding::Fresh {
                     self.declare_bindings(pattern);
@@ -253,12 +250,18 @@ impl Lowerer<'_> {
     pub fn match_expression(&mut self, value: &Expr, arms: &[Arm], result: &Ty) -> Flow<Value> {
         let (place, ty) = self.scrutinee(value, arms.iter().map(|arm| &arm.pattern))?;
         // A guard that fails is tried again with the bindings of the next case of a `|`.
-        let cases: Vec<Case> = (arms.iter())
-            .flat_map(|arm| match &arm.pattern {
-                Pattern::Or(cases) if arm.guard.is_some() && binds(&arm.pattern, |_| true) => {
-                    cases.iter().map(|case| (case, arm)).collect()
-                }
-                whole => vec![(whole, arm)],
+        let alternatives: Vec<Vec<Pattern>> = (arms.iter())
+            .map(|arm| {
+                arm.guard.iter().flat_map(|_| arm.pattern.alternatives(GUARDED_CASES + 1)).collect()
+            })
+            .collect();
+        if alternatives.iter().any(|cases| cases.len() > GUARDED_CASES) {
+            self.refuse(format!("an arm of this `match` has a guard and more than {GUARDED_CASES} ways to bind its variables; split the arm"));
+        }
+        let cases: Vec<Case> = (arms.iter().zip(&alternatives))
+            .flat_map(|(arm, cases)| {
+                let whole = cases.is_empty().then_some(&arm.pattern);
+                cases.iter().chain(whole).map(move |case| (case, arm))
             })
             .collect();
         let at = value.extent;

@@ -13,6 +13,11 @@ impl Program {
         })
     }
 
+    /// Whether this is a `Vec3A`, after whose fields memory has one more number.
+    pub fn is_padded(&self, ty: &Ty) -> bool {
+        matches!(ty.argument(2).head(), Head::Adt(_)) && self.builtin(ty) == Some(Builtin::Vector)
+    }
+
     pub fn has_atomics(&self, ty: &Ty) -> bool {
         self.any_part(ty, &|part| self.builtin(part) == Some(Builtin::Atomic))
     }
@@ -50,7 +55,12 @@ impl Program {
                     ));
                 }
                 let composition = self.composition(ty);
-                let fields = composition.fields.iter().map(|(_, field)| self.host_layout(field));
+                let padding = composition.fields.last().filter(|_| self.is_padded(ty));
+                let fields = composition
+                    .fields
+                    .iter()
+                    .chain(padding)
+                    .map(|(_, field)| self.host_layout(field));
                 fields.collect::<Result<_, _>>().map(HostLayout::Struct)
             }
             (_, Head::Tuple, _) => {

@@ -1,11 +1,13 @@
 //! Matches a call's tokens with a rule's pattern.
 
+use super::fragments;
 use super::rules::{Fragment, Piece, Times, Token, variables};
 use naga::FastHashMap;
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{TokenStream, TokenTree};
 use std::rc::Rc;
+use syn::buffer::Cursor;
 use syn::parse::discouraged::Speculative;
-use syn::parse::{ParseStream, Parser};
+use syn::parse::{ParseBuffer, ParseStream, Parser};
 
 /// The tokens that a variable of a pattern stands for.
 #[derive(Clone)]
@@ -18,10 +20,20 @@ pub enum Matched {
 pub type Bindings = FastHashMap<String, Matched>;
 
 pub fn bind(pattern: &[Piece], tokens: TokenStream) -> Option<Bindings> {
+    let trees = Vec::from_iter(tokens);
     let whole = |input: ParseStream| {
-        sequence(pattern, input, End::OfInput).ok_or_else(|| input.error("no match"))
+        let starts = std::iter::successors(Some(input.cursor()), |at| Some(at.token_tree()?.1));
+        let written = Written { trees: &trees, starts: starts.collect() };
+        written.sequence(pattern, input, End::OfInput).ok_or_else(|| input.error("no match"))
     };
-    whole.parse2(tokens).ok()
+    whole.parse2(trees.iter().map(fragments::unlabelled).collect()).ok()
+}
+
+/// The trees of a call, whose fragments still have the labels that the parser must not see.
+struct Written<'a> {
+    trees: &'a [TokenTree],
+    /// Where the parser finds each, and then its end.
+    starts: Vec<Cursor<'a>>,
 }
 
 /// Where a sequence must stop.
@@ -31,94 +43,109 @@ enum End {
     Anywhere,
 }
 
-fn sequence(pattern: &[Piece], input: ParseStream, end: End) -> Option<Bindings> {
-    let mut bindings = Bindings::default();
-    for (index, piece) in pattern.iter().enumerate() {
-        match piece {
-            Piece::Token(wanted) => skip(wanted, input)?,
-            Piece::Group(delimiter, inner) => match &next_token(input)?.0[..] {
-                [TokenTree::Group(group)] if group.delimiter() == *delimiter => {
-                    bindings.extend(bind(inner, group.stream())?);
+impl<'a> Written<'a> {
+    /// `None` if the parser has stopped inside a fragment.
+    fn position(&self, input: &ParseBuffer<'a>) -> Option<usize> {
+        let position = self.starts.partition_point(|start| *start < input.cursor());
+        (self.starts.get(position) == Some(&input.cursor())).then_some(position)
+    }
+
+    fn sequence(&self, pattern: &[Piece], input: &ParseBuffer<'a>, end: End) -> Option<Bindings> {
+        let mut bindings = Bindings::default();
+        for (index, piece) in pattern.iter().enumerate() {
+            match piece {
+                Piece::Token(wanted) => self.skip(wanted, input)?,
+                Piece::Group(delimiter, inner) => match &self.next_token(input)?.0[..] {
+                    [TokenTree::Group(group)] if group.delimiter() == *delimiter => {
+                        bindings.extend(bind(inner, group.stream())?);
+                    }
+                    _ => return None,
+                },
+                Piece::Variable(name, kind) => {
+                    bindings.insert(name.clone(), Matched::One(self.fragment((*kind)?, input)?));
                 }
-                _ => return None,
-            },
-            Piece::Variable(name, kind) => {
-                bindings.insert(name.clone(), Matched::One(fragment((*kind)?, input)?));
-            }
-            Piece::Repeat { body, separator, times } => {
-                let rest = |input: ParseStream| sequence(&pattern[index + 1..], input, end);
-                bindings.extend(repetition(body, separator.as_ref(), *times, input, rest)?);
-                break;
+                Piece::Repeat { body, separator, times } => {
+                    let rest =
+                        |input: &ParseBuffer<'a>| self.sequence(&pattern[index + 1..], input, end);
+                    bindings.extend(self.repetition(
+                        body,
+                        separator.as_ref(),
+                        *times,
+                        input,
+                        rest,
+                    )?);
+                    break;
+                }
             }
         }
+        (end == End::Anywhere || input.is_empty()).then_some(bindings)
     }
-    (end == End::Anywhere || input.is_empty()).then_some(bindings)
-}
 
-/// Takes as many rounds as still let `rest` match.
-fn repetition(
-    body: &[Piece],
-    separator: Option<&Token>,
-    times: Times,
-    input: ParseStream,
-    rest: impl Fn(ParseStream) -> Option<Bindings>,
-) -> Option<Bindings> {
-    let (mut rounds, mut stops) = (Vec::new(), vec![input.fork()]);
-    while times != Times::AtMostOnce || rounds.is_empty() {
-        let (ahead, before) = (stops.last()?.fork(), stops.last()?.cursor());
-        let separated =
-            separator.filter(|_| !rounds.is_empty()).map_or(Some(()), |s| skip(s, &ahead));
-        match separated.and_then(|()| sequence(body, &ahead, End::Anywhere)) {
-            Some(round) if ahead.cursor() != before => rounds.push(round),
-            _ => break,
+    /// Takes as many rounds as still let `rest` match.
+    fn repetition(
+        &self,
+        body: &[Piece],
+        separator: Option<&Token>,
+        times: Times,
+        input: &ParseBuffer<'a>,
+        rest: impl Fn(&ParseBuffer<'a>) -> Option<Bindings>,
+    ) -> Option<Bindings> {
+        let (mut rounds, mut stops) = (Vec::new(), vec![input.fork()]);
+        while times != Times::AtMostOnce || rounds.is_empty() {
+            let (ahead, before) = (stops.last()?.fork(), stops.last()?.cursor());
+            let separated =
+                separator.filter(|_| !rounds.is_empty()).map_or(Some(()), |s| self.skip(s, &ahead));
+            match separated.and_then(|()| self.sequence(body, &ahead, End::Anywhere)) {
+                Some(round) if ahead.cursor() != before => rounds.push(round),
+                _ => break,
+            }
+            stops.push(ahead);
         }
-        stops.push(ahead);
+        let fewest = usize::from(times == Times::AtLeastOnce);
+        let (count, mut bindings) =
+            (fewest..stops.len()).rev().find_map(|count| Some((count, rest(&stops[count])?)))?;
+        input.advance_to(&stops[count]);
+        for name in variables(body) {
+            let each = rounds[..count].iter_mut().filter_map(|round| round.remove(name));
+            bindings.insert(name.into(), Matched::Many(each.collect()));
+        }
+        Some(bindings)
     }
-    let fewest = usize::from(times == Times::AtLeastOnce);
-    let (count, mut bindings) =
-        (fewest..stops.len()).rev().find_map(|count| Some((count, rest(&stops[count])?)))?;
-    input.advance_to(&stops[count]);
-    for name in variables(body) {
-        let each = rounds[..count].iter_mut().filter_map(|round| round.remove(name));
-        bindings.insert(name.into(), Matched::Many(each.collect()));
-    }
-    Some(bindings)
-}
 
-fn skip(wanted: &Token, input: ParseStream) -> Option<()> {
-    (next_token(input)?.text() == wanted.text()).then_some(())
-}
+    fn skip(&self, wanted: &Token, input: &ParseBuffer<'a>) -> Option<()> {
+        (self.next_token(input)?.text() == wanted.text()).then_some(())
+    }
 
-fn next_token(input: ParseStream) -> Option<Token> {
-    let ahead = std::iter::successors(input.cursor().token_tree(), |(tree, rest)| {
-        rest.token_tree().filter(|_| matches!(tree, TokenTree::Punct(_)))
-    });
-    let token = Token::first(&Vec::from_iter(ahead.map(|(tree, _)| tree).take(3)))?;
-    token.0.iter().try_for_each(|_| input.parse::<TokenTree>().map(drop)).ok()?;
-    Some(token)
-}
+    fn next_token(&self, input: &ParseBuffer<'a>) -> Option<Token> {
+        let token = Token::first(&self.trees[self.position(input)?..])?;
+        token.0.iter().try_for_each(|_| input.parse::<TokenTree>().map(drop)).ok()?;
+        Some(token)
+    }
 
-fn fragment(kind: Fragment, input: ParseStream) -> Option<TokenStream> {
-    if matches!(kind, Fragment::Tree | Fragment::Identifier | Fragment::Lifetime) {
-        let fits = |token: &Token| match (kind, &token.0[..]) {
-            (Fragment::Identifier, [TokenTree::Ident(name)]) => name != "_",
-            (Fragment::Lifetime, [TokenTree::Punct(_), TokenTree::Ident(_)]) => true,
-            _ => kind == Fragment::Tree,
-        };
-        return next_token(input).filter(fits).map(|token| token.0.into_iter().collect());
+    fn fragment(&self, kind: Fragment, input: &ParseBuffer<'a>) -> Option<TokenStream> {
+        if matches!(kind, Fragment::Tree | Fragment::Identifier | Fragment::Lifetime) {
+            let fits = |token: &Token| match (kind, &token.0[..]) {
+                (Fragment::Identifier, [TokenTree::Ident(name)]) => name != "_",
+                (Fragment::Lifetime, [TokenTree::Punct(_), TokenTree::Ident(_)]) => true,
+                _ => kind == Fragment::Tree,
+            };
+            return self.next_token(input).filter(fits).map(|token| token.0.into_iter().collect());
+        }
+        let start = self.position(input)?;
+        let earlier = self.trees.get(start).and_then(fragments::unwrap).map(|(earlier, _)| earlier);
+        match earlier {
+            Some(earlier) if !kind.may_start_with(earlier) => return None,
+            Some(earlier)
+                if kind == earlier
+                    && matches!(kind, Fragment::Statement | Fragment::Visibility) =>
+            {
+                return self.fragment(Fragment::Tree, input);
+            }
+            _ => parse_past(kind, input).ok()?,
+        }
+        let tokens = self.trees[start..self.position(input)?].iter().cloned().collect();
+        Some(fragments::wrap(kind, tokens).into())
     }
-    let ahead = input.fork();
-    parse_past(kind, &ahead).ok()?;
-    let mut tokens = TokenStream::new();
-    while input.cursor() < ahead.cursor() {
-        tokens.extend([input.parse::<TokenTree>().ok()?]);
-    }
-    if kind == Fragment::Statement {
-        // rustc needs no semicolon after one, and syn does.
-        return Some(quote::quote!(#tokens;));
-    }
-    // In invisible brackets, so that `$x * 2` multiplies all of `$x`.
-    Some(TokenTree::from(Group::new(Delimiter::None, tokens)).into())
 }
 
 fn parse_past(kind: Fragment, input: ParseStream) -> syn::Result<()> {

@@ -3,6 +3,7 @@
 //! rustc expands the same macros in the re-emitted code, and reports what is wrong with them. So
 //! this need only agree with it on valid programs.
 
+mod fragments;
 mod hygiene;
 mod matching;
 mod rules;
@@ -10,12 +11,13 @@ mod rules;
 mod tests;
 mod transcribe;
 
+pub use fragments::plain;
 pub use hygiene::{Mark, declaration_for, spelling, unmarked, without_marks};
 
 use crate::diagnostic::Extent;
 use crate::limits;
 use crate::program::Program;
-use crate::source::name_of;
+use crate::source::{name_of, undecided};
 use proc_macro2::TokenStream;
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -88,6 +90,14 @@ impl Program {
         };
         if let Err(error) = limits::check_nesting(tokens.clone()) {
             self.error(at, error.to_string());
+            return None;
+        }
+        let tokens = plain(tokens);
+        if let Some(condition) = Some(&tokens)
+            .filter(|it| it.to_string().contains("cfg"))
+            .and_then(|it| undecided(it.clone()))
+        {
+            self.error(at, format!("kernels cannot tell whether `{}` holds, as `{name}!` puts that condition together; write the whole `#[cfg(..)]` in one place", without_marks(condition.to_string())));
             return None;
         }
         let complain = |error| {

@@ -52,24 +52,30 @@ pub enum Fragment {
 }
 
 impl Fragment {
-    fn named(name: &str) -> Option<Self> {
-        Some(match name {
-            "block" => Self::Block,
-            "expr" | "expr_2021" => Self::Expression,
-            "ident" => Self::Identifier,
-            "item" => Self::Item,
-            "lifetime" => Self::Lifetime,
-            "literal" => Self::Literal,
-            "meta" => Self::Meta,
-            "path" => Self::Path,
-            "pat" => Self::Pattern,
-            "pat_param" => Self::SinglePattern,
-            "stmt" => Self::Statement,
-            "tt" => Self::Tree,
-            "ty" => Self::Type,
-            "vis" => Self::Visibility,
-            _ => return None,
-        })
+    const NAMES: [(Self, &'static str); 15] = [
+        (Self::Block, "block"),
+        (Self::Expression, "expr"),
+        (Self::Expression, "expr_2021"),
+        (Self::Identifier, "ident"),
+        (Self::Item, "item"),
+        (Self::Lifetime, "lifetime"),
+        (Self::Literal, "literal"),
+        (Self::Meta, "meta"),
+        (Self::Path, "path"),
+        (Self::Pattern, "pat"),
+        (Self::SinglePattern, "pat_param"),
+        (Self::Statement, "stmt"),
+        (Self::Tree, "tt"),
+        (Self::Type, "ty"),
+        (Self::Visibility, "vis"),
+    ];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::NAMES.iter().find(|entry| entry.1 == name).map(|entry| entry.0)
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES.iter().find(|entry| entry.0 == self).map_or("", |entry| entry.1)
     }
 }
 

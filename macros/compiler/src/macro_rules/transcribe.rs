@@ -50,7 +50,7 @@ impl Transcriber<'_> {
                 Piece::Variable(name, _) => match bindings.get(name) {
                     Some(Matched::One(tokens)) => {
                         self.spend(size(tokens.clone()))?;
-                        trees.extend(tokens.clone().into_iter().map(|tree| self.placed(tree)));
+                        trees.extend(tokens.clone());
                     }
                     // It belongs to a macro that this one defines.
                     Some(Matched::Many(_)) | None => {
@@ -74,18 +74,6 @@ impl Transcriber<'_> {
     fn spend(&self, tokens: usize) -> Option<()> {
         self.written.set(self.written.get() + tokens);
         (self.written.get() <= limits::MACRO_TOKENS).then_some(())
-    }
-
-    /// Gives a fragment's invisible brackets the place of its first token.
-    fn placed(&self, mut tree: TokenTree) -> TokenTree {
-        if let TokenTree::Group(group) = &mut tree
-            && group.delimiter() == proc_macro2::Delimiter::None
-        {
-            group.set_span(
-                group.stream().into_iter().next().map_or(self.span, |first| first.span()),
-            );
-        }
-        tree
     }
 
     fn token(&self, token: &Token, mark: Option<Mark>, trees: &mut Vec<TokenTree>) {

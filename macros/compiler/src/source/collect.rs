@@ -30,8 +30,8 @@ fn attributes(item: &Item) -> &[syn::Attribute] {
 }
 
 pub(super) fn only_in_tests(attributes: &[syn::Attribute]) -> bool {
-    let condition = find_attribute(attributes, "cfg").map(syn::Attribute::parse_args::<syn::Ident>);
-    condition.is_some_and(|condition| condition.is_ok_and(|condition| condition == "test"))
+    let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+    conditions.flat_map(syn::Attribute::parse_args::<syn::Ident>).any(|word| word == "test")
         || find_attribute(attributes, "test").is_some()
 }
 
@@ -41,74 +41,72 @@ pub fn is_for_tests(item: &Item) -> bool {
 }
 
 impl Program {
-    /// Adds a module and those that it imports, and returns its own functions.
-    pub fn add_units(&self, own: Unit, origin: Origin, imported: Vec<Unit>) -> Vec<Rc<Function>> {
+    /// Adds a unit and those that it imports. Returns its scope and its own items.
+    pub fn add_units(&self, own: Unit, origin: Origin, imported: Vec<Unit>) -> (ScopeId, Vec<Def>) {
         let origins = std::iter::repeat_n(Origin::Imported, imported.len()).chain([origin]);
         let units: Vec<(Unit, ScopeId)> = (imported.into_iter().chain([own]).zip(origins))
             .map(|(unit, origin)| (unit, self.add_scope(origin, Parent::None)))
             .collect();
-        let scopes: Vec<(String, ScopeId)> =
-            units.iter().map(|(unit, scope)| (unit.id.clone(), *scope)).collect();
-        let mut functions = Vec::new();
+        self.link(&units);
+        let mut own = (ScopeId::LIBRARY, Vec::new());
         for (unit, scope) in units {
-            let links = unit.links.into_iter().filter_map(|link| {
-                let target = scopes.iter().find(|(id, _)| *id == link.unit)?.1;
-                Some((link, target))
-            });
-            self.with_scope(scope, |scope| scope.links = links.collect());
-            functions = (unit.items.into_iter())
-                .filter_map(|item| match self.add_item(scope, item) {
-                    Some(Def::Function(function)) => Some(function),
-                    _ => None,
-                })
-                .collect();
+            let items = unit.items.into_iter().filter_map(|item| self.add_item(scope, item));
+            own = (scope, items.collect());
         }
-        functions
+        own
     }
 
     /// The scope for the inside of a block: a new one if the block has items.
-    pub fn block_scope(&self, outer: ScopeId, macros: &Macros, block: &[syn::Stmt]) -> ScopeId {
-        let mut scope = outer;
+    pub fn block_scope(&self, outer: ScopeId, macros: &Macros, block: &syn::Block) -> ScopeId {
+        let (mut items, spent) = (Vec::new(), self.expanded_tokens.get());
+        self.gather_items(&mut macros.clone(), &block.stmts, &mut items);
+        // Inference expands the same calls again.
+        self.expanded_tokens.set(spent);
+        if items.is_empty() {
+            return outer;
+        }
+        let scope = self.add_scope(self.origin(outer), Parent::Enclosing(outer));
+        let braces = Some(block.brace_token.span.join());
+        self.with_scope(scope, |scope| (scope.macros, scope.braces) = (macros.clone(), braces));
+        items.into_iter().for_each(|item| drop(self.add_item(scope, item)));
+        scope
+    }
+
+    /// An item is in scope in its whole block, even if a macro has written it.
+    fn gather_items(&self, macros: &mut Macros, block: &[syn::Stmt], items: &mut Vec<Item>) {
         for statement in block {
-            if let syn::Stmt::Item(item) = statement {
-                if scope == outer {
-                    scope = self.add_scope(self.origin(outer), Parent::Enclosing(outer));
-                    self.with_scope(scope, |scope| scope.macros = macros.clone());
+            match statement {
+                syn::Stmt::Item(item) => {
+                    if let Item::Macro(definition) = item {
+                        macros.define(definition, InScope::default());
+                    }
+                    items.push(item.clone());
                 }
-                self.add_item(scope, item.clone());
+                syn::Stmt::Macro(call)
+                    if let Some(definition) = macros.find(&call.mac)
+                        && let Some(_level) = self.descend(|| Extent::of(&call.mac.path))
+                        && let Some((inner, _)) =
+                            self.expand(&definition, &call.mac, syn::Block::parse_within) =>
+                {
+                    self.gather_items(macros, &inner, items);
+                }
+                syn::Stmt::Macro(_) | syn::Stmt::Local(_) | syn::Stmt::Expr(..) => {}
             }
         }
-        scope
     }
 
     pub fn body_scope(&self, function: &Function) -> ScopeId {
         let make = || {
-            function.body.as_ref().map_or(function.scope, |body| {
-                self.block_scope(function.scope, &function.macros, &body.stmts)
+            function.block().map_or(function.scope, |body| {
+                self.block_scope(function.scope, &function.macros, body)
             })
         };
         *function.body_scope.get_or_init(make)
     }
 
-    pub fn refuse_cfg(&self, attributes: &[syn::Attribute]) {
-        if let Some(attribute) = find_attribute(attributes, "cfg") {
-            self.error(
-                Extent::of(attribute),
-                "kernels cannot see which `#[cfg]` conditions hold; put the `#[cfg]` on the whole \
-                 `#[gpu] mod` or `#[kernel]`, or branch on a `const`",
-            );
-        }
-    }
-
     pub(super) fn add_item(&self, scope: ScopeId, item: Item) -> Option<Def> {
         if is_for_tests(&item) {
             return None;
-        }
-        // Kernels cannot see what an unknown macro writes, whatever its conditions.
-        let is_unknown_macro = matches!(&item, Item::Macro(call)
-            if call.ident.is_none() && self.macros(scope).find(&call.mac).is_none());
-        if !is_unknown_macro {
-            self.refuse_cfg(attributes(&item));
         }
         let (name, visibility, def) = match item {
             Item::Fn(item) => (
@@ -173,7 +171,8 @@ impl Program {
                 return None;
             }
             Item::Use(item) => {
-                let imports = imports::flatten(&item).into_iter().map(Rc::new);
+                let imports =
+                    imports::flatten(&item, self.reach(scope, &item.vis)).into_iter().map(Rc::new);
                 self.with_scope(scope, |scope| scope.imports.extend(imports));
                 return None;
             }
@@ -195,10 +194,10 @@ impl Program {
             | Def::Library(_)
             | Def::Scalar(_) => &[Namespace::Type],
         };
-        let public = !matches!(visibility, syn::Visibility::Inherited);
+        let reach = self.reach(scope, &visibility);
         for &namespace in namespaces {
             self.with_scope(scope, |scope| {
-                scope.items.insert((name_of(&name), namespace), (def.clone(), public))
+                scope.items.insert((name_of(&name), namespace), (def.clone(), reach))
             });
         }
         Some(def)
@@ -222,8 +221,6 @@ impl Program {
     ) -> Def {
         for variant in &mut variants {
             variant.ident = unmarked(variant.ident.clone());
-            self.refuse_cfg(&variant.attrs);
-            variant.fields.iter().for_each(|field| self.refuse_cfg(&field.attrs));
         }
         let builtin = Builtin::named(&name.to_string()).filter(|_| scope == ScopeId::LIBRARY);
         let mut adts = self.adts.borrow_mut();
@@ -297,6 +294,7 @@ impl Program {
             inputs: Vec::new(),
             output: None,
             body: None,
+            parsed_body: Default::default(),
             intrinsic: None,
             body_scope: Default::default(),
         }

@@ -7,16 +7,29 @@ use crate::program::Program;
 use std::rc::Rc;
 
 impl Program {
-    /// The members of an `impl`, with its macro calls expanded.
-    fn impl_members(&self, scope: ScopeId, written: Vec<syn::ImplItem>) -> Vec<syn::ImplItem> {
-        let expanded = written.into_iter().flat_map(|member| match member {
-            syn::ImplItem::Macro(call) => match self.descend(|| Extent::of(&call.mac.path)) {
-                Some(_level) => self.impl_members(scope, self.expand_items(scope, &call.mac)),
-                None => Vec::new(),
-            },
-            other => vec![other],
-        });
-        expanded.collect()
+    /// The members of a trait or an `impl`, with their macro calls expanded. `unseen` gets the place
+    /// of a call that cannot be.
+    fn expand_members<T: syn::parse::Parse>(
+        &self,
+        scope: ScopeId,
+        written: Vec<T>,
+        as_call: fn(&T) -> Option<&syn::Macro>,
+        unseen: &mut Option<Extent>,
+    ) -> Vec<T> {
+        let mut members = Vec::new();
+        for member in written {
+            let Some(call) = as_call(&member) else {
+                members.push(member);
+                continue;
+            };
+            if self.macros(scope).find(call).is_none() {
+                *unseen = Some(Extent::of(&call.path));
+            } else if let Some(_level) = self.descend(|| Extent::of(&call.path)) {
+                let expansion = self.expand_items(scope, call);
+                members.extend(self.expand_members(scope, expansion, as_call, unseen));
+            }
+        }
+        members
     }
 
     fn container(
@@ -42,7 +55,12 @@ impl Program {
         item: syn::ItemTrait,
         unparsed: &'static [(&'static str, &'static str)],
     ) -> Rc<Container> {
-        let associated = item.items.iter().filter_map(|member| match member {
+        let as_call: fn(&syn::TraitItem) -> Option<&syn::Macro> = |member| match member {
+            syn::TraitItem::Macro(call) => Some(&call.mac),
+            _ => None,
+        };
+        let members = self.expand_members(scope, item.items, as_call, &mut None);
+        let associated = members.iter().filter_map(|member| match member {
             syn::TraitItem::Type(ty) => Some(ty.bounds.iter().cloned()),
             _ => None,
         });
@@ -57,7 +75,7 @@ impl Program {
             supertraits: item.supertraits.into_iter().collect(),
             associated_bounds: associated.flatten().collect(),
         };
-        let members = item.items.into_iter().filter_map(|member| self.trait_member(scope, member));
+        let members = members.into_iter().filter_map(|member| self.trait_member(scope, member));
         self.container(scope, item.generics, kind, members, unparsed)
     }
 
@@ -85,12 +103,10 @@ impl Program {
     fn impl_member(&self, scope: ScopeId, member: syn::ImplItem) -> Option<(String, Def)> {
         Some(match member {
             syn::ImplItem::Fn(item) if !only_in_tests(&item.attrs) => {
-                self.refuse_cfg(&item.attrs);
                 let name = name_of(&item.sig.ident);
                 (name, self.function(scope, item.attrs, item.sig, Some(item.block)).into())
             }
-            syn::ImplItem::Const(item) => {
-                self.refuse_cfg(&item.attrs);
+            syn::ImplItem::Const(item) if !only_in_tests(&item.attrs) => {
                 let name = name_of(&item.ident);
                 (name, self.constant(scope, item.ident, Some(item.ty), Some(item.expr)))
             }
@@ -115,19 +131,30 @@ impl Program {
             self.error(Extent::of(path), advice);
         }
         let fallback = find_attribute(&item.attrs, "fallback").is_some();
-        let members = self.impl_members(scope, item.items);
-        let private = members.iter().filter_map(private_name).collect();
+        let as_call: fn(&syn::ImplItem) -> Option<&syn::Macro> = |member| match member {
+            syn::ImplItem::Macro(call) => Some(&call.mac),
+            _ => None,
+        };
+        let mut unseen_macro = None;
+        let members = self.expand_members(scope, item.items, as_call, &mut unseen_macro);
+        let reaches = members.iter().filter_map(|member| match member {
+            syn::ImplItem::Fn(item) => {
+                Some((name_of(&item.sig.ident), self.reach(scope, &item.vis)))
+            }
+            syn::ImplItem::Const(item) => {
+                Some((name_of(&item.ident), self.reach(scope, &item.vis)))
+            }
+            _ => None,
+        });
+        let reaches = reaches.collect();
         let members = members.into_iter().filter_map(|member| self.impl_member(scope, member));
-        let kind = ContainerKind::Impl { self_ty: item.self_ty, of_trait, fallback, private };
+        let kind = ContainerKind::Impl {
+            self_ty: item.self_ty,
+            of_trait,
+            fallback,
+            reaches,
+            unseen_macro,
+        };
         self.container(scope, item.generics, kind, members, unparsed)
     }
-}
-
-fn private_name(member: &syn::ImplItem) -> Option<String> {
-    let (visibility, name) = match member {
-        syn::ImplItem::Fn(item) => (&item.vis, &item.sig.ident),
-        syn::ImplItem::Const(item) => (&item.vis, &item.ident),
-        _ => return None,
-    };
-    matches!(visibility, syn::Visibility::Inherited).then(|| name_of(name))
 }

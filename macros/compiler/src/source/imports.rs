@@ -1,14 +1,19 @@
 //! `use` declarations, and the other `#[gpu]` modules that they lead to.
 
-use super::name_of;
+use super::{LibraryModule, Reach, name_of};
 use std::cell::Cell;
 
-/// A `#[gpu] mod`, or a lone kernel.
+/// A `#[gpu] mod`, a lone kernel or a lone `#[gpu]` item.
 pub struct Unit {
-    /// Unique in the build.
+    /// Unique in the build. The units of one crate have the same text before the first `_`.
     pub id: String,
     pub items: Vec<syn::Item>,
     pub links: Vec<Link>,
+}
+
+impl Unit {
+    /// What the id of a lone `#[gpu]` item ends in.
+    pub const LONE_ITEM: &str = "_item";
 }
 
 /// Where a path that leaves a unit ends, as rustc has resolved it.
@@ -25,29 +30,23 @@ pub struct Import {
     pub name: Option<String>,
     pub path: Vec<String>,
     pub idents: Vec<syn::Ident>,
-    pub public: bool,
+    pub reach: Reach,
     /// It is being resolved, so that meeting it again is a cycle.
     pub busy: Cell<bool>,
 }
 
-pub fn is_library_crate(name: &str, crate_name: &str) -> bool {
-    matches!(name, "core" | "std" | "laneguard" | "glam" | "half" | "bytemuck" | "$crate")
-        || name == crate_name
-}
-
 /// Whether a path leads into the library, and not to a `#[gpu] mod` in a crate of that name.
-fn leads_to_library(path: &[String], crate_name: &str) -> bool {
+pub fn leads_to_library(path: &[String], crate_name: &str) -> bool {
     match path {
         [first, second, ..] if first == "$crate" => {
             matches!(second.as_str(), "prelude" | "glam" | "device" | "texture")
         }
         [_, second, ..] if second == "algo" => false,
-        _ => is_library_crate(&path[0], crate_name),
+        _ => LibraryModule::of_crate(&path[0], crate_name).is_some(),
     }
 }
 
-pub fn flatten(declaration: &syn::ItemUse) -> Vec<Import> {
-    let public = !matches!(declaration.vis, syn::Visibility::Inherited);
+pub fn flatten(declaration: &syn::ItemUse, reach: Reach) -> Vec<Import> {
     let mut imports = Vec::new();
     let mut pending = vec![(Vec::new(), &declaration.tree)];
     while let Some((mut idents, tree)) = pending.pop() {
@@ -69,7 +68,7 @@ pub fn flatten(declaration: &syn::ItemUse) -> Vec<Import> {
         let name = last.and(rename.or(idents.last())).map(name_of);
         let path: Vec<String> = idents.iter().map(name_of).collect();
         if !path.is_empty() {
-            imports.push(Import { name, path, idents, public, busy: Cell::new(false) });
+            imports.push(Import { name, path, idents, reach, busy: Cell::new(false) });
         }
     }
     imports
@@ -91,7 +90,9 @@ pub fn external_imports(
         let mut macros = Vec::new();
         for item in items {
             match item {
-                syn::Item::Use(declaration) => imports.extend(flatten(declaration)),
+                syn::Item::Use(declaration) => {
+                    imports.extend(flatten(declaration, Reach::Everywhere))
+                }
                 syn::Item::Enum(enumeration) => own.push(name_of(&enumeration.ident)),
                 syn::Item::Macro(definition) => {
                     macros.extend(definition.ident.as_ref().map(name_of))
@@ -134,4 +135,19 @@ pub fn external_imports(
         }
     }
     paths
+}
+
+/// The globs at the top of a module that lead out of it, and not to the library.
+pub fn outer_globs(items: &[syn::Item], crate_name: &str) -> Vec<Vec<syn::Ident>> {
+    let linked = external_imports(items, crate_name, &|_| true);
+    let imports = items.iter().flat_map(|item| match item {
+        syn::Item::Use(declaration) if !super::is_for_tests(item) => {
+            flatten(declaration, Reach::Everywhere)
+        }
+        _ => Vec::new(),
+    });
+    let leaves = |glob: &Import| {
+        matches!(glob.path[0].as_str(), "super" | "crate") || linked.contains(&glob.idents)
+    };
+    imports.filter(|it| it.name.is_none() && leaves(it)).map(|glob| glob.idents).collect()
 }

@@ -20,8 +20,11 @@ pub enum Intrinsic {
     DerivedDefault,
     DerivedClone,
     DerivedEqual,
-    DerivedOrder,
+    DerivedOrder(Order),
+    Copy,
     Select,
+    Hide,
+    Transmute,
     Bitcast,
     Binary(BinaryOperator),
     /// A function of scalars, whose result has the type of its first argument.
@@ -60,6 +63,12 @@ pub enum Intrinsic {
     /// Passes the arguments to a marker.
     Mark(Marker),
     DisjointRange,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Order {
+    Partial,
+    Total,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -103,9 +112,16 @@ pub const INTRINSICS: &[(&str, Intrinsic)] = {
         ("raw_default<T>() -> T", DerivedDefault),
         ("raw_clone<T>(value: &T) -> T", DerivedClone),
         ("raw_equal<T>(a: &T, b: &T) -> bool", DerivedEqual),
-        ("raw_partial_cmp<T>(a: &T, b: &T) -> Option<Ordering>", DerivedOrder),
+        ("raw_partial_cmp<T>(a: &T, b: &T) -> Option<Ordering>", DerivedOrder(Order::Partial)),
+        ("raw_cmp<T>(a: &T, b: &T) -> Option<Ordering>", DerivedOrder(Order::Total)),
+        // In the library, `*value` would share the state of a closure.
+        ("raw_copy<T>(value: &T) -> T", Copy),
         // Numbers, with WGSL's results.
         ("raw_select<T>(condition: bool, accept: T, reject: T) -> T", Select),
+        // The same value, whose floats a driver cannot see through.
+        ("raw_hide<T>(value: T) -> T", Hide),
+        // The same bytes, between `Pod` types of one size.
+        ("raw_transmute<A, B>(value: A) -> B", Transmute),
         // Between scalars of one size. `f16` goes with `u16`.
         ("raw_bitcast<A, B>(value: A) -> B", Bitcast),
         // Unchecked: any value for a zero divisor or an overflow. For floats, `a - b * trunc(a / b)`.
@@ -143,9 +159,9 @@ pub const INTRINSICS: &[(&str, Intrinsic)] = {
         ("raw_acosh<T>(x: T) -> T", SingleMath(M::Acosh)),
         ("raw_atanh<T>(x: T) -> T", SingleMath(M::Atanh)),
         // Unrolled, so that `make` and `step` see each index as a constant.
-        ("raw_vector<T, const N: usize>(make: impl Fn(usize) -> T) -> Vector<T, N>", Build),
+        ("raw_vector<T, const N: usize, A>(make: impl Fn(usize) -> T) -> Vector<T, N, A>", Build),
         (
-            "raw_matrix<T, const N: usize>(make: impl Fn(usize) -> Vector<T, N>) -> Matrix<T, N>",
+            "raw_matrix<T, const N: usize, A>(make: impl Fn(usize) -> Vector<T, N, A>) -> Matrix<T, N, A>",
             Build,
         ),
         ("raw_array<T, const N: usize>(make: impl Fn(usize) -> T) -> [T; N]", Build),

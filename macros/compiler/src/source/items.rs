@@ -1,6 +1,7 @@
 //! What a name can stand for.
 
-use super::{Intrinsic, LibraryModule, ScopeId, attribute_name};
+use super::{Intrinsic, LibraryModule, Reach, ScopeId, attribute_name};
+use crate::diagnostic::Extent;
 use crate::infer::Header;
 use crate::macro_rules::Macros;
 use crate::ty::{AdtId, Scalar};
@@ -37,9 +38,23 @@ pub struct Function {
     pub output: Option<syn::Type>,
     /// `None` for an intrinsic, and where a trait leaves it out.
     pub body: Option<syn::Block>,
+    /// What `body` stands for, if that is one verbatim item. Imported functions come unparsed.
+    pub parsed_body: OnceCell<Option<syn::Block>>,
     pub intrinsic: Option<Intrinsic>,
     /// The scope of the items in the body.
     pub body_scope: OnceCell<ScopeId>,
+}
+
+impl Function {
+    pub fn block(&self) -> Option<&syn::Block> {
+        match &self.body.as_ref()?.stmts[..] {
+            [syn::Stmt::Item(syn::Item::Verbatim(tokens))] => {
+                self.parsed_body.get_or_init(|| syn::parse2(tokens.clone()).ok()).as_ref()
+            }
+            _ => None,
+        }
+        .or(self.body.as_ref())
+    }
 }
 
 impl From<Function> for Def {
@@ -89,6 +104,7 @@ pub enum Builtin {
     Matrix,
     Thread,
     Quaternion,
+    Affine,
     Wrapping,
     Ordering,
 }
@@ -103,6 +119,7 @@ impl Builtin {
             "Matrix" => Self::Matrix,
             "Thread" => Self::Thread,
             "Quaternion" => Self::Quaternion,
+            "PlaneAffine" | "SpaceAffine" => Self::Affine,
             "Wrapping" => Self::Wrapping,
             "Ordering" => Self::Ordering,
             _ => return None,
@@ -119,8 +136,10 @@ pub enum Membership {
     Scalars(fn(Scalar) -> bool),
     /// Any that is asked about: rustc checks the trait, and it chooses nothing for us.
     Presumed,
+    /// Closures and functions.
+    Callable,
     /// Every type, by a fallback `impl`, though in Rust only those that derive it.
-    Comparison,
+    Derived,
 }
 
 impl Membership {
@@ -132,9 +151,10 @@ impl Membership {
             "Float" => Self::Scalars(Scalar::is_float),
             "Number" => Self::Scalars(|scalar| scalar != Scalar::Bool),
             "Scalar" => Self::Scalars(|_| true),
-            "Copy" | "Sized" | "Send" | "Sync" | "Eq" | "Debug" | "Pod" | "Zeroable" | "Fn"
-            | "FnMut" | "FnOnce" => Self::Presumed,
-            "PartialEq" | "PartialOrd" | "Ord" => Self::Comparison,
+            "Sized" | "Send" | "Sync" => Self::Presumed,
+            "Fn" | "FnMut" | "FnOnce" => Self::Callable,
+            "Clone" | "Copy" | "Debug" | "Default" | "Eq" | "Ord" | "PartialEq" | "PartialOrd"
+            | "Pod" | "Zeroable" => Self::Derived,
             _ => Self::ByImpl,
         }
     }
@@ -172,8 +192,10 @@ pub enum ContainerKind {
         self_ty: Box<syn::Type>,
         of_trait: Option<syn::Path>,
         fallback: bool,
-        /// The members that are not `pub`.
-        private: Vec<String>,
+        /// Where each member can be named, if the `impl` is inherent.
+        reaches: Vec<(String, Reach)>,
+        /// A call in it of a macro that kernels cannot see, which may write more members.
+        unseen_macro: Option<Extent>,
     },
 }
 
@@ -196,9 +218,9 @@ impl Container {
         matches!(self.kind, ContainerKind::Impl { of_trait: None, .. })
     }
 
-    pub fn is_private(&self, member: &str) -> bool {
-        let ContainerKind::Impl { private, .. } = &self.kind else { return false };
-        private.iter().any(|name| name == member)
+    pub fn reach_of(&self, member: &str) -> Reach {
+        let ContainerKind::Impl { reaches, .. } = &self.kind else { return Reach::Everywhere };
+        reaches.iter().find(|(name, _)| name == member).map_or(Reach::Everywhere, |found| found.1)
     }
 
     pub fn is_fallback(&self) -> bool {

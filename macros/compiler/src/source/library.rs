@@ -1,63 +1,13 @@
 //! The parts of `core`, glam and Laneguard that kernels can call, from the files in `library/`.
 
-use super::library_index::{EntryKind, INDEX, heading};
-use super::{Container, ContainerKind, Def, Function, Namespace, ScopeId};
+use super::library_index::{Audience, EntryKind, INDEX, heading};
+use super::{Container, ContainerKind, Def, Function, LibraryModule, Namespace, ScopeId};
 use crate::program::Program;
 use crate::ty::{Head, Scalar, Ty};
 use naga::FastHashMap;
 use proc_macro2::Span;
 use std::cell::RefCell;
 use std::rc::Rc;
-
-const PRELUDE: &[&str] = &[
-    "Option",
-    "Some",
-    "None",
-    "Result",
-    "Ok",
-    "Err",
-    "AsMut",
-    "AsRef",
-    "Clone",
-    "Copy",
-    "Default",
-    "Eq",
-    "Fn",
-    "FnMut",
-    "FnOnce",
-    "From",
-    "Into",
-    "TryFrom",
-    "TryInto",
-    "IntoIterator",
-    "Iterator",
-    "DoubleEndedIterator",
-    "ExactSizeIterator",
-    "Ord",
-    "PartialEq",
-    "PartialOrd",
-    "Send",
-    "Sized",
-    "Sync",
-    "drop",
-    "size_of",
-    "AtomicMap",
-    "Offset",
-    "Offsets",
-];
-
-/// A view of the library's one namespace.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum LibraryModule {
-    Prelude,
-    Glam,
-    /// `core::iter`, whose `from_fn` is not `core::array`'s.
-    Iter,
-    /// Any other module of `core` or Laneguard.
-    Any,
-    /// The library as its own code sees it.
-    Inside,
-}
 
 impl Container {
     /// Whether a member of one of the library's `impl` blocks is marked `pub`.
@@ -116,12 +66,8 @@ impl Program {
         def
     }
 
-    pub fn library_def(
-        &self,
-        module: LibraryModule,
-        name: &str,
-        namespace: Namespace,
-    ) -> Option<Def> {
+    /// Any item of the library that is in a namespace, as the library's own code sees it.
+    pub fn library_def(&self, name: &str, namespace: Namespace) -> Option<Def> {
         let enumeration = match name {
             "Some" | "None" => Some("Option"),
             "Ok" | "Err" => Some("Result"),
@@ -131,38 +77,58 @@ impl Program {
             let enumeration = self.library_item(enumeration)?;
             return self.lookup_in(&enumeration, name, namespace, ScopeId::LIBRARY);
         }
-        let name =
-            if module == LibraryModule::Iter && name == "from_fn" { "iter_from_fn" } else { name };
-        let entry = &INDEX.entries[*INDEX.named.get(name)?];
-        let visible = match module {
-            LibraryModule::Prelude if PRELUDE.contains(&name) => true,
-            LibraryModule::Prelude | LibraryModule::Glam => entry.public && entry.module == module,
-            LibraryModule::Any | LibraryModule::Iter => entry.public,
-            LibraryModule::Inside => true,
-        };
-        let def = self.library_item(Some(name).filter(|_| visible)?)?;
+        let def = self.library_item(name)?;
         let is_value = matches!(def, Def::Function(_) | Def::Const(_));
         (matches!(def, Def::Adt(_)) || is_value == (namespace == Namespace::Value)).then_some(def)
     }
 
-    /// The next segment of a path into the library, whose modules are all one.
+    /// Whether the user's code can name an item of the library.
+    pub fn is_public_in_library(&self, name: &str) -> bool {
+        INDEX.audience(name) != Audience::Library
+    }
+
+    /// What a glob of one of the library's modules brings under a name.
+    pub fn library_export(
+        &self,
+        module: LibraryModule,
+        name: &str,
+        namespace: Namespace,
+    ) -> Option<Def> {
+        let is_exported = match module {
+            LibraryModule::Glam => INDEX.audience(name) == Audience::Glam,
+            LibraryModule::Laneguard if namespace == Namespace::Type => {
+                module.exports(name) || module.inner(name) != LibraryModule::Core
+            }
+            _ => module.exports(name),
+        };
+        self.library_path_segment(module, Some(name).filter(|_| is_exported)?, namespace)
+    }
+
+    /// The next segment of a path into the library.
     pub fn library_path_segment(
         &self,
         module: LibraryModule,
         name: &str,
         namespace: Namespace,
     ) -> Option<Def> {
-        let module = if module == LibraryModule::Prelude { LibraryModule::Any } else { module };
-        self.library_def(module, name, namespace).or_else(|| match name {
+        if let LibraryModule::Constants(scalar) = module {
+            return self.scalar_module_member(scalar, name, namespace);
+        }
+        let own = if module.is_iter() && name == "from_fn" { "iter_from_fn" } else { name };
+        let is_there = match INDEX.audience(own) {
+            Audience::Glam => matches!(module, LibraryModule::Glam | LibraryModule::Laneguard),
+            Audience::Anyone => module != LibraryModule::Glam,
+            Audience::Library => module.exports(name),
+        };
+        let item = Some(own).filter(|_| is_there).and_then(|own| self.library_def(own, namespace));
+        item.or_else(|| match Scalar::named(name).filter(|_| module != LibraryModule::Glam) {
             _ if namespace == Namespace::Value || name.starts_with(char::is_uppercase) => None,
-            "prelude" => Some(Def::Library(LibraryModule::Prelude)),
-            "iter" => Some(Def::Library(LibraryModule::Iter)),
-            "glam" => Some(Def::Library(LibraryModule::Glam)),
-            _ => Some(Scalar::named(name).map_or(Def::Library(LibraryModule::Any), Def::Scalar)),
+            Some(scalar) => Some(Def::Scalar(scalar)),
+            None => Some(Def::Library(module.inner(name))),
         })
     }
 
-    /// `f32::consts`, or a constant in it, which the library has as an associated constant.
+    /// `f32::consts`, or a constant in either module, which the library has as an associated one.
     pub fn scalar_module_member(
         &self,
         scalar: Scalar,
@@ -170,7 +136,7 @@ impl Program {
         namespace: Namespace,
     ) -> Option<Def> {
         if namespace == Namespace::Type {
-            return (name == "consts").then_some(Def::Scalar(scalar));
+            return (name == "consts").then_some(Def::Library(LibraryModule::Constants(scalar)));
         }
         INDEX.declaring.get(name).filter(|_| name.starts_with(char::is_uppercase))?;
         let ty = self.parse_library(scalar.name())?;

@@ -3,10 +3,12 @@
 /// What `core` and Laneguard have.
 pub const FILES: &[&str] = &[
     include_str!("../../library/adaptor.rs"),
+    include_str!("../../library/bfloat.rs"),
     include_str!("../../library/bits.rs"),
     include_str!("../../library/cmp.rs"),
     include_str!("../../library/collective.rs"),
     include_str!("../../library/container.rs"),
+    include_str!("../../library/device.rs"),
     include_str!("../../library/float.rs"),
     include_str!("../../library/int.rs"),
     include_str!("../../library/iterator.rs"),
@@ -21,10 +23,8 @@ pub const FILES: &[&str] = &[
     crate::lower::TEXTURE_LIBRARY,
 ];
 
-/// Laneguard's device types. Their public items are in the prelude.
-pub const PRELUDE_FILES: &[&str] = &[include_str!("../../library/device.rs")];
-
 pub const GLAM_FILES: &[&str] = &[
+    include_str!("../../library/glam_affine.rs"),
     include_str!("../../library/glam_float.rs"),
     include_str!("../../library/glam_matrix.rs"),
     include_str!("../../library/glam_ops.rs"),
@@ -36,13 +36,14 @@ pub const GLAM_FILES: &[&str] = &[
 /// has checked that the vector has the elements named.
 pub fn swizzles() -> String {
     const AXES: [&str; 4] = ["x", "y", "z", "w"];
-    let mut file = String::from("impl<T, const N: usize> Vector<T, N> {\n");
+    let mut file = String::from("impl<T, const N: usize, A> Vector<T, N, A> {\n");
     let mut names = Vec::from(AXES.map(|axis| vec![axis]));
     for length in 2..=4 {
         let longer = names.iter().flat_map(|name| AXES.map(|axis| [name, &[axis][..]].concat()));
         names = longer.collect();
         for axes in &names {
-            let (name, ty) = (axes.concat(), format!("Vector<T, {length}>"));
+            let layout = if length == 3 { ", A" } else { "" };
+            let (name, ty) = (axes.concat(), format!("Vector<T, {length}{layout}>"));
             let reads = format!("vector{length}(self.{})", axes.join(", self."));
             file += &format!("    pub fn {name}(self) -> {ty} {{ {reads} }}\n");
             if length < 4 && (1..length).all(|end| !axes[..end].contains(&axes[end])) {

@@ -3,23 +3,30 @@
 //! Parsing it all would take longer than compiling a kernel. So its files are indexed by their
 //! indentation, once a process, and an item is parsed when a kernel first names it.
 
-use super::LibraryModule::{self, Any, Glam, Prelude};
 use super::intrinsics::{INTRINSICS, Intrinsic};
-use super::library_files::{FILES, GLAM_FILES, PRELUDE_FILES, swizzles};
+use super::library_files::{FILES, GLAM_FILES, swizzles};
 use naga::FastHashMap;
 use std::sync::LazyLock;
 
 /// One item of the library.
 pub struct Entry {
     pub kind: EntryKind,
-    pub module: LibraryModule,
-    pub public: bool,
+    pub audience: Audience,
     /// For a trait or an `impl`, only up to its opening brace.
     pub text: &'static str,
     /// The struct or enum that an `impl` is for, which saves parsing it for other types.
     pub only_for: Option<&'static str>,
     /// Each member's name and text.
     pub members: Vec<(&'static str, &'static str)>,
+}
+
+/// Who can name an item.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Audience {
+    Library,
+    Anyone,
+    /// Anyone, in glam.
+    Glam,
 }
 
 #[derive(Clone, Copy)]
@@ -49,14 +56,14 @@ pub static INDEX: LazyLock<Index> = LazyLock::new(|| {
             kind: EntryKind::Intrinsic(intrinsic),
             name: word(signature).0,
         };
-        index.add(heading, signature, Any);
+        index.add(heading, signature, Audience::Library);
     }
     let swizzles = &[&*swizzles().leak()];
-    for (files, module) in
-        [(FILES, Any), (PRELUDE_FILES, Prelude), (GLAM_FILES, Glam), (swizzles, Glam)]
+    for (files, audience) in
+        [(FILES, Audience::Anyone), (GLAM_FILES, Audience::Glam), (swizzles, Audience::Glam)]
     {
         for text in files.iter().flat_map(|source| pieces(source, 0)) {
-            index.add(heading(text), text, module);
+            index.add(heading(text), text, audience);
         }
     }
     for position in 0..index.entries.len() {
@@ -157,14 +164,19 @@ fn implemented(header: &'static str) -> Option<&'static str> {
 }
 
 impl Index {
+    pub fn audience(&self, name: &str) -> Audience {
+        self.named.get(name).map_or(Audience::Library, |&position| self.entries[position].audience)
+    }
+
     fn add(
         &mut self,
         Heading { public, kind, name }: Heading,
         text: &'static str,
-        module: LibraryModule,
+        audience: Audience,
     ) {
         let position = self.entries.len();
-        let mut entry = Entry { kind, module, public, text, only_for: None, members: Vec::new() };
+        let audience = if public { audience } else { Audience::Library };
+        let mut entry = Entry { kind, audience, text, only_for: None, members: Vec::new() };
         if !matches!(kind, EntryKind::Impl) {
             self.named.insert(name, position);
         }

@@ -1,13 +1,16 @@
 //! The items of a program, and which name means which. Bodies and types stay syntax until needed.
 
 mod collect;
+mod conditions;
 mod containers;
+mod exports;
 mod imports;
 mod intrinsics;
 mod items;
 mod library;
 mod library_files;
 mod library_index;
+mod links;
 mod scope;
 #[cfg(test)]
 mod tests;
@@ -15,13 +18,18 @@ mod tests;
 use crate::macro_rules::{spelling, without_marks};
 
 pub use collect::is_for_tests;
-pub use imports::{Link, Unit, external_imports};
-pub use intrinsics::{AtomicAccess, Intrinsic, TextureAccess};
+pub use conditions::{
+    is_macro_input, open_conditions, regroup, settle, undecided, without_disabled,
+};
+pub use exports::{LibraryModule, home_in_core};
+pub use imports::{Link, Unit, external_imports, outer_globs};
+pub use intrinsics::{AtomicAccess, Intrinsic, Order, TextureAccess};
 pub use items::{
     Adt, Alias, Builtin, Container, ContainerKind, Def, Function, Membership, Receiver,
 };
-pub use library::{Library, LibraryModule};
-pub use scope::{Namespace, Origin, Scope, ScopeId};
+pub use library::Library;
+pub use links::{Need, Wanted};
+pub use scope::{Namespace, Origin, Reach, Scope, ScopeId};
 
 /// An identifier without its `r#`, whatever macro has written it.
 pub fn name_of(ident: &syn::Ident) -> String {

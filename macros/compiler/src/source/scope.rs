@@ -1,7 +1,8 @@
 //! Modules and blocks, and looking a name up in them.
 
+use super::exports::is_mathematical;
 use super::imports::{Import, Link};
-use super::{Container, Def, LibraryModule};
+use super::{Container, Def, LibraryModule, Need, name_of};
 use crate::macro_rules::Macros;
 use crate::program::Program;
 use crate::ty::Scalar;
@@ -25,12 +26,19 @@ pub enum Namespace {
 /// Whose code a scope holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
-    /// A `#[kernel]` outside any `#[gpu] mod`.
+    /// A `#[kernel]` or a `#[gpu]` item outside any `#[gpu] mod`.
     LoneKernel,
     /// The module being compiled.
     Module,
     Imported,
     Library,
+}
+
+/// Where an item can be named.
+#[derive(Clone, Copy)]
+pub enum Reach {
+    Everywhere,
+    Within(ScopeId),
 }
 
 #[derive(Clone, Copy)]
@@ -46,11 +54,15 @@ pub enum Parent {
 pub struct Scope {
     pub origin: Origin,
     pub parent: Parent,
-    /// Each with whether it is visible outside.
-    pub items: FastHashMap<(String, Namespace), (Def, bool)>,
+    pub items: FastHashMap<(String, Namespace), (Def, Reach)>,
     pub imports: Vec<Rc<Import>>,
+    /// The braces of a block.
+    pub braces: Option<proc_macro2::Span>,
     /// What the paths that leave a `#[gpu] mod` lead to.
     pub links: Vec<(Link, ScopeId)>,
+    /// What the unit being compiled writes for this one's `crate`, if it has a name for it.
+    pub crate_path: Option<String>,
+    pub is_lone_item: bool,
     /// Those in scope after the items that have been added so far.
     pub macros: Macros,
 }
@@ -63,6 +75,9 @@ impl Scope {
             items: FastHashMap::default(),
             imports: Vec::new(),
             links: Vec::new(),
+            crate_path: None,
+            is_lone_item: false,
+            braces: None,
             macros: Macros::default(),
         }
     }
@@ -91,30 +106,53 @@ impl Program {
         self.scopes.borrow()[scope.0].macros.clone()
     }
 
-    fn parent(&self, scope: ScopeId) -> Parent {
+    pub(super) fn parent(&self, scope: ScopeId) -> Parent {
         self.scopes.borrow()[scope.0].parent
     }
 
-    fn module_of(&self, mut scope: ScopeId) -> ScopeId {
+    pub(super) fn module_of(&self, mut scope: ScopeId) -> ScopeId {
         while let Parent::Enclosing(outer) = self.parent(scope) {
             scope = outer;
         }
         scope
     }
 
-    fn is_within(&self, mut inner: ScopeId, outer: ScopeId) -> bool {
-        while inner != outer {
-            match self.parent(inner) {
-                Parent::Enclosing(parent) | Parent::Module(parent) => inner = parent,
-                Parent::None => return false,
-            }
-        }
-        true
+    /// A scope and all that are around it, out to its unit.
+    pub(super) fn ancestors(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |&inner| match self.parent(inner) {
+            Parent::Enclosing(parent) | Parent::Module(parent) => Some(parent),
+            Parent::None => None,
+        })
     }
 
-    /// Whether a private item of the scope `home` can be named in `from`.
-    pub fn sees_private(&self, from: ScopeId, home: ScopeId) -> bool {
-        self.is_within(from, self.module_of(home))
+    /// A scope and those whose names it sees.
+    pub(super) fn enclosing(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |&inner| match self.parent(inner) {
+            Parent::Enclosing(outer) => Some(outer),
+            Parent::Module(_) | Parent::None => None,
+        })
+    }
+
+    /// The reach of something with this visibility in `home`. Past its unit, that is everywhere.
+    pub fn reach(&self, home: ScopeId, visibility: &syn::Visibility) -> Reach {
+        let own = self.module_of(home);
+        let syn::Visibility::Restricted(restricted) = visibility else {
+            let is_private = matches!(visibility, syn::Visibility::Inherited);
+            return if is_private { Reach::Within(own) } else { Reach::Everywhere };
+        };
+        let step = |module, segment: &syn::PathSegment| match self.parent(module) {
+            _ if segment.ident == "self" => Some(module),
+            Parent::Module(parent) if name_of(&segment.ident) == "super" => {
+                Some(self.module_of(parent))
+            }
+            _ => None,
+        };
+        restricted.path.segments.iter().try_fold(own, step).map_or(Reach::Everywhere, Reach::Within)
+    }
+
+    pub fn reaches(&self, reach: Reach, from: ScopeId) -> bool {
+        let Reach::Within(module) = reach else { return true };
+        self.ancestors(from).any(|scope| scope == module)
     }
 
     /// Whether a block around `from`, but inside `outer`, has a function or a constant of this name.
@@ -133,23 +171,38 @@ impl Program {
         false
     }
 
-    /// Whether a trait's methods can be called in a scope, under whatever name it is imported.
-    pub fn has_trait(&self, mut scope: ScopeId, of_trait: &Container) -> bool {
-        let is_it = |def| matches!(def, Some(Def::Trait(found)) if found.id == of_trait.id);
-        if is_it(of_trait.trait_name().and_then(|name| self.lookup(scope, name, Namespace::Type))) {
-            return true;
-        }
-        loop {
+    /// Whether a trait's methods can be called in a scope. That needs no name for the trait there.
+    pub fn has_trait(&self, from: ScopeId, of_trait: &Container) -> bool {
+        let name = of_trait.trait_name().unwrap_or_default();
+        (of_trait.scope == ScopeId::LIBRARY && LibraryModule::StdPrelude.exports(name))
+            || self.enclosing(from).any(|scope| {
+                is_trait(self.lookup_in_scope(scope, name, Namespace::Type, from), of_trait)
+                    || self.renames_trait(scope, of_trait, from)
+            })
+    }
+
+    fn renames_trait(&self, scope: ScopeId, of_trait: &Container, from: ScopeId) -> bool {
+        let imports = self.with_scope(scope, |scope| scope.imports.clone());
+        imports.iter().filter(|import| self.reaches(import.reach, from)).any(|import| {
+            let target = || self.resolve_import(scope, import, Namespace::Type);
+            let brings = || match target()? {
+                Def::Module(module) if import.name.is_none() => {
+                    self.renames_trait(module, of_trait, scope).then_some(())
+                }
+                other => is_trait(Some(other), of_trait).then_some(()),
+            };
+            import.name.as_ref() != import.path.last() && while_busy(&import.busy, brings).is_some()
+        })
+    }
+
+    /// Whether rustc may have names here from a place that we cannot see.
+    pub fn has_unseen_names(&self, from: ScopeId) -> bool {
+        self.enclosing(from).any(|scope| {
             let imports = self.with_scope(scope, |scope| scope.imports.clone());
-            let mut renamed = imports.iter().filter(|import| {
-                import.name.is_some() && import.name.as_ref() != import.path.last()
-            });
-            if renamed.any(|import| is_it(self.resolve_import(scope, import, Namespace::Type))) {
-                return true;
-            }
-            let Parent::Enclosing(outer) = self.parent(scope) else { return false };
-            scope = outer;
-        }
+            let mut globs = imports.iter().filter(|import| import.name.is_none());
+            (self.origin(scope) == Origin::LoneKernel && matches!(self.parent(scope), Parent::None))
+                || globs.any(|glob| self.resolve_import(scope, glob, Namespace::Type).is_none())
+        })
     }
 
     /// What the first segment of a path means in a scope.
@@ -161,39 +214,68 @@ impl Program {
             }
             _ => {}
         }
-        let mut scope = from;
-        loop {
+        if from == ScopeId::LIBRARY || self.origin(from) == Origin::Library {
+            let own =
+                self.enclosing(from).find_map(|it| self.lookup_in_scope(it, name, namespace, from));
+            return own
+                .or_else(|| self.primitive(name, namespace))
+                .or_else(|| self.library_def(name, namespace));
+        }
+        for scope in self.enclosing(from) {
             if let Some(def) = self.lookup_in_scope(scope, name, namespace, from) {
                 return Some(def);
-            }
-            let Parent::Enclosing(outer) = self.parent(scope) else { break };
-            scope = outer;
-        }
-        if namespace == Namespace::Type {
-            if let Some(scalar) = Scalar::named(name) {
-                return Some(Def::Scalar(scalar));
-            }
-            if self.is_library_crate(name) {
-                return Some(Def::Library(LibraryModule::Any));
+            } else if scope != self.module_of(from) && self.imports_unseen(scope, name) {
+                return None;
             }
         }
-        let inside = self.origin(from) == Origin::Library;
-        let module = if inside { LibraryModule::Inside } else { LibraryModule::Prelude };
-        self.library_def(module, name, namespace)
+        let preludes = [LibraryModule::StdPrelude, LibraryModule::Prelude];
+        self.primitive(name, namespace).or_else(|| {
+            preludes.into_iter().find_map(|module| self.library_export(module, name, namespace))
+        })
+    }
+
+    /// A scalar or a crate, which every scope can name.
+    fn primitive(&self, name: &str, namespace: Namespace) -> Option<Def> {
+        let library = || LibraryModule::of_crate(name, &self.crate_name).map(Def::Library);
+        Scalar::named(name)
+            .map(Def::Scalar)
+            .or_else(library)
+            .filter(|_| namespace == Namespace::Type)
+    }
+
+    /// Whether a scope imports something of this name that we cannot see, which hides what we can.
+    fn imports_unseen(&self, scope: ScopeId, name: &str) -> bool {
+        let imports = self.with_scope(scope, |scope| scope.imports.clone());
+        imports.iter().any(|import| {
+            let is_lost = |namespace| self.resolve_import(scope, import, namespace).is_none();
+            import.name.as_deref() == Some(name)
+                && import.path.len() > 1
+                && !import.busy.get()
+                && while_busy(&import.busy, || {
+                    (is_lost(Namespace::Type) && is_lost(Namespace::Value)).then_some(())
+                })
+                .is_some()
+        })
+    }
+
+    pub fn is_imported(&self, from: ScopeId, name: &str) -> bool {
+        self.import_named(from, name).is_some()
+    }
+
+    fn import_named(&self, from: ScopeId, name: &str) -> Option<Rc<Import>> {
+        let is_it = |import: &&Rc<Import>| import.name.as_deref() == Some(name);
+        self.enclosing(from)
+            .find_map(|scope| self.with_scope(scope, |it| it.imports.iter().find(is_it).cloned()))
     }
 
     pub fn is_library_crate(&self, name: &str) -> bool {
-        super::imports::is_library_crate(name, &self.crate_name)
+        LibraryModule::of_crate(name, &self.crate_name).is_some()
     }
 
     /// The path of a `use` that brings a name from `core` or another library into a scope.
     pub fn library_import(&self, scope: ScopeId, name: &str) -> Option<String> {
-        let imports = self.with_scope(scope, |scope| scope.imports.clone());
-        if let Some(import) = imports.iter().find(|import| import.name.as_deref() == Some(name)) {
-            return self.is_library_crate(&import.path[0]).then(|| import.path.join("::"));
-        }
-        let Parent::Enclosing(outer) = self.parent(scope) else { return None };
-        self.library_import(outer, name)
+        let import = self.import_named(scope, name)?;
+        self.is_library_crate(&import.path[0]).then(|| import.path.join("::"))
     }
 
     /// What `container::name` means, where `container` is a module or an enum.
@@ -220,88 +302,69 @@ impl Program {
         }
     }
 
-    fn lookup_in_scope(
+    pub(super) fn lookup_in_scope(
         &self,
         scope: ScopeId,
         name: &str,
         namespace: Namespace,
         from: ScopeId,
     ) -> Option<Def> {
-        let visible = |public: bool| public || self.is_within(from, scope);
         let (item, imports) = self.with_scope(scope, |scope| {
             let item = (!scope.items.is_empty())
                 .then(|| scope.items.get(&(name.into(), namespace)).cloned());
             (item.flatten(), scope.imports.clone())
         });
-        if let Some((def, public)) = item {
-            return visible(public).then_some(def);
+        if let Some((def, reach)) = item {
+            return self.reaches(reach, from).then_some(def);
         }
-        let imports = imports.iter().filter(|import| visible(import.public));
-        let mut named = imports.clone().filter(|import| import.name.as_deref() == Some(name));
+        let mut named = imports.iter().filter(|import| import.name.as_deref() == Some(name));
         let by_name = |import: &Rc<Import>| {
-            while_busy(&import.busy, || self.resolve_import(scope, import, namespace))
+            let def = while_busy(&import.busy, || self.resolve_import(scope, import, namespace))?;
+            Some((def, import.reach))
         };
+        // An import that is out of reach still hides what a glob would bring.
+        if let Some((def, reach)) = named.find_map(by_name) {
+            return self.reaches(reach, from).then_some(def);
+        }
         let through = |glob: &Import| match self.resolve_import(scope, glob, Namespace::Type)? {
-            Def::Library(module) => self.library_def(module, name, namespace),
-            Def::Scalar(_) if namespace == Namespace::Type => None,
+            Def::Library(module) => self.library_export(module, name, namespace),
+            Def::Scalar(_) if is_mathematical(name) => None,
             container => self.lookup_in(&container, name, namespace, scope),
         };
-        let mut globs = imports.filter(|import| import.name.is_none());
-        named
-            .find_map(by_name)
-            .or_else(|| globs.find_map(|glob| while_busy(&glob.busy, || through(glob))))
+        let mut globs =
+            imports.iter().filter(|it| it.name.is_none() && self.reaches(it.reach, from));
+        globs.find_map(|glob| while_busy(&glob.busy, || through(glob)))
     }
 
-    fn resolve_import(
-        &self,
-        mut scope: ScopeId,
-        import: &Import,
-        namespace: Namespace,
-    ) -> Option<Def> {
-        let mut path = &import.path[..];
-        while path.first()? == "super"
-            && let Parent::Module(parent) = self.parent(self.module_of(scope))
-        {
-            (scope, path) = (parent, &path[1..]);
-            if path.is_empty() {
-                return Some(Def::Module(scope));
-            }
-        }
-        let namespace_with = |left: usize| if left == 0 { namespace } else { Namespace::Type };
-        let mut root = scope;
-        while let Parent::Enclosing(outer) | Parent::Module(outer) = self.parent(root) {
-            root = outer;
-        }
-        let link = self.with_scope(root, |root| {
-            let leading = root.links.iter().filter(|(link, _)| path.starts_with(&link.path));
-            leading.max_by_key(|(link, _)| link.path.len()).cloned()
-        });
-        let (mut def, rest) = match link {
-            Some((link, unit)) => {
-                let rest = &path[link.path.len()..];
-                let def = match &link.item {
-                    Some(item) => {
-                        self.lookup_in_scope(unit, item, namespace_with(rest.len()), unit)?
-                    }
-                    None if namespace_with(rest.len()) == Namespace::Type => Def::Module(unit),
-                    None => return None,
-                };
-                (def, rest)
-            }
-            None if self.is_library_crate(&path[0]) && path.len() > 1 => {
-                (Def::Library(LibraryModule::Any), &path[1..])
-            }
-            None => (self.lookup(scope, &path[0], namespace_with(path.len() - 1))?, &path[1..]),
+    fn resolve_import(&self, scope: ScopeId, import: &Import, namespace: Namespace) -> Option<Def> {
+        let path = &import.path[..];
+        let namespace_at =
+            |index: usize| if index + 1 == path.len() { namespace } else { Namespace::Type };
+        let own = || match LibraryModule::of_crate(&path[0], &self.crate_name) {
+            Some(library) if path.len() > 1 => Some(Def::Library(library)),
+            _ => self.lookup(scope, &path[0], namespace_at(0)),
         };
-        for (index, segment) in rest.iter().enumerate() {
-            def = self.lookup_in(&def, segment, namespace_with(rest.len() - index - 1), scope)?;
+        let start = self.follow_link(scope, path, namespace).or_else(|| Some((own()?, 1)));
+        let found = start.and_then(|(def, taken)| {
+            let mut rest = path.iter().enumerate().skip(taken);
+            rest.try_fold(def, |def, (index, name)| {
+                self.lookup_in(&def, name, namespace_at(index), scope)
+            })
+        });
+        if found.is_none() && scope != self.module_of(scope) {
+            let need = if import.name.is_none() { Need::Glob } else { Need::Item };
+            self.want(scope, &import.idents, need);
         }
-        Some(def)
+        found
     }
 }
 
+fn is_trait(def: Option<Def>, wanted: &Container) -> bool {
+    matches!(def, Some(Def::Trait(found)) if found.id == wanted.id)
+}
+
 /// Runs `resolve` unless it is already running, as it is when imports lead back to themselves.
-fn while_busy(busy: &Cell<bool>, resolve: impl FnOnce() -> Option<Def>) -> Option<Def> {
+fn while_busy<T>(busy: &Cell<bool>, resolve: impl FnOnce() -> Option<T>) -> Option<T> {
     if busy.replace(true) {
         return None;
     }

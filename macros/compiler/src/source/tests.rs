@@ -1,8 +1,8 @@
 //! Items and a path go in, and a definition comes out.
 
 use super::intrinsics::INTRINSICS;
-use super::library_files::{FILES, GLAM_FILES, PRELUDE_FILES, swizzles};
-use super::library_index::{EntryKind, INDEX};
+use super::library_files::{FILES, GLAM_FILES, swizzles};
+use super::library_index::{Audience, EntryKind, INDEX};
 use super::{Def, Function, Namespace, Origin, ScopeId, Unit, external_imports};
 use crate::program::Program;
 use std::rc::Rc;
@@ -13,7 +13,10 @@ impl Program {
         let program = Self::new("laneguard");
         let items = syn::parse_file(source).unwrap().items;
         let unit = Unit { id: String::new(), items, links: Vec::new() };
-        let last = program.add_units(unit, Origin::Module, Vec::new()).pop().unwrap();
+        let items = program.add_units(unit, Origin::Module, Vec::new()).1.into_iter();
+        let mut functions =
+            items.filter_map(|def| if let Def::Function(it) = def { Some(it) } else { None });
+        let last = functions.next_back().unwrap();
         (program, last)
     }
 }
@@ -90,8 +93,7 @@ fn only_paths_that_leave_the_module_are_asked_of_rustc() {
 #[test]
 fn the_index_finds_every_item_that_a_parser_finds_in_the_library() {
     let swizzles = swizzles();
-    let files =
-        FILES.iter().chain(PRELUDE_FILES).chain(GLAM_FILES).copied().chain([swizzles.as_str()]);
+    let files = FILES.iter().chain(GLAM_FILES).copied().chain([swizzles.as_str()]);
     let items = files.flat_map(|file| syn::parse_file(file).unwrap().items);
     let parsed = items.map(|item| match item {
         syn::Item::Impl(item) => item.items.len(),
@@ -107,7 +109,7 @@ fn the_index_finds_every_item_that_a_parser_finds_in_the_library() {
 #[test]
 fn the_library_calls_only_intrinsics_that_are_declared() {
     let program = Program::new("laneguard");
-    let files = FILES.iter().chain(PRELUDE_FILES).chain(GLAM_FILES);
+    let files = FILES.iter().chain(GLAM_FILES);
     let words = files.flat_map(|file| file.split(|c: char| !c.is_alphanumeric() && c != '_'));
     let called: Vec<&str> = words.filter(|word| word.starts_with("raw_")).collect();
     for name in &called {
@@ -130,9 +132,23 @@ fn a_users_function_is_no_intrinsic_whatever_its_name() {
 fn swizzles_read_any_axes_and_write_distinct_ones() {
     let file = swizzles();
     assert_eq!(file.matches("pub fn ").count(), (16 + 64 + 256) + (4 * 3 + 4 * 3 * 2));
-    assert!(file.contains("zzx(self) -> Vector<T, 3> { vector3(self.z, self.z, self.x) }"));
+    assert!(file.contains("zzx(self) -> Vector<T, 3, A> { vector3(self.z, self.z, self.x) }"));
     assert!(
         file.contains("with_wy(self, v: Vector<T, 2>) -> Self { self.with_w(v.x).with_y(v.y) }")
     );
     assert!(!file.contains("with_xyx"));
+}
+
+/// A name that no table lists could be written out, but a glob would not bring it.
+#[test]
+fn each_public_name_of_the_library_is_in_some_module() {
+    use super::LibraryModule::{Bytemuck, Device, Half, Prelude, Textures};
+    let is_listed = |name: &str| {
+        super::exports::home_in_core(name.trim_start_matches("iter_")).is_some()
+            || [Bytemuck, Device, Half, Prelude, Textures].iter().any(|it| it.exports(name))
+    };
+    let public = INDEX.named.keys().filter(|name| INDEX.audience(name) == Audience::Anyone);
+    let mut missing = Vec::from_iter(public.filter(|name| !is_listed(name)));
+    missing.sort();
+    assert!(missing.is_empty(), "{missing:?}");
 }

@@ -6,7 +6,7 @@ use super::{Dialect, Input, Writer};
 use crate::ir::{Global, Id, Pointer, Root, Step, walk};
 use laneguard_interface::Choice;
 use laneguard_interface::status::{CLAIM_WORD, LOOPS_CUT};
-use naga::{BuiltIn, Statement};
+use naga::BuiltIn;
 
 impl Body<'_, '_> {
     /// A call that gives the start of a view, if that is what a pointer points to.
@@ -32,7 +32,7 @@ impl Writer<'_> {
     /// the kernel and then probes, and the kernel's heading as a plain function.
     pub(super) fn loop_probe(&self, inputs: &[Input]) -> Option<String> {
         let Dialect::Runtime(interface, _) = self.dialect else { return None };
-        if !walk::any(&self.shader.function().body, |s| matches!(s, Statement::Loop { .. })) {
+        if !self.has_loops {
             return None;
         }
         let (variables, names) = (&self.shader.module.global_variables, &self.text.globals);

@@ -5,7 +5,7 @@ use super::statement::Body;
 use crate::ir::{Id, fold, is_buffer_array, walk};
 use laneguard_interface::Safeguard;
 use naga::common::wgsl::TryToWgsl;
-use naga::{BinaryOperator as Op, Expression, TypeInner, UnaryOperator};
+use naga::{BinaryOperator as Op, Expression, MathFunction, TypeInner, UnaryOperator};
 
 fn symbol(op: Op) -> &'static str {
     match op {
@@ -86,9 +86,16 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn spell(&mut self, id: Id) -> String {
-        if let Some(call) = self.call_routine(id) {
-            return call;
+        let text = self.spell_wide(id).or_else(|| self.call_routine(id));
+        let text = text.unwrap_or_else(|| self.spell_natively(id));
+        let text = self.rounded(id, text);
+        match self.hidden[id.index()].then(|| self.scalar_of(id)).flatten() {
+            Some(scalar) => self.writer.hide(&text, scalar),
+            None => text,
         }
+    }
+
+    fn spell_natively(&mut self, id: Id) -> String {
         match self.function.expressions[id] {
             Expression::Literal(literal) => self.writer.literal(literal),
             Expression::ZeroValue(ty) => format!("{}()", self.writer.type_name(ty)),
@@ -98,7 +105,8 @@ impl Body<'_, '_> {
                 name.clone()
             }
             Expression::Compose { ty, ref components } => {
-                format!("{}({})", self.writer.type_name(ty), self.list(components))
+                let parts = self.list(components);
+                self.writer.composite(ty, components.len(), &parts)
             }
             Expression::Access { base, index } => {
                 let index = self.value(index);
@@ -136,6 +144,12 @@ impl Body<'_, '_> {
             Expression::Select { condition, accept, reject } => {
                 format!("select({})", self.list(&[reject, accept, condition]))
             }
+            Expression::Math { fun: MathFunction::Ldexp, arg, .. }
+                if let Some(scalar) = self.scalar_of(id) =>
+            {
+                let value = self.value(arg);
+                self.writer.hide(&value, scalar)
+            }
             Expression::Math { fun, arg, arg1, arg2, arg3: None }
                 if let Some(name) = fun.try_to_wgsl() =>
             {
@@ -161,6 +175,7 @@ impl Body<'_, '_> {
             Expression::GlobalVariable(_)
             | Expression::LocalVariable(_)
             | Expression::FunctionArgument(_)
+            | Expression::CallResult(_)
             | Expression::AtomicResult { .. }
             | Expression::WorkGroupUniformLoadResult { .. }
             | Expression::SubgroupBallotResult
@@ -176,7 +191,6 @@ impl Body<'_, '_> {
             | Expression::ImageQuery { .. }
             | Expression::Derivative { .. }
             | Expression::Relational { .. }
-            | Expression::CallResult(_)
             | Expression::ArrayLength(_)
             | Expression::RayQueryVertexPositions { .. }
             | Expression::RayQueryProceedResult

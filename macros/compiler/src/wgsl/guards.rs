@@ -36,11 +36,13 @@ impl<'a> Writer<'a> {
 }
 
 impl Body<'_, '_> {
-    /// The clamp that an access needs. Only the entry point has been verified.
+    /// The clamp that an access needs.
     fn clamp_of(&self, access: Id) -> Option<Safeguard> {
         let safety = self.writer.safety()?;
-        match self.is_entry_point {
+        match self.is_verified {
             true if safety.proved.contains(&access) => None,
+            // No launch proves anything of a subroutine.
+            true if self.function.result.is_some() => Some(CONSTANT_CLAMP),
             true => Some(safety.clamps.get(&access).copied().unwrap_or(CONSTANT_CLAMP)),
             false => Some(CONSTANT_CLAMP),
         }
@@ -91,7 +93,7 @@ impl Body<'_, '_> {
             return None;
         };
         let literal = fold::as_literal(&self.function.expressions[right]).and_then(fold::integer);
-        let is_proved = self.writer.safety()?.proved.contains(&division) && self.is_entry_point;
+        let is_proved = self.writer.safety()?.proved.contains(&division) && self.is_verified;
         if is_proved || scalar.kind == ScalarKind::Float || literal > Some(0) {
             return None;
         }

@@ -1,12 +1,13 @@
 //! Literals, including those that WGSL has no way to write.
 
-use super::Writer;
 use super::routines::Routine;
-use crate::ir::{Id, fold};
+use super::{Dialect, Writer};
+use crate::ir::{Fault, Id, TypeId, fold};
+use crate::limits::WRITTEN_ELEMENTS;
 use naga::{Expression, Literal, Scalar};
 
 /// WGSL refuses a constant expression that is infinite or NaN, but does not look into functions.
-pub const FLOAT_FROM_BITS: &str = "
+const FLOAT_FROM_BITS: &str = "\
 fn float_from_bits(bits: u32) -> f32 {
     return bitcast<f32>(bits);
 }";
@@ -25,7 +26,7 @@ impl Writer<'_> {
             self.literal(literal)
         } else if let Expression::Compose { ty, ref components } = *expression {
             let parts: Vec<_> = components.iter().map(|&part| self.initializer(part)).collect();
-            format!("{}({})", self.type_name(ty), parts.join(", "))
+            self.composite(ty, parts.len(), &parts.join(", "))
         } else if let Expression::ZeroValue(ty) = *expression {
             format!("{}()", self.type_name(ty))
         } else {
@@ -33,7 +34,21 @@ impl Writer<'_> {
         }
     }
 
+    pub(super) fn composite(&mut self, ty: TypeId, count: usize, parts: &str) -> String {
+        if count > WRITTEN_ELEMENTS as usize && !matches!(self.dialect, Dialect::Naga) {
+            let message = format!(
+                "a shader cannot write out an array of {count} elements (the limit is \
+                 {WRITTEN_ELEMENTS}); index the constant without copying it, or pass a buffer"
+            );
+            self.error.get_or_insert(Fault { span: self.span, message });
+        }
+        format!("{}({parts})", self.type_name(ty))
+    }
+
     pub(super) fn literal(&mut self, literal: Literal) -> String {
+        if let Some(emulated) = self.emulated_literal(literal) {
+            return emulated;
+        }
         self.scalar_name(literal.scalar());
         match literal {
             _ if !is_constant(literal) => self.opaque(literal),
@@ -66,7 +81,7 @@ impl Writer<'_> {
 
     /// A number that an `f32` holds exactly, hidden from WGSL's constant evaluation.
     pub(super) fn opaque(&mut self, literal: Literal) -> String {
-        self.uses_float_from_bits = true;
+        self.helpers.insert(FLOAT_FROM_BITS.into());
         let is_single = literal.scalar() == Scalar::F32;
         let single = if is_single { literal } else { fold::convert(literal, Scalar::F32) };
         let call = format!("float_from_bits({:#x}u)", fold::bits(single));

@@ -3,6 +3,8 @@
 //! It knows just the subset of naga that [`crate::ir`] describes, and anything else is an error.
 
 mod alternatives;
+mod cancellation;
+mod emulation;
 mod expression;
 mod guards;
 mod inlining;
@@ -12,10 +14,11 @@ mod routines;
 mod statement;
 mod types;
 
+pub use emulation::Emulation;
 pub use literal::is_constant;
 
 use crate::interface::Interface;
-use crate::ir::{Fault, Global, Root, Shader, TypeId, walk};
+use crate::ir::{Fault, Global, Root, Shader, Subroutine, TypeId, walk};
 use crate::safety::Safety;
 use laneguard_interface::{Alternative, Choice, Feature, Safeguard};
 use naga::common::wgsl::TryToWgsl;
@@ -36,6 +39,13 @@ pub enum Dialect<'a> {
     Naga,
     /// naga with its own checks off, after the runtime has chosen among the text's alternatives.
     Runtime(&'a Interface, &'a Safety),
+}
+
+/// A subroutine after its passes.
+pub struct Callee {
+    pub source: std::rc::Rc<Subroutine>,
+    pub shader: Shader,
+    pub safety: Safety,
 }
 
 #[derive(Default)]
@@ -99,15 +109,24 @@ impl Input {
 struct Writer<'a> {
     shader: &'a Shader,
     dialect: Dialect<'a>,
+    emulation: Emulation,
     names: Names,
     text: Text,
     /// Each struct's name, and its members'.
     structs: FastHashMap<TypeId, (String, Vec<String>)>,
     struct_lines: Text,
     functions: FastHashMap<Handle<Function>, String>,
+    /// The name of each subroutine so far, by its id.
+    subroutines: FastHashMap<usize, String>,
+    /// The name of each table so far, by its text. Several functions may have the same.
+    tables: FastHashMap<String, String>,
+    has_loops: bool,
+    /// [`Self::unknown_count`] of the kernel.
+    unknown: Option<String>,
     /// The constant of each check, and the function of each clamp.
     safeguards: FastHashMap<Safeguard, String>,
-    uses_float_from_bits: bool,
+    /// The definitions of our own functions that have been called so far.
+    helpers: BTreeSet<String>,
     /// One-line functions that stand in for an operation, so that a choice can replace it. They are
     /// the definitions of those called so far, each with its choice and its alternative.
     stubs: BTreeMap<String, (Choice, String)>,
@@ -118,11 +137,16 @@ struct Writer<'a> {
 
 /// A shader at any stage, for reading. Markers are calls to functions that are not shown.
 pub fn dump(shader: &Shader) -> String {
-    write(shader, Dialect::Naga)
+    write(shader, &[], Dialect::Naga, Emulation::default())
         .map_or_else(|fault| format!("// {}\n", fault.message), |it| it.wgsl)
 }
 
-pub fn write<'a>(shader: &'a Shader, dialect: Dialect<'a>) -> Result<Text, Fault> {
+pub fn write<'a>(
+    shader: &'a Shader,
+    callees: &'a [Callee],
+    dialect: Dialect<'a>,
+    emulation: Emulation,
+) -> Result<Text, Fault> {
     let mut writer = Writer {
         shader,
         dialect,
@@ -132,18 +156,25 @@ pub fn write<'a>(shader: &'a Shader, dialect: Dialect<'a>) -> Result<Text, Fault
         struct_lines: Text::default(),
         functions: FastHashMap::default(),
         safeguards: FastHashMap::default(),
-        uses_float_from_bits: false,
+        subroutines: FastHashMap::default(),
+        tables: FastHashMap::default(),
+        has_loops: emulation.int64,
+        unknown: None,
+        emulation,
+        helpers: BTreeSet::new(),
         stubs: BTreeMap::new(),
         span: Span::UNDEFINED,
         error: None,
     };
     writer.declare_globals();
     writer.declare_safeguards();
-    writer.helpers();
-    writer.function(None, shader.function(), &shader.types);
-    let Writer { mut text, struct_lines, uses_float_from_bits, stubs, error, .. } = writer;
-    if uses_float_from_bits {
-        literal::FLOAT_FROM_BITS.lines().for_each(|line| text.plain(line));
+    writer.unknown = writer.unknown_count();
+    callees.iter().for_each(|callee| writer.subroutine(callee));
+    writer.callees();
+    writer.function(None, shader.function(), &shader.types, Verified::Yes);
+    let Writer { mut text, struct_lines, helpers, stubs, error, .. } = writer;
+    for definition in helpers {
+        std::iter::once("").chain(definition.lines()).for_each(|line| text.plain(line));
     }
     for (definition, (choice, alternative)) in stubs {
         text.plain(&definition);
@@ -173,7 +204,14 @@ fn directives(needs: &BTreeSet<Feature>, dialect: Dialect) -> Text {
     text
 }
 
-impl Writer<'_> {
+/// Whether the [`Safety`] of the dialect is about a function.
+#[derive(Clone, Copy, PartialEq)]
+enum Verified {
+    Yes,
+    No,
+}
+
+impl<'a> Writer<'a> {
     /// Fails the shader. Printing goes on with the empty text that this returns, which nobody reads.
     fn refuse(&mut self, what: &'static str) -> String {
         self.error.get_or_insert(Fault::bug(self.span, format_args!("it has {what}")));
@@ -198,7 +236,11 @@ impl Writer<'_> {
                 AddressSpace::Storage { .. } => "<storage, read>",
                 AddressSpace::Uniform => "<uniform>",
                 AddressSpace::WorkGroup => {
-                    let size = crate::ir::shared_size_of(module, variable.ty);
+                    let is_half = |leaf: &naga::TypeInner| leaf.scalar() == Some(naga::Scalar::F16);
+                    let is_doubled =
+                        self.emulation.f16 && crate::ir::has_leaf(module, variable.ty, &is_half);
+                    let size = crate::ir::shared_size_of(module, variable.ty)
+                        .saturating_mul(1 + u32::from(is_doubled));
                     self.text.shared_size = self.text.shared_size.saturating_add(size);
                     "<workgroup>"
                 }
@@ -211,8 +253,14 @@ impl Writer<'_> {
                 | AddressSpace::IncomingRayPayload => &self.refuse("an unknown address space"),
             };
             let binding = variable.binding.map(|at| format!("@group(0) @binding({}) ", at.binding));
+            let value = variable.init.map(|init| self.initializer(init));
+            if let Some(twin) = value.as_ref().and_then(|value| self.tables.get(value)) {
+                self.text.globals.insert(global, twin.clone());
+                continue;
+            }
             let name = self.names.fresh(variable.name.as_deref().unwrap_or("memory"));
-            let line = match variable.init.map(|init| self.initializer(init)) {
+            self.tables.extend(value.clone().map(|value| (value, name.clone())));
+            let line = match value {
                 // To a browser only a `const` is uniform, and naga copies one for each access.
                 Some(value) if matches!(self.dialect, Dialect::Browser) => {
                     format!("const {name} = {value};")
@@ -232,29 +280,60 @@ impl Writer<'_> {
         }
     }
 
-    /// Prints the functions that the entry point calls.
-    fn helpers(&mut self) {
+    /// Prints a subroutine, which has a module of its own.
+    fn subroutine(&mut self, Callee { source, shader, safety }: &'a Callee) {
+        let dialect = match self.dialect {
+            Dialect::Runtime(interface, _) => Dialect::Runtime(interface, safety),
+            other => other,
+        };
+        let kernel = (
+            std::mem::replace(&mut self.shader, shader),
+            std::mem::replace(&mut self.dialect, dialect),
+        );
+        let of_kernel = (std::mem::take(&mut self.structs), std::mem::take(&mut self.text.globals));
+        self.declare_globals();
+        self.callees();
+        let name = self.names.fresh(&source.name);
+        self.subroutines.insert(source.id, name.clone());
+        self.function(Some(name), shader.function(), &shader.types, Verified::Yes);
+        ((self.shader, self.dialect), (self.structs, self.text.globals)) = (kernel, of_kernel);
+    }
+
+    /// Names the functions that the current one calls, and prints those that write the status buffer.
+    fn callees(&mut self) {
         let (shader, mut called) = (self.shader, BTreeSet::new());
         walk::statements(&shader.function().body, &mut |statement| {
+            self.has_loops |= matches!(statement, Statement::Loop { .. });
             if let Statement::Call { function, .. } = *statement {
                 called.insert(function);
             }
         });
         for &handle in &called {
-            let name = shader.module.functions[handle].name.as_deref().unwrap_or("helper");
-            self.functions.insert(handle, self.names.fresh(name));
+            let printed =
+                shader.notes.subroutines.get(&handle).and_then(|it| self.subroutines.get(&it.id));
+            let wanted = shader.module.functions[handle].name.as_deref().unwrap_or("helper");
+            let name = printed.cloned().unwrap_or_else(|| self.names.fresh(wanted));
+            self.functions.insert(handle, name);
         }
-        called.retain(|handle| !shader.notes.markers.contains_key(handle));
+        called.retain(|it| {
+            !shader.notes.markers.contains_key(it) && !shader.notes.subroutines.contains_key(it)
+        });
         for handle in called {
             let (name, outer) = (self.functions[&handle].clone(), self.names.clone());
             let types = shader.notes.helper_types.get(&handle).map_or(&[][..], Vec::as_slice);
-            self.function(Some(name), &shader.module.functions[handle], types);
+            self.function(Some(name), &shader.module.functions[handle], types, Verified::No);
             self.names = outer;
         }
     }
 
     /// `name` is `None` for the entry point.
-    fn function(&mut self, name: Option<String>, function: &Function, types: &[TypeId]) {
+    fn function(
+        &mut self,
+        name: Option<String>,
+        function: &Function,
+        types: &[TypeId],
+        verified: Verified,
+    ) {
         let used = walk::used(function);
         let mut values: Vec<Option<String>> = vec![None; function.expressions.len()];
         let mut inputs = Vec::new();
@@ -270,16 +349,22 @@ impl Writer<'_> {
             }
         }
         self.text.plain("");
-        let is_entry_point = name.is_none();
+        let result = function.result.as_ref().map(|it| format!(" -> {}", self.type_name(it.ty)));
         let parameters: Vec<String> = inputs.iter().map(Input::with_attribute).collect();
         match name {
-            Some(name) => self.text.plain(&format!("fn {name}({}) {{", parameters.join(", "))),
+            Some(name) => self.text.plain(&format!(
+                "fn {name}({}){} {{",
+                parameters.join(", "),
+                result.unwrap_or_default()
+            )),
             None => self.entry_heading(&inputs, &parameters),
         }
         let spellings = inlining::choose(&self.shader.module, function);
+        let hidden = cancellation::hidden(&self.shader.module, function, types, &used);
         let mut body = Body {
             writer: self,
-            is_entry_point,
+            is_verified: verified == Verified::Yes,
+            hidden,
             function,
             types,
             used,

@@ -15,10 +15,12 @@ const LANE_LIMIT: u32 = 128;
 /// A function that is being printed. Its tables are by expression index.
 pub(super) struct Body<'a, 'w> {
     pub writer: &'a mut Writer<'w>,
-    pub is_entry_point: bool,
+    pub is_verified: bool,
     pub function: &'a Function,
     pub types: &'a [TypeId],
     pub used: Vec<bool>,
+    /// The floats that the driver must not see through.
+    pub hidden: Vec<bool>,
     pub spellings: Vec<Spelling>,
     /// The names given so far.
     pub values: Vec<Option<String>>,
@@ -112,6 +114,7 @@ impl Body<'_, '_> {
             Statement::Break => "break;".into(),
             Statement::Continue => "continue;".into(),
             Statement::Return { value: None } => "return;".into(),
+            Statement::Return { value: Some(value) } => format!("return {};", self.value(value)),
             Statement::ControlBarrier(flags) if !flags.contains(Barrier::SUB_GROUP) => {
                 for (flag, call) in [
                     (Barrier::STORAGE, "storageBarrier();"),
@@ -148,15 +151,31 @@ impl Body<'_, '_> {
                 let call = format!("workgroupUniformLoad(&{})", self.value(pointer));
                 return self.bind(result, &call, span);
             }
-            Statement::Call { function, ref arguments, result: None } => {
+            Statement::Call { function, ref arguments, result } => {
                 let arguments = self.list(arguments);
-                format!("{}({arguments});", self.writer.functions[&function])
+                let call = format!("{}({arguments})", self.writer.functions[&function]);
+                match result {
+                    Some(result) => return self.bind(result, &call, span),
+                    None => call + ";",
+                }
             }
             Statement::SubgroupBallot { predicate, result } => {
                 let predicate = predicate.map_or("true".into(), |id| self.value(id));
                 return self.bind_subgroup(result, &format!("Ballot({predicate})"), span);
             }
             Statement::SubgroupCollectiveOperation { op, collective_op, argument, result } => {
+                let is_bitwise = matches!(
+                    op,
+                    SubgroupOperation::And | SubgroupOperation::Or | SubgroupOperation::Xor
+                );
+                if self.writer.emulation.int64
+                    && !is_bitwise
+                    && self
+                        .scalar_of(result)
+                        .is_some_and(|it| it.width == 8 && it != naga::Scalar::F64)
+                {
+                    self.writer.refuse("no emulation of a subgroup operation");
+                }
                 let scan = match collective_op {
                     CollectiveOperation::Reduce => "",
                     CollectiveOperation::InclusiveScan => "Inclusive",
@@ -171,10 +190,8 @@ impl Body<'_, '_> {
             }
             Statement::Loop { .. }
             | Statement::Switch { .. }
-            | Statement::Return { .. }
             | Statement::ControlBarrier(_)
             | Statement::ImageStore { .. }
-            | Statement::Call { .. }
             | Statement::Block(_)
             | Statement::Kill
             | Statement::MemoryBarrier(_)
@@ -192,7 +209,8 @@ impl Body<'_, '_> {
     /// `call` is a subgroup operation, from after the word `subgroup`.
     fn bind_subgroup(&mut self, result: Id, call: &str, span: Span) {
         self.writer.text.needs.insert(Feature::Subgroups);
-        self.bind(result, &format!("subgroup{call}"), span);
+        let value = self.rounded(result, format!("subgroup{call}"));
+        self.bind(result, &value, span);
     }
 
     fn gather(&mut self, mode: GatherMode, argument: Id) -> String {

@@ -10,6 +10,7 @@ use naga::{ArraySize, ImageClass, Scalar, StorageAccess, StructMember, TypeInner
 impl Writer<'_> {
     pub(super) fn scalar_name(&mut self, scalar: Scalar) -> String {
         let (name, feature) = match scalar {
+            _ if let Some(stand_in) = self.emulation.stand_in(scalar) => (stand_in, None),
             Scalar::BOOL => ("bool", None),
             Scalar::I32 => ("i32", None),
             Scalar::F32 => ("f32", None),
@@ -27,6 +28,11 @@ impl Writer<'_> {
     pub(super) fn type_name(&mut self, ty: TypeId) -> String {
         match self.shader.module.types[ty].inner {
             TypeInner::Scalar(scalar) => self.scalar_name(scalar),
+            TypeInner::Vector { scalar, .. } | TypeInner::Atomic(scalar)
+                if scalar.width == 8 && self.emulation.stand_in(scalar).is_some() =>
+            {
+                self.refuse("no emulation of a type")
+            }
             TypeInner::Vector { size, scalar } => {
                 format!("vec{}<{}>", u8::from(size), self.scalar_name(scalar))
             }

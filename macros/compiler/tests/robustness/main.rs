@@ -83,6 +83,7 @@ fn survives(source: &TokenStream) -> Option<usize> {
         is_lone_kernel: false,
         imported: Vec::new(),
         dump: false,
+        known: Default::default(),
     });
     let mut count = 0;
     for instance in output.kernels.iter().flat_map(|kernel| &kernel.instances) {
@@ -197,11 +198,12 @@ fn input_past_the_limits_gets_an_error() {
                         links: Vec::new(),
                     };
                     let output = compile(Input {
-                        crate_name: String::new(),
+                        crate_name: "laneguard".into(),
                         unit,
                         is_lone_kernel: true,
                         imported: Vec::new(),
                         dump: false,
+                        known: Default::default(),
                     });
                     output.diagnostics.into_iter().map(|diagnostic| diagnostic.message).collect()
                 });
