@@ -98,4 +98,5 @@ def main() -> None:
         print(f"rebuild after a kernel edit / a host edit: {min(kernel):.2f} s / {min(host):.2f} s = {min(kernel) / min(host):.2f}")
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -147,7 +147,8 @@ fn variant(variant: &Variant) -> TokenStream {
     });
     let proof = tokens(&proof(&variant.proof));
     let (needs, lane_order) = (needs.iter().map(variant_name), variant_name(lane_order));
-    let line_sites = tokens(&line_sites.iter().map(|site| format!("{site},")).collect::<String>());
+    let [line_sites, tables] = [line_sites, &variant.tables]
+        .map(|words| tokens(&words.iter().map(|word| format!("{word},")).collect::<String>()));
     quote!(k::Variant {
         needs: &[#(k::Feature::#needs),*],
         lane_order: k::LaneOrder::#lane_order,
@@ -156,6 +157,7 @@ fn variant(variant: &Variant) -> TokenStream {
         line_sites: &[#line_sites],
         shared_size: #shared_size,
         uses_status: #uses_status,
+        tables: &[#tables],
         #proof
     })
 }

@@ -85,6 +85,10 @@ impl Kernel {
         status::binding(self.count(|kind| !matches!(kind, ParameterKind::Value { .. })))
     }
 
+    pub(crate) fn tables_binding(&self) -> u32 {
+        self.status_binding() + 1
+    }
+
     pub(crate) fn workgroup_threads(&self) -> u64 {
         self.layout.workgroup_size.iter().fold(1, |all, &side| all.saturating_mul(side.into()))
     }
@@ -112,6 +116,8 @@ pub struct Variant {
     /// Bytes of workgroup memory, as WebGPU counts them.
     pub shared_size: u32,
     pub uses_status: bool,
+    /// Unless it is empty, the contents of a read-only buffer of long constant tables.
+    pub tables: &'static [u32],
     /// With `steps` and `goals`, how a launch proves some of the shader's safeguards needless.
     pub inputs: &'static [Input],
     pub steps: &'static [Step],

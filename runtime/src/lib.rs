@@ -84,7 +84,7 @@ pub use {bytemuck, glam, half, wgpu};
 /// |---|---|
 /// | `workgroup_size = 256`, `(16, 16)` or `(8, 8, 4)` | Threads in a workgroup, and so the grid's rank. Required. |
 /// | `workgroups = 1` | The most workgroups in a launch. The checker uses a limit of one. |
-/// | `instances(T = [u32, f32], N = [4, 8])` | What to compile a generic kernel for. |
+/// | `instances(T = [u32, f32], N = [4, 8])` | What to compile a generic kernel for. `(T, N) = [(u32, 4), (f32, 8)]` lists combinations. |
 ///
 /// ```
 /// use laneguard::prelude::*;
@@ -123,6 +123,7 @@ pub use laneguard_macros::kernel;
 /// Marks a module of kernels and of the functions, constants and types that they use.
 ///
 /// It may `use` other such modules, from other crates too. Its functions stay callable on the host.
+/// The attribute also goes on a single function, constant or type, which any kernel can then use.
 ///
 /// ```
 /// use laneguard::prelude::*;

@@ -32,6 +32,10 @@ impl Interface {
         let kinds = self.parameters.iter().map(|parameter| &parameter.kind);
         status::binding(kinds.filter(|kind| !matches!(kind, ParameterKind::Value { .. })).count())
     }
+
+    pub fn tables_binding(&self) -> u32 {
+        self.status_binding() + 1
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -99,7 +99,7 @@ fn compile_with(input: Input, verifies: bool, observer: Option<Box<Observer>>) -
         defs.iter().for_each(|def| program.explore(def));
     }
     let (mut wanted, has_errors) = (program.wanted.take(), program.failures() > 0);
-    wanted.retain(|path| has_errors || path.need == Need::Glob);
+    wanted.retain(|path| has_errors || path.need == Need::Scope);
     let confirmations = referee::confirmations(&program, unit, &items);
     // A kernel that uses the item will meet its errors.
     let diagnostics = if is_lone_item { Vec::new() } else { program.take_diagnostics() };

@@ -87,6 +87,7 @@ pub struct Variant {
     pub line_sites: Vec<u32>,
     pub shared_size: u32,
     pub uses_status: bool,
+    pub tables: Vec<u32>,
     pub proof: LaunchProof,
 }
 

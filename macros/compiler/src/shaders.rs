@@ -54,6 +54,7 @@ impl Compiled {
                 line_sites: text.line_spans.into_iter().map(|span| sites.locate(span)).collect(),
                 shared_size: text.shared_size,
                 uses_status,
+                tables: text.tables,
                 proof,
             });
             self.variables.extend(variables);

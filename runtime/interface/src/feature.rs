@@ -13,13 +13,13 @@ macro_rules! features {
             Subgroups: SUBGROUP, "subgroups";
             /// A native atomic add of `f32`. Without it, kernels use a compare-exchange loop.
             FloatAtomics: SHADER_FLOAT32_ATOMIC, "float atomics";
-            /// `u64` and `i64`.
+            /// Native `u64` and `i64`. Without it, kernels use pairs of words.
             Int64: SHADER_INT64, "u64 and i64";
             /// `AtomicU64` and `AtomicI64`.
             Int64Atomics: SHADER_INT64_ATOMIC_ALL_OPS | SHADER_INT64_ATOMIC_MIN_MAX, "64-bit atomics";
             /// `f64`.
             F64: SHADER_F64, "f64";
-            /// `half::f16`.
+            /// Native `half::f16`. Without it, kernels compute in `f32` and round each result.
             F16: SHADER_F16, "f16";
             /// Arguments passed in the command stream. Without it, they go through a uniform buffer.
             Immediates: IMMEDIATES, "immediates";

@@ -78,6 +78,7 @@ pub(crate) struct Assembled {
     pub line_sites: Vec<u32>,
     pub immediates: bool,
     pub uses_status: bool,
+    pub tables: &'static [u32],
 }
 
 impl Assembled {
@@ -97,6 +98,7 @@ impl Variant {
         let is_made = |choice| chosen.iter().any(|alternative| alternative.choice == choice);
         let mut shader = Assembled {
             wgsl: String::new(),
+            tables: self.tables,
             line_sites: Vec::new(),
             immediates: is_made(Choice::Immediates),
             uses_status: self.uses_status || is_made(Choice::LoopProbe),

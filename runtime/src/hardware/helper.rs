@@ -107,7 +107,7 @@ impl Hardware {
             let layout = raw.get_bind_group_layout(0);
             (raw, layout)
         })?;
-        Ok(Pipeline { raw, layout, source: Default::default(), prints: false })
+        Ok(Pipeline { raw, layout, source: Default::default(), tables: None, prints: false })
     }
 
     fn bind_helper<const N: usize>(

@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering;
 use foldhash::HashMap;
 use laneguard_interface::{Channel, Safeguards};
 use smallvec::SmallVec;
+use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{BindingResource, BindingType, BufferBinding, BufferBindingType};
 
 use super::Hardware;
@@ -26,6 +27,7 @@ pub(crate) struct Pipeline {
     pub layout: wgpu::BindGroupLayout,
     pub source: Assembled,
     pub prints: bool,
+    pub tables: Option<wgpu::Buffer>,
 }
 
 impl AsRef<Assembled> for Pipeline {
@@ -91,9 +93,9 @@ impl Backend for Hardware {
         let choices =
             demands.choices(kernel, variant, &self.common, Some(&self.device.adapter_info()));
         let source = variant.assemble(&choices);
-        let Assembled { ref wgsl, immediates, uses_status, .. } = source;
+        let Assembled { ref wgsl, immediates, uses_status, tables, .. } = source;
         let label = Some(kernel.name);
-        let entries = layout_entries(kernel, immediates, uses_status);
+        let entries = layout_entries(kernel, &source);
         let device = &self.device;
         let layout = self.guard(kernel, || {
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
@@ -127,7 +129,16 @@ impl Backend for Hardware {
                 cache: None,
             })
         })?;
-        Ok(Arc::new(Pipeline { raw, layout, source, prints: uses_status && kernel.prints() }))
+        let (contents, usage) = (bytemuck::cast_slice(tables), wgpu::BufferUsages::STORAGE);
+        let upload = || device.create_buffer_init(&BufferInitDescriptor { label, contents, usage });
+        let tables = (!tables.is_empty()).then(|| self.guard(kernel, upload)).transpose()?;
+        Ok(Arc::new(Pipeline {
+            raw,
+            layout,
+            source,
+            tables,
+            prints: uses_status && kernel.prints(),
+        }))
     }
 }
 
@@ -154,8 +165,9 @@ impl Hardware {
             (!pipeline.source.immediates).then(|| window(&fixtures.arena, 0, argument_bytes));
         let parameters = dispatch.bindings.iter().map(|binding| Some(resource(binding)));
         let status = pipeline.source.uses_status.then(|| fixtures.status.as_entire_binding());
+        let tables = pipeline.tables.as_ref().map(wgpu::Buffer::as_entire_binding);
         let entries: Vec<_> = (0..)
-            .zip([arguments].into_iter().chain(parameters).chain([status]))
+            .zip([arguments].into_iter().chain(parameters).chain([status, tables]))
             .filter_map(|(binding, slot)| Some(wgpu::BindGroupEntry { binding, resource: slot? }))
             .collect();
         let descriptor = wgpu::BindGroupDescriptor {
@@ -180,8 +192,7 @@ fn resource<'a>(binding: &Binding<'a>) -> BindingResource<'a> {
 
 fn layout_entries(
     kernel: &Kernel,
-    immediates: bool,
-    uses_status: bool,
+    &Assembled { immediates, uses_status, tables, .. }: &Assembled,
 ) -> Vec<wgpu::BindGroupLayoutEntry> {
     let buffer = |ty, has_dynamic_offset| BindingType::Buffer {
         ty,
@@ -200,8 +211,9 @@ fn layout_entries(
         }
     });
     let status = uses_status.then(|| (kernel.status_binding(), storage(false)));
+    let tables = (!tables.is_empty()).then(|| (kernel.tables_binding(), storage(true)));
     let visibility = wgpu::ShaderStages::COMPUTE;
-    (arguments.into_iter().chain(parameters).chain(status))
+    (arguments.into_iter().chain(parameters).chain(status).chain(tables))
         .map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None })
         .collect()
 }

@@ -49,7 +49,9 @@ impl Kernel {
         let textures = self.count(|kind| matches!(kind, ParameterKind::Texture { .. }));
         let sampled =
             self.count(|kind| matches!(kind, ParameterKind::Texture { access: Access::Read, .. }));
-        let buffers = self.buffer_count() + usize::from(variant.uses_status);
+        let own_buffers =
+            usize::from(variant.uses_status) + usize::from(!variant.tables.is_empty());
+        let buffers = self.buffer_count() + own_buffers;
         let [x, y, z] = self.layout.workgroup_size.map(u64::from);
         let argument_bytes = (self.argument_block().words as u64 * 4).next_multiple_of(16);
         let most_argument_bytes = limits.max_uniform_buffer_binding_size.min(MOST_ARGUMENT_BYTES);

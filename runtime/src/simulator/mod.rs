@@ -204,6 +204,7 @@ impl Simulator {
         let mut bindings = vec![
             sim::Binding::read(0, &plan.arguments),
             sim::Binding::read_write(kernel.status_binding(), &mut status),
+            sim::Binding::read(kernel.tables_binding(), shader.source.tables),
         ];
         let kinds = kernel.layout.parameters.iter().map(|parameter| parameter.kind);
         let resources = kinds.filter(|kind| !matches!(kind, ParameterKind::Value { .. }));

@@ -6,16 +6,18 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-/// Stands for Laneguard. It has one line, so that the others keep their numbers.
+/// Stands for Laneguard. It has one line, so that the others keep their numbers. rustc finds more
+/// names ambiguous in what comes from a macro.
 const FRAME: &str = "#![allow(warnings)] extern crate self as laneguard; pub mod prelude { \
-    pub struct Thread; impl Thread { pub fn global_index(&self) -> usize { 0 } } } pub mod programs {";
+    pub struct Thread; impl Thread { pub fn global_index(&self) -> usize { 0 } } } pub mod programs { \
+    macro_rules! expanded { ($($token:tt)*) => { $($token)* } } expanded! {";
 
 /// Blanks each line that has an error, until none has.
 pub fn sift(lines: &mut [String], folder: &Path) -> Result<(), Box<dyn Error>> {
     let file = folder.join("sieve.rs");
     loop {
         let text = lines.join("\n").replace(GPU, "").replace(KERNEL, "");
-        fs::write(&file, format!("{FRAME}\n{text}\n}}"))?;
+        fs::write(&file, format!("{FRAME}\n{text}\n}}}}"))?;
         let output = Command::new(env::var("RUSTC")?)
             .args(["--edition=2024", "--crate-type=lib", "--emit=metadata", "--error-format=short"])
             .args(["--target", &env::var("TARGET")?, "sieve.rs"])

@@ -1,6 +1,7 @@
 //! What expansion and the printer do to a checked kernel.
 
 mod atomics;
+mod functions;
 mod layout;
 #[expect(clippy::needless_range_loop, reason = "indexed loops are what is tested")]
 mod loops;

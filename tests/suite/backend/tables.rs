@@ -87,3 +87,34 @@ fn a_table_is_written_once_and_outside_the_function() {
     );
     assert_eq!(lookup::scattered::WGSL.matches("const table").count(), 2);
 }
+
+#[gpu]
+mod long {
+    use laneguard::prelude::*;
+
+    /// Each row is longer than an array that WGSL can write out.
+    pub const CURVES: [[u32; 2100]; 2] = {
+        let (mut table, mut i) = ([[0; 2100]; 2], 0);
+        while i < 4200 {
+            table[i % 2][i / 2] = (i as u32).wrapping_mul(0x9e37_79b9);
+            i += 1;
+        }
+        table
+    };
+
+    #[kernel(workgroup_size = 16)]
+    pub fn read(t: Thread, out: &mut [u32]) {
+        let i = t.global_index();
+        out[i] = CURVES[i % 2][2099 - i * 33];
+    }
+}
+
+#[test]
+fn a_long_table_is_read_whole() {
+    for gpu in devices() {
+        let mut out = gpu.zeroed(64).unwrap();
+        long::read(gpu.threads(64), &mut out).unwrap();
+        let expected = (0..64).map(|i| long::CURVES[i % 2][2099 - i * 33]);
+        assert_eq!(out.read().unwrap(), Vec::from_iter(expected));
+    }
+}

@@ -1,6 +1,23 @@
 use super::everywhere;
 use laneguard::prelude::*;
 
+// ANCHOR: beside
+#[gpu]
+const WHITE: u32 = 255;
+
+#[gpu]
+fn negative(value: u32) -> u32 {
+    WHITE - value.min(WHITE)
+}
+
+#[kernel(workgroup_size = 64)]
+fn invert(t: Thread, values: &mut [u32]) {
+    if let Some(value) = values.get_mut(t.global_index()) {
+        *value = negative(*value);
+    }
+}
+// ANCHOR_END: beside
+
 // ANCHOR: modules
 #[gpu]
 pub mod light {
@@ -34,6 +51,16 @@ fn add_rows<T: Copy + core::ops::AddAssign, const N: usize>(t: Thread, rows: &[T
     }
 }
 // ANCHOR_END: generic
+
+#[test]
+fn a_lone_kernel_calls_a_marked_function() {
+    everywhere(|gpu| {
+        let mut values = gpu.upload(&[5, 300])?;
+        invert(gpu.threads(2), &mut values)?;
+        assert_eq!(values.read()?, [250, 0]);
+        Ok(())
+    });
+}
 
 #[test]
 fn host_and_device_share_a_function() {

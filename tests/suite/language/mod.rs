@@ -46,7 +46,10 @@ macro_rules! same_on_device {
 mod closures;
 mod control;
 mod data;
+mod exactness;
 mod generics;
+mod layout;
+mod long;
 mod macros;
 mod modules;
 mod panics;

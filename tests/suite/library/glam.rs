@@ -95,3 +95,19 @@ agree!(euler_angles, close, rows(|random| random.f32() * 4.0 - 2.0), |p: [f32; 5
     all, Vec3::from(Mat4::from_quat(q).to_euler(YXZ)), Vec3::from(locked.to_euler(XYZ)),
     Vec3::from(locked.to_euler(ZYXEx)), Vec3::from(Mat3::from_rotation_z(p[4]).to_euler(ZYZ)),
 ]);
+
+agree!(aligned_and_affine, close, rows(|random| random.f32() * 4.0 - 2.0), |p: [f32; 12]| {
+    use laneguard::glam::*;
+    let (v, s, q) = (Vec3::from_slice(&p), p[3], Quat::from_slice(&p[4..]).normalize());
+    let (a, b) = (Vec3A::from(v), vec3a(p[8], p[9], p[10]));
+    let m = Mat3A::from_quat(q) * 2.0;
+    let world = Affine3A::from_scale_rotation_translation(v.abs() + 1.0, q, b.into());
+    let flat = Affine2::from_scale_angle_translation(v.xy().abs() + 1.0, s, b.yz());
+} [
+    Vec3::from(a.cross(b) + a * s), a.normalize().dot(b), a.zyx().to_array(), a.extend(s),
+    size_of::<Vec3A>() as f32, (m * a).to_array(), m * v, (q * a).to_array(),
+    Mat3::from(m.inverse()), m.determinant(), Mat4::from(world), world.transform_point3(v),
+    world.transform_vector3a(a).to_array(), world.inverse().to_cols_array(),
+    (world * Affine3A::from_rotation_y(s)).translation.to_array(), flat.transform_point2(a.xy()),
+    Mat3::from(flat.inverse() * Affine2::from_angle(s)),
+]);

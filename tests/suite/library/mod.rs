@@ -5,6 +5,7 @@ mod harness;
 
 mod atomics;
 mod device;
+mod emulation;
 mod extending;
 mod floats;
 mod glam;

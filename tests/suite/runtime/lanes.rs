@@ -36,6 +36,7 @@ const fn insisting(size: [u32; 3]) -> Kernel {
         layout: Layout::new("main", size, 0, &[]),
         max_workgroups: None,
         variants: &[Variant {
+            tables: &[],
             needs: &[Feature::Subgroups],
             lane_order: LaneOrder::Consecutive,
             wgsl: "@compute @workgroup_size(1) fn main() {}",

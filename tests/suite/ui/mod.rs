@@ -1,5 +1,6 @@
 //! What the compiler says to users.
 
 mod lint_pages;
+mod rebuilding;
 mod rustc;
 mod snapshots;

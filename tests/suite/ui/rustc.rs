@@ -14,28 +14,30 @@ fn library(dependencies: &Path, name: &str) -> String {
         .map(|entry| entry.unwrap().path())
         .filter(is_build);
     let newest = builds.max_by_key(|path| path.metadata().unwrap().modified().unwrap());
-    format!("--extern={name}={}", newest.expect("the library is not built").display())
+    format!("{name}={}", newest.expect("the library is not built").display())
+}
+
+/// rustc, set to build against Laneguard into the tests' scratch folder.
+pub fn command() -> Command {
+    let executable = std::env::current_exe().unwrap();
+    let dependencies = executable.parent().unwrap();
+    let mut command = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
+    command
+        // The names of hidden macros depend on these.
+        .envs(["CARGO_PKG_NAME", "CARGO_PKG_VERSION", "CARGO_CRATE_NAME"].map(|name| (name, "ui")))
+        .args(["--edition=2024", "--color=never", "-Adead_code", "--diagnostic-width=200"])
+        .args(["--out-dir", env!("CARGO_TARGET_TMPDIR")])
+        .arg(format!("-Ldependency={}", dependencies.display()))
+        .args(["--extern", &library(dependencies, "laneguard")]);
+    command
 }
 
 /// What rustc prints for a file, which is named from the tests' folder if it is in there.
 pub fn compile(file: &Path) -> String {
-    let executable = std::env::current_exe().unwrap();
-    let (dependencies, root) =
-        (executable.parent().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")));
-    let output = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()))
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let output = command()
         .current_dir(root)
-        // The names of hidden macros depend on these.
-        .envs(["CARGO_PKG_NAME", "CARGO_PKG_VERSION", "CARGO_CRATE_NAME"].map(|name| (name, "ui")))
-        .args([
-            "--edition=2024",
-            "--crate-type=lib",
-            "--emit=metadata",
-            "--color=never",
-            "-Adead_code",
-        ])
-        .args(["--diagnostic-width=200", "--out-dir", env!("CARGO_TARGET_TMPDIR")])
-        .arg(format!("-Ldependency={}", dependencies.display()))
-        .arg(library(dependencies, "laneguard"))
+        .args(["--crate-type=lib", "--emit=metadata"])
         .arg(file.strip_prefix(root).unwrap_or(file))
         .output()
         .expect("cannot run rustc");

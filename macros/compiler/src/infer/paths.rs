@@ -177,16 +177,22 @@ impl Solver<'_> {
         let is_local = names.len() < 2;
         let start =
             is_local.then(own).flatten().or_else(|| self.linked(path, Namespace::Type, env));
-        let Some((mut def, taken)) = start.or_else(own) else {
-            if !is_local {
-                self.want(path, Need::Item, env);
+        let found = start.or_else(own).and_then(|(def, taken)| {
+            names[taken..].iter().try_fold(def, |outer, name| {
+                self.program.lookup_in(&outer, name, Namespace::Type, env.scope)
+            })
+        });
+        if found.is_none() && !is_local {
+            self.want(path, Need::Item, env);
+            // An `impl` of it may win a call. The trait's own name may also be a derive macro's, which
+            // rustc would refuse to call, so only its module is asked.
+            let mut module = path.clone();
+            module.segments.pop();
+            if module.segments.len() > 1 {
+                self.want(&module, Need::Scope, env);
             }
-            return None;
-        };
-        for name in &names[taken..] {
-            def = self.program.lookup_in(&def, name, Namespace::Type, env.scope)?;
         }
-        if let Def::Trait(of_trait) = def { Some(of_trait) } else { None }
+        if let Def::Trait(of_trait) = found? { Some(of_trait) } else { None }
     }
 
     fn unresolved<T>(

@@ -14,6 +14,8 @@ use naga::{BinaryOperator as Op, Statement};
 /// How often a loop is lowered while the references in its variables settle.
 const LOOP_ATTEMPTS: usize = 6;
 
+const LONGEST_RUN: usize = 32;
+
 /// An open loop or labelled block.
 pub struct JumpTarget {
     label: LabelId,
@@ -155,6 +157,22 @@ impl Lowerer<'_> {
             self.builder.end_block(nest);
         }
         self.close_target(falls_through)
+    }
+
+    /// Lowers a series of steps that may each jump away, in blocks of a few. Mesa nests all that
+    /// follows a jump in an `else`, and lavapipe miscompiles deep nesting without a word.
+    pub fn in_runs<T>(
+        &mut self,
+        steps: &[T],
+        lower: &impl Fn(&mut Self, &T) -> Flow<()>,
+    ) -> Flow<()> {
+        if steps.len() <= LONGEST_RUN {
+            return steps.iter().try_for_each(|step| lower(self, step));
+        }
+        steps.chunks(steps.len().isqrt().max(steps.len() / LONGEST_RUN + 1)).try_for_each(|run| {
+            let body = |this: &mut Self| this.in_runs(run, lower).map(|()| Value::UNIT);
+            self.labelled(LabelId(self.program.fresh_id()), &Ty::unit(), body).map(drop)
+        })
     }
 
     pub fn looping(

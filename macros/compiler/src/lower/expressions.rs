@@ -278,16 +278,22 @@ impl<'p> Lowerer<'p> {
     }
 
     fn block(&mut self, statements: &[Statement], tail: Option<&Expr>) -> Flow<Value> {
-        for statement in statements {
-            match statement {
-                Statement::Expr(expression) => drop(self.value(expression)?),
-                Statement::Shared(variable, extent) => self.shared_variable(*variable, *extent),
-                Statement::Let { pattern, value: None, .. } => self.declare_bindings(pattern),
-                Statement::Let { pattern, value: Some(value), otherwise } => {
-                    self.let_statement(pattern, value, otherwise.as_ref())?
-                }
-            }
+        let is_if = |it: &Statement| matches!(it, Statement::Expr(Expr { kind: Kind::If(..), .. }));
+        for series in statements.chunk_by(|a, b| is_if(a) && is_if(b)) {
+            self.in_runs(series, &Self::statement)?;
         }
         tail.map_or(Ok(Value::UNIT), |tail| self.value(tail))
+    }
+
+    fn statement(&mut self, statement: &Statement) -> Flow<()> {
+        match statement {
+            Statement::Expr(expression) => drop(self.value(expression)?),
+            Statement::Shared(variable, extent) => self.shared_variable(*variable, *extent),
+            Statement::Let { pattern, value: None, .. } => self.declare_bindings(pattern),
+            Statement::Let { pattern, value: Some(value), otherwise } => {
+                self.let_statement(pattern, value, otherwise.as_ref())?
+            }
+        }
+        Ok(())
     }
 }

@@ -7,7 +7,7 @@ use crate::infer::tree::{Destination, Message, Part};
 use crate::ir::{Id, Marker};
 use crate::limits;
 use crate::site::{Event, Piece, Text};
-use crate::source::{Builtin, name_of};
+use crate::source::{Builtin, ScopeId, name_of};
 use crate::ty::{Head, Scalar, Ty};
 use naga::BinaryOperator as Op;
 
@@ -126,6 +126,12 @@ impl Lowerer<'_> {
             }
             (_, _, Some(adt)) if adt.builtin == Some(Builtin::Wrapping) => {
                 self.show(&place.field(0), &ty.argument(0), style, record)
+            }
+            (_, _, Some(adt)) if adt.scope == ScopeId::LIBRARY && adt.name == "bf16" => {
+                let bits = self.load_packed(&place.field(0), &Scalar::U16.into());
+                let single = self.builder.binary_with(Op::ShiftLeft, bits, 16);
+                let piece = |word| Piece::Scalar { scalar: Scalar::F32, word, style: style.into() };
+                record.add(&[single]).map_or(fixed(".."), |word| vec![piece(word)])
             }
             (Head::Tuple | Head::Adt(_), ..) => self.show_fields(place, ty, 0, style, record),
             _ => fixed("_"),

@@ -271,13 +271,13 @@ impl Lowerer<'_> {
         let (label, (leading, last)) =
             (LabelId(self.program.fresh_id()), cases.split_at(cases.len() - 1));
         self.labelled(label, result, |this| {
-            for &case in leading {
+            this.in_runs(leading, &|this, &case| {
                 let holds = this.test_arm(case, (&place, &ty, at))?;
                 let take = |this: &mut Self| {
                     this.arm_body(case, &place, &ty).and_then(|value| this.break_with(label, value))
                 };
-                this.branch(holds, &Ty::unit(), take, |_| Ok(Value::UNIT))?;
-            }
+                this.branch(holds, &Ty::unit(), take, |_| Ok(Value::UNIT)).map(drop)
+            })?;
             this.nested_arms(last, (&place, &ty, at), result)
         })
     }

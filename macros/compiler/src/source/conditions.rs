@@ -223,12 +223,16 @@ pub fn without_disabled(tokens: TokenStream) -> TokenStream {
                 }
             }
             input.parse::<TokenTree>()?;
-            kept.push(match &tree {
+            match &tree {
                 TokenTree::Group(group) if !is_macro_input(&kept) => {
-                    regroup(group, without_disabled(group.stream()))
+                    let inside = without_disabled(group.stream());
+                    // syn cannot pass over what is left of a macro's `$item`.
+                    if group.delimiter() != Delimiter::None || !inside.is_empty() {
+                        kept.push(regroup(group, inside));
+                    }
                 }
-                _ => tree,
-            });
+                _ => kept.push(tree),
+            }
         }
         Ok(kept.into_iter().collect())
     };

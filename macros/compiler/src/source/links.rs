@@ -20,8 +20,8 @@ pub enum Need {
     Item,
     /// It is more likely a misspelt variable.
     Variable,
-    /// Its names may hide others, so it matters even to a unit that has no error.
-    Glob,
+    /// It may change what other names mean, as a glob does, so it matters even without an error.
+    Scope,
 }
 
 fn crate_of(id: &str) -> &str {

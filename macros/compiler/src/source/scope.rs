@@ -352,7 +352,7 @@ impl Program {
             })
         });
         if found.is_none() && scope != self.module_of(scope) {
-            let need = if import.name.is_none() { Need::Glob } else { Need::Item };
+            let need = if import.name.is_none() { Need::Scope } else { Need::Item };
             self.want(scope, &import.idents, need);
         }
         found

@@ -12,6 +12,7 @@ mod literal;
 mod names;
 mod routines;
 mod statement;
+mod tables;
 mod types;
 
 pub use emulation::Emulation;
@@ -59,6 +60,8 @@ pub struct Text {
     pub line_spans: Vec<Span>,
     /// Bytes of workgroup memory, as WebGPU counts them.
     pub shared_size: u32,
+    /// The contents of the buffer of long tables.
+    pub tables: Vec<u32>,
     /// The variables that it declares, with their names.
     pub globals: BTreeMap<Global, String>,
 }
@@ -120,6 +123,7 @@ struct Writer<'a> {
     subroutines: FastHashMap<usize, String>,
     /// The name of each table so far, by its text. Several functions may have the same.
     tables: FastHashMap<String, String>,
+    table_buffer: tables::TableBuffer,
     has_loops: bool,
     /// [`Self::unknown_count`] of the kernel.
     unknown: Option<String>,
@@ -158,6 +162,7 @@ pub fn write<'a>(
         safeguards: FastHashMap::default(),
         subroutines: FastHashMap::default(),
         tables: FastHashMap::default(),
+        table_buffer: Default::default(),
         has_loops: emulation.int64,
         unknown: None,
         emulation,
@@ -172,7 +177,8 @@ pub fn write<'a>(
     callees.iter().for_each(|callee| writer.subroutine(callee));
     writer.callees();
     writer.function(None, shader.function(), &shader.types, Verified::Yes);
-    let Writer { mut text, struct_lines, helpers, stubs, error, .. } = writer;
+    let Writer { mut text, struct_lines, helpers, stubs, table_buffer, error, .. } = writer;
+    table_buffer.declare(dialect, &mut text);
     for definition in helpers {
         std::iter::once("").chain(definition.lines()).for_each(|line| text.plain(line));
     }
@@ -253,6 +259,10 @@ impl<'a> Writer<'a> {
                 | AddressSpace::IncomingRayPayload => &self.refuse("an unknown address space"),
             };
             let binding = variable.binding.map(|at| format!("@group(0) @binding({}) ", at.binding));
+            if let Some(place) = variable.init.and_then(|it| self.buffered_table(variable.ty, it)) {
+                self.text.globals.insert(global, place);
+                continue;
+            }
             let value = variable.init.map(|init| self.initializer(init));
             if let Some(twin) = value.as_ref().and_then(|value| self.tables.get(value)) {
                 self.text.globals.insert(global, twin.clone());

@@ -179,7 +179,7 @@ fn input_past_the_limits_gets_an_error() {
         (kernel(format!("{} {{}}", "if *x == 1 { *x = 2 } else ".repeat(3000))), "too long"),
         (calls("next(x) + 1", 400), "nested more than"),
         (calls("next(x) ^ next(x + 1)", 30), "too large to compile"),
-        (kernel("const N: u32 = loop {}; *x = N;".into()), "too large to compile"),
+        (kernel("const N: u32 = loop {}; *x = N;".into()), "too large to evaluate"),
         (
             kernel("let big = [0u32; 1 << 20]; *x = big[*x as usize];".into()),
             "too large for one thread",
