@@ -42,8 +42,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
              on_device: |grid, [n, m], xs, pairs, out, width| accesses_{seed}::run(grid, n, m, xs, pairs, out, width) }} }},"
         )?;
     }
-    let (mut lines, mut names) = (Vec::from_iter(seeds().flat_map(names::generate)), String::new());
-    sieve::sift(&mut lines, &folder)?;
+    let (mut lines, mut names) = (Vec::new(), String::new());
+    // rustc searches the whole crate for each name that it lacks, so a few at a time are quickest.
+    for few in Vec::from_iter(seeds()).chunks(10) {
+        let mut own = Vec::from_iter(few.iter().copied().flat_map(names::generate));
+        sieve::sift(&mut own, &folder)?;
+        lines.extend(own);
+    }
     fs::write(folder.join("names.rs"), lines.join("\n"))?;
     for seed in seeds() {
         writeln!(

@@ -6,7 +6,7 @@
 use crate::scope::Generator;
 
 /// How many results a program has.
-pub const RESULTS: usize = 48;
+pub const RESULTS: usize = 24;
 
 const CONSTANTS: &str = "A A B B EPSILON PI MAX E Ordering Wrapping";
 const FUNCTIONS: &str = "f f min max swap identity";
@@ -176,7 +176,7 @@ impl Names {
                 self.spell(&self.library.clone(), path)
             ));
         }
-        for name in ["a", "b"].into_iter().take(depth as usize * 2) {
+        for name in ["a", "b"].into_iter().take(self.roll(3 * depth + 1).div_ceil(2) as usize) {
             self.lines.push(format!("pub mod {name} {{"));
             self.module(&format!("{path}::{name}"), depth - 1);
             self.lines.push("}".into());
@@ -192,8 +192,11 @@ impl Names {
             };
             self.line(item);
         }
+        if depth == 0 && self.roll(3) > 0 {
+            return;
+        }
         self.lines.push(format!("pub fn probe(x: u32, out: &mut [u32; {RESULTS}]) {{"));
-        self.block(path, depth * 2);
+        self.block(path, depth);
         self.lines.push("}".into());
         self.probes.push(format!("{path}::probe"));
     }
@@ -315,10 +318,10 @@ impl Names {
     }
 
     fn block(&mut self, here: &str, depth: u32) {
-        for _ in 0..10 + self.roll(12) {
+        for _ in 0..6 + self.roll(10) {
             let number = self.number();
             let statement = match self.roll(14) {
-                0 | 1 | 2 => self.named_item(here, ""),
+                0..=2 => self.named_item(here, ""),
                 3 => format!(
                     "let {} = |a: u32, b: u32| a ^ b ^ {number};",
                     self.generator.word(FUNCTIONS)

@@ -8,7 +8,7 @@ use std::{env, fs};
 
 /// Stands for Laneguard. It has one line, so that the others keep their numbers. rustc finds more
 /// names ambiguous in what comes from a macro.
-const FRAME: &str = "#![allow(warnings)] extern crate self as laneguard; pub mod prelude { \
+const FRAME: &str = "#![no_std] #![allow(warnings)] extern crate self as laneguard; pub mod prelude { \
     pub struct Thread; impl Thread { pub fn global_index(&self) -> usize { 0 } } } pub mod programs { \
     macro_rules! expanded { ($($token:tt)*) => { $($token)* } } expanded! {";
 

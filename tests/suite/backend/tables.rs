@@ -93,6 +93,7 @@ mod long {
     use laneguard::prelude::*;
 
     /// Each row is longer than an array that WGSL can write out.
+    #[allow(clippy::large_const_arrays)]
     pub const CURVES: [[u32; 2100]; 2] = {
         let (mut table, mut i) = ([[0; 2100]; 2], 0);
         while i < 4200 {

@@ -6,7 +6,7 @@ same_on_device! {
     generic_code_sees_only_the_trait, literal_takes_the_only_impl, wide_discriminant,
     guard_is_tried_for_each_alternative, assignment_reads_its_right_side_first,
     forwarded_fragment_is_opaque, conditions_hold_anywhere, private_import_hides_a_glob,
-    tuple_uses_own_order =>
+    tuple_uses_own_order, blanket_by_value_beats_a_borrowing_bound =>
 
     #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
     struct Bounds(u32, u32);
@@ -193,6 +193,21 @@ same_on_device! {
         use layers::closed::*;
         use layers::second::*;
         N
+    }
+
+    #[allow(dead_code)]
+    trait Borrowing {
+        fn pick(&self) -> u32 { 1 }
+    }
+    impl Borrowing for u32 {}
+    trait Taking: Sized {
+        fn pick(self) -> u32 { 2 }
+    }
+    impl<T: Copy> Taking for T {}
+
+    pub fn blanket_by_value_beats_a_borrowing_bound(x: u32) -> u32 {
+        fn of_any<T: Borrowing + Copy>(value: T) -> u32 { value.pick() }
+        of_any(x)
     }
 
     #[derive(PartialEq, Eq, PartialOrd)]

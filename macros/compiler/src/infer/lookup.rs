@@ -60,11 +60,14 @@ impl Callee {
 
 impl Solver<'_> {
     /// The members of this name that may be of `ty`, or of what it refers to.
+    pub fn members(&self, name: &str, ty: &Ty) -> Vec<Candidate> {
+        let containers = self.program.containers_declaring(name, &self.table.referent(ty));
+        containers.into_iter().filter_map(|container| self.candidate(container, name)).collect()
+    }
+
+    /// Those of the [`Self::members`] that no bound of `ty` hides.
     pub fn candidates(&self, name: &str, ty: &Ty) -> Vec<Candidate> {
-        let containers =
-            self.program.containers_declaring(name, &self.table.referent(ty)).into_iter();
-        let mut candidates =
-            containers.filter_map(|container| self.candidate(container, name)).collect();
+        let mut candidates = self.members(name, ty);
         self.prefer_bounds(ty, &mut candidates);
         candidates
     }
@@ -114,9 +117,12 @@ impl Solver<'_> {
             let inherent = container.is_inherent()
                 && !(self.table.is_generic(&ty)
                     && candidates.iter().any(|other| other.container.scope != ScopeId::LIBRARY));
+            let is_bound = self
+                .is_bound(&TraitRef { of_trait: container.clone(), arguments: vec![ty.clone()] });
             let is_derived = matches!(container.membership(), Membership::Derived);
             // Earlier entries count for more.
-            let rank = (inherent, is_own && !container.is_inherent(), !is_derived, answer);
+            let rank =
+                (inherent, is_bound, is_own && !container.is_inherent(), !is_derived, answer);
             let least = if sight == Sight::Any { Answer::Unseen } else { Answer::Maybe };
             if answer >= least && best.as_ref().is_none_or(|best| rank > best.0) {
                 best = Some((rank, candidate, ty));

@@ -89,8 +89,12 @@ impl Inference<'_> {
                 candidates.extend(further);
             }
         }
-        let exact =
-            self.is_contested(&candidates).then(|| self.probe_exactly(steps, &candidates, name));
+        // A bound's method loses to one of a blanket `impl` that needs no borrow.
+        let mut rivals = self.solver.members(&text, first);
+        rivals.retain(|it| it.container.scope != ScopeId::LIBRARY && !it.container.is_inherent());
+        rivals.retain(|it| candidates.iter().all(|known| !known.is(it)));
+        rivals.extend(candidates.iter().cloned());
+        let exact = self.is_contested(&rivals).then(|| self.probe_exactly(steps, &rivals, name));
         let method = exact.flatten().or_else(|| {
             let either = |step: &Step| Step { mutability: None, ..step.clone() };
             let steps: Vec<Step> = steps.iter().map(either).collect();
