@@ -6,7 +6,8 @@ same_on_device! {
     generic_code_sees_only_the_trait, literal_takes_the_only_impl, wide_discriminant,
     guard_is_tried_for_each_alternative, assignment_reads_its_right_side_first,
     forwarded_fragment_is_opaque, conditions_hold_anywhere, private_import_hides_a_glob,
-    tuple_uses_own_order, blanket_by_value_beats_a_borrowing_bound =>
+    tuple_uses_own_order, blanket_by_value_beats_a_borrowing_bound,
+    glob_of_an_enum_hides_no_constant, clone_through_mut_copies_the_referent =>
 
     #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
     struct Bounds(u32, u32);
@@ -208,6 +209,30 @@ same_on_device! {
     pub fn blanket_by_value_beats_a_borrowing_bound(x: u32) -> u32 {
         fn of_any<T: Borrowing + Copy>(value: T) -> u32 { value.pick() }
         of_any(x)
+    }
+
+    #[allow(non_upper_case_globals)]
+    const Ordering: u32 = 7;
+
+    pub fn glob_of_an_enum_hides_no_constant(x: u32) -> u32 {
+        use core::cmp::*;
+        min(x, Ordering)
+    }
+
+    trait Depth {
+        fn depth(self) -> u32;
+    }
+    impl Depth for Bounds {
+        fn depth(self) -> u32 { 0 }
+    }
+    impl Depth for &Bounds {
+        fn depth(self) -> u32 { 1 }
+    }
+
+    #[allow(clippy::clone_on_copy, clippy::unnecessary_mut_passed, clippy::needless_borrow)]
+    pub fn clone_through_mut_copies_the_referent(x: u32) -> u32 {
+        let mut bounds = &Bounds(x, x);
+        Depth::depth((&mut bounds).clone())
     }
 
     #[derive(PartialEq, Eq, PartialOrd)]

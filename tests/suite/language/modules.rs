@@ -160,3 +160,45 @@ fn every_form_of_import_finds_its_item() -> Result<(), Error> {
     assert_eq!(out.read()?, [importer::all(false)]);
     Ok(())
 }
+
+#[gpu]
+mod taking {
+    pub struct Item(pub u32);
+
+    pub trait Take: Sized {
+        fn rank(self) -> u32 {
+            1
+        }
+    }
+    impl Take for Item {}
+
+    impl Item {
+        pub fn rank(&self) -> u32 {
+            self.0
+        }
+    }
+}
+
+#[gpu]
+mod taker {
+    use crate::language::modules::taking::Item;
+    use laneguard::prelude::*;
+
+    #[kernel(workgroup_size = 1, workgroups = 1)]
+    pub fn rank(_: Thread, out: &mut [u32]) {
+        out[0] = Item(5).rank();
+        {
+            use super::taking::Take;
+            out[1] = Item(5).rank();
+        }
+    }
+}
+
+#[test]
+fn trait_imported_in_a_block_by_a_new_path_is_in_scope() -> Result<(), Error> {
+    let gpu = gpu();
+    let mut out = gpu.zeroed(2)?;
+    taker::rank(gpu.workgroups(1), &mut out)?;
+    assert_eq!(out.read()?, [5, 1]);
+    Ok(())
+}

@@ -97,9 +97,12 @@ impl Inference<'_> {
         let exact = self.is_contested(&rivals).then(|| self.probe_exactly(steps, &rivals, name));
         let method = exact.flatten().or_else(|| {
             let either = |step: &Step| Step { mutability: None, ..step.clone() };
-            let steps: Vec<Step> = steps.iter().map(either).collect();
-            let mut sights = [Sight::Likely, Sight::Any].into_iter();
-            sights.find_map(|sight| self.probe(&steps, &candidates, sight))
+            let lax: Vec<Step> = steps.iter().map(either).collect();
+            // `clone` of a `&mut &T` is a `T`, and of a `&&T` a `&T`.
+            let is_nested = steps.get(1).is_some_and(|it| self.is_reference(&it.ty, Sight::Exact));
+            let mut attempts = (is_nested.then_some((steps, Sight::Likely)).into_iter())
+                .chain([Sight::Likely, Sight::Any].map(|sight| (&lax[..], sight)));
+            attempts.find_map(|(steps, sight)| self.probe(steps, &candidates, sight))
         })?;
         let passed = steps[..=method.step].iter().map(|step| &step.ty);
         self.claim_inherent(passed.chain([&method.self_ty]), &method.candidate, &candidates, name);

@@ -2,8 +2,8 @@
 
 use super::scope::Parent;
 use super::{
-    Adt, Alias, Builtin, Def, Function, Namespace, Origin, Receiver, ScopeId, Unit, find_attribute,
-    imports, name_of,
+    Adt, Alias, Builtin, Def, Function, Origin, Receiver, ScopeId, Unit, find_attribute, imports,
+    name_of,
 };
 use crate::diagnostic::Extent;
 use crate::macro_rules::{self, InScope, Macros, unmarked};
@@ -178,24 +178,8 @@ impl Program {
             }
             _ => return None,
         };
-        let namespaces: &[Namespace] = match &def {
-            Def::Function(_) | Def::Const(_) => &[Namespace::Value],
-            Def::Adt(adt)
-                if !adt.is_enum && !matches!(adt.variants[0].fields, syn::Fields::Named(_)) =>
-            {
-                &[Namespace::Type, Namespace::Value]
-            }
-            Def::Refused => &[Namespace::Type, Namespace::Value],
-            Def::Adt(_)
-            | Def::Variant(..)
-            | Def::Alias(_)
-            | Def::Trait(_)
-            | Def::Module(_)
-            | Def::Library(_)
-            | Def::Scalar(_) => &[Namespace::Type],
-        };
         let reach = self.reach(scope, &visibility);
-        for &namespace in namespaces {
+        for &namespace in def.namespaces() {
             self.with_scope(scope, |scope| {
                 scope.items.insert((name_of(&name), namespace), (def.clone(), reach))
             });

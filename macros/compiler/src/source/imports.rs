@@ -35,6 +35,14 @@ pub struct Import {
     pub busy: Cell<bool>,
 }
 
+impl Import {
+    /// Such an import changes what methods mean, whether or not its name is used.
+    pub fn may_bring_trait(&self) -> bool {
+        let is_type = |name: &String| name.starts_with(char::is_uppercase);
+        self.name.is_none() || self.path.last().is_some_and(is_type)
+    }
+}
+
 /// Whether a path leads into the library, and not to a `#[gpu] mod` in a crate of that name.
 pub fn leads_to_library(path: &[String], crate_name: &str) -> bool {
     match path {

@@ -1,5 +1,6 @@
 //! What a name can stand for.
 
+use super::Namespace;
 use super::{Intrinsic, LibraryModule, Reach, ScopeId, attribute_name};
 use crate::diagnostic::Extent;
 use crate::infer::Header;
@@ -67,6 +68,28 @@ impl From<Function> for Def {
 pub enum Receiver {
     Value { mutable: bool },
     Reference { mutable: bool },
+}
+
+impl Def {
+    /// Where its name is declared. A struct is a value too if its name constructs it.
+    pub fn namespaces(&self) -> &'static [Namespace] {
+        match self {
+            Def::Function(_) | Def::Const(_) => &[Namespace::Value],
+            Def::Adt(adt)
+                if !adt.is_enum && !matches!(adt.variants[0].fields, syn::Fields::Named(_)) =>
+            {
+                &[Namespace::Type, Namespace::Value]
+            }
+            Def::Refused => &[Namespace::Type, Namespace::Value],
+            Def::Adt(_)
+            | Def::Variant(..)
+            | Def::Alias(_)
+            | Def::Trait(_)
+            | Def::Module(_)
+            | Def::Library(_)
+            | Def::Scalar(_) => &[Namespace::Type],
+        }
+    }
 }
 
 /// A struct, which has one variant, or an enum.

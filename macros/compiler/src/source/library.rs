@@ -78,8 +78,7 @@ impl Program {
             return self.lookup_in(&enumeration, name, namespace, ScopeId::LIBRARY);
         }
         let def = self.library_item(name)?;
-        let is_value = matches!(def, Def::Function(_) | Def::Const(_));
-        (matches!(def, Def::Adt(_)) || is_value == (namespace == Namespace::Value)).then_some(def)
+        def.namespaces().contains(&namespace).then_some(def)
     }
 
     /// Whether the user's code can name an item of the library.

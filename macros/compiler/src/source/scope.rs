@@ -199,9 +199,17 @@ impl Program {
     pub fn has_unseen_names(&self, from: ScopeId) -> bool {
         self.enclosing(from).any(|scope| {
             let imports = self.with_scope(scope, |scope| scope.imports.clone());
-            let mut globs = imports.iter().filter(|import| import.name.is_none());
+            let is_unseen = |import: &Rc<Import>| match &import.name {
+                None => self.resolve_import(scope, import, Namespace::Type).is_none(),
+                Some(name) => {
+                    scope != self.module_of(scope)
+                        && import.may_bring_trait()
+                        && !self.is_library_crate(&import.path[0])
+                        && self.imports_unseen(scope, name)
+                }
+            };
             (self.origin(scope) == Origin::LoneKernel && matches!(self.parent(scope), Parent::None))
-                || globs.any(|glob| self.resolve_import(scope, glob, Namespace::Type).is_none())
+                || imports.iter().any(is_unseen)
         })
     }
 
@@ -352,7 +360,7 @@ impl Program {
             })
         });
         if found.is_none() && scope != self.module_of(scope) {
-            let need = if import.name.is_none() { Need::Scope } else { Need::Item };
+            let need = if import.may_bring_trait() { Need::Scope } else { Need::Item };
             self.want(scope, &import.idents, need);
         }
         found
