@@ -13,8 +13,6 @@ import lints
 
 FENCE = re.compile(r"^```(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 EXPECTED_MESSAGE = re.compile(r" *//~.*")
-# What rustc adds because a macro's error has to pose as an unmet trait bound.
-WRAPPING = re.compile(r"^ *= help: the trait .*|(?:note: )?required by (?:a|this) bound .*", re.M)
 
 
 def chapters(items):
@@ -25,9 +23,8 @@ def chapters(items):
 
 
 def message(printed):
-    """A compiler's whole message, with its first line in bold and rustc's wrapping faint."""
+    """A compiler's whole message, with its first line in bold."""
     first, rest = escape(printed.rstrip() + "\n", quote=False).split("\n", 1)
-    rest = WRAPPING.sub(lambda lines: f'<span class="faint">{lines[0]}</span>', rest)
     return f'<pre class="message"><samp><b>{first}</b>\n{rest}</samp></pre>'
 
 

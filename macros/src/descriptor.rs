@@ -68,6 +68,8 @@ pub fn kernel(
 ) -> TokenStream {
     let name = laneguard_compiler::name_of(name);
     let max_workgroups = compiled.max_workgroups.map_or(quote!(None), |most| quote!(Some(#most)));
+    let subgroup_size =
+        (compiled.subgroup_size).map_or(quote!(None), |[least, most]| quote!(Some(#least..=#most)));
     let fields = shaders.fields.parse::<TokenStream>().unwrap_or_default();
     let plain_buffers = compiled.interface.buffers().filter_map(|(_, buffer)| {
         (!buffer.has_atomics && buffer.shape != Shape::Append).then_some(buffer.binding)
@@ -80,6 +82,7 @@ pub fn kernel(
             name: #name,
             layout: #layout,
             max_workgroups: #max_workgroups,
+            subgroup_size: #subgroup_size,
             #fields
             plain_buffers: &[#(#plain_buffers),*],
             seal: unsafe { k::Seal::new() },

@@ -2,7 +2,7 @@
 //! kind is a piece of code that draws the wanted message.
 
 use laneguard_compiler::{Diagnostic, Extent, Severity};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
 pub fn emit_all(diagnostics: &[Diagnostic]) -> TokenStream {
@@ -11,106 +11,73 @@ pub fn emit_all(diagnostics: &[Diagnostic]) -> TokenStream {
 
 pub fn emit(diagnostic: &Diagnostic) -> TokenStream {
     match diagnostic.severity {
-        Severity::Error if diagnostic.label.is_none() && diagnostic.related.is_empty() => {
-            plain_error(diagnostic)
-        }
-        Severity::Error => rich_error(diagnostic),
+        Severity::Error => error(diagnostic),
         Severity::Warning => warning(diagnostic),
         Severity::Deferred => deferred_error(diagnostic),
     }
 }
 
-/// The related places as text, and then the notes.
-fn notes(diagnostic: &Diagnostic) -> Vec<String> {
-    let related = diagnostic.related.iter().map(|(extent, text)| {
-        let (file, line, column) = extent.position();
-        format!("{file}:{line}:{column}: {text}")
-    });
-    related.chain(diagnostic.notes.iter().cloned()).collect()
+/// Another place that a message is about, drawn as rustc would draw it.
+fn quotation(Extent { start, end }: Extent) -> Option<String> {
+    let (first, last) = (start.start(), end.end());
+    let source = std::fs::read_to_string(start.local_file()?).ok()?;
+    let line =
+        source.trim_start_matches('\u{feff}').lines().nth(first.line.checked_sub(1)?)?.trim_end();
+    let indent = line.chars().take_while(|letter| letter.is_whitespace()).count();
+    let until = if last.line == first.line { last.column } else { line.chars().count() };
+    let (gap, marks) =
+        (first.column.checked_sub(indent)?, until.saturating_sub(first.column).max(1));
+    Some(format!("\n  | {}\n  | {}{}", line.trim_start(), " ".repeat(gap), "^".repeat(marks)))
 }
 
+/// rustc prints all of this above the code that it marks.
 fn whole_text(diagnostic: &Diagnostic) -> String {
-    std::iter::once(diagnostic.headline()).chain(notes(diagnostic)).collect::<Vec<_>>().join("\n")
+    let label = diagnostic.label.iter().map(|label| format!("marked below: {label}"));
+    let related = diagnostic.related.iter().map(|&(extent, ref text)| {
+        let (file, line, column) = extent.position();
+        format!("at {file}:{line}:{column}: {text}{}", quotation(extent).unwrap_or_default())
+    });
+    let lines = std::iter::once(diagnostic.headline()).chain(label).chain(related);
+    lines.chain(diagnostic.notes.iter().cloned()).collect::<Vec<_>>().join("\n")
 }
 
-fn plain_error(diagnostic: &Diagnostic) -> TokenStream {
+fn error(diagnostic: &Diagnostic) -> TokenStream {
     let (Extent { start, end }, text) = (diagnostic.extent, whole_text(diagnostic));
     let (name, arguments) =
         (quote_spanned!(start=> ::core::compile_error!), quote_spanned!(end=> { #text }));
     quote!(#name #arguments)
 }
 
-/// A path of two segments, which rustc underlines from the start of the extent to its end.
-fn spanning(extent: Extent, first: &str, second: &str) -> TokenStream {
-    let Extent { start, end } = extent;
-    let (first, second) = (Ident::new(first, start), Ident::new(second, end));
-    quote_spanned!(start=> #first::#second)
-}
-
-/// An unmet trait bound, which has a label, notes, and a second snippet for the bound itself.
-fn rich_error(diagnostic: &Diagnostic) -> TokenStream {
-    let escape = |text: &String| text.replace('{', "{{").replace('}', "}}");
-    let (message, label) =
-        (escape(&diagnostic.headline()), diagnostic.label.as_ref().map_or("here".into(), escape));
-    let notes = notes(diagnostic).iter().map(escape).collect::<Vec<_>>();
-    let here = spanning(diagnostic.extent, "this", "Kernel");
-    let requirement = match diagnostic.related.first() {
-        Some((extent, text)) => {
-            let there = spanning(*extent, "this", "Correct");
-            // rustc labels the snippet with the function's name, so that says what happens there.
-            let words: Vec<&str> = text
-                .split(|c: char| !c.is_ascii_alphanumeric())
-                .filter(|word| !word.is_empty())
-                .collect();
-            let name = Ident::new(&format!("_{}", words.join("_").to_lowercase()), extent.start);
-            quote_spanned!(extent.start=> fn #name<T: #there>() {} let _ = #name::<#here>;)
-        }
-        None => {
-            let proof = Ident::new("Proof", diagnostic.extent.end);
-            quote_spanned!(diagnostic.extent.start=> let _: <#here as this::Correct>::#proof;)
-        }
-    };
-    quote! {
-        const _: () = {
-            mod this {
-                pub type Kernel = ();
-                #[diagnostic::on_unimplemented(message = #message, label = #label #(, note = #notes)*)]
-                pub trait Correct { type Proof; }
-                #[diagnostic::do_not_recommend]
-                impl Correct for u8 { type Proof = (); }
-            }
-            #requirement
-        };
-    }
-}
-
+/// Only a deprecation puts our text in a warning's first line, and only a macro's lets us choose the
+/// name and mark several tokens. It reads "use of deprecated macro `input::to_laneguard`".
 fn warning(diagnostic: &Diagnostic) -> TokenStream {
-    let text = format!("\n{}", whole_text(diagnostic));
-    let here = spanning(diagnostic.extent, "laneguard", "warning");
+    let (Extent { start, end }, text) = (diagnostic.extent, whole_text(diagnostic));
+    let (first, second) = (Ident::new("input", start), Ident::new("to_laneguard", end));
+    let here = quote_spanned!(start=> #first::#second);
     quote! {
         const _: () = {
             #[allow(deprecated)]
-            mod laneguard {
+            mod input {
                 #[deprecated(note = #text)]
-                macro_rules! warning { () => {} }
-                pub(crate) use warning;
+                macro_rules! to_laneguard { () => {} }
+                pub(crate) use to_laneguard;
             }
             #here! {}
         };
     }
 }
 
-/// A late lint, which rustc runs only if the crate has no errors of its own.
+/// A late lint, which rustc runs only if the crate has no errors of its own. It reads "struct
+/// `ShaderForThisCode` is never constructed".
 fn deferred_error(diagnostic: &Diagnostic) -> TokenStream {
-    let (Extent { start, end }, text) = (diagnostic.extent, whole_text(diagnostic));
-    let name = Ident::new("KernelsCannotCompileThis", start);
-    let (call, finish) = (quote_spanned!(end=> ()), quote_spanned!(start=> ;));
+    let (at, text) = (diagnostic.extent.start, whole_text(diagnostic));
+    let name = Ident::new("ShaderForThisCode", at);
+    // With the user's hygiene, rustc names no hidden macro as the origin.
+    let lint = Ident::new("dead_code", Span::call_site().resolved_at(at));
+    let shader = quote_spanned!(at=> struct #name;);
     quote! {
-        #[deny(unused_results, reason = #text)]
-        const _: () = {
-            struct KernelsCannotCompileThis();
-            #name #call #finish
-        };
+        #[deny(#lint, reason = #text)]
+        const _: () = { #shader };
     }
 }
 

@@ -189,6 +189,25 @@ impl Gpu {
         self.0.common.features.contains(feature.to_wgpu())
     }
 
+    /// The sizes that the device may give a subgroup, or `None` if it has no subgroups.
+    ///
+    /// These are what the adapter reports, and it may never use some of them. The simulator has every
+    /// size, and keeps to a kernel's `subgroup_size`.
+    ///
+    /// ```
+    /// let gpu = laneguard::Gpu::new()?;
+    /// if let Some(sizes) = gpu.subgroup_sizes() {
+    ///     assert!(*sizes.start() >= 4 && *sizes.end() <= 128);
+    /// }
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
+    pub fn subgroup_sizes(&self) -> Option<std::ops::RangeInclusive<u32>> {
+        let info = self.as_wgpu().ok().map(|(device, _)| device.adapter_info());
+        let all = wgpu::MINIMUM_SUBGROUP_MIN_SIZE..=wgpu::MAXIMUM_SUBGROUP_MAX_SIZE;
+        let sizes = info.map_or(all, |info| info.subgroup_min_size..=info.subgroup_max_size);
+        self.has(Feature::Subgroups).then_some(sizes)
+    }
+
     /// The device's limits.
     pub fn limits(&self) -> &wgpu::Limits {
         &self.0.common.limits

@@ -23,6 +23,8 @@ pub struct Kernel {
     pub layout: Layout,
     /// The kernel was checked for a grid of at most this many workgroups.
     pub max_workgroups: Option<u32>,
+    /// It was checked for these sizes of subgroup, if not for all.
+    pub subgroup_size: Option<std::ops::RangeInclusive<u32>>,
     /// Fastest first. The last needs only the features that the kernel cannot do without.
     pub variants: &'static [Variant],
     pub preconditions: &'static [Precondition],

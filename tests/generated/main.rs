@@ -1,7 +1,7 @@
 //! Random programs, each compiled by rustc for the host and by Laneguard for the device.
 //!
 //! `LANEGUARD_SEEDS=100..200` chooses other programs, and the `run` script tries many batches.
-//! `LANEGUARD_ONLY_NAMES=1` keeps just the programs about names, which are the quickest. The
+//! `LANEGUARD_ONLY` keeps one family of programs: `values`, `names` or `atomics`. The
 //! workspace builds this crate without overflow checks, so that the host wraps as the device does.
 
 use accesses::Accesses;
@@ -12,6 +12,7 @@ use panics::Panic;
 use support::common::Outcome;
 
 mod accesses;
+mod atomics;
 mod names;
 mod panics;
 #[allow(dead_code, reason = "a batch of programs need not call everything")]

@@ -11,9 +11,6 @@ use crate::trace::{self, Action, Input, Node, Strategy, Symbol, Term, Trace};
 use crate::uniformity::{Collective, Divergence};
 use crate::{Assumption, Context, Finding, Level, Lint, Report, Uniformity};
 
-/// Every size that a subgroup can have, the most usual first.
-const SUBGROUP_SIZES: [u32; 6] = [32, 64, 16, 8, 4, trace::MAX_SUBGROUP_SIZE];
-
 /// One trace, with the plain accesses that it could not prove.
 pub(crate) struct Attempt<'a> {
     pub prover: Prover<'a>,
@@ -52,12 +49,25 @@ pub(crate) fn analyse(context: &Context<'_>) -> Result<Report, Excess> {
     if !analysis.strategy.pinned.is_empty() {
         first = analysis.trace(&analysis.strategy)?;
     }
+    if lints::subgroup_size::applies(&first, &findings) {
+        let sized = context.options.subgroup_sizes().into_iter().map(|size| {
+            analysis.trace(&Strategy {
+                unroll: true,
+                subgroup_size: Some(size),
+                ..analysis.strategy.clone()
+            })
+        });
+        let (mut open, sized) =
+            (analysis.trace(&analysis.strategy)?, sized.collect::<Result<_, _>>()?);
+        lints::subgroup_size::report(&mut open, sized, &mut findings);
+    }
     let open = analysis.examine(first)?;
     let needs_sizes =
         open.findings.list().iter().any(|finding| involves_subgroups(&open.last, finding));
     let (mut outcomes, mut parted) = (Vec::new(), Vec::new());
     let mut is_hopeful = needs_sizes;
-    for size in SUBGROUP_SIZES {
+    let sizes = context.options.subgroup_sizes();
+    for &size in &sizes {
         if !is_hopeful && meetings.is_empty() {
             break;
         }
@@ -86,7 +96,7 @@ pub(crate) fn analyse(context: &Context<'_>) -> Result<Report, Excess> {
     let (found, all): (Vec<_>, Vec<_>) =
         outcomes.into_iter().map(|of| (of.findings, of.grounds)).unzip();
     all.into_iter().for_each(|each| grounds.merge(each));
-    findings.merge(found, &SUBGROUP_SIZES);
+    findings.merge(found, &sizes);
     let is_mended = findings.list().len() < unaided;
     grounds.assumptions.extend((excused || is_mended).then_some(Assumption::LaneOrder));
     Ok(findings.finish(grounds))

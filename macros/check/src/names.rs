@@ -214,6 +214,16 @@ impl Context<'_> {
         if self.options.dialect == Dialect::Rust { rust } else { wgsl }
     }
 
+    /// The library's function that the source calls at a span.
+    pub fn call(&self, span: naga::Span) -> Option<String> {
+        (self.options.call)(span)
+    }
+
+    /// That call for a message, if there is one.
+    pub fn operation(&self, span: naga::Span, otherwise: &str) -> String {
+        self.call(span).map_or(otherwise.to_owned(), |call| format!("`{call}`"))
+    }
+
     pub fn opt_out(&self, lint: Lint) -> String {
         self.say(
             format!("`#[laneguard::allow({lint}, reason = \"..\")]`"),

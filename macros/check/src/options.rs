@@ -1,9 +1,11 @@
 //! What the caller knows that the module does not say.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::RangeInclusive;
 
 use naga::{Expression, Function, GlobalVariable, Handle, Span};
 
+use crate::trace::MAX_SUBGROUP_SIZE;
 use crate::{Level, Lint, Marker, Quantity};
 
 /// The language that messages write their fixes in.
@@ -39,6 +41,10 @@ pub struct Options<'a> {
     pub trusted: HashSet<Handle<GlobalVariable>>,
     /// The `allow` or `deny` in force at a span. An `allow` at either access silences a pair.
     pub level: &'a dyn Fn(Lint, Span) -> Option<Level>,
+    /// The library's function that the source calls at a span, such as `t.reduce`.
+    pub call: &'a dyn Fn(Span) -> Option<String>,
+    /// The sizes that a subgroup can have in a launch.
+    pub subgroup_size: RangeInclusive<u32>,
 }
 
 impl Options<'_> {
@@ -55,6 +61,14 @@ impl Options<'_> {
             strong_exchanges: HashSet::new(),
             trusted: HashSet::new(),
             level: &|_, _| None,
+            call: &|_| None,
+            subgroup_size: 4..=MAX_SUBGROUP_SIZE,
         }
+    }
+
+    /// Every size that a subgroup can have, the most usual first.
+    pub(crate) fn subgroup_sizes(&self) -> Vec<u32> {
+        let sizes = [32, 64, 16, 8, 4, MAX_SUBGROUP_SIZE].into_iter();
+        sizes.filter(|size| self.subgroup_size.contains(size)).collect()
     }
 }

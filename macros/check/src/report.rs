@@ -75,6 +75,8 @@ pub struct Finding {
     pub notes: Vec<String>,
     /// What to write instead.
     pub help: String,
+    /// How to opt out.
+    pub opt_out: String,
     /// A launch in which two threads collide.
     pub witness: Option<Witness>,
 }

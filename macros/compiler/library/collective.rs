@@ -51,6 +51,7 @@ fn collective_share_total<T: Copy>(total: T) {
 
 // Leaves each run's total in scratch memory, behind a barrier. Returns the scan of this thread's
 // run up to this thread, and up to the one before it if the run has one.
+#[laneguard::allow(subgroup_size, reason = "it asks for the size")]
 fn collective_scan_runs<T: Copy>(value: T, combine: &impl Fn(T, T) -> T) -> (T, T) {
     let (me, threads) = (raw_local_index(), collective_threads());
     if collective_uses_subgroups() {
@@ -139,6 +140,7 @@ impl Thread {
 
     pub fn reduce<T: Copy>(self, value: T, combine: impl Fn(T, T) -> T) -> T {
         if collective_uses_subgroups() && raw_is_subgroup_operation(value, &combine) {
+            #[laneguard::allow(subgroup_size, reason = "it asks for the size")]
             collective_share_total(raw_subgroup_reduce(value, &combine));
         } else {
             collective_scan_runs(value, &combine);

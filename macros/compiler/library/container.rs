@@ -20,6 +20,7 @@ impl<T: Copy> Append<T> {
         }
     }
 
+    #[laneguard::allow(subgroup_size, reason = "it asks for the size")]
     pub fn push_some<const N: usize>(&self, t: Thread, items: [Option<T>; N]) {
         // Unrolled, so that the items stay in registers.
         let mut count = 0u32;
@@ -94,6 +95,24 @@ pub fn allocate_once(child: &Atomic<u32>, node_count: &Atomic<u32>) -> Option<u3
     Some(fresh)
 }
 
+// The slot holds the complement, so that 0 means empty.
+pub fn meet(slot: &Atomic<u32>, value: u32) -> Option<u32> {
+    assert!(value != 0xffff_ffff, "`meet` cannot pass `u32::MAX`");
+    let earlier = raw_atomic_swap(slot, !value);
+    if earlier == 0 { None } else { Some(!earlier) }
+}
+
+pub fn pack_key(key: f32, payload: u32) -> u64 {
+    let bits = key.to_bits();
+    let rank = if bits >> 31 == 1 { !bits } else { bits | 1 << 31 };
+    (rank as u64) << 32 | payload as u64
+}
+
+pub fn unpack_key(word: u64) -> (f32, u32) {
+    let rank = (word >> 32) as u32;
+    (f32::from_bits(if rank >> 31 == 1 { rank & !(1 << 31) } else { !rank }), word as u32)
+}
+
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Offset {
@@ -161,7 +180,7 @@ impl<'a> AtomicMap<'a> {
 
     pub fn insert(self, key: u32, value: u32) -> Result<(), MapFull> {
         let Some(slot) = self.claim(key) else { return Err(MapFull) };
-        #[laneguard::allow(unordered_atomic, reason = "of two inserts of one key, either may stay")]
+        #[laneguard::allow(unordered_atomic, competing_stores, reason = "of two inserts of one key, either may stay")]
         raw_atomic_store(&self.slots[slot][1], value);
         Ok(())
     }

@@ -17,6 +17,12 @@ fn per_axis(unused: usize, along: impl Fn(usize) -> usize) -> Dim3 {
 }
 fn volume(size: Dim3) -> usize { size.x * size.y * size.z }
 
+// The launch has tried another shader, and some drivers choose a size for each.
+fn require_subgroup_size(least: u32, most: u32) {
+    let size = raw_subgroup_size() as u32;
+    assert!(least <= size && size <= most, "the device gave this kernel subgroups of {size}, which its `subgroup_size` rules out");
+}
+
 impl Thread {
     pub fn local_id(self) -> Dim3 { per_axis(0, |axis| raw_local_id(axis)) }
     pub fn workgroup_id(self) -> Dim3 { per_axis(0, |axis| raw_workgroup_id(axis)) }

@@ -44,6 +44,7 @@ impl Declaration {
         let env = Env::new(program.body_scope(function)).with(&function.generics, &arguments);
         let workgroup_size = self.options.evaluate_size(program, &env).unwrap_or([1; 3]);
         let max_workgroups = self.options.evaluate_workgroups(program, &env);
+        let subgroup_size = self.options.evaluate_subgroup_size(program, &env);
         let callee = Callee { function: function.clone(), owner: None, arguments };
         let body = program.infer(&callee, &[], name)?;
         has_kernel_signature(program, function, &body).then(|| Request {
@@ -53,6 +54,7 @@ impl Declaration {
             inputs: &function.inputs,
             workgroup_size,
             max_workgroups,
+            subgroup_size,
             rank: self.rank(),
             has_errors: self.has_errors || program.failures() > failures,
         })

@@ -41,7 +41,7 @@ fn compile_instance(
     position: usize,
     known: &HashSet<Fingerprint>,
 ) -> Option<Compiled> {
-    let (failures, is_one_workgroup) = (program.failures(), request.max_workgroups == Some(1));
+    let failures = program.failures();
     let (plain, with_subgroups) = lower::lower_kernel(program, request)?;
     let mut compiled = Compiled::new(request, &plain.interface);
     let mut hasher = DefaultHasher::new();
@@ -52,11 +52,10 @@ fn compile_instance(
         return Some(compiled);
     }
     for mut lowered in with_subgroups.into_iter().chain([plain]) {
-        let (mut report, mut flat) = (lints::check(program, &lowered, is_one_workgroup), None);
+        let (mut report, mut flat) = (lints::check(program, request, &lowered), None);
         if lints::would_learn_from_subroutines(&lowered, &report) {
             flat = lower::lower_flat(program, request, &lowered);
-            report =
-                flat.as_ref().map_or(report, |flat| lints::check(program, flat, is_one_workgroup));
+            report = flat.as_ref().map_or(report, |flat| lints::check(program, request, flat));
         }
         let checked = flat.as_mut().unwrap_or(&mut lowered);
         lints::report(program, checked, &mut report, request.name);

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Extent, Severity};
 use crate::interface::{ParameterKind, Shape};
-use crate::lower::Lowered;
+use crate::lower::{Lowered, Request};
 use crate::program::Program;
 use laneguard_check::{Dialect, Finding, Level, Options, Quantity, Report};
 
@@ -13,10 +13,15 @@ pub type Observer = dyn Fn(&naga::Module, &Options<'_>, &Report, &Fences<'_>);
 pub type Fences<'a> = dyn Fn(&naga::Statement) -> Option<naga::Barrier> + 'a;
 
 /// What the checker finds, and what its proofs rest on. It cannot see into subroutines.
-pub fn check(program: &Program, lowered: &Lowered, single_workgroup: bool) -> Report {
+pub fn check(program: &Program, request: &Request, lowered: &Lowered) -> Report {
     let level = |lint, span| lowered.sites.level(lint, span);
     let mut options = Options::new(Dialect::Rust);
-    options.level = &level;
+    let call = |span| Some(lowered.sites.get(span)?.called.as_ref()?.to_string());
+    (options.level, options.call) = (&level, &call);
+    if let Some([least, most]) = request.subgroup_size {
+        options.subgroup_size = least..=most;
+    }
+    let single_workgroup = request.max_workgroups == Some(1);
     options.single_workgroup =
         [0, 1, 2].map(|axis| single_workgroup || axis >= lowered.interface.rank);
     options.strong_exchanges = lowered.shader.strong_exchanges.iter().copied().collect();
@@ -71,7 +76,8 @@ fn explain(finding: Finding, lowered: &Lowered, kernel: Extent) -> Diagnostic {
     let inside = inside.map(|site| (site.extent, "inside that call, it happens here".into()));
     let locate = |(span, text)| Some((lowered.sites.get(span)?.extent, text));
     let related = finding.related.into_iter().filter_map(locate);
-    let help = (!finding.help.is_empty()).then(|| format!("help: {}", finding.help));
+    let notes = finding.notes.iter().map(|note| format!("note: {note}"));
+    let help = [&finding.help, &finding.opt_out].map(|help| format!("help: {help}"));
     Diagnostic {
         kind: DiagnosticKind::Lint(finding.lint),
         severity,
@@ -79,6 +85,6 @@ fn explain(finding: Finding, lowered: &Lowered, kernel: Extent) -> Diagnostic {
         message: finding.message,
         label: Some(finding.label).filter(|label| !label.is_empty()),
         related: inside.into_iter().chain(related).collect(),
-        notes: finding.notes.into_iter().chain(help).collect(),
+        notes: notes.chain(help).collect(),
     }
 }

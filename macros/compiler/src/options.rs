@@ -11,11 +11,14 @@ use syn::punctuated::Punctuated;
 /// The most instances of one generic kernel.
 const INSTANCE_LIMIT: usize = 256;
 
+const SUBGROUP_SIZES: [u32; 6] = [4, 8, 16, 32, 64, 128];
+
 #[derive(Default)]
 pub struct Options {
     /// One for each axis.
     pub workgroup_size: Vec<syn::Expr>,
     pub workgroups: Option<syn::Expr>,
+    subgroup_size: Option<syn::Expr>,
     instances: Vec<Choices>,
 }
 
@@ -94,13 +97,15 @@ impl Options {
             };
         } else if entry.path.is_ident("workgroups") {
             self.workgroups = Some(entry.value()?.parse()?);
+        } else if entry.path.is_ident("subgroup_size") {
+            self.subgroup_size = Some(entry.value()?.parse()?);
         } else if entry.path.is_ident("instances") {
             let inside;
             syn::parenthesized!(inside in entry.input);
             self.instances.extend(Punctuated::<Choices, Token![,]>::parse_terminated(&inside)?);
         } else {
             return Err(entry.error(
-                "unknown option; a kernel takes `workgroup_size`, `workgroups` and `instances`",
+                "unknown option; a kernel takes `workgroup_size`, `workgroups`, `subgroup_size` and `instances`",
             ));
         }
         Ok(())
@@ -178,6 +183,28 @@ impl Options {
 
     pub fn evaluate_workgroups(&self, program: &Program, env: &Env) -> Option<u32> {
         positive(program, self.workgroups.as_ref()?, env, "`workgroups`")
+    }
+
+    /// The least and the most lanes that the kernel is written for.
+    pub fn evaluate_subgroup_size(&self, program: &Program, env: &Env) -> Option<[u32; 2]> {
+        let written = self.subgroup_size.as_ref()?;
+        let lanes = |bound| positive(program, bound, env, "a `subgroup_size`");
+        let (least, most) = match written {
+            syn::Expr::Range(syn::ExprRange { start, limits, end, .. }) => {
+                let beyond = u32::from(matches!(limits, syn::RangeLimits::HalfOpen(_)));
+                let most = end.as_deref().map_or(Some(u32::MAX), |end| Some(lanes(end)? - beyond));
+                (start.as_deref().map_or(Some(0), lanes)?, most?)
+            }
+            only => lanes(only).map(|size| (size, size))?,
+        };
+        let mut sizes = SUBGROUP_SIZES.into_iter().filter(|size| (least..=most).contains(size));
+        let Some(least) = sizes.next() else {
+            let message =
+                "no device has subgroups of this size; they have 4, 8, 16, 32, 64 or 128 lanes";
+            program.error(Extent::of(written), message);
+            return None;
+        };
+        Some([least, sizes.next_back().unwrap_or(least)])
     }
 }
 

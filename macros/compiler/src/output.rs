@@ -68,6 +68,7 @@ pub struct Compiled {
     pub fingerprint: Fingerprint,
     pub workgroup_size: [u32; 3],
     pub max_workgroups: Option<u32>,
+    pub subgroup_size: Option<[u32; 2]>,
     pub interface: Interface,
     pub portable: String,
     /// Fastest first.

@@ -30,6 +30,7 @@ impl Compiled {
         Self {
             workgroup_size: request.workgroup_size,
             max_workgroups: request.max_workgroups,
+            subgroup_size: request.subgroup_size,
             interface: interface.clone(),
             sites: vec![location(request.name, Event::None)],
             ..Self::default()

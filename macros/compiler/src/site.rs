@@ -2,8 +2,10 @@
 
 use crate::diagnostic::Extent;
 use crate::infer::tree::{Levels, Lints};
+use crate::source::Function;
 use crate::ty::Scalar;
 use laneguard_check::{Level, Lint};
+use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
@@ -13,8 +15,22 @@ pub struct Site {
     pub extent: Extent,
     /// For code of another module, the call in this one that leads to it.
     pub anchor: Option<Extent>,
+    pub called: Option<Called>,
     pub levels: Option<Rc<Enclosing>>,
     pub event: Event,
+}
+
+/// The library's function that the user calls.
+#[derive(Clone)]
+pub struct Called {
+    pub function: Rc<Function>,
+    pub is_of_thread: bool,
+}
+
+impl fmt::Display for Called {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", if self.is_of_thread { "t." } else { "" }, self.function.name)
+    }
 }
 
 /// The lint attributes around a place, innermost first.

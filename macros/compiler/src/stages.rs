@@ -1,5 +1,6 @@
 //! The stages that a kernel's IR goes through, and what may be done with it after each.
 
+use crate::diagnostic::Diagnostic;
 use crate::expand::Form;
 use crate::ir::{Fault, Shader, verify};
 use crate::lower::{Lowered, Request};
@@ -90,7 +91,6 @@ impl Lowered {
     pub fn report(&self, program: &Program, request: &Request, fault: Fault) {
         let site = self.sites.get(fault.span);
         let at = site.map_or(request.name, |site| site.anchor.unwrap_or(site.extent));
-        // Code that is not valid Rust can get this far, and make a shader that is not valid.
-        program.defer(at, fault.message);
+        program.report(Diagnostic::new(fault.severity, at, fault.message));
     }
 }

@@ -38,6 +38,15 @@ impl Config {
         Self { mode, subgroup_size: None, measure_cost: false, find_undefined: false }
     }
 
+    /// Keeps the subgroup size within two powers of two. The seed still chooses among those.
+    pub fn within(self, sizes: std::ops::RangeInclusive<u32>) -> Self {
+        let (least, most) = sizes.into_inner();
+        self.with_subgroup_size(match self.mode {
+            Mode::Explore { seed } => least << (seed % u64::from((most / least).ilog2() + 1)),
+            Mode::Fast | Mode::DetectRaces => crate::run::DEFAULT_SUBGROUP_SIZE.clamp(least, most),
+        })
+    }
+
     /// Fixes the subgroup size.
     pub const fn with_subgroup_size(self, size: u32) -> Self {
         Self { subgroup_size: Some(size), ..self }

@@ -6,6 +6,7 @@
 mod append;
 mod atomic;
 mod collective;
+mod keyed;
 mod map;
 mod offsets;
 mod subgroup;
@@ -15,11 +16,12 @@ mod tree;
 
 pub use append::Append;
 pub use atomic::{AtomicF32, AtomicI32, AtomicI64, AtomicU32, AtomicU64};
+pub use keyed::{pack_key, unpack_key};
 pub use map::{AtomicMap, MapFull};
 pub use offsets::{Offset, Offsets};
 pub use subgroup::{SubgroupInt, SubgroupNumber};
 pub use thread::{Dim3, Thread};
-pub use tree::{allocate_once, get_or_allocate};
+pub use tree::{allocate_once, get_or_allocate, meet};
 
 /// Stands for the initial value of a `#[shared]` variable.
 #[doc(hidden)]

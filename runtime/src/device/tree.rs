@@ -1,4 +1,4 @@
-//! Allocating the nodes of a tree that many threads build at once.
+//! Trees that many threads build, or climb, at once.
 
 use super::AtomicU32;
 
@@ -60,4 +60,37 @@ pub fn allocate_once(child: &AtomicU32, node_count: &AtomicU32) -> Option<u32> {
     let fresh = node_count.fetch_add(1);
     child.store(fresh);
     Some(fresh)
+}
+
+/// Passes a value between the two threads that climb to one node of a binary tree.
+///
+/// The first to arrive gets `None`, and should stop. The second gets the first's value, and carries
+/// on with both. The value travels in the atomic itself, so it cannot be stale. `slot` must be 0 when
+/// the launch begins.
+///
+/// ```
+/// use laneguard::prelude::*;
+///
+/// #[kernel(workgroup_size = 2, workgroups = 1)]
+/// fn add_up(t: Thread, leaves: &[u32], slot: &AtomicU32, root: &AtomicU32) {
+///     let leaf = leaves[t.local_index()];
+///     if let Some(sibling) = laneguard::device::meet(slot, leaf) {
+///         root.store(leaf + sibling);
+///     }
+/// }
+///
+/// let gpu = Gpu::new()?;
+/// let mut root = gpu.zeroed::<u32>(1)?;
+/// add_up(gpu.workgroups(1), &gpu.upload(&[3, 4])?, &mut gpu.zeroed(1)?, &mut root)?;
+/// assert_eq!(root.read()?, [7]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+///
+/// # Panics
+///
+/// If `value` is `u32::MAX`, which as the bits of a float is a NaN.
+pub fn meet(slot: &AtomicU32, value: u32) -> Option<u32> {
+    assert!(value != u32::MAX, "`meet` cannot pass `u32::MAX`");
+    let earlier = slot.swap(!value);
+    (earlier != 0).then_some(!earlier)
 }

@@ -17,7 +17,14 @@ const WORKGROUPS: u32 = 4;
 
 /// By the workgroup's shape.
 #[derive(Default)]
-pub(super) struct Verdicts(Mutex<HashMap<[u32; 3], LaneOrder>>);
+pub(super) struct Verdicts(Mutex<HashMap<[u32; 3], Verdict>>);
+
+#[derive(Clone, Copy)]
+pub(super) struct Verdict {
+    pub order: LaneOrder,
+    /// The size that the device chose, if it ran the probe.
+    pub size: Option<u32>,
+}
 
 /// `Seat` of `lanes.wgsl`.
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
@@ -82,15 +89,18 @@ fn source([x, y, z]: [u32; 3], scrambled: bool) -> String {
 impl Hardware {
     /// The first call for a shape waits for the device. It holds no lock meanwhile, and touches
     /// neither the batch nor an encoder of the application's.
-    pub(super) fn lane_order(&self, shape: [u32; 3]) -> Result<LaneOrder, Error> {
+    pub(super) fn lanes(&self, shape: [u32; 3]) -> Result<Verdict, Error> {
         if let Some(&verdict) = lock(&self.lanes.0).get(&shape) {
             return Ok(verdict);
         }
         self.common.count_check();
         let verdict = match self.probe(shape) {
-            Ok(seats) => judge(&seats, shape.iter().product()),
+            Ok(seats) => Verdict {
+                order: judge(&seats, shape.iter().product()),
+                size: seats.first().map(|seat| seat.size),
+            },
             // A device that refuses the probe may still run a variant that does not need it.
-            Err(Error::Backend { .. }) => LaneOrder::Any,
+            Err(Error::Backend { .. }) => Verdict { order: LaneOrder::Any, size: None },
             Err(error) => return Err(error),
         };
         Ok(*lock(&self.lanes.0).entry(shape).or_insert(verdict))

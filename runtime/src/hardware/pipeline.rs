@@ -14,6 +14,7 @@ use wgpu::{BindingResource, BindingType, BufferBinding, BufferBindingType};
 use super::Hardware;
 use crate::Error;
 use crate::assembly::{Assembled, Backend, Demands};
+use crate::gpu::Common;
 use crate::kernel::{Kernel, Variant};
 use crate::launch::dispatch::{Binding, Dispatch};
 use crate::layout::{Access, ParameterKind, TextureFormat};
@@ -74,8 +75,21 @@ impl Backend for Hardware {
 
     fn choose_variant(&self, dispatch: &Dispatch<'_>) -> Result<&'static Variant, Error> {
         let kernel = dispatch.plan.kernel;
-        let lane_order = || self.lane_order(kernel.layout.workgroup_size);
-        kernel.choose_variant(self.common.features, &self.common.limits, lane_order)
+        let lanes = || self.lanes(kernel.layout.workgroup_size);
+        let Common { features, limits, .. } = &*self.common;
+        let variant = kernel.choose_variant(*features, limits, || Ok(lanes()?.order))?;
+        // What an adapter reports is often wider than what it does, so the probe decides.
+        if let Some(wanted) = &kernel.subgroup_size
+            && let Some(size) = lanes()?.size.filter(|size| !wanted.contains(size))
+        {
+            let (least, most) = (wanted.start(), wanted.end());
+            let sizes =
+                if least == most { least.to_string() } else { format!("{least} to {most}") };
+            return Err(Error::unsupported(format!(
+                "{kernel} needs subgroups of {sizes} lanes, and this device's have {size}"
+            )));
+        }
+        Ok(variant)
     }
 
     fn omissions(&self) -> Safeguards {

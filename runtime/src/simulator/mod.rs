@@ -24,7 +24,7 @@ use shader::Shader;
 use crate::Error;
 use crate::assembly::{Backend, Cache, Demands};
 use crate::gpu::Common;
-use crate::kernel::{LaneOrder, Variant};
+use crate::kernel::{Kernel, LaneOrder, Variant};
 use crate::launch::dispatch::{Binding, Dispatch, Late, Plan};
 use crate::layout::ParameterKind;
 use crate::ledger::Flow;
@@ -176,7 +176,7 @@ impl Simulator {
         Ok(())
     }
 
-    fn config(&self) -> sim::Config {
+    fn config(&self, kernel: &Kernel) -> sim::Config {
         let config = sim::Config::new(match self.seed {
             // Each launch gets a schedule of its own.
             Some(seed) => {
@@ -186,6 +186,7 @@ impl Simulator {
             None if self.races == Races::Detect => sim::Mode::DetectRaces,
             None => sim::Mode::Fast,
         });
+        let config = kernel.subgroup_size.clone().map_or(config, |sizes| config.within(sizes));
         // Race detection runs without the clamps.
         let config = if self.races == Races::Ignore { config.with_undefined() } else { config };
         if self.costs.are_running() { config.with_cost() } else { config }
@@ -211,7 +212,8 @@ impl Simulator {
         for ((kind, binding), guard) in resources.zip(&dispatch.bindings).zip(&mut guards) {
             bindings.push(bind(plan, kind, binding, guard));
         }
-        let report = shader.program.run(&mut bindings, plan.workgroups.folded, &self.config());
+        let report =
+            shader.program.run(&mut bindings, plan.workgroups.folded, &self.config(kernel));
         let report = report.map_err(|error| Error::backend(kernel, error))?;
 
         if let Some(location) = report.undefined.map(|span| shader.location(span)) {

@@ -1,6 +1,7 @@
-//! Writes three random, well-typed programs for each seed. Every loop is short.
+//! Writes four random, well-typed programs for each seed. Every loop is short.
 
 mod accesses;
+mod atomics;
 mod expressions;
 mod iterators;
 mod names;
@@ -10,6 +11,7 @@ mod sieve;
 mod statements;
 mod types;
 
+use laneguard_check::Lint;
 use std::fmt::Write;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -17,7 +19,11 @@ use std::{env, fs};
 
 const QUICK_BATCH: Range<u64> = 0..24;
 
-fn seeds() -> Range<u64> {
+/// The seeds for one family of programs.
+fn seeds(family: &str) -> Range<u64> {
+    if env::var("LANEGUARD_ONLY").is_ok_and(|only| only != family) {
+        return 0..0;
+    }
     let Ok(text) = env::var("LANEGUARD_SEEDS") else { return QUICK_BATCH };
     let range =
         text.split_once("..").and_then(|(first, end)| Some(first.parse().ok()?..end.parse().ok()?));
@@ -28,8 +34,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-env-changed=LANEGUARD_SEEDS");
     let folder = PathBuf::from(env::var("OUT_DIR")?);
     let (mut modules, mut table) = (String::new(), String::new());
-    println!("cargo::rerun-if-env-changed=LANEGUARD_ONLY_NAMES");
-    for seed in seeds().filter(|_| env::var_os("LANEGUARD_ONLY_NAMES").is_none()) {
+    println!("cargo::rerun-if-env-changed=LANEGUARD_ONLY");
+    for seed in seeds("values") {
         let path = folder.join(format!("seed_{seed}.rs"));
         fs::write(&path, program::generate(seed) + &accesses::generate(seed))?;
         writeln!(modules, "include!({path:?});")?;
@@ -44,22 +50,39 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     let (mut lines, mut names) = (Vec::new(), String::new());
     // rustc searches the whole crate for each name that it lacks, so a few at a time are quickest.
-    for few in Vec::from_iter(seeds()).chunks(10) {
+    for few in Vec::from_iter(seeds("names")).chunks(10) {
         let mut own = Vec::from_iter(few.iter().copied().flat_map(names::generate));
         sieve::sift(&mut own, &folder)?;
         lines.extend(own);
     }
     fs::write(folder.join("names.rs"), lines.join("\n"))?;
-    for seed in seeds() {
+    for seed in seeds("names") {
         writeln!(
             names,
             "crate::Names {{ seed: {seed}, on_host: names_{seed}::evaluate, \
              on_device: |grid, inputs, out| names_{seed}::run(grid, inputs, out) }},"
         )?;
     }
+    let (lints, mut kernels) =
+        (Vec::from_iter(Lint::ALL.iter().map(|lint| lint.name())).join(", "), String::new());
+    for seed in seeds("atomics") {
+        let (kind, items) = atomics::generate(seed);
+        writeln!(
+            modules,
+            "#[laneguard::gpu] #[laneguard::allow({lints}, reason = \"to run it\")] pub mod atomics_{seed} {{ {items} {} }}",
+            atomics::IN_TURN
+        )?;
+        writeln!(
+            kernels,
+            "crate::atomics::Atomics {{ seed: {seed}, kind: crate::atomics::Kind::{kind:?}, source: {items:?}, \
+             in_turn: |grid, order, xs, empty, full, out| atomics_{seed}::in_turn(grid, order, xs, empty, full, out), \
+             at_once: |grid, _, xs, empty, full, out| atomics_{seed}::run(grid, xs, empty, full, out) }},"
+        )?;
+    }
     let index = format!(
         "{modules}include!(\"names.rs\");\npub const RESULTS: usize = {};\n\
          pub const ALL: &[crate::Program] = &[\n{table}];\n\
+         pub const ATOMICS: &[crate::atomics::Atomics] = &[\n{kernels}];\n\
          pub const NAMES: &[crate::Names] = &[\n{names}];\n",
         names::RESULTS
     );

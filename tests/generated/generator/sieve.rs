@@ -28,8 +28,10 @@ pub fn sift(lines: &mut [String], folder: &Path) -> Result<(), Box<dyn Error>> {
         }
         let messages = String::from_utf8(output.stderr)?;
         let numbers = messages.lines().filter_map(|it| it.split(':').nth(1)?.parse::<usize>().ok());
-        let removed =
-            numbers.filter_map(|it| Some(std::mem::take(lines.get_mut(it.checked_sub(2)?)?)));
+        let removed = numbers.filter_map(|it| {
+            let line = lines.get_mut(it.checked_sub(2)?).filter(|line| !line.contains(GPU))?;
+            Some(std::mem::take(line))
+        });
         if removed.collect::<String>().is_empty() {
             return Err(format!("no line is to blame for this:\n{messages}").into());
         }

@@ -8,6 +8,7 @@ mod fast;
 mod fill;
 mod first;
 mod float_sum;
+mod hand_over;
 mod memory;
 mod own_type;
 mod recurrence;
@@ -18,14 +19,8 @@ mod threads;
 mod tree;
 mod tutorials;
 
-use laneguard::{Error, Gpu};
+use crate::support::everywhere;
 use std::path::Path;
-
-/// Runs a test on the suite's device, and then under several of the simulator's schedules.
-fn everywhere(test: impl Fn(&Gpu) -> Result<(), Error>) {
-    test(&crate::support::gpu()).unwrap();
-    Gpu::explore(6, test).unwrap();
-}
 
 /// Compares what a program prints with a file in `output`, which `LANEGUARD_BLESS=1` rewrites.
 fn assert_prints(name: &str, printed: impl ToString) {

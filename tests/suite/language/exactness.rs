@@ -7,7 +7,8 @@ same_on_device! {
     guard_is_tried_for_each_alternative, assignment_reads_its_right_side_first,
     forwarded_fragment_is_opaque, conditions_hold_anywhere, private_import_hides_a_glob,
     tuple_uses_own_order, blanket_by_value_beats_a_borrowing_bound,
-    glob_of_an_enum_hides_no_constant, clone_through_mut_copies_the_referent =>
+    glob_of_an_enum_hides_no_constant, clone_through_mut_copies_the_referent,
+    reference_has_the_trait_before_its_referent =>
 
     #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
     struct Bounds(u32, u32);
@@ -233,6 +234,19 @@ same_on_device! {
     pub fn clone_through_mut_copies_the_referent(x: u32) -> u32 {
         let mut bounds = &Bounds(x, x);
         Depth::depth((&mut bounds).clone())
+    }
+
+    trait Changing {
+        fn change(&mut self) -> u32 { 1 }
+    }
+    impl Changing for Backwards {}
+    impl<T: Copy> Changing for T {
+        fn change(&mut self) -> u32 { 2 }
+    }
+
+    #[allow(clippy::needless_borrow)]
+    pub fn reference_has_the_trait_before_its_referent(x: u32) -> u32 {
+        (&Backwards(x)).change() * 10 + Backwards(x).change()
     }
 
     #[derive(PartialEq, Eq, PartialOrd)]

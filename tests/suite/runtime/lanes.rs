@@ -35,6 +35,7 @@ const fn insisting(size: [u32; 3]) -> Kernel {
         name: "insist",
         layout: Layout::new("main", size, 0, &[]),
         max_workgroups: None,
+        subgroup_size: None,
         variants: &[Variant {
             tables: &[],
             needs: &[Feature::Subgroups],

@@ -2,5 +2,6 @@
 
 mod lint_pages;
 mod rebuilding;
+mod remedies;
 mod rustc;
 mod snapshots;

@@ -12,8 +12,8 @@ fn main() {
     let gpu = Gpu::simulator();
     let mut v = gpu.zeroed(1).unwrap();
     run(gpu.threads(2), &mut v).unwrap();
-    let Err(laneguard::Error::Panic { line, .. }) = gpu.wait() else { return };
-    print!("{} on {line}", v.read().unwrap()[0]);
+    let Err(laneguard::Error::Panic { location, .. }) = gpu.wait() else { return };
+    print!("{} on {}", v.read().unwrap()[0], location.line);
 }"#;
 
 #[test]

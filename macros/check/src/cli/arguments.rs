@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use laneguard_check::{Level, Lint};
@@ -14,6 +15,8 @@ Options:
   --format human|json      How to print findings [default: human]
   --single-workgroup AXES  The axes with one workgroup, such as `yz`, or `none`
                            [default: those that the shader never reads]
+  --subgroup-size SIZES    The lanes in a subgroup, such as `32` or `32..=64`
+                           [default: 4..=128]
   --override NAME=VALUE    The value of a pipeline override [default: the shader's]
   --allow LINT             Turn a lint off
   --deny LINT              Make a warning an error; `warnings` names them all
@@ -49,6 +52,7 @@ pub struct Settings {
     pub files: Vec<PathBuf>,
     pub format: Format,
     pub single_workgroup: Option<[bool; 3]>,
+    pub subgroup_size: Option<RangeInclusive<u32>>,
     pub overrides: Vec<(String, f64)>,
     pub levels: Vec<(Lint, Level)>,
     pub denies_warnings: bool,
@@ -70,6 +74,9 @@ pub fn parse() -> Result<Command, lexopt::Error> {
             },
             Long("single-workgroup") => {
                 settings.single_workgroup = Some(parser.value()?.parse_with(axes)?)
+            }
+            Long("subgroup-size") => {
+                settings.subgroup_size = Some(parser.value()?.parse_with(sizes)?)
             }
             Long("override") => settings.overrides.push(parser.value()?.parse_with(assignment)?),
             Long("format") => {
@@ -105,6 +112,17 @@ fn axes(text: &str) -> Result<[bool; 3], &'static str> {
         }
         _ => Err("expected some of `xyz`, or `none`"),
     }
+}
+
+fn sizes(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+    let (least, most) = text.split_once("..=").unwrap_or((text, text));
+    let size = |text: &str| {
+        text.parse::<u32>().ok().filter(|n| n.is_power_of_two() && (4..=128).contains(n))
+    };
+    let sizes = size(least).zip(size(most)).map(|(least, most)| least..=most);
+    sizes
+        .filter(|sizes| !sizes.is_empty())
+        .ok_or("expected a power of two from 4 to 128, or a range such as `32..=64`")
 }
 
 fn assignment(text: &str) -> Result<(String, f64), &'static str> {

@@ -50,6 +50,7 @@ fn finding_diagnostic(finding: &Finding) -> Diagnostic<()> {
     let notes = finding.notes.iter().map(|note| format!("note: {note}"));
     let help = [
         format!("help: {}", finding.help),
+        format!("help: {}", finding.opt_out),
         format!("see `laneguard-check --explain {}`", finding.lint),
     ];
     Diagnostic::new(if finding.level == Level::Deny { Severity::Error } else { Severity::Warning })

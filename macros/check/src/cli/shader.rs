@@ -169,6 +169,9 @@ fn check(
             .unwrap_or_else(|| laneguard_check::unread_axes(&module, &entry));
         options.level = &level;
         options.single_workgroup = single_workgroup;
+        if let Some(sizes) = &settings.subgroup_size {
+            options.subgroup_size = sizes.clone();
+        }
         options.grid_is_inferred = settings.single_workgroup.is_none();
         options.size_is_guessed = overrides.guesses_size_of(declared);
         let report = laneguard_check::check(&module, &entry, &options);

@@ -6,7 +6,7 @@ use super::{AtomicCheck, Fault, Findings, Kernel, Subject, unproven_access};
 use crate::prover::{Conflict, Prover};
 use crate::trace::{AccessId, Site};
 use crate::witness::Extent;
-use crate::{Level, Lint};
+use crate::{Finding, Level, Lint};
 
 /// The most pairs of atomics that are looked into for one finding.
 const MAX_PAIRS: usize = 6;
@@ -20,22 +20,34 @@ pub(crate) struct Blame {
     pub(super) allowed: BTreeMap<Site, Lint>,
 }
 
+/// How far two threads were seen at a fault's cell.
+enum Contention {
+    /// As widely as its lint needs.
+    Shown(Fault),
+    /// Less widely. The finding is a warning that says so.
+    Partial(Fault),
+    /// Not at all, nor proved apart. The finding is `unproven_access`.
+    Open(Fault),
+}
+
 /// The two accesses that must be at one cell for a fault to matter.
 fn contenders(kernel: &Kernel<'_, '_>, fault: &Fault) -> Option<[AccessId; 2]> {
     match (fault.finding.lint, &fault.accesses[..]) {
-        (Lint::UnorderedAtomic | Lint::RereadAtomic, &[a, b]) => Some([a, b]),
+        (Lint::UnorderedAtomic | Lint::RereadAtomic | Lint::CompetingStores, &[a, b]) => {
+            Some([a, b])
+        }
         (_, own) => own.iter().find_map(|&own| Some([own, kernel.rivals(own).next()?])),
     }
 }
 
-/// Runs a lint whose mistake needs two threads at one cell. It keeps its level only if they were
-/// seen there as widely as `needed`. While they were not, the lint is asked for another pair.
+/// Runs a lint whose mistake needs two threads at one cell. While they were not seen there as widely
+/// as `needed`, the lint is asked for another pair.
 fn check_contended(
     kernel: &mut Kernel<'_, '_>,
     (check, needed): (AtomicCheck, Extent),
     id: AccessId,
     overlaps: &[Conflict],
-) -> Option<Fault> {
+) -> Option<Contention> {
     let (mut certain, mut doubts) = (None, Vec::new());
     while doubts.len() < MAX_PAIRS
         && let Some(fault) = check(kernel, id)
@@ -55,15 +67,43 @@ fn check_contended(
     for &(_, pair, _) in &doubts {
         kernel.doubtful.remove(&kernel.sites(pair));
     }
-    certain.or_else(|| {
+    certain.map(Contention::Shown).or_else(|| {
         let best = doubts.into_iter().min_by_key(|(.., evidence)| evidence.is_none());
         let (Fault { finding, accesses }, pair, evidence) = best?;
-        let finding = match evidence {
-            Some(evidence) => kernel.at_some_sizes(finding, &evidence),
-            None => unproven_access::of_atomics(kernel, finding, pair),
-        };
-        Some(Fault { finding, accesses })
+        Some(match evidence {
+            Some(evidence) => Contention::Partial(Fault {
+                finding: kernel.at_some_sizes(finding, &evidence),
+                accesses,
+            }),
+            // A table is searched so that threads with one key come to one cell.
+            None if kernel.is_searched_for(pair[0]) => {
+                Contention::Partial(Fault { finding: finding.into_warning(), accesses })
+            }
+            None => {
+                let finding = unproven_access::of_atomics(kernel, finding, pair);
+                Contention::Open(Fault { finding, accesses })
+            }
+        })
     })
+}
+
+struct Reporter<'r, 'f> {
+    findings: &'r mut Findings<'f>,
+    blame: Blame,
+    /// The accesses that a message accounts for.
+    covered: BTreeSet<Site>,
+}
+
+impl Reporter<'_, '_> {
+    fn report(&mut self, lint: Lint, finding: Finding, sites: Vec<Site>) {
+        let is_error = finding.level == Level::Deny;
+        if self.findings.allows(lint, finding.spans()) || !self.findings.report(finding) {
+            self.blame.allowed.extend(sites.iter().map(|&site| (site, lint)));
+        } else if is_error {
+            self.blame.reported.extend(&sites);
+        }
+        self.covered.extend(sites);
+    }
 }
 
 /// Reports the misused atomics. `overlaps` are the pairs of them that were not proved apart.
@@ -72,37 +112,62 @@ pub(crate) fn atomics(
     overlaps: &[Conflict],
     findings: &mut Findings<'_>,
 ) -> Blame {
-    let (mut covered, mut blame) = (BTreeSet::new(), Blame::default());
+    let mut reporter = Reporter { findings, blame: Blame::default(), covered: BTreeSet::new() };
     if !prover.trace.accesses.iter().any(|access| access.action.is_atomic()) {
-        return blame;
+        return reporter.blame;
     }
     let mut kernel = Kernel::new(prover);
     kernel.doubt(overlaps);
-    for &lint in Lint::ALL {
+    // These wait, as a later lint may know that their threads are meant to meet.
+    let mut unproven: Vec<(Lint, Finding, Vec<Site>)> = Vec::new();
+    let subjects =
+        Lint::ALL.iter().flat_map(|&lint| lint.subjects().iter().map(move |of| (lint, *of)));
+    for (lint, subject) in subjects {
         for id in kernel.atomics.clone() {
-            if covered.contains(&kernel.access(id).site) {
-                continue;
-            }
-            let fault = match lint.subject() {
-                Subject::Atomic(check) => check(&mut kernel, id),
+            let is_covered = |site: &Site| {
+                reporter.covered.contains(site)
+                    || matches!(subject, Subject::ContendedAtomic(..))
+                        && unproven.iter().any(|(.., sites)| sites.contains(site))
+            };
+            let found = match subject {
+                Subject::Conflict(_) | Subject::ShownConflict(_) | Subject::Analysis => break,
+                _ if is_covered(&kernel.access(id).site) => continue,
+                Subject::Atomic(check) => check(&mut kernel, id).map(Contention::Shown),
                 Subject::ContendedAtomic(check, needed) => {
                     check_contended(&mut kernel, (check, needed), id, overlaps)
                 }
-                Subject::Conflict(_) | Subject::ShownConflict(_) | Subject::Analysis => break,
+                Subject::ShownAtomic(check, needed) => {
+                    check_contended(&mut kernel, (check, needed), id, overlaps)
+                        .filter(|found| matches!(found, Contention::Shown(_)))
+                }
             };
-            let Some(Fault { finding, accesses }) = fault else { continue };
+            let (Fault { mut finding, accesses }, is_open) = match found {
+                Some(Contention::Shown(fault) | Contention::Partial(fault)) => (fault, false),
+                Some(Contention::Open(fault)) => (fault, true),
+                None => continue,
+            };
             let sites: Vec<Site> = accesses.iter().map(|&id| kernel.access(id).site).collect();
-            if lint == Lint::UnorderedAtomic && sites.iter().any(|site| covered.contains(site)) {
+            if matches!(lint, Lint::UnorderedAtomic | Lint::CompetingStores)
+                && sites.iter().any(is_covered)
+            {
                 continue;
             }
-            let is_error = finding.level == Level::Deny;
-            if findings.allows(lint, finding.spans()) || !findings.report(finding) {
-                blame.allowed.extend(sites.iter().map(|&site| (site, lint)));
-            } else if is_error {
-                blame.reported.extend(&sites);
+            // Only these two take an update that changes nothing for a load beyond doubt.
+            if accesses.iter().any(|&id| kernel.access(id).is_idle_update)
+                && !matches!(lint, Lint::LostUpdate | Lint::SpinWait)
+            {
+                finding = finding.into_warning();
             }
-            covered.extend(sites);
+            match is_open && !reporter.findings.allows(lint, finding.spans()) {
+                true => unproven.push((lint, finding, sites)),
+                false => reporter.report(lint, finding, sites),
+            }
         }
     }
-    blame
+    for (lint, finding, sites) in unproven {
+        if !sites.iter().any(|site| reporter.covered.contains(site)) {
+            reporter.report(lint, finding, sites);
+        }
+    }
+    reporter.blame
 }

@@ -56,13 +56,14 @@ impl Reporter<'_, '_, '_, '_> {
     fn misuse(&mut self, conflict: &Conflict) -> Option<Fault> {
         conflict.scenario.as_ref()?;
         let (kernel, [a, b]) = (&mut self.kernel, conflict.accesses);
-        let fault = Lint::ALL.iter().find_map(|lint| match lint.subject() {
-            Subject::Conflict(check) | Subject::ShownConflict(check) => {
-                check(kernel, a, b).or_else(|| check(kernel, b, a))
-            }
-            Subject::Atomic(_) | Subject::ContendedAtomic(..) | Subject::Analysis => None,
+        let mut subjects = Lint::ALL.iter().flat_map(|lint| lint.subjects());
+        let (subject, fault) = subjects.find_map(|subject| {
+            let (Subject::Conflict(check) | Subject::ShownConflict(check)) = subject else {
+                return None;
+            };
+            Some((subject, check(kernel, a, b).or_else(|| check(kernel, b, a))?))
         })?;
-        let Subject::ShownConflict(_) = fault.finding.lint.subject() else { return Some(fault) };
+        let Subject::ShownConflict(_) = subject else { return Some(fault) };
         let (evidence, atomic) = (kernel.evidence(conflict, Licence::Atomics)?, fault.accesses[0]);
         // An atomic that is waited on shows that the indices are meant to meet. One that only
         // supplies them does not.

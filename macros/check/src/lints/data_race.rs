@@ -64,6 +64,14 @@ pub(super) fn finding(
     Finding { witness: Some(witness), ..finding.help(help) }
 }
 
+/// An atomic store would only hide the race, so this names what combines values.
+fn one_update(context: &crate::Context<'_>) -> &'static str {
+    context.say(
+        "an atomic's `fetch_add`, `fetch_min` or `fetch_max`",
+        "`atomicAdd`, `atomicMin` or `atomicMax`",
+    )
+}
+
 /// The help for threads that all update one place, which no barrier would mend.
 fn help_for_one_place(kernel: &Kernel<'_, '_>, access: &Access, among_workgroups: bool) -> String {
     let context = kernel.context;
@@ -78,7 +86,7 @@ fn help_for_one_place(kernel: &Kernel<'_, '_>, access: &Access, among_workgroups
         ),
         _ => ",",
     };
-    let atomic = context.say("an atomic such as `AtomicU32` or `AtomicF32`", "an `atomic<u32>`");
+    let atomic = one_update(context);
     let reduce = if among_workgroups { "" } else { context.say(", or `t.reduce`", "") };
     format!(
         "give each thread a place of its own{one_writer} or combine the values with {atomic}{reduce}"
@@ -101,7 +109,7 @@ fn help(
         return match scenario.is_some_and(Scenario::across_workgroups) {
             true => format!(
                 "give each workgroup a place of its own, or combine their values with {}; if one workgroup is all there is, say so with {}",
-                context.say("an atomic", "an `atomic<u32>`"),
+                one_update(context),
                 context.say("`workgroups = 1`", "`--single-workgroup xyz`")
             ),
             false => help_for_one_place(kernel, here, among_workgroups),

@@ -10,7 +10,7 @@ pub(crate) fn barriers(divergences: &[Divergence], findings: &mut Findings<'_>) 
     let context = findings.context;
     report(divergences, findings, |divergence| {
         let effect = "those that get here wait for others that may never come, which can hang the GPU; browsers refuse the shader";
-        Some(finding(context, divergence, ["threads of a workgroup", "barrier"]).note(effect))
+        Some(finding(context, divergence, ["threads of a workgroup", "this barrier"]).note(effect))
     });
 }
 
@@ -33,7 +33,7 @@ pub(crate) fn meetings(
         };
         let size = sizes.first().filter(|_| level != Level::Allow)?;
         let mut finding =
-            finding(context, divergence, ["lanes of a subgroup", "subgroup operation"])
+            finding(context, divergence, ["lanes of a subgroup", "this subgroup operation"])
                 .note("its result then depends on which threads happen to run together");
         finding.notes.extend(
             (sizes.len() < parted.len())
@@ -60,7 +60,8 @@ fn report(
     findings: &mut Findings<'_>,
     judge: impl Fn(&Divergence) -> Option<Finding>,
 ) {
-    let mut branches = Vec::new();
+    let reported = findings.list().iter().filter(|finding| finding.lint == Lint::DivergentBarrier);
+    let mut branches = Vec::from_iter(reported.filter_map(|it| Some(Some(it.related.first()?.0))));
     for divergence in divergences {
         if !branches.contains(&divergence.branch)
             && judge(divergence).is_some_and(|finding| findings.report(finding))
@@ -72,22 +73,27 @@ fn report(
 
 fn finding(context: &Context<'_>, divergence: &Divergence, [who, what]: [&str; 2]) -> Finding {
     let Divergence { span, branch, source: (source, why), .. } = *divergence;
+    let what = context.operation(span, what);
     let broadcast = context.say("`t.broadcast(value)`", "`workgroupUniformLoad`");
     let (cause, help) = match why {
         Source::ThreadId => (
             "this depends on the thread's id",
             format!(
-                "let every thread reach the {what}: guard the work before and after it instead, and leave early only after the last one"
+                "let every thread reach {what}: guard the work before and after it instead, and leave early only after the last one"
             ),
+        ),
+        Source::Memory | Source::Subgroup if what == "`t.broadcast`" => (
+            "threads may disagree on this",
+            format!("move {what} out of the branch, and broadcast the condition with the value"),
         ),
         Source::Memory | Source::Subgroup => (
             "threads may disagree on this",
             format!(
-                "if the whole workgroup should decide alike, take one thread's value with {broadcast}; otherwise move the {what} out of the branch"
+                "if the whole workgroup should decide alike, take one thread's value with {broadcast}; otherwise move {what} out of the branch"
             ),
         ),
     };
-    let message = format!("only some {who} may reach this {what}");
+    let message = format!("only some {who} may reach {what}");
     let mut finding =
         Finding::new(Lint::DivergentBarrier, span, message, "all must reach it together")
             .with(branch.unwrap_or_default(), cause);

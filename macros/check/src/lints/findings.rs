@@ -21,6 +21,7 @@ impl Finding {
             related: Vec::new(),
             notes: Vec::new(),
             help: String::new(),
+            opt_out: String::new(),
             witness: None,
         }
     }
@@ -90,6 +91,8 @@ impl<'a> Findings<'a> {
         }
         let levels = finding.spans().filter_map(|span| self.level(finding.lint, span));
         finding.level = levels.max().unwrap_or(finding.level);
+        finding.opt_out =
+            format!("if you know it is safe, say why with {}", self.context.opt_out(finding.lint));
         if !self.list.iter().any(|known| known.lint == finding.lint && known.span == finding.span) {
             self.list.push(finding);
         }
@@ -129,7 +132,7 @@ impl<'a> Findings<'a> {
                         format!("with subgroups of {}, {}", sizes[at], finding.message);
                 }
                 finding = finding.note(format!(
-                    "this is so where a subgroup has {} lanes, and not at every size from 4 to 128",
+                    "this is so where a subgroup has {} lanes, and not at every size",
                     sizes[at]
                 ));
             }

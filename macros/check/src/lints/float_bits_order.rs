@@ -16,10 +16,7 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> 
     let access = kernel.access(id);
     let Action::Update(update @ (Update::Min | Update::Max)) = access.action else { return None };
     let trace = kernel.trace();
-    let conditions = conditions(trace, access);
-    Search { trace, conditions, assumed: Vec::new(), variables: Vec::new(), fuel: FUEL }
-        .has_raw_bits(access.value)
-        .then_some(())?;
+    Search::new(trace, access).has_raw_bits(access.value).then_some(())?;
     let name = if update == Update::Min { "min" } else { "max" };
     let help = kernel.context.say(
         format!("use `AtomicF32::fetch_{name}`, or compare a key that sorts as the floats do: `if bits >> 31 == 1 {{ !bits }} else {{ bits | 1 << 31 }}`"),
@@ -31,6 +28,11 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> 
         .note("negative floats sort backwards by their bits, and as unsigned integers they sort above all positive ones")
         .help(help);
     Some(Fault { finding, accesses: Vec::new() })
+}
+
+/// Whether the float that an access is given is plainly not negative.
+pub(super) fn is_never_negative(trace: &Trace, access: &Access) -> bool {
+    Search::new(trace, access).not_negative(access.value)
 }
 
 fn conditions(trace: &Trace, access: &Access) -> Vec<Term> {
@@ -48,7 +50,12 @@ struct Search<'t> {
     fuel: u32,
 }
 
-impl Search<'_> {
+impl<'t> Search<'t> {
+    fn new(trace: &'t Trace, access: &Access) -> Self {
+        let conditions = conditions(trace, access);
+        Search { trace, conditions, assumed: Vec::new(), variables: Vec::new(), fuel: FUEL }
+    }
+
     /// Whether an integer's leading bits may be those of a negative float.
     fn has_raw_bits(&mut self, term: Term) -> bool {
         let terms = &self.trace.terms;

@@ -1,11 +1,13 @@
 //! Which atomics' results each value is computed from.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use naga::BinaryOperator as B;
 
-use crate::trace::{Access, AccessId, Action, Function, Input, Node, Op, Term, Trace};
+use crate::trace::{
+    Access, AccessId, Action, Function, Global, Input, Node, Op, Symbol, Term, Trace,
+};
 
 /// A value keeps only its latest sources.
 const MAX_SOURCES: usize = 48;
@@ -22,6 +24,7 @@ struct Origins {
 /// A comparison of something that came from an atomic.
 #[derive(Clone, Copy)]
 pub(super) struct Test {
+    pub term: Term,
     pub operands: [Term; 2],
     pub equality: bool,
     pub float: bool,
@@ -35,6 +38,8 @@ pub(super) struct Flow {
     pub tests: Vec<Test>,
     /// The accesses whose results affect anything.
     used: BTreeSet<AccessId>,
+    /// What is stored in each variable, if values are followed through memory.
+    kept: BTreeMap<Global, BTreeSet<Term>>,
 }
 
 fn union(a: &Sources, b: &Sources) -> Sources {
@@ -58,21 +63,26 @@ fn union(a: &Sources, b: &Sources) -> Sources {
 
 pub(super) fn as_test(trace: &Trace, term: Term) -> Option<Test> {
     match trace.terms[term].node {
-        Node::Binary(op @ (Op::Equal | Op::Less | Op::LessSigned), a, b) => {
-            Some(Test { operands: [a, b], equality: op == Op::Equal, float: false, bit: false })
-        }
+        Node::Binary(op @ (Op::Equal | Op::Less | Op::LessSigned), a, b) => Some(Test {
+            term,
+            operands: [a, b],
+            equality: op == Op::Equal,
+            float: false,
+            bit: false,
+        }),
         Node::Binary(Op::And | Op::Div, a, b)
             if trace.terms[term].max <= 1
                 && trace.terms[a].max > 1
                 && trace.terms.as_constant(b).is_some() =>
         {
-            Some(Test { operands: [a, b], equality: true, float: false, bit: true })
+            Some(Test { term, operands: [a, b], equality: true, float: false, bit: true })
         }
         Node::Opaque(function @ (Function::Float(op) | Function::Wide(op)), list, _)
             if trace.terms[term].max <= 1 =>
         {
             let operands = (*trace.terms.items(list)).try_into().ok()?;
             Some(Test {
+                term,
                 operands,
                 equality: matches!(op, B::Equal | B::NotEqual),
                 float: function == Function::Float(op),
@@ -83,9 +93,29 @@ pub(super) fn as_test(trace: &Trace, term: Term) -> Option<Test> {
     }
 }
 
+pub(super) fn is_nan_test(trace: &Trace, test: Term) -> bool {
+    matches!(trace.terms[test].node, Node::Binary(Op::Less, limit, _)
+        if trace.terms.as_constant(limit) == Some(f32::INFINITY.to_bits()))
+}
+
 impl Flow {
     pub fn of(trace: &Trace) -> Flow {
+        Flow::new(trace, BTreeMap::new())
+    }
+
+    pub fn through_memory(trace: &Trace) -> Flow {
+        let mut kept = BTreeMap::<_, BTreeSet<_>>::new();
+        for write in
+            trace.accesses.iter().filter(|it| matches!(it.action, Action::Write | Action::Store))
+        {
+            kept.entry(write.global).or_default().insert(write.value);
+        }
+        Flow::new(trace, kept)
+    }
+
+    fn new(trace: &Trace, kept: BTreeMap<Global, BTreeSet<Term>>) -> Flow {
         let mut flow = Flow {
+            kept,
             origins: vec![Origins::default(); trace.terms.len() as usize],
             tests: Vec::new(),
             used: BTreeSet::new(),
@@ -145,6 +175,13 @@ impl Flow {
             }
         };
         trace.terms.each_operand(node, &mut absorb);
+        let read = match node {
+            Node::Memory(global, ..) => Some(global),
+            Node::Symbol(Symbol::Found(id), _) => trace.accesses.get(id).map(|look| look.global),
+            _ => None,
+        };
+        let kept = read.and_then(|global| self.kept.get(&global));
+        kept.into_iter().flat_map(|values| values.range(..term)).for_each(|&value| absorb(value));
         if let Some(variable) = trace.variable(term) {
             absorb(variable.first);
             absorb(variable.next);

@@ -1,5 +1,6 @@
 //! The questions that lints ask of a kernel.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -15,6 +16,7 @@ pub(super) struct Kernel<'k, 'a> {
     pub context: &'a Context<'a>,
     pub prover: &'k mut Prover<'a>,
     pub flow: Flow,
+    far_flow: OnceCell<Flow>,
     /// The atomic accesses that are checked.
     pub atomics: Vec<AccessId>,
     /// The pairs of atomic sites that do not count as contended: those with a conditional barrier
@@ -39,6 +41,7 @@ impl<'k, 'a> Kernel<'k, 'a> {
         Kernel {
             context,
             flow: Flow::of(&prover.trace),
+            far_flow: OnceCell::new(),
             prover,
             atomics,
             doubtful: BTreeSet::new(),
@@ -135,19 +138,9 @@ impl<'k, 'a> Kernel<'k, 'a> {
         self.context.cell(&self.trace().terms, self.access(id))
     }
 
-    pub fn same_cell(&self, a: AccessId, b: AccessId) -> bool {
-        let (a, b) = (self.access(a), self.access(b));
-        a.global == b.global && a.index == b.index
-    }
-
-    /// Whether `user` has the result of `source` for the very cell it accesses, and not for the
-    /// cell of an earlier iteration.
-    pub fn reads_own_cell(&self, source: AccessId, user: AccessId, through: &[Term]) -> bool {
-        let (trace, found) = (self.trace(), self.access(source).found);
-        let moves = |id| self.access(user).index.iter().any(|&index| trace.varies(index, id));
-        self.same_cell(source, user)
-            && (!self.access(user).at.within.is_some_and(moves)
-                || trace.terms.reach(through, |term| term >= found).contains(&found))
+    /// Like [`Self::flow`], and also through whatever memory a value is kept in.
+    pub fn far_flow(&self) -> &Flow {
+        self.far_flow.get_or_init(|| Flow::through_memory(self.trace()))
     }
 
     /// The writes to the same variable that another thread may make while this access runs.

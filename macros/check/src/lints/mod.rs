@@ -2,24 +2,41 @@
 
 mod atomic_in_cas;
 mod atomics;
+mod cells;
 mod check_then_act;
+mod competing_stores;
 mod conflicts;
+mod counter_underflow;
 mod data_race;
 pub(crate) mod divergent_barrier;
+mod dropped_exchange;
+mod duplicate_key;
 mod findings;
+mod float_bits_arithmetic;
 mod float_bits_order;
 mod flow;
+mod forms;
 mod kernel;
 mod lost_update;
+mod minimum_from_zero;
+mod mismatched_exchange;
+mod one_step;
 mod possible_race;
 mod relaxed_publish;
 mod remedy;
+mod repeated_total;
 mod reread_atomic;
+mod retried_effect;
 mod retry;
+mod signed_as_unsigned;
 mod spin_wait;
+mod subgroup_leader;
+pub(crate) mod subgroup_size;
 mod swap_as_cas;
 mod ticket_order;
 mod torn_payload;
+mod totals;
+mod uneven_rollback;
 mod unordered_atomic;
 pub(crate) mod unproven_access;
 mod weak_cas;
@@ -48,6 +65,8 @@ enum Subject {
     Atomic(AtomicCheck),
     /// Each atomic access. Two threads must also be seen at its cell, at least this widely.
     ContendedAtomic(AtomicCheck, Extent),
+    /// The same, for code that is right if they are not seen there.
+    ShownAtomic(AtomicCheck, Extent),
     /// Each pair of plain accesses that has no proof, in both orders. The pattern alone is the mistake.
     Conflict(ConflictCheck),
     /// The same pairs, but two threads must also be seen to collide.
@@ -57,7 +76,7 @@ enum Subject {
 }
 
 macro_rules! lints {
-    ($(#[doc = $summary:literal] $variant:ident($name:literal, $level:ident, $subject:expr),)*) => {
+    ($(#[doc = $summary:literal] $variant:ident($name:literal, $level:ident, $($subject:expr),+),)*) => {
         /// One kind of mistake.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
@@ -89,9 +108,10 @@ macro_rules! lints {
                 [$(Level::$level),*][self as usize]
             }
 
-            fn subject(self) -> Subject {
+            fn subjects(self) -> &'static [Subject] {
                 use {Extent::*, Subject::*};
-                [$($subject),*][self as usize]
+                const ALL: &[&[Subject]] = &[$(&[$($subject),+]),*];
+                ALL[self as usize]
             }
         }
     };
@@ -100,8 +120,8 @@ macro_rules! lints {
 // Lints run in this order, from the most specific to the most general. One that speaks, or is
 // allowed, keeps the later ones off the same accesses. The book's index is made from this table.
 lints! {
-    /// A loop retries a swap as if it were a compare-exchange.
-    SwapAsCas("swap_as_cas", Deny, ContendedAtomic(swap_as_cas::check, RepeatedContents)),
+    /// A swap is retried or undone as if it were a compare-exchange.
+    SwapAsCas("swap_as_cas", Deny, ContendedAtomic(swap_as_cas::check, RepeatedContents), ShownAtomic(swap_as_cas::check_undone, RepeatedContents)),
     /// A loop waits for another thread.
     SpinWait("spin_wait", Deny, Atomic(spin_wait::check)),
     /// A compare-exchange is judged or retried wrongly.
@@ -116,14 +136,40 @@ lints! {
     RereadAtomic("reread_atomic", Deny, ContendedAtomic(reread_atomic::check, RepeatedContents)),
     /// A cell is reset or read while other threads still update it.
     UnorderedAtomic("unordered_atomic", Deny, ContendedAtomic(unordered_atomic::check, NearlyAnyContents)),
+    /// A compare-exchange checks another value than the one that was used or tested.
+    MismatchedExchange("mismatched_exchange", Warn, Atomic(mismatched_exchange::check)),
+    /// An update by compare-exchange is tried once, and its failure is dropped.
+    DroppedExchange("dropped_exchange", Warn, Atomic(dropped_exchange::check)),
+    /// A probe moves on after losing a slot to its own key.
+    DuplicateKey("duplicate_key", Warn, Atomic(duplicate_key::check)),
+    /// A side effect runs again each time a compare-exchange is retried.
+    RetriedEffect("retried_effect", Warn, Atomic(retried_effect::check)),
+    /// An unsigned counter is taken below zero, where it looks full.
+    CounterUnderflow("counter_underflow", Warn, ShownAtomic(counter_underflow::check, RepeatedContents)),
+    /// Claims of different sizes are taken back off a counter that hands out ranges.
+    UnevenRollback("uneven_rollback", Warn, ShownAtomic(uneven_rollback::check, RepeatedContents)),
+    /// A minimum in shared memory is never raised from its starting zero.
+    MinimumFromZero("minimum_from_zero", Warn, Atomic(minimum_from_zero::check)),
     /// An integer minimum or maximum runs over a float's bits.
     FloatBitsOrder("float_bits_order", Warn, Atomic(float_bits_order::check)),
-    /// Plain data is written by each thread that improves or ties a minimum or maximum.
-    TornPayload("torn_payload", Deny, Conflict(torn_payload::check)),
+    /// The bits of floats are added as integers.
+    FloatBitsArithmetic("float_bits_arithmetic", Warn, Atomic(float_bits_arithmetic::check)),
+    /// An unsigned minimum or maximum runs over signed values.
+    SignedAsUnsigned("signed_as_unsigned", Warn, Atomic(signed_as_unsigned::check)),
+    /// Data is written by each thread that improves or ties a minimum or maximum.
+    TornPayload("torn_payload", Deny, Conflict(torn_payload::check), Atomic(torn_payload::check_atomic)),
     /// Numbers drawn from a counter are taken for an order of execution.
     TicketOrder("ticket_order", Deny, ShownConflict(ticket_order::check)),
-    /// Plain data is handed to another thread through an atomic.
-    RelaxedPublish("relaxed_publish", Deny, ShownConflict(relaxed_publish::check)),
+    /// Data is handed to another thread through an atomic.
+    RelaxedPublish("relaxed_publish", Deny, ShownConflict(relaxed_publish::check), Atomic(relaxed_publish::check_atomic)),
+    /// Threads that nothing orders store different values in one cell.
+    CompetingStores("competing_stores", Warn, ShownAtomic(competing_stores::check, Always)),
+    /// Every thread adds the total of its whole subgroup or workgroup.
+    RepeatedTotal("repeated_total", Warn, Atomic(repeated_total::check)),
+    /// One lane updates its own cell for lanes that want other cells.
+    SubgroupLeader("subgroup_leader", Warn, Atomic(subgroup_leader::check)),
+    /// Code is right only for some sizes of subgroup.
+    SubgroupSize("subgroup_size", Warn, Analysis),
     /// Only some threads may reach a barrier or collective.
     DivergentBarrier("divergent_barrier", Deny, Analysis),
     /// Two threads access one plain location, one writing, with no barrier between.

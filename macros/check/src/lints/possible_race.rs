@@ -6,7 +6,7 @@ use crate::names::coordinates;
 use crate::prover::Conflict;
 use crate::trace::Space;
 use crate::witness::{Evidence, Extent};
-use crate::{Finding, Lint};
+use crate::{Dialect, Finding, Lint};
 
 /// The most sizes that a message gives.
 const MAX_NAMED: usize = 6;
@@ -68,16 +68,15 @@ pub(super) fn finding(
         true => format!("threads {rival} and {me} both write `{place}`"),
         false => format!("thread {me} reads `{place}` while thread {rival} writes it"),
     };
-    let opt_out = context.opt_out(Lint::PossibleRace);
     let help = match (remedy, evidence.extent) {
         (Some(remedy), _) => remedy,
-        (None, Extent::NearlyAnyContents) => {
-            format!("{}; if the contents rule this out, say why with {opt_out}", race.help)
+        (None, extent)
+            if extent == Extent::NearlyAnyContents || context.options.dialect == Dialect::Wgsl =>
+        {
+            race.help
         }
         (None, _) => format!(
-            "if the host never launches it so, {}; otherwise {}",
-            context
-                .say("say what holds with `assert!`".to_owned(), format!("say why with {opt_out}")),
+            "if the host never launches it so, say what holds with `assert!`; otherwise {}",
             race.help
         ),
     };

@@ -1,6 +1,6 @@
-//! Plain data is handed to another thread through an atomic. See `lints/relaxed_publish.md`.
+//! Data is handed to another thread through an atomic. See `lints/relaxed_publish.md`.
 
-use super::{Fault, Kernel};
+use super::{Fault, Kernel, unordered_atomic};
 use crate::trace::{Access, AccessId, Action, Space, Term, Trace, Update};
 use crate::{Finding, Lint};
 
@@ -26,6 +26,33 @@ fn runs_when_clear(kernel: &mut Kernel<'_, '_>, id: AccessId, look: AccessId) ->
 fn is_fenced(kernel: &Kernel<'_, '_>, look: AccessId, user: AccessId) -> bool {
     let (look, user) = (kernel.access(look), kernel.access(user));
     user.space == Space::Shared && look.at.segment < user.at.segment
+}
+
+/// Data that is itself atomic has no race, but is no surer to have arrived.
+pub(super) fn check_atomic(kernel: &mut Kernel<'_, '_>, load: AccessId) -> Option<Fault> {
+    (kernel.access(load).action == Action::Load && unordered_atomic::is_trusted(kernel, load))
+        .then_some(())?;
+    let writes: Vec<AccessId> = kernel.rivals(load).collect();
+    writes.into_iter().find_map(|write| {
+        let Fault { finding, accesses } = check(kernel, load, write)?;
+        let (look, trace) = (accesses[0], kernel.trace());
+        // To follow links from cell to cell is no hand-over: each word stands for itself.
+        let is_link = !trace.apart(kernel.access(look), kernel.access(load));
+        let is_awaited = kernel.flow.deciding(trace, load).contains(&look)
+            && kernel.rivals(look).any(|signal| {
+                signal > write
+                    || kernel
+                        .trace()
+                        .loops
+                        .iter()
+                        .any(|of| of.accesses.contains(&signal) && of.accesses.contains(&write))
+            });
+        let is_beside = |&other: &AccessId| {
+            kernel.access(other).global == kernel.access(load).global && kernel.implies(other, load)
+        };
+        let accesses = kernel.atomics.iter().copied().filter(is_beside).chain([write]).collect();
+        (!is_link && is_awaited).then(|| Fault { finding: finding.into_warning(), accesses })
+    })
 }
 
 pub(super) fn check(kernel: &mut Kernel<'_, '_>, user: AccessId, write: AccessId) -> Option<Fault> {
@@ -65,10 +92,18 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, user: AccessId, write: AccessId
         Some((look, kernel.atomics.iter().copied().find(signals)?))
     })?;
     let (data, flag) = (kernel.cell(user), kernel.cell(look));
-    let help = format!(
-        "put the value in the atomic word itself, or use it after {} within a workgroup, or in a later launch",
+    let mut help = format!(
+        "put the value in `{flag}` itself, or use it after {} within a workgroup, or in a later launch",
         kernel.context.barrier_name(sender.space)
     );
+    let climbs =
+        |&index: &Term| kernel.access(look).at.within.is_some_and(|of| trace.varies(index, of));
+    if kernel.access(look).action.writes() && kernel.access(look).index.iter().any(climbs) {
+        help += kernel.context.say(
+            "; to combine values up a tree, let siblings meet with `laneguard::device::meet`, or let each leaf climb with `fetch_min` and `fetch_max`",
+            "; to combine values up a tree, let siblings pass them through one `atomicExchange`, or let each leaf climb with `atomicMin` and `atomicMax`",
+        );
+    }
     let message = format!(
         "`{data}` is handed to another thread through `{flag}`, but an atomic orders no other memory"
     );

@@ -44,7 +44,9 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, load: AccessId) -> Option<Fault
             false => together,
         }
     };
-    let update = kernel.rivals(load).find(stands_in).filter(|_| !feeds_exchange)?;
+    let plain = kernel.rivals(load).find(stands_in).filter(|_| !feeds_exchange);
+    let update =
+        plain.or_else(|| kernel.rivals(load).find(|&write| takes_credit(kernel, load, write)))?;
     let cell = kernel.cell(load);
     let note = match load < update {
         true => "two threads can load the same value before either updates the cell",
@@ -52,10 +54,18 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, load: AccessId) -> Option<Fault
             "other threads can update the cell between this thread's update and its load, so two threads can load the same value"
         }
     };
-    let help = kernel.context.say(
-        "use the result of the read-modify-write, which is the value just before it: `let old = counter.fetch_add(1);`; to read a final value, put `t.barrier()` before the load",
-        "use the result of the read-modify-write, which is the value just before it: `let old = atomicAdd(&counter, 1u);`; to read a final value, put a barrier before the load",
-    );
+    let help = match (kernel.access(update).action, flow.deciding(trace, update).contains(&load)) {
+        (Action::Exchange(_), _) => kernel.context.say(
+            "go by the result of the exchange, which is `Ok` for just one thread",
+            "go by the result of the exchange, whose `.exchanged` is true for just one thread",
+        ),
+        (Action::Update(Update::Add | Update::Sub), true) => kernel.context.say(
+            "test and update in one step, as in `fetch_update(|left| left.checked_sub(n))`, and go by its result",
+            "test and update in one step, in a loop around `atomicCompareExchangeWeak`, and go by its result",
+        ),
+        _ if load < update => "go by the result of the update, which is the value just before it",
+        _ => "go by the result of the update, which is the value just before it; to read the final value, wait for a barrier or a later launch",
+    };
     let finding = Finding::new(
         Lint::RereadAtomic,
         kernel.access(load).span,
@@ -66,7 +76,34 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, load: AccessId) -> Option<Fault
         .with(kernel.access(update).span, "the result of this update is dropped")
         .note(note)
         .help(help);
+    let finding = if plain.is_some() { finding } else { finding.into_warning() };
     Some(Fault { finding, accesses: vec![load, update] })
+}
+
+/// Whether a thread that passes a test of the load goes on as if its write had found that value.
+fn takes_credit(kernel: &Kernel<'_, '_>, load: AccessId, write: AccessId) -> bool {
+    let (access, trace, flow) = (kernel.access(write), kernel.trace(), &kernel.flow);
+    let Some(guard) = trace.paths.iter(access.at.guards).next() else { return false };
+    let tested = trace.terms.reach(&[guard], |_| true);
+    let mut tests = flow.tests_of(load).filter(|(test, _)| tested.contains(&test.term));
+    let Some((test, other)) = tests.next() else { return false };
+    let is_claim = match access.action {
+        Action::Exchange(_) => test.equality && trace.terms.as_constant(other).is_some(),
+        Action::Update(Update::Sub) => other == access.value,
+        _ => false,
+    };
+    let looks_again =
+        |&later: &AccessId| later >= write && kernel.same_cell(later, load) && flow.is_used(later);
+    let relies = |work: AccessId| {
+        let Access { action, value, .. } = trace.accesses[work];
+        matches!(action, Action::Write | Action::Update(Update::Add | Update::Sub | Update::Xor))
+            && !kernel.same_cell(work, load)
+            && (flow.all(value).contains(&load) || flow.deciding(trace, work).contains(&load))
+    };
+    is_claim
+        && kernel.same_cell(load, write)
+        && !kernel.atomics.iter().any(looks_again)
+        && (write + 1..trace.accesses.len()).any(relies)
 }
 
 /// Whether a test of the load is the last word on taking a bit or a share of a count, and on the

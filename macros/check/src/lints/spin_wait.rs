@@ -1,15 +1,13 @@
 //! A loop needs another thread to move. See `lints/spin_wait.md`.
 
 use super::flow::{Test, as_test};
-use super::retry::Retry;
+use super::retry::{Outcome, Retry};
 use super::{Fault, Kernel};
 use crate::trace::{AccessId, Action, Input, Node, Op, Symbol, Term, Update};
 use crate::{Finding, Lint};
 
 /// The most tests of the cell whose outcomes are tried in every combination.
 const MAX_TESTS: usize = 5;
-
-type Outcome = Vec<(Term, Term)>;
 
 pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> {
     let of = kernel.access(id).at.within.filter(|_| kernel.access(id).action != Action::Store)?;
@@ -145,13 +143,6 @@ fn is_made_of(kernel: &Kernel<'_, '_>, value: Term, atomics: &[AccessId]) -> boo
     false
 }
 
-fn may_run(kernel: &mut Kernel<'_, '_>, id: AccessId, outcome: &Outcome) -> bool {
-    kernel
-        .guards(id)
-        .into_iter()
-        .all(|guard| kernel.prover.trace.terms.substitute(guard, outcome) != Term::FALSE)
-}
-
 /// The condition for going round again, if an outcome repeats the access and changes nothing.
 fn stalls(
     kernel: &mut Kernel<'_, '_>,
@@ -163,11 +154,9 @@ fn stalls(
     let again = Some(kernel.prover.trace.terms.substitute(retry.again, outcome))
         .filter(|&again| again != Term::FALSE)?;
     let stays = kernel.index_after(retry, outcome) == kernel.access(id).index
-        && may_run(kernel, id, outcome);
+        && kernel.may_run(id, outcome);
     (stays
-        && !inside
-            .iter()
-            .any(|&write| progresses(kernel, write) && may_run(kernel, write, outcome)))
+        && !inside.iter().any(|&write| progresses(kernel, write) && kernel.may_run(write, outcome)))
     .then_some(again)
 }
 
@@ -224,7 +213,7 @@ fn only_polls(
         reads_data(kernel, value)
     });
     !computes
-        && of.accesses.into_iter().all(|id| inside.contains(&id) || !may_run(kernel, id, outcome))
+        && of.accesses.into_iter().all(|id| inside.contains(&id) || !kernel.may_run(id, outcome))
 }
 
 /// Whether all the writes that depend on the poll are on one side of it, with no fallback.

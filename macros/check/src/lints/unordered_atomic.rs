@@ -1,6 +1,6 @@
 //! A cell is reset or read while other threads still update it. See `lints/unordered_atomic.md`.
 
-use super::flow::Test;
+use super::flow::{Test, is_nan_test};
 use super::{Fault, Kernel};
 use crate::trace::{Access, AccessId, Action, Input, Node, Op, Scope, Space, Term, Update};
 use crate::{Finding, Lint};
@@ -272,6 +272,21 @@ fn looks_for_tag(kernel: &Kernel<'_, '_>, load: AccessId, test: &Test, write: Ac
         || applies([Op::And, Op::Div], true);
     // A tag is read off the word itself, not off a sum that the word went into.
     !applies([Op::Add, Op::Sub], false) && (masks || !matches!(write, Action::Update(_)))
+}
+
+/// Whether a kernel relies on a load's value, with nothing in place to notice that it is stale.
+pub(super) fn is_trusted(kernel: &Kernel<'_, '_>, load: AccessId) -> bool {
+    let is_tagged = |(test, other): (Test, Term)| {
+        !is_nan_test(kernel.trace(), test.term)
+            && kernel.trace().terms.as_constant(other).is_some()
+            && looks_for_tag(kernel, load, &test, Action::Store)
+    };
+    kernel.flow.is_used(load) && kernel.is_contended(load) && {
+        let uses = uses(kernel, load);
+        !uses.validated
+            && (uses.as_data || !uses.pre_test)
+            && !kernel.flow.tests_of(load).any(is_tagged)
+    }
 }
 
 /// The write that a load may miss or see too soon, if the load is taken for a final value.

@@ -104,7 +104,7 @@ fn explain(kernel: &Kernel<'_, '_>, accesses: [AccessId; 2]) -> (String, String)
         ),
         Obstacle::Branch => (
             "a workgroup's threads agree on the index, and the branch around the access is not shown to admit just one".to_owned(),
-            "pick the thread by comparing its id with a number, or make the access atomic",
+            "pick the thread by comparing its id with a number",
         ),
         Obstacle::Arithmetic => (
             "no race was found at any size tried, but the arithmetic of the index is beyond the prover".to_owned(),
@@ -151,7 +151,6 @@ pub(super) fn finding(
     let verb = if rival.action.writes() { "writes" } else { "reads" };
     let message =
         format!("cannot prove that no other thread {verb} `{cell}` while this one writes it");
-    let opt_out = kernel.context.opt_out(Lint::UnprovenAccess);
     let mut finding = Finding::new(
         Lint::UnprovenAccess,
         write.span,
@@ -160,7 +159,7 @@ pub(super) fn finding(
     )
     .with(rival.span, format!("{who} {verb} here"))
     .note(note)
-    .help(format!("{fix}; if you know it is safe, say why with {opt_out}"));
+    .help(fix);
     finding.notes.extend(allowed.map(|lint| {
         format!("this relies on an atomic where `{lint}` is allowed, which does not keep two threads from getting the same value")
     }));
@@ -178,7 +177,6 @@ pub(super) fn of_atomics(
         "cannot prove that no other thread uses `{}` at the same time",
         kernel.cell(accesses[0])
     );
-    let opt_out = kernel.context.opt_out(Lint::UnprovenAccess);
     let finding = Finding::new(
         Lint::UnprovenAccess,
         mistake.span,
@@ -188,7 +186,7 @@ pub(super) fn of_atomics(
     Finding { related: mistake.related, ..finding }
         .note(note)
         .note(format!("if one does, this is `{}`: {}", mistake.lint, mistake.message))
-        .help(format!("{}; if you know it is safe, say why with {opt_out}", mistake.help))
+        .help(mistake.help)
 }
 
 /// The report on an entry point that was not analysed at all.

@@ -39,7 +39,10 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> 
             format!("this compare-exchange on `{cell}` is retried with the same expected value"),
             "the expected value is never refreshed",
             "once another thread changes the cell, every retry fails as the first did",
-            by_success,
+            context.say(
+                "retry with the value that the failure returns, `Err(found) => expected = found`, and compute the new value from it; `fetch_update` does both",
+                "retry with `.old_value` as the expected value, and compute the new value from it",
+            ),
         ),
         Mistake::StaleValue => (
             format!("this compare-exchange on `{cell}` is retried with a new value computed before the loop"),
@@ -100,10 +103,8 @@ fn compares_floats(kernel: &mut Kernel<'_, '_>, id: AccessId, exchange: Exchange
 
 fn stale(kernel: &mut Kernel<'_, '_>, exchange: Exchange, retry: &Retry) -> Option<Mistake> {
     let (id, access) = (retry.id, kernel.access(retry.id).clone());
-    let terms = &mut kernel.prover.trace.terms;
-    let matched = terms.binary(crate::trace::Op::Equal, access.found, exchange.expected);
-    let failure = [(exchange.stored, Term::FALSE), (matched, Term::FALSE)];
-    let retries = terms.substitute(retry.again, &failure) != Term::FALSE
+    let failure = kernel.outcome(id, exchange, false);
+    let retries = kernel.prover.trace.terms.substitute(retry.again, &failure) != Term::FALSE
         && kernel.sources(retry.again).contains(&id);
     (retries && kernel.index_after(retry, &failure) == access.index).then_some(())?;
     let from_old_look = |term| {

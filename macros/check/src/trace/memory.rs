@@ -131,6 +131,7 @@ impl<'a> Machine<'a> {
             value,
             found,
             forwarded: false,
+            is_idle_update: false,
         });
     }
 
@@ -173,7 +174,13 @@ impl<'a> Machine<'a> {
             }
             Statement::Atomic { pointer, fun, value, result } => {
                 let place = self.place(frame, pointer)?;
-                self.atomic(frame, &place, (fun, value, result), operation, state);
+                match result.filter(|_| self.is_idle(frame, (fun, value), operation)) {
+                    Some(result) => {
+                        let found = self.idle_update(&place, fun, operation, state);
+                        frame.values[result.index()] = Value::Term(found);
+                    }
+                    None => self.atomic(frame, &place, (fun, value, result), operation, state),
+                }
                 self.assume_in_bounds(&place, state);
                 return Some(());
             }
@@ -217,6 +224,53 @@ impl<'a> Machine<'a> {
             checks.insert(check);
             state.facts = paths.and(terms, state.facts, check).unwrap_or(state.facts);
         }
+    }
+
+    /// Whether an update leaves its cell as it is, by a constant that says so.
+    fn is_idle(
+        &mut self,
+        frame: &mut Frame<'a>,
+        (function, operand): (AtomicFunction, Handle<E>),
+        Operation { value, sort, .. }: Operation,
+    ) -> bool {
+        use AtomicFunction as F;
+        let is_zero = matches!(
+            self.trace.terms[value].node,
+            Node::Const(0) | Node::Opaque(Function::Literal(0) | Function::WideLiteral(0), ..)
+        );
+        let is_full = self.trace.terms.as_constant(value) == Some(u32::MAX);
+        matches!(
+            frame.function.expressions[operand],
+            E::Literal(_) | E::Constant(_) | E::ZeroValue(_)
+        ) && match function {
+            F::Add | F::Subtract | F::InclusiveOr | F::ExclusiveOr => is_zero,
+            F::And => is_full,
+            F::Max => is_zero && sort == Sort::Unsigned,
+            F::Min => is_full && sort == Sort::Unsigned,
+            F::Exchange { compare } => compare.is_some_and(|it| self.term(frame, it) == value),
+        }
+    }
+
+    fn idle_update(
+        &mut self,
+        place: &Place,
+        function: AtomicFunction,
+        operation: Operation,
+        state: &State,
+    ) -> Term {
+        let id = self.trace.accesses.len();
+        let found = self.load(
+            place,
+            Operation { action: Action::Load, value: Term::ZERO, ..operation },
+            state,
+        );
+        self.trace.accesses[id..].iter_mut().for_each(|load| load.is_idle_update = true);
+        let AtomicFunction::Exchange { .. } = function else { return found };
+        let stored = self.unknown(Sort::Bool);
+        let terms = &mut self.trace.terms;
+        let matched = terms.binary(Op::Equal, found, operation.value);
+        let stored = terms.binary(Op::And, matched, stored);
+        terms.compose(&[found, stored])
     }
 
     fn atomic(

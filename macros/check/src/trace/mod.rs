@@ -98,9 +98,37 @@ pub(crate) struct Meeting {
     pub site: Site,
     pub span: Span,
     pub at: Point,
+    pub gathering: Gathering,
     pub argument: Term,
+    pub result: Term,
     /// What decides whether it runs, if the lanes of a subgroup agree on all of that.
     pub control: Option<Term>,
+}
+
+/// What a lane gets from a subgroup operation.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Gathering {
+    Total,
+    Scan,
+    Ballot,
+    /// The value of this lane, on which all agree.
+    Broadcast(Term),
+    /// The value of this lane, or of the one this far away.
+    Shuffle(Term),
+}
+
+impl Meeting {
+    /// Whether its result, or a word of its ballot, is one of some terms.
+    pub fn is_among(&self, trace: &Trace, terms: &[Term]) -> bool {
+        match trace.terms[self.result].node {
+            Node::Compose(words) => trace
+                .terms
+                .items(words)
+                .iter()
+                .any(|word| *word != Term::ZERO && terms.contains(word)),
+            _ => terms.contains(&self.result),
+        }
+    }
 }
 
 /// When something runs.
@@ -135,6 +163,8 @@ pub(crate) struct Access {
     pub found: Term,
     /// Whether later reads were given this write's value, so that it is only passed along.
     pub forwarded: bool,
+    /// Whether it is a load that is written as an update, such as adding 0.
+    pub is_idle_update: bool,
 }
 
 /// What one part of an address selects.

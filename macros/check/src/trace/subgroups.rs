@@ -14,8 +14,8 @@ use naga::{
 
 use super::machine::{Frame, Machine, State, Value};
 use super::{
-    Bits, Collective, Function, Input, Meeting, Node, Op, Peer, Scope, Site, Sort, Symbol, Term,
-    Terms,
+    Bits, Collective, Function, Gathering, Input, Meeting, Node, Op, Peer, Scope, Site, Sort,
+    Symbol, Term, Terms,
 };
 
 /// The most lanes in a subgroup, and so the most subgroups' worth of bits in a ballot.
@@ -123,17 +123,38 @@ impl<'a> Machine<'a> {
         let control = self.trace.terms.subgroup_size.map(|_| self.control(state));
         let control = control.filter(|&control| self.trace.terms[control].scope < Scope::Thread);
         let (site, at) = (Site::of(statement), self.point(state));
-        self.trace.meetings.push(Meeting { site, span, at, argument, control });
         let modelled =
             control.and_then(|control| self.model(statement, [control, argument, lane], sort));
-        frame.values[result.index()] = Value::Term(modelled.unwrap_or_else(|| {
+        let value = modelled.unwrap_or_else(|| {
             // An unknown result still flows from the operands.
             let terms = &mut self.trace.terms;
             let unknown = terms.symbol(Symbol::Subgroup, Sort::Other, Scope::Thread, Input::Data);
             let combines = matches!(statement, Statement::SubgroupCollectiveOperation { .. });
             let function = if combines { Function::Combined } else { Function::Other(0) };
             terms.opaque(function, &[unknown, argument, lane], sort)
-        }));
+        });
+        frame.values[result.index()] = Value::Term(value);
+        let gathering = match *statement {
+            Statement::SubgroupGather {
+                mode: GatherMode::BroadcastFirst | GatherMode::Broadcast(_),
+                ..
+            } => Gathering::Broadcast(lane),
+            Statement::SubgroupGather { .. } => Gathering::Shuffle(lane),
+            Statement::SubgroupCollectiveOperation { collective_op, .. } => match collective_op {
+                CollectiveOperation::Reduce => Gathering::Total,
+                _ => Gathering::Scan,
+            },
+            _ => Gathering::Ballot,
+        };
+        self.trace.meetings.push(Meeting {
+            site,
+            span,
+            at,
+            gathering,
+            argument,
+            result: value,
+            control,
+        });
     }
 
     /// All that decides which lanes are at a point together.

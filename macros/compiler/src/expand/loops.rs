@@ -70,7 +70,7 @@ pub fn improve(shader: &Shader) -> Result<Option<Shader>, Fault> {
                  and a body small enough to copy that often",
                 termination::REQUESTED_ITERATIONS
             );
-            Err(Fault { span, message })
+            Err(Fault::refusal(span, message))
         }
     }
 }

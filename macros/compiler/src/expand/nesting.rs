@@ -12,7 +12,7 @@ pub fn check(shader: &Shader) -> Result<(), Fault> {
         "this code is nested more than {NESTING_LIMIT} blocks deep once its functions are \
          inlined, which WGSL compilers refuse; flatten it with early returns or a table"
     );
-    Err(Fault { span, message })
+    Err(Fault::refusal(span, message))
 }
 
 fn too_deep(block: &Block, levels_left: usize) -> Option<Span> {

@@ -106,7 +106,7 @@ impl<'a> Survey<'a> {
                 "an element of `{name}` has 64-bit atomics beside fields that WGSL cannot lay out \
                  as Rust does; move the atomics to a buffer of their own"
             );
-            return Err(Fault { span: module.global_variables.get_span(buffer.global), message });
+            return Err(Fault::refusal(module.global_variables.get_span(buffer.global), message));
         }
         (usage.words, usage.shares_words) = (Some(buffer), buffer.has_atomics);
         Ok(())

@@ -94,7 +94,14 @@ impl Inference<'_> {
         rivals.retain(|it| it.container.scope != ScopeId::LIBRARY && !it.container.is_inherent());
         rivals.retain(|it| candidates.iter().all(|known| !known.is(it)));
         rivals.extend(candidates.iter().cloned());
-        let exact = self.is_contested(&rivals).then(|| self.probe_exactly(steps, &rivals, name));
+        // One trait is its own rival if a reference has it too. Mostly that `impl` only passes the call
+        // on, so a reference of unknown kind is not refused for it.
+        let is_contested = self.is_contested(&rivals)
+            || self.program.origin(self.env.scope) != Origin::Library
+                && self.is_reference(first, Sight::Likely)
+                && !steps.iter().any(|step| self.is_open(step))
+                && rivals.iter().any(|it| self.program.may_be_for_references(&it.container));
+        let exact = is_contested.then(|| self.probe_exactly(steps, &rivals, name));
         let method = exact.flatten().or_else(|| {
             let either = |step: &Step| Step { mutability: None, ..step.clone() };
             let lax: Vec<Step> = steps.iter().map(either).collect();
@@ -124,9 +131,8 @@ impl Inference<'_> {
         all: &[Candidate],
         name: &syn::Ident,
     ) -> Option<Method> {
-        let is_open =
-            |step: &Step| step.mutability.is_none() && self.is_reference(&step.ty, Sight::Exact);
-        let open = (0..steps.len()).filter(|&index| is_open(&steps[index])).take(OPEN_REFERENCES);
+        let open =
+            (0..steps.len()).filter(|&index| self.is_open(&steps[index])).take(OPEN_REFERENCES);
         let (open, mut found) = (Vec::from_iter(open), Vec::new());
         self.solver.doubts = Default::default();
         for choice in 0..1 << open.len() {
@@ -156,6 +162,11 @@ impl Inference<'_> {
             this.probe(steps, rivals, Sight::Exact).is_some()
         });
         Some(method)
+    }
+
+    /// Whether a step is a reference of which the code does not show the kind.
+    fn is_open(&self, step: &Step) -> bool {
+        step.mutability.is_none() && self.is_reference(&step.ty, Sight::Exact)
     }
 
     /// To rustc a type parameter is no reference, whatever it stands for.

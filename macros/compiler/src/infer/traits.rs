@@ -164,6 +164,13 @@ impl Program {
             .any(|it| self.header(&it).has_unseen_bounds)
     }
 
+    /// Whether one of the user's traits has an `impl` for a reference, or for any type.
+    pub fn may_be_for_references(&self, of_trait: &Container) -> bool {
+        let is_wide =
+            |it| matches!(self.header(it).subjects[0].head(), Head::Ref | Head::Parameter(_));
+        of_trait.scope != ScopeId::LIBRARY && self.own_impls(of_trait).iter().any(is_wide)
+    }
+
     /// The one kind of reference that an `impl` of the user's can be for, by its type or its bounds.
     fn reference_of(&self, container: &Rc<Container>) -> Option<Mutability> {
         let ContainerKind::Impl { self_ty, .. } = &container.kind else { return None };

@@ -122,16 +122,23 @@ pub struct ValueInfo {
 pub struct Fault {
     pub span: Span,
     pub message: String,
+    pub severity: crate::Severity,
 }
 
 impl Fault {
+    /// One of valid Rust that a shader cannot hold.
+    pub fn refusal(span: Span, message: String) -> Self {
+        Self { span, message, severity: crate::Severity::Error }
+    }
+
     /// One that is not the user's doing.
     pub fn bug(span: Span, cause: impl std::fmt::Display) -> Self {
         let message = format!(
             "Laneguard could not make a valid shader from this code, which is a bug in Laneguard; \
              please report it with this cause: {cause}"
         );
-        Self { span, message }
+        // Code that is not valid Rust can get this far, and make a shader that is not valid.
+        Self { span, message, severity: crate::Severity::Deferred }
     }
 }
 

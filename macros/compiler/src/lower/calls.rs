@@ -7,7 +7,8 @@ use super::{Callers, Context, Flow, Lowerer};
 use crate::diagnostic::Extent;
 use crate::infer::tree::{Expr, Pattern, VariableId};
 use crate::infer::{Callee, InstanceKey};
-use crate::source::{Def, Origin, ScopeId};
+use crate::site::Called;
+use crate::source::{Builtin, Def, Origin, ScopeId};
 use crate::ty::Ty;
 use std::rc::Rc;
 
@@ -113,6 +114,15 @@ impl Lowerer<'_> {
             callers: Some(Rc::new(Callers { instance: instance.clone(), outer: callers })),
             levels: self.context.levels.clone(),
             call: Some(self.extent).filter(|_| body.origin == Origin::Library),
+            called: (body.origin == Origin::Library).then(|| {
+                self.context.called.clone().unwrap_or_else(|| {
+                    let receiver = parameters.first().and_then(|ty| self.program.builtin(ty));
+                    Called {
+                        function: callee.function.clone(),
+                        is_of_thread: receiver == Some(Builtin::Thread),
+                    }
+                })
+            }),
             anchor: match body.origin {
                 Origin::Library => self.context.anchor,
                 Origin::Imported => Some(blamed),

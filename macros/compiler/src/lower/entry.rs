@@ -25,6 +25,8 @@ pub struct Request<'a> {
     pub inputs: &'a [syn::PatType],
     pub workgroup_size: [u32; 3],
     pub max_workgroups: Option<u32>,
+    /// The least and the most lanes, if the kernel states them.
+    pub subgroup_size: Option<[u32; 2]>,
     pub rank: usize,
     /// Errors have been reported, so lowering only looks for more.
     pub has_errors: bool,
@@ -105,6 +107,11 @@ fn lower(
         .zip(&types[1..])
         .map(|(parameter, ty)| lowerer.argument(parameter, ty));
     let arguments: Vec<Value> = std::iter::once(Value::UNIT).chain(arguments).collect();
+    if let Some(sizes) = request.subgroup_size {
+        lowerer.at(request.name);
+        let sizes = sizes.map(|size| Value::Leaf(lowerer.builder.u32(size)));
+        let _ = lowerer.call_library("require_subgroup_size", Vec::new(), sizes.into());
+    }
     let mut top = &body.value;
     while let Kind::Linted(_, inner) = &top.kind {
         top = inner;

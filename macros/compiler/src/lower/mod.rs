@@ -41,7 +41,7 @@ use crate::infer::tree::{LabelId, VariableId};
 use crate::infer::{Body, InstanceKey};
 use crate::ir::{Builder, Global, Notes, Pointer, TypeId};
 use crate::program::Program;
-use crate::site::{Enclosing, Event, Site, SiteTable};
+use crate::site::{Called, Enclosing, Event, Site, SiteTable};
 use crate::source::Origin;
 use crate::ty::Ty;
 use naga::{FastHashMap, FastHashSet};
@@ -69,6 +69,7 @@ struct Context {
     levels: Option<Rc<Enclosing>>,
     /// The user's call that leads here, if this is the library's code.
     call: Option<Extent>,
+    called: Option<Called>,
     /// The call in the module being compiled that leads here, if this is another module's code.
     anchor: Option<Extent>,
 }
@@ -127,6 +128,7 @@ impl<'p> Lowerer<'p> {
                 callers: None,
                 levels: None,
                 call: None,
+                called: None,
                 anchor: None,
             },
             variables: FastHashMap::default(),
@@ -168,7 +170,9 @@ impl<'p> Lowerer<'p> {
     /// The same for the current tokens, from which the shader reports something.
     fn announce(&mut self, event: Event) {
         let (anchor, levels) = (self.context.anchor, self.context.levels.clone());
-        self.builder.span = self.sites.add(Site { extent: self.extent, anchor, levels, event });
+        let called = self.context.called.clone();
+        self.builder.span =
+            self.sites.add(Site { extent: self.extent, anchor, called, levels, event });
     }
 
     /// Reports an error at the current tokens.

@@ -39,10 +39,17 @@ impl Referee<'_> {
             scope.items.keys().map(|(name, _)| name.clone()).chain(imported).collect()
         });
         modules.sort();
+        // What a module only imports may be private there.
         let has_it = |module: &String| match visible(module) {
-            Some(module @ Def::Module(_)) => program
-                .lookup_in(&module, name, Namespace::Type, unit)
-                .is_some_and(|def| is_it(&def)),
+            Some(module @ Def::Module(scope))
+                if program.with_scope(scope, |it| {
+                    it.items.contains_key(&(name.into(), Namespace::Type))
+                }) =>
+            {
+                program
+                    .lookup_in(&module, name, Namespace::Type, unit)
+                    .is_some_and(|def| is_it(&def))
+            }
             _ => false,
         };
         let module = ident(&modules.into_iter().find(has_it)?)?;

@@ -124,9 +124,11 @@ impl LibraryModule {
             Self::Bytemuck => any(&["Pod Zeroable cast"]),
             Self::Laneguard => any(&[DEVICE_TYPES, "Texture"]),
             Self::Prelude => any(&[DEVICE_TYPES, CONTAINERS, "Texture"]),
-            Self::Device => {
-                any(&[DEVICE_TYPES, CONTAINERS, "MapFull get_or_allocate allocate_once"])
-            }
+            Self::Device => any(&[
+                DEVICE_TYPES,
+                CONTAINERS,
+                "MapFull get_or_allocate allocate_once meet pack_key unpack_key",
+            ]),
             Self::Textures => {
                 any(&["Texture Format"]) || crate::interface::TextureFormat::named(name).is_some()
             }

@@ -40,7 +40,7 @@ impl Writer<'_> {
                 "a shader cannot write out an array of {count} elements (the limit is \
                  {WRITTEN_ELEMENTS}); index the constant without copying it, or pass a buffer"
             );
-            self.error.get_or_insert(Fault { span: self.span, message });
+            self.error.get_or_insert(Fault::refusal(self.span, message));
         }
         format!("{}({parts})", self.type_name(ty))
     }

@@ -22,7 +22,7 @@ use self::worker::{Queue, Worker};
 use crate::code::{Code, Op};
 use crate::{Binding, Config, Error, Hang, Mode, Race, Report, Thread, Watch};
 
-const DEFAULT_SUBGROUP_SIZE: u32 = 32;
+pub(crate) const DEFAULT_SUBGROUP_SIZE: u32 = 32;
 
 /// The thread-ops that run on the calling thread before other cores join in. Small launches are
 /// faster that way, and repeatable.

@@ -3,5 +3,6 @@
 pub mod best;
 pub mod collect;
 pub mod float_sum;
+pub mod hand_over;
 pub mod recurrence;
 pub mod tree;

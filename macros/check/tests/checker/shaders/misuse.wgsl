@@ -223,3 +223,98 @@ fn only_values_in_a_band(t: Ids) {
         atomicStore(&cells[value], atomicLoad(&cells[value]) + 1u); //~ lost_update
     }
 }
+
+@compute @workgroup_size(64)
+fn two_loads() {
+    loop {
+        let next = atomicLoad(&counter) * 3u;
+        if atomicCompareExchangeWeak(&counter, atomicLoad(&counter), next).exchanged { break; } //~ mismatched_exchange
+    }
+}
+
+@compute @workgroup_size(64)
+fn probe_passes_its_key(t: Ids) {
+    let key = input[t.id.x];
+    var at = key % 64u;
+    for (; atomicLoad(&cells[at]) != key; at = (at + 1u) % 64u) {
+        loop {
+            let result = atomicCompareExchangeWeak(&cells[at], 0u, key); //~ duplicate_key
+            if result.exchanged { return; }
+            if result.old_value != 0u { break; }
+        }
+    }
+}
+
+@compute @workgroup_size(64)
+fn strong_exchange_tried_once() {
+    let seen = atomicLoad(&counter);
+    loop {
+        let result = atomicCompareExchangeWeak(&counter, seen, seen + 1u); //~ dropped_exchange
+        if result.exchanged || result.old_value != seen { break; }
+    }
+}
+
+@compute @workgroup_size(64)
+fn sum_in_every_attempt(t: Ids) {
+    var seen = atomicLoad(&counter);
+    loop {
+        atomicAdd(&cells[0], seen / 2u); //~ retried_effect
+        let result = atomicCompareExchangeWeak(&counter, seen, seen / 2u);
+        if result.exchanged { break; }
+        seen = result.old_value;
+    }
+}
+
+@compute @workgroup_size(64)
+fn stock_wraps(t: Ids) {
+    if atomicSub(&counter, 1u) == 0u { atomicAdd(&counter, 1u); } else { out[t.id.x] = 1u; } //~ counter_underflow
+}
+
+@compute @workgroup_size(64)
+fn claim_taken_back(t: Ids) {
+    let start = atomicAdd(&counter, input[t.id.x]);
+    if start + input[t.id.x] > size.n { atomicSub(&counter, input[t.id.x]); return; } //~ uneven_rollback
+    out[t.id.x] = start;
+}
+
+@compute @workgroup_size(64)
+fn minimum_of_zero(t: Ids) {
+    atomicMin(&tally, input[t.id.x]); //~ minimum_from_zero
+    out[t.id.x] = workgroupUniformLoad(&tally);
+}
+
+@compute @workgroup_size(64)
+fn bits_summed(t: Ids) {
+    atomicAdd(&counter, bitcast<u32>(floats[t.id.x])); //~ float_bits_arithmetic
+}
+
+@compute @workgroup_size(64)
+fn fixed_point_maximum(t: Ids) {
+    atomicMax(&counter, u32(i32(floats[t.id.x] * 256.0))); //~ signed_as_unsigned
+}
+
+@compute @workgroup_size(64)
+fn flag_stored_either_way(t: Ids) {
+    atomicStore(&counter, u32(input[t.id.x] != 0u)); //~ competing_stores
+}
+
+@compute @workgroup_size(64)
+fn index_beside_a_minimum(t: Ids) {
+    if input[t.id.x] < atomicMin(&counter, input[t.id.x]) { atomicStore(&cells[0], t.id.x); } //~ torn_payload
+}
+
+@compute @workgroup_size(64)
+fn total_added_by_all(t: Ids) {
+    atomicAdd(&counter, subgroupAdd(input[t.id.x])); //~ repeated_total
+}
+
+@compute @workgroup_size(64)
+fn first_lane_picks_the_bin(t: Ids, @builtin(subgroup_invocation_id) lane: u32) {
+    let lanes = subgroupAdd(1u);
+    if lane == 0u { atomicAdd(&cells[input[t.id.x]], lanes); } //~ subgroup_leader
+}
+
+@compute @workgroup_size(64)
+fn last_of_thirty_two(t: Ids) {
+    out[t.id.x] = subgroupShuffle(subgroupInclusiveAdd(input[t.id.x]), 31u); //~ subgroup_size
+}
