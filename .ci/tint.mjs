@@ -26,7 +26,7 @@ async function main(folder) {
     console.error("Tint accepted a divergent barrier, so it is not checking anything");
     return 1;
   }
-  const files = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".wgsl"));
+  const files = readdirSync(folder).filter((name) => name.endsWith(".wgsl"));
   let [accepted, refused, skipped] = [0, 0, 0];
   for (const path of files.sort().map((name) => join(folder, name))) {
     const code = readFileSync(path, "utf8");

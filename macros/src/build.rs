@@ -83,6 +83,7 @@ impl<'a> Build<'a> {
         let instances = output.kernels.iter().flat_map(|kernel| &kernel.instances);
         let (compiled, known) = (instances.filter_map(|it| it.compiled.as_ref()), shaders.len());
         for it in compiled.clone() {
+            tracing::record_variants(it);
             shaders.entry(it.fingerprint).or_insert_with(|| descriptor::shaders(it, &runtime.path));
         }
         // Only the checker can repeat a message, so a unit that has one is not kept.

@@ -127,6 +127,7 @@ fn choice(choice: Choice) -> String {
         Choice::NoStarts => "NoStarts".into(),
         Choice::IntegerRoutines => "IntegerRoutines".into(),
         Choice::DoubleRoutines => "DoubleRoutines".into(),
+        Choice::ZeroShared => "ZeroShared".into(),
         Choice::LoopProbe => "LoopProbe".into(),
         Choice::Omit(of) => format!("Omit({})", safeguard(of)),
     }

@@ -1,9 +1,10 @@
 //! Environment variables that show what the macros do.
 
-use laneguard_compiler::output::{Listing, Stage};
+use laneguard_compiler::output::{Compiled, Listing, Stage};
 use laneguard_compiler::{Input, output::Output};
+use laneguard_interface::Choice;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 /// `LANEGUARD_VERIFY` has the compiler verify its IR after each pass.
@@ -42,11 +43,29 @@ pub fn dump(name: &str, listings: &[Listing]) {
 pub fn record(name: &str, portable: &str) {
     if let Some(folder) = std::env::var_os("LANEGUARD_WGSL_DIR").map(PathBuf::from) {
         let file = folder.join(format!("{name}-{:016x}.wgsl", hash(&portable)));
-        if let Err(error) =
-            std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(&file, portable))
+        if let Err(error) = std::fs::create_dir_all(file.parent().unwrap_or(&folder))
+            .and_then(|()| std::fs::write(&file, portable))
         {
             eprintln!("laneguard: cannot write {}: {error}", file.display());
         }
+    }
+}
+
+/// Its folder `runtime` gets the shaders that the runtime runs, as they are for Metal.
+pub fn record_variants(compiled: &Compiled) {
+    for variant in
+        compiled.variants.iter().filter(|_| std::env::var_os("LANEGUARD_WGSL_DIR").is_some())
+    {
+        let mut lines = Vec::from_iter(variant.wgsl.lines());
+        let zeroing = variant.alternatives.iter().find(|it| it.choice == Choice::ZeroShared);
+        zeroing.into_iter().for_each(|it| lines[it.lines.start] = &it.wgsl);
+        let kernel =
+            compiled.sites.first().map(|site| (Path::new(&site.file).file_stem(), site.line));
+        let (file, line) = kernel.unwrap_or_default();
+        record(
+            &format!("runtime/{}-{line}", file.unwrap_or_default().display()),
+            &lines.join("\n"),
+        );
     }
 }
 

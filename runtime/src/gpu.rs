@@ -73,7 +73,7 @@ impl Common {
 
 impl Drop for Common {
     fn drop(&mut self) {
-        if let Err(error) = self.ledger.report_to_waiter() {
+        if let Err(error) = self.ledger.report_to_waiter(Patience::Block) {
             eprintln!("laneguard: a launch failed and nothing read or waited for it: {error}");
         }
     }
@@ -336,7 +336,7 @@ impl Gpu {
         match self.finish_work(patience).await {
             // A program that only ever peeks must still hear of the failures so far.
             finished @ (Ok(()) | Err(Error::Timeout { .. })) => {
-                self.ledger().report_to_waiter().and(finished)
+                self.ledger().report_to_waiter(patience).and(finished)
             }
             failed => failed,
         }

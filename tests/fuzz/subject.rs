@@ -169,6 +169,6 @@ fn block(interface: &Interface) -> Vec<Given> {
         };
         block[offset as usize / 4] = given.unwrap_or(Given::Zero);
     }
-    block.extend([Given::Workgroups(0), Given::Record]);
+    block.extend([0, 0, 1, 2].map(Given::Workgroups).into_iter().chain([Given::Record]));
     block
 }

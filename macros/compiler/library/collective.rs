@@ -115,7 +115,7 @@ fn collective_carry<T: Copy>(combine: &impl Fn(T, T) -> T) -> (T, T) {
 // The key and payload of the first thread whose key no other's beats. Any key beats a NaN.
 fn collective_elect<K: Copy + PartialOrd, P: Copy>(t: Thread, key: K, payload: P, beats: impl Fn(K, K) -> bool) -> (K, P) {
     let (best, winner) = t.reduce((key, raw_local_index()), |a, b| {
-        if beats(b.0, a.0) || (!(a.0 >= a.0) && b.0 >= b.0) { b } else { a }
+        if beats(b.0, a.0) || (a.0.partial_cmp(&a.0).is_none() && b.0.partial_cmp(&b.0).is_some()) { b } else { a }
     });
     let prize = raw_scratch::<P>("payload", 1);
     if raw_local_index() == winner {

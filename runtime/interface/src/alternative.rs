@@ -19,6 +19,8 @@ pub enum Choice {
     /// A shader with loops ends in one more, of two passes. If it gets only one, the shader
     /// records [`LOOPS_CUT`](crate::status::LOOPS_CUT). It then always has a status buffer.
     LoopProbe,
+    /// The shader fills its shared memory with zeros itself, and all its threads share that work.
+    ZeroShared,
     /// The shader does without some checks or clamps.
     Omit(Safeguard),
 }

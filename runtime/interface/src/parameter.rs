@@ -40,9 +40,12 @@ pub struct ArgumentBlock {
     /// For each buffer parameter in order, the index within the binding of the view's first element.
     /// It is 0 for an append buffer.
     pub starts: Range<usize>,
-    /// The number of workgroups of a 1-D grid. Workgroup `id.y * num_workgroups.x + id.x` returns at
+    /// The number of workgroups of a 1-D grid. Workgroup `id.y * grid.x + id.x` returns at
     /// once unless it is below that number, so the runtime may fold a long grid into two axes.
     pub workgroups: usize,
+    /// The workgroups that are dispatched along each axis, right after that. `num_workgroups` can be 0
+    /// in an indirect launch on DirectX.
+    pub grid: Range<usize>,
     /// The index of the launch's record in the [status buffer](crate::status).
     pub record: usize,
     /// The length of the whole block.
@@ -54,6 +57,12 @@ impl ArgumentBlock {
     pub fn new(arguments_size: u32, buffers: usize) -> Self {
         let first = arguments_size as usize / 4;
         let end = first + buffers;
-        Self { starts: first..end, workgroups: end, record: end + 1, words: end + 2 }
+        Self {
+            starts: first..end,
+            workgroups: end,
+            grid: end + 1..end + 4,
+            record: end + 4,
+            words: end + 5,
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Keeping some elements, in their order.
 
 use super::Element;
-use super::support::{FEW_ROWS, MANY_ROWS, launch_compaction};
+use super::support::{FEW_ROWS, MANY_ROWS, agreed_len, launch_compaction};
 use crate::{AppendBuffer, BufferSlice, Error, gpu};
 
 /// Replaces the items of `kept` with each `input[i]` whose `flags[i]` is not zero, in order.
@@ -27,11 +27,14 @@ pub fn compact<T: Element>(
     flags: &BufferSlice<u32>,
     kept: &mut AppendBuffer<T>,
 ) -> Result<(), Error> {
-    Error::check_length("the flags of a compaction", input.len(), flags.len())?;
+    let (input, len) =
+        (input.cast(), agreed_len("the flags of a compaction", input.cast(), flags)?);
+    let limited = len.as_ref().map(|len| input.with_device_len(len)).transpose()?;
+    let input = limited.as_deref().unwrap_or(input);
     launch_compaction(input.gpu(), input.len(), |grid, links, is_short| {
         let launch =
             if is_short { kernels::compact::<FEW_ROWS> } else { kernels::compact::<MANY_ROWS> };
-        launch(grid, input.cast(), flags, &mut kept.as_words(), links)
+        launch(grid, input, flags, &mut kept.as_words(), links)
     })
 }
 

@@ -84,11 +84,39 @@ mod kernels {
     pub const DIVIDE: u32 = 1;
     pub const FLOAT: u32 = 2;
 
+    const MAGNITUDE: u32 = 0x7fff_ffff;
+
+    /// A device may overflow on the difference of huge floats, or take tiny ones for zero. So all three
+    /// are first scaled alike, which is exact.
+    fn float_bin(word: u32, start: u32, width: u32) -> u32 {
+        let largest = (word & MAGNITUDE).max(start & MAGNITUDE).max(width);
+        let scaled = |bits: u32| {
+            let is_subnormal = bits & MAGNITUDE < f32::MIN_POSITIVE.to_bits();
+            if largest >= (127 + 125) << 23 {
+                f32::from_bits(bits) * 0.125
+            } else if largest >= (127 - 60) << 23 {
+                f32::from_bits(bits)
+            } else if is_subnormal {
+                ((bits & MAGNITUDE) as f32 * f32::from_bits((127 + 64 - 149) << 23))
+                    .copysign(f32::from_bits(bits))
+            } else {
+                f32::from_bits(bits + (64 << 23))
+            }
+        };
+        let rank =
+            |bits: u32| if bits > MAGNITUDE { -((bits & MAGNITUDE) as i32) } else { bits as i32 };
+        if largest >= f32::INFINITY.to_bits() || rank(word) < rank(start) {
+            NO_BIN
+        } else if rank(word) == rank(start) {
+            0
+        } else {
+            ((scaled(word) - scaled(start)) / scaled(width)) as u32
+        }
+    }
+
     fn bin_of(scale: u32, word: u32, sign: u32, start: u32, width: u32) -> u32 {
         if scale == FLOAT {
-            let above = f32::from_bits(word) - f32::from_bits(start);
-            let finite = word & 0x7f80_0000 != 0x7f80_0000;
-            if finite && above >= 0.0 { (above / f32::from_bits(width)) as u32 } else { NO_BIN }
+            float_bin(word, start, width)
         } else if word ^ sign < start ^ sign {
             NO_BIN
         } else if scale == SHIFT {

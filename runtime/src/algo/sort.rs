@@ -5,6 +5,7 @@
 
 use bytemuck::Pod;
 
+use super::support::agreed_len;
 use super::{Element, exclusive_scan};
 use crate::{BufferSlice, Error, gpu};
 
@@ -56,9 +57,12 @@ pub fn sort_pairs<K: Element, V: Pod>(
     keys: &mut BufferSlice<K>,
     values: &mut BufferSlice<V>,
 ) -> Result<(), Error> {
-    Error::check_length("the values to sort", keys.len(), values.len())?;
     keys.gpu().check_owns(&values.view().allocation, "the values to sort")?;
-    sort_words::<K>(keys.cast_mut(), values.cast_mut())
+    let (keys, values) = (keys.cast_mut(), values.cast_mut());
+    match agreed_len("the values to sort", keys, values)? {
+        Some(len) => sort_words::<K>(&mut *keys.with_device_len_mut(&len)?, values),
+        None => sort_words::<K>(keys, values),
+    }
 }
 
 fn sort_words<T: Element>(

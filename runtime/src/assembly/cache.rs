@@ -153,6 +153,11 @@ impl Dispatch<'_> {
             Input::Workgroups(_) if plan.is_indirect() => any,
             Input::Workgroups(axis) => exactly(plan.workgroups.folded[axis as usize]),
             Input::Argument(word) if word as usize == plan.block.record => any,
+            Input::Argument(word)
+                if plan.is_indirect() && plan.block.grid.contains(&(word as usize)) =>
+            {
+                any
+            }
             Input::Argument(word) => {
                 let is_count = word as usize == plan.block.workgroups;
                 let most = plan.late.iter().find_map(|late| match *late {

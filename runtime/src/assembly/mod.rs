@@ -51,6 +51,10 @@ impl Demands {
         // Once a thread has run 65,535 iterations, of all its loops together, Mesa's driver for the
         // CPU leaves every loop after one pass and says nothing.
         let cuts_loops = adapter.is_some_and(|it| it.name.starts_with("llvmpipe"));
+        // For Metal, and for drivers that have no way of their own, naga leaves it all to one thread.
+        let zeroes_slowly = adapter.is_some_and(|it| {
+            it.backend == wgpu::Backend::Metal || it.device_type == wgpu::DeviceType::Cpu
+        });
         let status_fits =
             kernel.buffer_count() < device.limits.max_storage_buffers_per_shader_stage as usize;
         let choices = [
@@ -59,6 +63,7 @@ impl Demands {
             (Choice::IntegerRoutines, own_routines),
             (Choice::DoubleRoutines, own_routines),
             (Choice::LoopProbe, cuts_loops && status_fits),
+            (Choice::ZeroShared, zeroes_slowly),
         ];
         let is_omitted = |choice: &Choice| matches!(*choice, Choice::Omit(it) if self.omitted.includes(Safeguards::of(it)));
         let omissions = variant.alternatives.iter().map(|it| it.choice).filter(is_omitted);

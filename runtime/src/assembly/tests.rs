@@ -130,6 +130,7 @@ fn run(
     let block = kernel.argument_block();
     let mut arguments = words.to_vec();
     arguments.resize(block.words, 0);
+    arguments[block.grid].fill(1);
     arguments[block.starts].copy_from_slice(starts);
     (arguments[block.workgroups], arguments[block.record]) = (1, FIRST_RECORD);
     let mut status = vec![0; (FIRST_RECORD + RECORD_WORDS) as usize];

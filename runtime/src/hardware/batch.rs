@@ -7,6 +7,7 @@ use laneguard_interface::status::{FIRST_RECORD, RECORD_WORDS};
 
 use super::facts::Gate;
 use super::pipeline::Pipeline;
+use super::recorded::Snapshot;
 use super::staging::Staging;
 use crate::kernel::Kernel;
 use crate::launch::dispatch::Plan;
@@ -16,9 +17,6 @@ use crate::profile::Audience;
 
 /// A batch with this many operations is full.
 pub(super) const MOST_OPERATIONS: usize = 512;
-
-/// An offset into the arena that any device can bind at.
-pub(super) const ALIGNMENT: usize = 256;
 
 /// A batch is full when it has used half of the arena or the records. No operation needs a half.
 pub(super) const ARENA_BYTES: usize = 1 << 20;
@@ -103,6 +101,7 @@ pub(super) struct Batch {
     pub printer: Option<&'static Kernel>,
     /// The facts that this batch checks, each with the record that gets the answer.
     pub checks: Vec<(Arc<Finding>, u32)>,
+    pub snapshots: Vec<Snapshot>,
     pub load: Load,
     pub arena: Vec<u8>,
     pub records: u32,
@@ -129,9 +128,12 @@ impl Batch {
         offset as u32
     }
 
-    /// The offset of the next thing that is put at [`ALIGNMENT`].
-    pub(super) fn next_aligned(&self) -> usize {
-        self.arena.len().next_multiple_of(ALIGNMENT)
+    /// What goes into one pass or one copy. Dispatches in a row share a pass, unless they are timed.
+    pub(super) fn runs(&self) -> impl Iterator<Item = &[Command]> {
+        let shares_pass = |command: &Command| {
+            matches!(command, Command::Dispatch(DispatchCommand { timestamp: None, .. }))
+        };
+        self.commands.chunk_by(move |a, b| shares_pass(a) && shares_pass(b))
     }
 
     /// Reserves records in the status buffer, and returns the index of the first one's first word.

@@ -4,7 +4,7 @@
 //! copies the status to a receipt. So all batches share those two buffers, also a batch that is
 //! recorded into the application's encoder and runs at a time of its choosing.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use laneguard_interface::status::{FIRST_RECORD, RECORD_WORDS};
 use wgpu::{BufferUsages, MapMode};
@@ -14,20 +14,24 @@ use super::batch::{
     ARENA_BYTES, ArgumentsAt, Batch, Command, DispatchCommand, GridAt, Load, MOST_OPERATIONS,
     Operation, RECORDS,
 };
+use super::recorded::{NOT_RUN, Recorded, Snapshot};
 use super::signal::Signal;
 use super::staging::Staging;
+use crate::Error;
 use crate::kernel::Kernel;
-use crate::{Error, Feature};
 
 /// Each launch may be timed at its start and at its end.
 const TIMESTAMPS: u32 = 2 * MOST_OPERATIONS as u32;
+
+const FIRST_RECORD_BYTE: u64 = FIRST_RECORD as u64 * 4;
 
 /// The device objects that all batches share.
 pub(super) struct Fixtures {
     /// Argument blocks, small writes and the jobs of helper shaders.
     pub arena: wgpu::Buffer,
     pub status: wgpu::Buffer,
-    timestamps: Option<(wgpu::QuerySet, wgpu::Buffer)>,
+    /// Made for the first timed launch, as Metal has only 32 query sets for a process.
+    timestamps: OnceLock<(wgpu::QuerySet, wgpu::Buffer)>,
 }
 
 /// Where the parts of a receipt are, in words. The records come first.
@@ -35,6 +39,20 @@ pub(super) struct Fixtures {
 pub(super) struct Sections {
     pub timestamps: usize,
     pub log: usize,
+    end: usize,
+}
+
+impl Sections {
+    fn of(batch: &Batch) -> Self {
+        let timestamps = (batch.records * RECORD_WORDS) as usize;
+        let log = timestamps + 2 * batch.timestamps as usize;
+        let printed = if batch.printer.is_some() { FIRST_RECORD as usize } else { 0 };
+        Self { timestamps, log, end: log + printed }
+    }
+
+    fn bytes(self) -> [u64; 3] {
+        [self.timestamps, self.log, self.end].map(|words| words as u64 * 4)
+    }
 }
 
 /// A batch that has been encoded.
@@ -42,7 +60,9 @@ pub(super) struct Encoded {
     pub operations: Vec<Operation>,
     pub uploads: Vec<Staging>,
     pub printer: Option<&'static Kernel>,
+    pub snapshots: Vec<Snapshot>,
     pub load: Load,
+    pub sections: Sections,
     pub ending: Result<Ending, Error>,
 }
 
@@ -50,7 +70,6 @@ pub(super) struct Encoded {
 pub(super) struct Ending {
     pub signal: Signal,
     pub receipt: Option<Staging>,
-    pub sections: Sections,
 }
 
 impl Hardware {
@@ -64,82 +83,141 @@ impl Hardware {
         let arena = self.raw_buffer(subject, ARENA_BYTES as u64, arena_usage)?;
         let status_words = FIRST_RECORD + RECORDS * RECORD_WORDS;
         let status = self.raw_buffer(subject, u64::from(status_words) * 4, usage)?;
-        let mut timestamps = None;
-        if self.common.features.contains(Feature::Timestamps.to_wgpu()) {
-            let (ty, count) = (wgpu::QueryType::Timestamp, TIMESTAMPS);
+        Ok(self.fixtures.get_or_init(|| Fixtures { arena, status, timestamps: OnceLock::new() }))
+    }
+
+    fn prepare_timestamps(&self, fixtures: &Fixtures) -> Result<(), Error> {
+        if fixtures.timestamps.get().is_none() {
+            let (subject, ty, count) =
+                (&"a profiler's clock", wgpu::QueryType::Timestamp, TIMESTAMPS);
             let descriptor = wgpu::QuerySetDescriptor { label: None, ty, count };
             let queries = self.guard(subject, || self.device.create_query_set(&descriptor))?;
             let usage = BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC;
-            timestamps = Some((queries, self.raw_buffer(subject, u64::from(count) * 8, usage)?));
+            _ = fixtures
+                .timestamps
+                .set((queries, self.raw_buffer(subject, u64::from(count) * 8, usage)?));
         }
-        Ok(self.fixtures.get_or_init(|| Fixtures { arena, status, timestamps }))
+        Ok(())
     }
 
     pub(super) fn encode(&self, mut batch: Batch, encoder: &mut wgpu::CommandEncoder) -> Encoded {
-        let ending = self.encode_commands(&mut batch, encoder);
-        let Batch { operations, mut staging, printer, load, .. } = batch;
-        // Whoever reads a download returns it to the pool.
-        staging.retain(|staging| staging.mode == MapMode::Write);
-        let load = Load { operations: operations.len(), ..load };
-        Encoded { operations, uploads: staging, printer, load, ending }
+        let ending = self.encode_own(&mut batch, encoder);
+        Encoded::of(batch, ending)
     }
 
-    fn encode_commands(
+    fn encode_own(
         &self,
         batch: &mut Batch,
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<Ending, Error> {
-        let fixtures = self.fixtures()?;
-        let records = u64::from(batch.records * RECORD_WORDS) * 4;
-        let timestamps = u64::from(batch.timestamps) * 8;
-        let first_record = u64::from(FIRST_RECORD) * 4;
-        let log = if batch.printer.is_some() { first_record } else { 0 };
-        let log_at = records + timestamps;
-        let sections = Sections { timestamps: records as usize / 4, log: log_at as usize / 4 };
-
-        if !batch.arena.is_empty() {
-            let bytes = batch.arena.len();
-            let staged = self.stage(bytes, |to| to.slice(..bytes).copy_from_slice(&batch.arena))?;
-            encoder.copy_buffer_to_buffer(&staged.buffer, 0, &fixtures.arena, 0, bytes as u64);
-            batch.staging.push(staged);
-        }
-        if batch.records > 0 {
-            encoder.clear_buffer(&fixtures.status, first_record - log, Some(log + records));
-        }
-        // Dispatches in a row share a pass, unless they are timed.
-        let shares_pass = |command: &Command| {
-            matches!(command, Command::Dispatch(DispatchCommand { timestamp: None, .. }))
-        };
-        for run in batch.commands.chunk_by(|a, b| shares_pass(a) && shares_pass(b)) {
-            fixtures.encode_run(run, &batch.immediates, encoder);
-        }
-
+        let (len, [.., bytes]) = (batch.arena.len(), Sections::of(batch).bytes());
+        let stage = || self.stage(len, |to| to.slice(..len).copy_from_slice(&batch.arena));
+        let arena = (len > 0).then(stage).transpose()?;
+        self.encode_commands(batch, arena.as_ref().map(|staged| (&staged.buffer, 0)), encoder)?;
+        batch.staging.extend(arena);
         batch.staging.iter().for_each(|staging| staging.map_after(encoder));
         // With nothing to tell, the mapping of any buffer in the batch shows that it has run.
-        if let Some(staging) = batch.staging.last().filter(|_| log_at == 0) {
-            return Ok(Ending { signal: staging.signal.clone(), receipt: None, sections });
+        if let Some(staging) = batch.staging.last().filter(|_| bytes == 0) {
+            return Ok(Ending { signal: staging.signal.clone(), receipt: None });
         }
-        let receipt = self.staging(MapMode::Read, log_at + log)?;
-        let some = records.max(wgpu::COPY_BUFFER_ALIGNMENT);
-        encoder.copy_buffer_to_buffer(&fixtures.status, first_record, &receipt.buffer, 0, some);
-        if let Some((queries, resolved)) = fixtures.timestamps.as_ref().filter(|_| timestamps > 0) {
-            encoder.resolve_query_set(queries, 0..batch.timestamps, resolved, 0);
-            encoder.copy_buffer_to_buffer(resolved, 0, &receipt.buffer, records, timestamps);
+        let receipt = self.staging(MapMode::Read, bytes)?;
+        if bytes == 0 {
+            encoder.copy_buffer_to_buffer(&self.fixtures()?.status, 0, &receipt.buffer, 0, 4);
         }
-        if log > 0 {
-            encoder.copy_buffer_to_buffer(&fixtures.status, 0, &receipt.buffer, log_at, log);
-        }
+        self.fixtures()?.encode_receipt(batch, (&receipt.buffer, 0), encoder);
         receipt.map_after(encoder);
-        Ok(Ending { signal: receipt.signal.clone(), receipt: Some(receipt), sections })
+        Ok(Ending { signal: receipt.signal.clone(), receipt: Some(receipt) })
+    }
+
+    /// Encodes a batch for the application to submit.
+    pub(super) fn encode_recorded(
+        &self,
+        batch: Batch,
+        recorded: &mut Recorded,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<(), Error> {
+        let (len, [.., bytes]) = (batch.arena.len() as u64, Sections::of(&batch).bytes());
+        let arena =
+            (len > 0).then(|| recorded.uploads.take(self, &batch.arena, len)).transpose()?;
+        let (stamp, signal) = (NOT_RUN.len() as u64, Signal::default());
+        let receipt = recorded.receipts.take(self, &NOT_RUN, stamp + bytes)?;
+        self.encode_commands(
+            &batch,
+            arena.as_ref().map(|slot| (&slot.page, slot.bytes.start)),
+            encoder,
+        )?;
+        self.fixtures()?.encode_receipt(
+            &batch,
+            (&receipt.page, receipt.bytes.start + stamp),
+            encoder,
+        );
+        encoder.clear_buffer(&receipt.page, receipt.bytes.start, Some(stamp));
+        let raise = signal.callback();
+        encoder.on_submitted_work_done(move || raise(Ok(())));
+        let ending = Ending { signal: signal.clone(), receipt: None };
+        recorded.add(Encoded::of(batch, Ok(ending)), receipt, signal);
+        Ok(())
+    }
+
+    /// `arena` is where the contents of the batch's arena lie, if it has any.
+    fn encode_commands(
+        &self,
+        batch: &Batch,
+        arena: Option<(&wgpu::Buffer, u64)>,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<(), Error> {
+        let (fixtures, [records, log_at, end]) = (self.fixtures()?, Sections::of(batch).bytes());
+        if batch.timestamps > 0 {
+            self.prepare_timestamps(fixtures)?;
+        }
+        if let Some((buffer, at)) = arena {
+            encoder.copy_buffer_to_buffer(buffer, at, &fixtures.arena, 0, batch.arena.len() as u64);
+        }
+        if records > 0 {
+            let log = end - log_at;
+            encoder.clear_buffer(&fixtures.status, FIRST_RECORD_BYTE - log, Some(log + records));
+        }
+        batch.runs().for_each(|run| fixtures.encode_run(run, &batch.immediates, encoder));
+        Ok(())
+    }
+}
+
+impl Encoded {
+    fn of(batch: Batch, ending: Result<Ending, Error>) -> Self {
+        let sections = Sections::of(&batch);
+        let Batch { operations, mut staging, printer, snapshots, load, .. } = batch;
+        // Whoever reads a download returns it to the pool.
+        staging.retain(|staging| staging.mode == MapMode::Write);
+        let load = Load { operations: operations.len(), ..load };
+        Self { operations, uploads: staging, printer, snapshots, load, sections, ending }
     }
 }
 
 impl Fixtures {
+    fn encode_receipt(
+        &self,
+        batch: &Batch,
+        (to, at): (&wgpu::Buffer, u64),
+        encoder: &mut wgpu::CommandEncoder,
+    ) {
+        let [records, log_at, end] = Sections::of(batch).bytes();
+        if records > 0 {
+            encoder.copy_buffer_to_buffer(&self.status, FIRST_RECORD_BYTE, to, at, records);
+        }
+        if let Some((queries, resolved)) = self.timestamps.get().filter(|_| log_at > records) {
+            encoder.resolve_query_set(queries, 0..batch.timestamps, resolved, 0);
+            encoder.copy_buffer_to_buffer(resolved, 0, to, at + records, log_at - records);
+        }
+        if end > log_at {
+            encoder.copy_buffer_to_buffer(&self.status, 0, to, at + log_at, end - log_at);
+        }
+    }
+
     /// Encodes one command, or several dispatches.
     fn encode_run(&self, run: &[Command], immediates: &[u32], encoder: &mut wgpu::CommandEncoder) {
         match &run[0] {
             Command::Dispatch(first) => {
-                let timed = first.timestamp.zip(self.timestamps.as_ref());
+                let timed = first.timestamp.zip(self.timestamps.get());
                 let timestamp_writes =
                     timed.map(|(index, (query_set, _))| wgpu::ComputePassTimestampWrites {
                         query_set,

@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use laneguard_interface::status::RECORD_WORDS;
 
 use super::Hardware;
-use super::batch::{ALIGNMENT, Batch, GridAt};
+use super::batch::{Batch, GridAt};
 use super::pipeline::window;
 use crate::Error;
 use crate::kernel::{Fact, Kernel};
@@ -80,7 +80,7 @@ impl Hardware {
                 None => (len, Some(self.add_check(batch, &doubt, table.clone())?)),
             };
             let grid_at = match *grid {
-                GridAt::Host(counts) => batch.put(bytemuck::bytes_of(&counts), ALIGNMENT),
+                GridAt::Host(counts) => batch.put(bytemuck::bytes_of(&counts), self.alignment()),
                 GridAt::Arena(at) => at,
             };
             *grid = GridAt::Arena(grid_at);
@@ -93,7 +93,7 @@ impl Hardware {
                 late_len: late.map_or(0, |n| late_records + n as u32 * RECORD_WORDS),
                 record: batch.reserve_records(1),
             };
-            let at = batch.put(bytemuck::bytes_of(&job), ALIGNMENT);
+            let at = batch.put(bytemuck::bytes_of(&job), self.alignment());
             let resources = [
                 window(&fixtures.arena, at.into(), size_of::<GateJob>() as u64),
                 table,
@@ -123,7 +123,7 @@ impl Hardware {
         let (fixtures, record) = (self.fixtures()?, batch.reserve_records(1));
         let len = doubt.words.len() as u32;
         let job = [doubt.words.start, len, record];
-        let at = batch.put(bytemuck::bytes_of(&job), ALIGNMENT);
+        let at = batch.put(bytemuck::bytes_of(&job), self.alignment());
         let job = window(&fixtures.arena, at.into(), size_of_val(&job) as u64);
         let most = self.common.limits.max_compute_workgroups_per_dimension;
         let resources = [job, table, fixtures.status.as_entire_binding()];

@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use laneguard_interface::status::RECORD_WORDS;
 
 use super::Hardware;
-use super::batch::{ALIGNMENT, ArgumentsAt, Batch, Command, DispatchCommand, GridAt};
+use super::batch::{ArgumentsAt, Batch, Command, DispatchCommand, GridAt};
 use super::pipeline::{Pipeline, window};
 use super::queue::State;
 use crate::Error;
@@ -62,13 +62,6 @@ pub(super) struct Pattern<'a> {
     pub phase: u64,
 }
 
-/// A binding that covers `bytes`, and where they start in it.
-fn covering<'a>(buffer: &'a wgpu::Buffer, bytes: &Range<u64>) -> (wgpu::BindingResource<'a>, u32) {
-    let start = bytes.start % ALIGNMENT as u64;
-    let offset = bytes.start - start;
-    (window(buffer, offset, bytes.end.next_multiple_of(4) - offset), start as u32)
-}
-
 fn helper_command(
     pipeline: Arc<Pipeline>,
     bind_group: Arc<wgpu::BindGroup>,
@@ -79,6 +72,17 @@ fn helper_command(
 }
 
 impl Hardware {
+    /// A binding that covers `bytes`, and where they start in it.
+    fn covering<'a>(
+        &self,
+        buffer: &'a wgpu::Buffer,
+        bytes: &Range<u64>,
+    ) -> (wgpu::BindingResource<'a>, u32) {
+        let start = bytes.start % self.alignment() as u64;
+        let offset = bytes.start - start;
+        (window(buffer, offset, bytes.end.next_multiple_of(4) - offset), start as u32)
+    }
+
     pub(super) fn helper(
         &self,
         slot: &OnceLock<Arc<Pipeline>>,
@@ -156,12 +160,12 @@ impl Hardware {
         bytes: Range<u64>,
     ) -> Result<(), Error> {
         let pipeline = self.helper(&self.helpers.blit, include_str!("blit.wgsl"))?;
-        let (source, source_start) = covering(pattern.buffer, &pattern.bytes);
-        let (destination, start) = covering(buffer, &bytes);
+        let (source, source_start) = self.covering(pattern.buffer, &pattern.bytes);
+        let (destination, start) = self.covering(buffer, &bytes);
         let end = start + (bytes.end - bytes.start) as u32;
         let period = (pattern.bytes.end - pattern.bytes.start) as u32;
         let job = [start, end, source_start, period, pattern.phase as u32];
-        let at = batch.put(bytemuck::bytes_of(&job), ALIGNMENT);
+        let at = batch.put(bytemuck::bytes_of(&job), self.alignment());
         let job = window(&self.fixtures()?.arena, at.into(), size_of_val(&job) as u64);
         let workgroups = (bytes.end.div_ceil(4) - bytes.start / 4).div_ceil(BLIT_THREADS);
         self.run_helper(batch, pipeline, [job, source, destination], workgroups as u32)
@@ -180,7 +184,8 @@ impl Hardware {
         let workgroup_threads = plan.kernel.workgroup_threads() as u32;
         let most_workgroups =
             (u32::MAX / workgroup_threads).min(plan.kernel.max_workgroups.unwrap_or(u32::MAX));
-        let arguments_at = batch.next_aligned() + plan.late.len() * ALIGNMENT;
+        let arguments_at = batch.arena.len().next_multiple_of(self.alignment())
+            + plan.late.len() * self.alignment();
         let arguments_end = arguments_at + plan.arguments.len() * 4;
         let mut grid = GridAt::Host(plan.workgroups.folded);
         for (n, (&late, &(allocation, offset))) in
@@ -193,8 +198,8 @@ impl Hardware {
             };
             let words = late.words(plan.rank) as u32;
             let bytes = offset..offset + u64::from(words) * 4;
-            let (source, source_start) = covering(allocation.buffer(), &bytes);
-            let at = batch.next_aligned();
+            let (source, source_start) = self.covering(allocation.buffer(), &bytes);
+            let at = batch.arena.len().next_multiple_of(self.alignment());
             let job = PrepareJob {
                 grid: [0; 3],
                 mode: mode as u32,
@@ -207,7 +212,7 @@ impl Hardware {
                 record: first_record + n as u32 * RECORD_WORDS,
                 argument: ((arguments_at - at - size_of::<PrepareJob>()) / 4 + word) as u32,
             };
-            batch.put(bytemuck::bytes_of(&job), ALIGNMENT);
+            batch.put(bytemuck::bytes_of(&job), self.alignment());
             let job = window(&fixtures.arena, at as u64, (arguments_end - at) as u64);
             let resources = [job, source, fixtures.status.as_entire_binding()];
             self.run_helper(batch, pipeline.clone(), resources, 1)?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Hardware;
-use super::batch::{ALIGNMENT, ArgumentsAt, Command, DispatchCommand, GridAt, Launched, Operation};
+use super::batch::{ArgumentsAt, Command, DispatchCommand, GridAt, Launched, Operation};
 use super::pipeline::Pipeline;
 use super::queue::{State, Urgency};
 use crate::Error;
@@ -54,7 +54,7 @@ impl Hardware {
             batch.immediates.extend_from_slice(&plan.arguments);
             ArgumentsAt::Immediates(start..batch.immediates.len())
         } else {
-            ArgumentsAt::Arena(batch.put(bytemuck::cast_slice(&plan.arguments), ALIGNMENT))
+            ArgumentsAt::Arena(batch.put(bytemuck::cast_slice(&plan.arguments), self.alignment()))
         };
         let late_records = late.as_ref().map_or(0, |late| late.1);
         let gates = self.add_gates(batch, dispatch, late_records, &mut grid)?;

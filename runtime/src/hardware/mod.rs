@@ -16,6 +16,7 @@ mod parallel;
 mod pipeline;
 mod queue;
 mod receipt;
+mod recorded;
 mod signal;
 mod staging;
 mod transfer;
@@ -74,6 +75,16 @@ impl Hardware {
 
     pub(crate) fn device_and_queue(&self) -> (&wgpu::Device, &wgpu::Queue) {
         (&self.device, &self.queue)
+    }
+
+    /// The device can bind a buffer at any multiple of this.
+    fn alignment(&self) -> usize {
+        let limits = &self.common.limits;
+        let least = wgpu::Limits::defaults().min_storage_buffer_offset_alignment;
+        limits
+            .min_storage_buffer_offset_alignment
+            .max(limits.min_uniform_buffer_offset_alignment)
+            .max(least) as usize
     }
 
     fn check_alive(&self) -> Result<(), Error> {

@@ -15,7 +15,7 @@ use super::Hardware;
 use crate::Error;
 use crate::assembly::{Assembled, Backend, Demands};
 use crate::gpu::Common;
-use crate::kernel::{Kernel, Variant};
+use crate::kernel::{Choice, Kernel, Variant};
 use crate::launch::dispatch::{Binding, Dispatch};
 use crate::layout::{Access, ParameterKind, TextureFormat};
 use crate::memory::{Block, Storage};
@@ -41,11 +41,19 @@ impl AsRef<Assembled> for Pipeline {
 type BindGroupKey = (usize, SmallVec<[[u64; 3]; 6]>);
 
 #[derive(Default)]
-pub(super) struct BindGroups(HashMap<BindGroupKey, Arc<wgpu::BindGroup>>);
+pub(super) struct BindGroups {
+    groups: HashMap<BindGroupKey, Arc<wgpu::BindGroup>>,
+    /// The keys that name each block. Some may have gone with another block since.
+    by_block: HashMap<u64, Vec<BindGroupKey>>,
+    /// How many groups have been added since the cache was last emptied.
+    added: usize,
+}
 
 impl BindGroups {
     pub(super) fn forget(&mut self, block: u64) {
-        self.0.retain(|(_, bindings), _| bindings.iter().all(|&[id, ..]| id != block));
+        for key in self.by_block.remove(&block).unwrap_or_default() {
+            self.groups.remove(&key);
+        }
     }
 
     /// The group for some blocks, each with the offset and the size that are bound.
@@ -55,15 +63,19 @@ impl BindGroups {
         bindings: impl Iterator<Item = (&'a Block, u64, u64)> + Clone,
         create: impl FnOnce() -> Result<wgpu::BindGroup, Error>,
     ) -> Result<Arc<wgpu::BindGroup>, Error> {
-        if self.0.len() >= MOST_BIND_GROUPS {
-            self.0.clear();
+        if self.added >= MOST_BIND_GROUPS {
+            *self = Self::default();
         }
         let bound = bindings.clone().map(|(block, offset, size)| [block.id, offset, size]);
-        match self.0.entry((Arc::as_ptr(pipeline).addr(), bound.collect())) {
+        match self.groups.entry((Arc::as_ptr(pipeline).addr(), bound.collect())) {
             Entry::Occupied(cached) => Ok(cached.get().clone()),
             Entry::Vacant(slot) => {
                 let group = create()?;
-                bindings.for_each(|(block, ..)| block.bound.store(true, Ordering::Relaxed));
+                for (block, ..) in bindings {
+                    block.bound.store(true, Ordering::Relaxed);
+                    self.by_block.entry(block.id).or_default().push(slot.key().clone());
+                }
+                self.added += 1;
                 Ok(slot.insert(Arc::new(group)).clone())
             }
         }
@@ -104,8 +116,8 @@ impl Backend for Hardware {
     ) -> Result<Arc<Pipeline>, Error> {
         let kernel = dispatch.plan.kernel;
         let argument_bytes = kernel.argument_block().words as u32 * 4;
-        let choices =
-            demands.choices(kernel, variant, &self.common, Some(&self.device.adapter_info()));
+        let adapter = self.device.adapter_info();
+        let choices = demands.choices(kernel, variant, &self.common, Some(&adapter));
         let source = variant.assemble(&choices);
         let Assembled { ref wgsl, immediates, uses_status, tables, .. } = source;
         let label = Some(kernel.name);
@@ -122,7 +134,12 @@ impl Backend for Hardware {
                 label,
                 source: wgpu::ShaderSource::Wgsl(wgsl.into()),
             };
-            let checks = wgpu::ShaderRuntimeChecks::unchecked();
+            // Without the bound, drivers for the CPU lose what a lane loaded in a loop's last turn.
+            let force_loop_bounding = adapter.device_type == wgpu::DeviceType::Cpu;
+            let checks = wgpu::ShaderRuntimeChecks {
+                force_loop_bounding,
+                ..wgpu::ShaderRuntimeChecks::unchecked()
+            };
             // SAFETY: the shader must have no endless loop, no index out of bounds and no undefined
             // division. The kernel's `Seal` promises that of the text that was assembled, since the
             // cache runs it only for launches that meet the goals of all that it omits. The routines
@@ -139,7 +156,10 @@ impl Backend for Hardware {
                 layout: Some(&layout),
                 module: &module,
                 entry_point: None,
-                compilation_options: Default::default(),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory: !choices.contains(&Choice::ZeroShared),
+                    ..Default::default()
+                },
                 cache: None,
             })
         })?;

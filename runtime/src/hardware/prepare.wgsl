@@ -17,7 +17,7 @@ struct Job {
     most_per_axis: u32,
     // Where the host is told the number, in `status`.
     record: u32,
-    // Where the length or the workgroup count goes, in `after`.
+    // Where the length or the workgroup count goes, in `after`. The grid follows the count.
     argument: u32,
     after: array<u32>,
 }
@@ -28,11 +28,13 @@ struct Job {
 
 @compute @workgroup_size(1)
 fn main() {
-    var grid = vec3(1u);
+    // FXC cannot index a vector in a loop.
+    var number = array(1u, 1u, 1u);
     for (var axis = 0u; axis < job.words; axis++) {
-        grid[axis] = source[job.first + axis];
-        status[job.record + axis] = grid[axis];
+        number[axis] = source[job.first + axis];
+        status[job.record + axis] = number[axis];
     }
+    var grid = vec3(number[0], number[1], number[2]);
     if job.mode == LENGTH {
         job.after[job.argument] = min(grid.x, job.capacity);
         return;
@@ -50,6 +52,9 @@ fn main() {
     }
     if all(grid <= vec3(job.most_per_axis)) {
         job.grid = array(grid.x, grid.y, grid.z);
+        job.after[job.argument + 1u] = grid.x;
+        job.after[job.argument + 2u] = grid.y;
+        job.after[job.argument + 3u] = grid.z;
     }
 }
 

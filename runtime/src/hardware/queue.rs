@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use super::batch::{Batch, MOST_OPERATIONS};
 use super::encode::Encoded;
 use super::pipeline::BindGroups;
+use super::recorded::Recorded;
 use super::signal::{Outcome, Signal};
 use super::staging::{CHUNK_BYTES, MOST_COPIERS};
 use super::{Hardware, guard};
@@ -23,6 +24,10 @@ const MOST_ALLOCATED_BYTES: u64 = 256 << 20;
 
 /// How many batches other threads may be turning into command buffers at once.
 const MOST_FINISHING: usize = 3;
+
+/// Metal loses the device if 4,096 command buffers are open, and wgpu opens up to three for each run
+/// of commands. So a batch of many runs is submitted before another is begun.
+const MOST_RUNS_ASIDE: usize = 64;
 
 /// After a wait the device is idle, so the first batch has only this many operations. Each next one
 /// is a step longer until batches are full, so that the host prepares it while the last one runs.
@@ -41,8 +46,7 @@ pub(super) struct State {
     /// Full batches that other threads are turning into command buffers, oldest first.
     finishing: VecDeque<(Encoded, JoinHandle<Finished>)>,
     in_flight: VecDeque<InFlight>,
-    /// Batches in the application's encoders, each with the number of our next batch at the time.
-    recorded: Vec<(u64, Encoded)>,
+    recorded: Recorded,
     next_number: u64,
     /// How many batches have been submitted before they were full, since the last wait.
     early_batches: usize,
@@ -134,7 +138,10 @@ impl Hardware {
         } else if urgency == Urgency::WhenFull && !state.batch.is_full() {
             return Ok(None);
         }
-        if urgency == Urgency::WhenFull && state.batch.operations.len() >= MOST_OPERATIONS {
+        if urgency == Urgency::WhenFull
+            && state.batch.operations.len() >= MOST_OPERATIONS
+            && state.batch.runs().count() <= MOST_RUNS_ASIDE
+        {
             self.finish_aside(&mut state);
         } else {
             self.submit_pending(&mut state);
@@ -179,18 +186,17 @@ impl Hardware {
     ) -> Result<(), Error> {
         self.check_alive()?;
         let mut state = lock(&self.state);
-        self.submit_pending(&mut state);
+        // An application that only ever records must still have its batches retired.
+        if state.has_pending() || state.recorded.catch_up() {
+            _ = self.submit(&mut state);
+        }
+        self.retire(&mut state);
         let result = add(&mut state);
         let batch = std::mem::take(&mut state.batch);
         result?;
         // SAFETY: the pointer is from a `&mut` that outlives `encoder`, and its other copies are
         // used only here, under the same lock.
-        let encoded = self.encode(batch, unsafe { encoder.pointer.as_mut() });
-        encoded.ending.as_ref().map_err(Error::clone)?;
-        let number = state.next_number;
-        self.retire(&mut state);
-        state.recorded.push((number, encoded));
-        Ok(())
+        self.encode_recorded(batch, &mut state.recorded, unsafe { encoder.pointer.as_mut() })
     }
 
     pub(crate) fn flush(&self) -> Result<(), Error> {
@@ -246,7 +252,10 @@ impl Hardware {
 
     fn encode_batch(&self, state: &mut State) -> (Encoded, wgpu::CommandEncoder) {
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        (self.encode(std::mem::take(&mut state.batch), &mut encoder), encoder)
+        let mut batch = std::mem::take(&mut state.batch);
+        let snapshots = state.recorded.take_snapshots(self, &mut batch);
+        let encoded = self.encode(batch, &mut encoder);
+        (Encoded { ending: snapshots.and(encoded.ending), ..encoded }, encoder)
     }
 
     /// Has another thread finish a long batch. That is where wgpu and the driver spend most of what a
@@ -306,28 +315,14 @@ impl Hardware {
 
     /// Enters the batches that have run in the ledger, in order.
     fn retire(&self, state: &mut State) {
-        let has_run = |batch: &mut InFlight| match &batch.ticket {
-            Ok(ticket) => ticket.signal.outcome().is_some(),
-            Err(_) => true,
+        let has_run = |batch: &mut InFlight| {
+            let copies = batch.encoded.snapshots.iter().map(|snapshot| &snapshot.copy.signal);
+            batch.ticket.as_ref().ok().is_none_or(|ticket| {
+                copies.chain([&ticket.signal]).all(|signal| signal.outcome().is_some())
+            })
         };
         while let Some(batch) = state.in_flight.pop_front_if(has_run) {
-            self.retire_recorded(state, batch.number);
-            self.read_receipt(batch.encoded, batch.ticket.err());
-        }
-        let oldest = state.in_flight.front().map_or(state.next_number, |batch| batch.number);
-        self.retire_recorded(state, oldest);
-    }
-
-    /// Retires the recorded batches that have run, if they were recorded before batch `number`.
-    fn retire_recorded(&self, state: &mut State, number: u64) {
-        let outcome = |encoded: &Encoded| encoded.ending.as_ref().ok()?.signal.outcome();
-        let ended = |(before, encoded): &mut (u64, Encoded)| {
-            *before <= number && outcome(encoded).is_some()
-        };
-        for (_, encoded) in state.recorded.extract_if(.., ended) {
-            if outcome(&encoded) != Some(Outcome::Abandoned) {
-                self.read_receipt(encoded, None);
-            }
+            self.read_receipt(batch.encoded, batch.ticket.err(), &mut state.recorded);
         }
     }
 }

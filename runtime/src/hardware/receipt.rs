@@ -1,47 +1,63 @@
 //! Reads what a batch left for the host: its failures, its output and its times.
 
+use std::mem::take;
+
 use laneguard_interface::status::{FIRST_RECORD, RECORD_WORDS};
 
 use super::Hardware;
 use super::batch::Launched;
 use super::encode::{Encoded, Ending, Sections};
+use super::recorded::Recorded;
 use super::signal::Outcome;
 use super::staging::Staging;
 use crate::Error;
 
 impl Hardware {
-    /// Enters a batch in the ledger. `refusal` is why it could not be submitted, if it was not.
-    pub(super) fn read_receipt(&self, encoded: Encoded, refusal: Option<Error>) {
-        let Encoded { operations, uploads, printer, ending, .. } = encoded;
-        let ledger = &self.common.ledger;
-        let opened = refusal.map_or(ending, Err).and_then(|ending| {
-            let contents = ending.receipt.as_ref().map(Staging::contents).transpose();
-            match (ending.signal.outcome(), contents) {
-                (Some(Outcome::Mapped), Ok(contents)) => Ok((contents, ending)),
+    /// Enters a batch in the ledger, after the recorded ones that ran before it. `refusal` is why it
+    /// could not be submitted, if it was not.
+    pub(super) fn read_receipt(
+        &self,
+        mut encoded: Encoded,
+        refusal: Option<Error>,
+        recorded: &mut Recorded,
+    ) {
+        for (earlier, words) in recorded.take_finished(&encoded.snapshots) {
+            self.enter(earlier, &words);
+        }
+        let ending = refusal.map_or(encoded.ending.as_ref().map_err(Error::clone), Err);
+        let opened = ending.and_then(|Ending { signal, receipt }| {
+            match (signal.outcome(), receipt.as_ref().map(Staging::contents).transpose()) {
+                (Some(Outcome::Mapped), Ok(contents)) => Ok((contents, receipt.clone())),
                 _ => Err(self.lose()),
             }
         });
-        let (contents, Ending { receipt, sections, .. }) = match opened {
+        let (contents, receipt) = match opened {
             Ok(opened) => opened,
             // Every call reports this one.
             Err(Error::DeviceLost) => return,
             Err(error) => {
-                for operation in operations {
-                    ledger.enter(&operation.flow, Some(error.clone()));
+                for operation in encoded.operations {
+                    self.common.ledger.enter(&operation.flow, Some(error.clone()));
                 }
                 return;
             }
         };
-        let words: &[u32] = contents.as_deref().map_or(&[], bytemuck::cast_slice);
+        let (uploads, snapshots) = (take(&mut encoded.uploads), take(&mut encoded.snapshots));
+        self.enter(encoded, contents.as_deref().map_or(&[], bytemuck::cast_slice));
+        drop(contents);
+        let idle =
+            uploads.into_iter().chain(receipt).chain(snapshots.into_iter().map(|it| it.copy));
+        idle.for_each(|staging| self.staging.put(staging));
+    }
+
+    fn enter(&self, Encoded { operations, printer, sections, .. }: Encoded, words: &[u32]) {
         for operation in operations {
             let error = operation.launch.and_then(|launch| self.judge(launch, words, sections));
-            ledger.enter(&operation.flow, error);
+            self.common.ledger.enter(&operation.flow, error);
         }
         if let Some(kernel) = printer {
             kernel.print(&words[sections.log..]);
         }
-        drop(contents);
-        uploads.into_iter().chain(receipt).for_each(|staging| self.staging.put(staging));
     }
 
     /// Reports a launch's time, and returns its error if it failed.

@@ -1,6 +1,7 @@
 //! Waiting for wgpu to map a buffer, by blocking or as a future.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::task::{Poll, Waker};
@@ -21,18 +22,44 @@ pub(super) enum Outcome {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Signal(Arc<Mutex<(Option<Outcome>, Vec<Waker>)>>);
+pub(super) struct Signal(Arc<Mutex<State>>);
+
+#[derive(Default)]
+struct State {
+    ending: Option<(Outcome, Turn)>,
+    wakers: Vec<Waker>,
+}
+
+/// When a signal was raised. Those of one kind are raised in the order in which their work ran.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Turn(u64);
 
 impl Signal {
     pub(super) fn outcome(&self) -> Option<Outcome> {
-        lock(&self.0).0
+        Some(lock(&self.0).ending?.0)
+    }
+
+    pub(super) fn turn(&self) -> Option<Turn> {
+        Some(lock(&self.0).ending?.1)
+    }
+
+    /// Returns false, and will wake nothing, if the signal is raised already.
+    pub(super) fn will_wake(&self, waker: &Waker) -> bool {
+        let mut state = lock(&self.0);
+        if state.ending.is_none() && !state.wakers.iter().any(|known| known.will_wake(waker)) {
+            state.wakers.push(waker.clone());
+        }
+        state.ending.is_none()
     }
 
     fn raise(&self, outcome: Outcome) {
+        static TURNS: AtomicU64 = AtomicU64::new(0);
         let wakers = {
             let mut state = lock(&self.0);
-            state.0.get_or_insert(outcome);
-            std::mem::take(&mut state.1)
+            state
+                .ending
+                .get_or_insert_with(|| (outcome, Turn(TURNS.fetch_add(1, Ordering::Relaxed))));
+            std::mem::take(&mut state.wakers)
         };
         wakers.into_iter().for_each(Waker::wake);
     }
@@ -128,15 +155,9 @@ impl Hardware {
             }
             Patience::Suspend => {
                 self.poller.watch(&self.device, (signal.clone(), submission.clone()))?;
-                std::future::poll_fn(|context| {
-                    let mut state = lock(&signal.0);
-                    if state.0.is_some() {
-                        return Poll::Ready(());
-                    }
-                    if !state.1.iter().any(|waker| waker.will_wake(context.waker())) {
-                        state.1.push(context.waker().clone());
-                    }
-                    Poll::Pending
+                std::future::poll_fn(|context| match signal.will_wake(context.waker()) {
+                    true => Poll::Pending,
+                    false => Poll::Ready(()),
                 })
                 .await;
             }

@@ -13,12 +13,20 @@ use super::queue::{State, Urgency};
 use super::staging::{CHUNK_BYTES, CHUNKS_IN_FLIGHT, Staging};
 use super::{Hardware, require_usage};
 use crate::Error;
-use crate::ledger::Flow;
 use crate::memory::{Allocation, Inbox, Storage};
 use crate::sync::Patience;
 
 /// Writes and patterns up to this size travel in the batch's arena.
 const MOST_INLINE_BYTES: usize = 16 << 10;
+
+/// A write, a fill or a copy, which may be queued in several pieces.
+#[derive(Clone, Copy)]
+struct Change<'a> {
+    source: Option<&'a Allocation>,
+    target: &'a Allocation,
+    /// Of all the pieces together.
+    bytes: u64,
+}
 
 /// How the host's bytes lie in a staging buffer.
 #[derive(Clone, Copy)]
@@ -190,7 +198,12 @@ impl Hardware {
                     let pattern = Pattern { buffer: arena, bytes: start..start + len, phase: 0 };
                     self.blit(batch, pattern, buffer, at..at + len)
                 };
-                self.change(None, allocation, add, patience).await?;
+                self.change(
+                    Change { source: None, target: allocation, bytes: data.len() as u64 },
+                    add,
+                    patience,
+                )
+                .await?;
             }
         }
         self.check_alive()
@@ -233,7 +246,12 @@ impl Hardware {
                 batch.load.staged += staging.buffer.size();
                 Ok(())
             };
-            self.change(None, allocation, add, patience).await?;
+            self.change(
+                Change { source: None, target: allocation, bytes: data.len() as u64 },
+                add,
+                patience,
+            )
+            .await?;
         }
         Ok(())
     }
@@ -241,15 +259,14 @@ impl Hardware {
     /// Queues commands that write `target`.
     async fn change(
         &self,
-        source: Option<&Allocation>,
-        target: &Allocation,
+        Change { source, target, bytes }: Change<'_>,
         add: impl FnOnce(&mut Batch) -> Result<(), Error>,
         patience: Patience,
     ) -> Result<(), Error> {
         let urgency = Urgency::of(target.is_shared() || source.is_some_and(Allocation::is_shared));
         let oldest = self.enqueue(urgency, |State { batch, .. }| {
             add(batch)?;
-            batch.note(Flow::between(source.map(|source| &source.marks), &target.marks));
+            batch.note(target.flow_from(source, bytes));
             Ok(())
         })?;
         match oldest {
@@ -260,11 +277,10 @@ impl Hardware {
 
     fn change_blocking(
         &self,
-        source: Option<&Allocation>,
-        target: &Allocation,
+        change: Change<'_>,
         add: impl FnOnce(&mut Batch) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        block_on(self.change(source, target, add, Patience::Block))
+        block_on(self.change(change, add, Patience::Block))
     }
 
     pub(crate) fn fill(
@@ -274,15 +290,16 @@ impl Hardware {
         pattern: &[u8],
     ) -> Result<(), Error> {
         let (buffer, is_zero) = (target.buffer(), pattern.iter().all(|&byte| byte == 0));
+        let change = Change { source: None, target, bytes: range.end - range.start };
         if is_zero && range == (0..4) {
             return self.enqueue_blocking(Urgency::of(target.is_shared()), |state| {
                 self.clear_word(state, target)?;
-                state.batch.note(Flow::between(None, &target.marks));
+                state.batch.note(target.flow_from(None, 4));
                 Ok(())
             });
         }
         if is_zero && can_copy(buffer, &range, BufferUsages::COPY_DST) {
-            return self.change_blocking(None, target, |batch| {
+            return self.change_blocking(change, |batch| {
                 batch.commands.push(Command::Clear { buffer: buffer.clone(), range });
                 Ok(())
             });
@@ -293,7 +310,7 @@ impl Hardware {
         }
         let (arena, period) = (&self.fixtures()?.arena, pattern.len() as u64);
         blit_pieces(range.clone()).try_for_each(|piece| {
-            self.change_blocking(None, target, |batch| {
+            self.change_blocking(change, |batch| {
                 let start = u64::from(batch.put(pattern, 4));
                 let phase = (piece.start - range.start) % period;
                 let pattern = Pattern { buffer: arena, bytes: start..start + period, phase };
@@ -310,10 +327,11 @@ impl Hardware {
         to: u64,
     ) -> Result<(), Error> {
         let len = from.end - from.start;
+        let change = Change { source: Some(source), target, bytes: len };
         if can_copy(source.buffer(), &from, BufferUsages::COPY_SRC)
             && can_copy(target.buffer(), &(to..to + len), BufferUsages::COPY_DST)
         {
-            return self.change_blocking(Some(source), target, |batch| {
+            return self.change_blocking(change, |batch| {
                 batch.copy((source.buffer(), from.start), (target.buffer(), to), len);
                 Ok(())
             });
@@ -321,7 +339,7 @@ impl Hardware {
         blit_pieces(0..len).try_for_each(|piece| {
             let bytes = from.start + piece.start..from.start + piece.end;
             let pattern = Pattern { buffer: source.buffer(), bytes, phase: 0 };
-            self.change_blocking(Some(source), target, |batch| {
+            self.change_blocking(change, |batch| {
                 self.blit(batch, pattern, target.buffer(), to + piece.start..to + piece.end)
             })
         })

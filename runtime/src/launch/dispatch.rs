@@ -80,6 +80,7 @@ impl Plan {
 
     pub(crate) fn set_workgroups(&mut self, workgroups: Workgroups) {
         self.arguments[self.block.workgroups] = workgroups.total();
+        self.arguments[self.block.grid.clone()].copy_from_slice(&workgroups.folded);
         self.workgroups = workgroups;
     }
 

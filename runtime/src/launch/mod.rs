@@ -187,7 +187,13 @@ impl<'a> Launch<'a> {
         let limits = self.gpu.limits();
         let (offset, size, start) = match shape {
             Shape::Append => (0, view.allocation.padded_size(), 0),
-            _ => view.window(limits.min_storage_buffer_offset_alignment.into()),
+            _ => view.window(limits.min_storage_buffer_offset_alignment.into()).ok_or_else(|| {
+                Error::unsupported(format!(
+                    "this device binds buffers at multiples of {} bytes, so {argument} can be an append \
+                     buffer only if the size of an item divides 256",
+                    limits.min_storage_buffer_offset_alignment
+                ))
+            })?,
         };
         Limit::BindingSize.check(argument, size, limits.max_storage_buffer_binding_size)?;
         Limit::Elements.check(argument, start + view.len as u64, MOST_ELEMENTS)?;

@@ -91,9 +91,9 @@ impl Gpu {
     pub(crate) fn allocate_zeros(&self, request: Request) -> Result<super::View, Error> {
         const MOST_PIECES: u64 = 32;
         const MOST_BYTES: u64 = 16 << 20;
-        const BINDING_ALIGNMENT: u64 = 256;
 
-        let piece = self.padded_size(request)?.next_multiple_of(BINDING_ALIGNMENT);
+        let alignment = self.limits().min_storage_buffer_offset_alignment.max(256);
+        let piece = self.padded_size(request)?.next_multiple_of(alignment.into());
         let bytes = piece * (MOST_BYTES / piece).clamp(1, MOST_PIECES);
         let allocation = self.reuse(Request::of::<u8>(bytes as usize))?;
         let mut zeros = allocation.block.zeros.load(Ordering::Relaxed);

@@ -15,7 +15,7 @@ pub(crate) use inbox::Inbox;
 pub(crate) use view::{Counter, View};
 
 use crate::gpu::Engine;
-use crate::ledger::Marks;
+use crate::ledger::{Coverage, Flow, Marks};
 use crate::sync::Patience;
 use crate::{Error, Gpu};
 
@@ -98,6 +98,12 @@ impl Allocation {
         }
     }
 
+    /// An operation that writes this many bytes here, from `source` or from the host.
+    pub(crate) fn flow_from(&self, source: Option<&Self>, bytes: u64) -> Flow {
+        let coverage = if bytes >= self.size { Coverage::Whole } else { Coverage::Part };
+        Flow::between(source.map(|source| &source.marks), &self.marks, coverage)
+    }
+
     pub(crate) async fn read(
         &self,
         offset: u64,
@@ -108,7 +114,7 @@ impl Allocation {
             Engine::Hardware(hardware) => hardware.read(self, offset, into, patience).await?,
             Engine::Simulator(simulator) => simulator.read(self, offset, into),
         }
-        self.gpu.ledger().report_to_reader(&self.marks)
+        self.gpu.ledger().report_to_reader(&self.marks, patience)
     }
 
     pub(crate) async fn write(

@@ -11,7 +11,7 @@ use crate::sync::Patience;
 #[derive(Clone)]
 pub(crate) struct View {
     pub allocation: Arc<Allocation>,
-    /// The byte offset of element 0 of the allocation, which any device can bind at.
+    /// The byte offset of element 0 of the allocation.
     pub base: u64,
     pub element_size: usize,
     pub start: usize,
@@ -38,18 +38,20 @@ impl View {
         at(self.start)..at(self.start + self.len)
     }
 
-    /// The offset and size to bind, and the index of the view's first element in that binding.
-    pub(crate) fn window(&self, alignment: u64) -> (u64, u64, u64) {
+    /// The offset and size to bind, and the index of the view's first element in that binding. `None`
+    /// if no offset that the device can bind at lies a whole number of elements before the view.
+    pub(crate) fn window(&self, alignment: u64) -> Option<(u64, u64, u64)> {
         let element = (self.element_size as u64).max(1);
         if self.len == 0 || self.element_size == 0 {
-            return (self.base, element.next_multiple_of(4), 0);
+            return Some((self.base - self.base % alignment, element.next_multiple_of(4), 0));
         }
-        // The alignment is a power of two, so this many elements make the least common multiple.
-        let stride = alignment >> element.trailing_zeros().min(alignment.trailing_zeros());
-        let start = self.start as u64 & (stride - 1);
         let bytes = self.bytes();
-        let offset = bytes.start - start * element;
-        (offset, (bytes.end - offset).next_multiple_of(4), start)
+        // Among as many offsets as an element has bytes, every remainder comes up.
+        let offsets =
+            (0..=bytes.start / alignment).rev().take(element as usize).map(|n| n * alignment);
+        let offset =
+            offsets.into_iter().find(|offset| (bytes.start - offset).is_multiple_of(element))?;
+        Some((offset, (bytes.end - offset).next_multiple_of(4), (bytes.start - offset) / element))
     }
 
     pub(crate) fn require_host_length(&self, action: &str) -> Result<(), Error> {

@@ -27,7 +27,6 @@ use crate::gpu::Common;
 use crate::kernel::{Kernel, LaneOrder, Variant};
 use crate::launch::dispatch::{Binding, Dispatch, Late, Plan};
 use crate::layout::ParameterKind;
-use crate::ledger::Flow;
 use crate::memory::{Allocation, Inbox, Storage};
 
 /// Those of an ordinary desktop GPU, but with no room for immediates: arguments are always in a buffer.
@@ -122,6 +121,7 @@ impl Simulator {
     pub(crate) fn write(&self, allocation: &Allocation, offset: u64, data: &[u8]) {
         let mut words = allocation.words_mut();
         cast_slice_mut(&mut words)[offset as usize..][..data.len()].copy_from_slice(data);
+        self.common.ledger.enter(&allocation.flow_from(None, data.len() as u64), None);
     }
 
     pub(crate) fn fill(&self, allocation: &Allocation, range: Range<u64>, pattern: &[u8]) {
@@ -134,12 +134,13 @@ impl Simulator {
             bytes.copy_within(..more, filled);
             filled += more;
         }
+        self.common.ledger.enter(&allocation.flow_from(None, filled as u64), None);
     }
 
     pub(crate) fn copy(&self, source: &Allocation, from: Range<u64>, target: &Allocation, to: u64) {
         let words = source.words();
         self.write(target, to, &cast_slice(&words)[from.start as usize..from.end as usize]);
-        self.common.ledger.enter(&Flow::between(Some(&source.marks), &target.marks), None);
+        self.common.ledger.enter(&target.flow_from(Some(source), from.end - from.start), None);
     }
 
     pub(crate) fn launch(&self, dispatch: &mut Dispatch<'_>) -> Result<(), Error> {

@@ -29,7 +29,9 @@ pub fn sift(lines: &mut [String], folder: &Path) -> Result<(), Box<dyn Error>> {
         let messages = String::from_utf8(output.stderr)?;
         let numbers = messages.lines().filter_map(|it| it.split(':').nth(1)?.parse::<usize>().ok());
         let removed = numbers.filter_map(|it| {
-            let line = lines.get_mut(it.checked_sub(2)?).filter(|line| !line.contains(GPU))?;
+            let line = lines
+                .get_mut(it.checked_sub(2)?)
+                .filter(|line| !line.contains(GPU) && !line.ends_with('{') && *line != "}")?;
             Some(std::mem::take(line))
         });
         if removed.collect::<String>().is_empty() {

@@ -8,7 +8,7 @@ same_on_device! {
     forwarded_fragment_is_opaque, conditions_hold_anywhere, private_import_hides_a_glob,
     tuple_uses_own_order, blanket_by_value_beats_a_borrowing_bound,
     glob_of_an_enum_hides_no_constant, clone_through_mut_copies_the_referent,
-    reference_has_the_trait_before_its_referent =>
+    reference_has_the_trait_before_its_referent, glob_exports_nothing_private =>
 
     #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
     struct Bounds(u32, u32);
@@ -234,6 +234,22 @@ same_on_device! {
     pub fn clone_through_mut_copies_the_referent(x: u32) -> u32 {
         let mut bounds = &Bounds(x, x);
         Depth::depth((&mut bounds).clone())
+    }
+
+    #[allow(dead_code, unused_imports)]
+    mod kinds {
+        pub mod hidden {
+            enum Kind { Near = 1 }
+            pub use Kind::*;
+        }
+        pub enum Kind { Near = 2 }
+    }
+
+    #[allow(unused_imports)]
+    pub fn glob_exports_nothing_private(_: u32) -> u32 {
+        use kinds::hidden::*;
+        use kinds::Kind::*;
+        Near as u32
     }
 
     trait Changing {

@@ -271,3 +271,24 @@ fn attempts_are_counted(_t: Thread, state: &AtomicU32, attempts: &AtomicU32, dra
         }
     }
 }
+
+#[kernel(workgroup_size = 64)]
+fn node_pushed_once(t: Thread, head: &AtomicU32, next: &mut [u32]) {
+    let first = head.load();
+    next[t.global_index()] = first;
+    let _ = head.compare_exchange(first, t.global_index() as u32); //~ [dropped_exchange]
+}
+
+#[kernel(workgroup_size = 64)]
+fn keys_are_evicted(t: Thread, keys: &[u32], table: &[AtomicU32], stash: &Append<u32>) {
+    let mut key = keys[t.global_index()];
+    let mut slot = key % 1021;
+    for _ in 0..32 {
+        key = table[slot as usize].swap(key);
+        if key == 0 {
+            return;
+        }
+        slot = if slot == key % 1021 { 1021 + key % 1019 } else { key % 1021 };
+    }
+    stash.push(key);
+}

@@ -192,3 +192,12 @@ fn signs_dealt_with(t: Thread, floor: i32, heights: &[i32], bounds: &[AtomicU32]
         bounds[6].fetch_max(height as u32);
     }
 }
+
+#[kernel(workgroup_size = 64)]
+fn search_by_levels(t: Thread, level: u32, neighbours: &[[u32; 4]], levels: &[AtomicU32]) {
+    let node = t.global_index();
+    let is_next = |&other: &u32| levels[other as usize].load() == level;
+    if levels[node].load() == u32::MAX && neighbours[node].iter().any(is_next) {
+        levels[node].store(level + 1);
+    }
+}

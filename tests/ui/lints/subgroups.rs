@@ -195,3 +195,31 @@ fn totals_shared_out(t: Thread, values: &[f32], sums: &[AtomicF32], steps: &Atom
     sums[64].fetch_add(value / total);
     steps.fetch_add(t.broadcast(value as u32));
 }
+
+#[kernel(workgroup_size = 128)]
+fn one_key_at_a_time(t: Thread, keys: &[u32], bins: &[AtomicU32]) {
+    let (key, mut is_waiting) = (keys[t.global_index()], true);
+    while t.subgroup_any(is_waiting) {
+        let least = t.subgroup_min(if is_waiting { key } else { u32::MAX });
+        let peers = t.subgroup_sum((key == least) as u32);
+        if t.lane_index() == 0 {
+            bins[least as usize].fetch_add(peers);
+        }
+        is_waiting &= key != least;
+    }
+}
+
+#[kernel(workgroup_size = 128)]
+fn four_results_are_added(t: Thread, values: &[u32], total: &AtomicU32) {
+    #[shared]
+    let mut parts: [u32; 32];
+
+    let part = t.subgroup_sum(values[t.global_index()]);
+    if t.lane_index() == 0 {
+        parts[t.subgroup_index()] = part; //~ [subgroup_size]
+    }
+    t.barrier();
+    if t.local_index() == 0 {
+        total.fetch_add(parts[0] + parts[1] + parts[2] + parts[3]);
+    }
+}

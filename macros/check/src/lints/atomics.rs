@@ -76,7 +76,7 @@ fn check_contended(
                 accesses,
             }),
             // A table is searched so that threads with one key come to one cell.
-            None if kernel.is_searched_for(pair[0]) => {
+            None if kernel.is_searched_for(pair[0]) && finding.lint != Lint::UnorderedAtomic => {
                 Contention::Partial(Fault { finding: finding.into_warning(), accesses })
             }
             None => {
@@ -147,7 +147,7 @@ pub(crate) fn atomics(
                 None => continue,
             };
             let sites: Vec<Site> = accesses.iter().map(|&id| kernel.access(id).site).collect();
-            if matches!(lint, Lint::UnorderedAtomic | Lint::CompetingStores)
+            if matches!(lint, Lint::UnorderedAtomic | Lint::CompetingStores | Lint::RelaxedPublish)
                 && sites.iter().any(is_covered)
             {
                 continue;

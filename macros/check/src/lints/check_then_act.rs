@@ -32,7 +32,7 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> 
     }
     let cell = kernel.cell(id);
     let help = match kernel.context.call(kernel.access(id).span) {
-        Some(call) if call == "insert" => "let one step both test and store: `map.add(key, 1)` returns 0 to just one thread; for a best value, keep your own table and use `fetch_min` or `fetch_max`".to_owned(),
+        Some(call) if call == "insert" => "a map cannot test and store in one step; to find each key's first thread, count in a second map, where `add(key, 1)` returns 0 just once; for a best value, keep your own table and use `fetch_min` or `fetch_max`".to_owned(),
         _ if one_step::keeps_extreme(kernel, load, id) => one_step::help(kernel, load, id),
         _ => kernel.context.say(
             format!("let one atomic both test and store: `{cell}.compare_exchange(empty, new)` succeeds for just one thread, and `fetch_update` takes any test; the load may stay, to save work"),
@@ -71,7 +71,12 @@ fn distant_looks(kernel: &Kernel<'_, '_>, id: AccessId) -> BTreeSet<AccessId> {
     };
     let decides =
         |look: &AccessId| guards.iter().any(|&guard| kernel.far_flow().all(guard).contains(look));
-    earlier.filter(is_near).filter(decides).collect()
+    // To fill a cache twice does no harm.
+    let matters = |&look: &AccessId| {
+        grants_work(kernel, look, id)
+            || kernel.far_flow().tests_of(look).any(|(test, _)| !test.equality)
+    };
+    earlier.filter(is_near).filter(decides).filter(matters).collect()
 }
 
 /// Whether a look decides on work that must be done once, apart from the store.

@@ -11,7 +11,9 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> 
     let load = *kernel.looks(exchange.expected, id).first()?;
     let deciding = flow.deciding(trace, id);
     // To replace one known value is a claim, which has done its job if another thread made it.
-    let is_update = kernel.looks(access.value, id).contains(&load)
+    let is_linked = trace.accesses[..id].iter().any(|link| link.value == exchange.expected);
+    let is_update = is_linked
+        || kernel.looks(access.value, id).contains(&load)
         || deciding.contains(&load) && flow.tests_of(load).any(|(test, _)| !test.equality);
     // A thread that has looked at other cells may be finishing another's step, as a queue's do.
     let may_help = deciding.iter().any(|&look| !kernel.same_cell(look, id));

@@ -41,7 +41,7 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> 
         Finding::new(Lint::MinimumFromZero, access.span, message, "never changes the cell")
             .note("shared memory is filled with zeros when a workgroup starts")
             .help(format!(
-                "first let one thread run `{store}`, and put {} after that",
+                "start each cell with `{store}`, and put {} after that",
                 context.barrier_name(Space::Shared)
             ));
     Some(Fault { finding, accesses: vec![id] })

@@ -50,7 +50,8 @@ pub(super) fn check_atomic(kernel: &mut Kernel<'_, '_>, load: AccessId) -> Optio
         let is_beside = |&other: &AccessId| {
             kernel.access(other).global == kernel.access(load).global && kernel.implies(other, load)
         };
-        let accesses = kernel.atomics.iter().copied().filter(is_beside).chain([write]).collect();
+        let accesses =
+            kernel.atomics.iter().copied().filter(is_beside).chain([write, look]).collect();
         (!is_link && is_awaited).then(|| Fault { finding: finding.into_warning(), accesses })
     })
 }

@@ -63,6 +63,9 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, load: AccessId) -> Option<Fault
             "test and update in one step, as in `fetch_update(|left| left.checked_sub(n))`, and go by its result",
             "test and update in one step, in a loop around `atomicCompareExchangeWeak`, and go by its result",
         ),
+        (Action::Update(Update::Min | Update::Max), _) => {
+            "read the best value after a barrier or in a later launch; to keep data with it, pack both into one atomic word"
+        }
         _ if load < update => "go by the result of the update, which is the value just before it",
         _ => "go by the result of the update, which is the value just before it; to read the final value, wait for a barrier or a later launch",
     };

@@ -25,7 +25,7 @@ enum Need {
     OneWord,
     /// A constant is the size.
     Constant(u32),
-    /// One subgroup has a lane for each subgroup's result.
+    /// The results of all subgroups are read.
     OneRound,
 }
 
@@ -111,7 +111,7 @@ fn finding(
         ),
         Need::OneRound => (
             format!("with subgroups of {wrong}, some of these results are never read"),
-            "there are more subgroups than one has lanes",
+            "there are more subgroups than results are read",
             context.say("loop over all `t.subgroup_count()` results, or use `t.reduce`", "loop over all the subgroups' results").to_owned(),
         ),
     };
@@ -288,8 +288,8 @@ fn asks_device(open: &Trace, term: Term) -> bool {
     open.meetings.iter().any(|meeting| parts.contains(&meeting.result))
 }
 
-/// The writes that leave one result for each subgroup in shared memory, for a subgroup operation to
-/// combine. With each, whether all the results reach a subgroup that writes what it made of them.
+/// The writes that leave one result for each subgroup in shared memory. With each, whether all the
+/// results reach a subgroup that does something with them.
 fn second_levels(trace: &mut Trace) -> Vec<(Access, bool)> {
     let size = trace.terms.subgroup_size.unwrap_or(1) as usize;
     let mut writes = trace.accesses.clone();
@@ -310,11 +310,13 @@ fn second_levels(trace: &mut Trace) -> Vec<(Access, bool)> {
         let reads: Vec<Access> = trace.accesses.iter().filter(later).cloned().collect();
         let given: Vec<Term> = trace.meetings.iter().map(|meeting| meeting.argument).collect();
         let given = trace.terms.reach(&given, |_| true);
-        let mut combined = reads.iter().filter(|read| given.contains(&read.found)).peekable();
-        (combined.peek().is_some() || subgroups == 1).then_some(())?;
-        for read in combined {
-            let uses =
-                |access: &&Access| trace.support(&[access.value], false).contains(&read.found);
+        let is_combined = reads.iter().any(|read| given.contains(&read.found));
+        (is_combined || subgroups > 1 && !reads.is_empty()).then_some(())?;
+        for read in &reads {
+            let uses = |access: &&Access| {
+                let given = access.operands().chain(trace.paths.iter(access.at.guards));
+                trace.support(&Vec::from_iter(given), false).contains(&read.found)
+            };
             let users: Vec<Point> =
                 trace.accesses.iter().filter(uses).map(|access| access.at).collect();
             let writers: BTreeSet<usize> = users

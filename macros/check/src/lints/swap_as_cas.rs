@@ -40,7 +40,8 @@ pub(super) fn check_undone(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<
 pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> {
     (kernel.access(id).action == Action::Swap && kernel.is_contended(id)).then_some(())?;
     let retry = kernel.retry(id)?;
-    kernel.sources(retry.again).contains(&id).then_some(())?;
+    let stays = retry.next_index == kernel.access(id).index;
+    (stays && kernel.sources(retry.again).contains(&id)).then_some(())?;
     let own = |term| Vec::from_iter(kernel.looks(term, id));
     // The guess is an earlier look at the cell. A constant would make it a lock.
     let mut guesses =

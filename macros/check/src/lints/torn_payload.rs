@@ -2,8 +2,8 @@
 //! `lints/torn_payload.md`.
 
 use super::{Fault, Kernel};
-use crate::trace::{AccessId, Action, Scope, Space, Term, Update};
-use crate::{Finding, Lint};
+use crate::trace::{AccessId, Action, Scope, Sort, Space, Term, Update};
+use crate::{Dialect, Finding, Lint};
 
 /// A payload that is itself atomic is never torn, but may still be a beaten thread's.
 pub(super) fn check_atomic(kernel: &mut Kernel<'_, '_>, id: AccessId) -> Option<Fault> {
@@ -88,6 +88,9 @@ pub(super) fn check(kernel: &mut Kernel<'_, '_>, id: AccessId, other: AccessId) 
             "use `t.argmax(key, payload)` or `t.argmin(key, payload)`, which give every thread the winner's",
             "pack the key and the thread's index into one atomic word, and let the thread with that index write after a barrier",
         ),
+        Space::Buffer if kernel.access(best).sort != Sort::Other && kernel.context.options.dialect == Dialect::Rust => {
+            "keep key and payload in one `AtomicU64`, with the key in the upper half; or find the best key in one launch, and in the next let the threads that have it store their index"
+        }
         Space::Buffer | Space::Texture => kernel.context.say(
             "keep key and payload in one `AtomicU64` with `laneguard::device::pack_key`; or find the best key in one launch, and in the next let the threads that have it store their index",
             "pack the key and an index into one atomic word; or find the best key in one dispatch, and in the next let the threads that have it store their index",

@@ -289,6 +289,13 @@ pub(super) fn is_trusted(kernel: &Kernel<'_, '_>, load: AccessId) -> bool {
     }
 }
 
+/// Whether a write stores one value for all threads, and a test looks for another such value.
+fn stores_another(kernel: &Kernel<'_, '_>, write: AccessId, test: &Test) -> bool {
+    let (terms, stored) = (&kernel.trace().terms, kernel.access(write).value);
+    let is_rival = |&sought: &Term| terms[sought].is_fixed() && sought != stored;
+    kernel.overwrites(write) && terms[stored].is_fixed() && test.operands.iter().any(is_rival)
+}
+
 /// The write that a load may miss or see too soon, if the load is taken for a final value.
 fn early_read(kernel: &Kernel<'_, '_>, load: AccessId) -> Option<Rival> {
     let (terms, flow) = (&kernel.trace().terms, &kernel.flow);
@@ -311,6 +318,8 @@ fn early_read(kernel: &Kernel<'_, '_>, load: AccessId) -> Option<Rival> {
         };
         let too_early = |(test, constant): &(Test, bool)| match constant {
             true => counts && write < load && kernel.access(load).space == Space::Shared,
+            // A round's number is not what this round stores, as in a search by levels.
+            false if test.equality && stores_another(kernel, write, test) => false,
             false => test.equality || write < load,
         };
         if clears_result(kernel, write, load) {

@@ -1,6 +1,6 @@
 //! How a loop's variables change, read off one pass over its body.
 
-use super::{Carried, Input, LoopId, Node, Op, Scope, Symbol, Term, Trace, Trend};
+use super::{Carried, Function, Input, LoopId, Node, Op, Scope, Symbol, Term, Trace, Trend};
 
 /// How one variable changes.
 #[derive(Clone, Copy)]
@@ -42,7 +42,8 @@ impl Trace {
         let carried = self.loops[id].carried.clone();
         let goes_on = self.goes_on(id);
         let goes_on = self.terms.all(&goes_on);
-        let reads: Vec<Vec<usize>> = carried.iter().map(|c| self.carried_in(c.next, id)).collect();
+        let reads: Vec<Vec<usize>> =
+            carried.iter().map(|c| self.carried_in(c.next, id, |_| true)).collect();
         let mut levels: Vec<(Scope, Input)> = carried
             .iter()
             .map(|c| {
@@ -66,7 +67,11 @@ impl Trace {
                 changed |= old != (levels[index], constant[index], seconds[index]);
             }
         }
-        let tested = self.carried_in(goes_on, id).into_iter().map(|read| levels[read].0);
+        // Lanes agree on a vote whatever each has given. The survey is repeated for such a loop, so
+        // the scope of the vote itself is borne out.
+        let is_own =
+            |term: Term| !matches!(self.terms[term].node, Node::Opaque(Function::Subgroup(_), ..));
+        let tested = self.carried_in(goes_on, id, is_own).into_iter().map(|read| levels[read].0);
         let scope = tested.fold(self.terms[goes_on].scope, Scope::max);
         let scope = if barrier { scope.min(Scope::Workgroup) } else { scope };
         let mut wants_unrolling = false;
@@ -89,8 +94,8 @@ impl Trace {
     }
 
     /// The positions of the loop's variables that a term reads.
-    fn carried_in(&self, term: Term, id: LoopId) -> Vec<usize> {
-        let inside = self.terms.reach(&[term], |term| self.varies(term, id));
+    fn carried_in(&self, term: Term, id: LoopId, enter: impl Fn(Term) -> bool) -> Vec<usize> {
+        let inside = self.terms.reach(&[term], |term| self.varies(term, id) && enter(term));
         let position = |term: Term| match self.terms[term].node {
             Node::Symbol(Symbol::Carried(of, position), _) if of == id => Some(position),
             _ => None,

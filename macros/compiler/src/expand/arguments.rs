@@ -10,6 +10,8 @@ pub struct Arguments {
     /// Each buffer that may be a view, and the member that holds its start.
     starts: Vec<(Global, u32)>,
     record: u32,
+    /// The member that holds the number of workgroups along the first axis. The others follow.
+    grid: u32,
     /// For a 1-D grid, the workgroup's index and the number of workgroups.
     folded: Option<(Id, Id)>,
     pub global_index: Id,
@@ -38,6 +40,11 @@ impl Arguments {
             starts.extend((buffer.shape != Shape::Append).then_some((buffer.global, member)));
         }
         let workgroups = name_word(words.workgroups, "workgroups".into());
+        let grid = words.grid.start as u32;
+        words
+            .grid
+            .zip(["x", "y", "z"])
+            .for_each(|(member, axis)| _ = name_word(member, format!("laneguard_grid_{axis}")));
         let record = name_word(words.record, "laneguard_record".into());
         let ty = builder.struct_type("Arguments", fields);
         let block = match builder.notes.arguments {
@@ -48,7 +55,7 @@ impl Arguments {
         builder.notes.arguments = Some(block);
 
         let threads = i64::from(builder.notes.workgroup_size.iter().product::<u32>());
-        let index = workgroup_index(builder, if interface.rank > 2 { 3 } else { 2 });
+        let index = workgroup_index(builder, (block, grid), if interface.rank > 2 { 3 } else { 2 });
         let folded = (interface.rank <= 1).then(|| {
             let count = builder.load(&Pointer::global(block).then(Step::Member(workgroups)));
             let surplus = builder.binary(Op::GreaterEqual, index, count);
@@ -61,7 +68,7 @@ impl Arguments {
         let first = builder.binary_with(Op::Multiply, index, threads.into());
         let local_index = builder.built_in(BuiltIn::LocalInvocationIndex, None);
         let global_index = builder.binary(Op::Add, first, local_index);
-        Self { block, starts, record, folded, global_index }
+        Self { block, starts, record, grid, folded, global_index }
     }
 
     fn word(&self, builder: &mut Builder, member: u32) -> Id {
@@ -80,6 +87,9 @@ impl Arguments {
             (Some((_, count)), BuiltIn::NumWorkGroups, Some(0)) => count,
             (Some(_), BuiltIn::WorkGroupId, Some(_)) => builder.u32(0),
             (Some(_), BuiltIn::NumWorkGroups, Some(_)) => builder.u32(1),
+            (None, BuiltIn::NumWorkGroups, Some(axis)) => {
+                workgroups_along(builder, (self.block, self.grid), axis)
+            }
             _ => builder.built_in(built_in, axis),
         }
     }
@@ -94,10 +104,14 @@ impl Arguments {
     }
 }
 
-fn workgroup_index(builder: &mut Builder, axes: u32) -> Id {
+fn workgroups_along(builder: &mut Builder, (block, grid): (Global, u32), axis: u32) -> Id {
+    builder.load(&Pointer::global(block).then(Step::Member(grid + axis)))
+}
+
+fn workgroup_index(builder: &mut Builder, grid: (Global, u32), axes: u32) -> Id {
     let mut index = builder.u32(0);
     for axis in (0..axes).rev() {
-        let count = builder.built_in(BuiltIn::NumWorkGroups, Some(axis));
+        let count = workgroups_along(builder, grid, axis);
         let id = builder.built_in(BuiltIn::WorkGroupId, Some(axis));
         let before = builder.binary(Op::Multiply, index, count);
         index = builder.binary(Op::Add, before, id);

@@ -260,6 +260,12 @@ impl Iteration<'_> {
     /// The way that a local moves on every back edge.
     fn steady_progress(&self, local: Local) -> Option<(Direction, Ends)> {
         let first = self.progress(self.back_edges.first()?, local)?;
+        // A stride must not be able to jump over all that ends the loop, whichever edges it takes.
+        let heads = self.back_edges.iter().filter_map(|edge| Some(self.change(edge, local)?.2));
+        let heads = heads.reduce(Interval::join)?;
+        if matches!(first.0, Direction::Stride(_)) && heads.high - heads.low >= 1 << 31 {
+            return None;
+        }
         self.back_edges[1..].iter().try_fold(first, |(direction, worst), edge| {
             let (this_way, ends) = self.progress(edge, local)?;
             (this_way == direction).then_some((direction, worst.max(ends)))

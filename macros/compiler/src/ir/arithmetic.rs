@@ -80,6 +80,15 @@ impl Builder {
     }
 
     pub fn binary(&mut self, op: Op, left: Id, right: Id) -> Id {
+        // This asks whether a float is a NaN, and Microsoft's compilers answer without looking.
+        let asks_for_nan =
+            matches!(op, Op::Equal | Op::NotEqual | Op::LessEqual | Op::GreaterEqual);
+        if asks_for_nan && left == right && self.scalar_of(left) == Scalar::F32 {
+            let bits = self.bitcast(left, Scalar::U32);
+            let magnitude = self.binary_with(Op::And, bits, i32::MAX.into());
+            let test = if op == Op::NotEqual { Op::Greater } else { Op::LessEqual };
+            return self.binary_with(test, magnitude, f32::INFINITY.to_bits().into());
+        }
         let scalar = if fold::is_comparison(op) { Scalar::BOOL } else { self.scalar_of(left) };
         self.compute_scalar(Expression::Binary { op, left, right }, scalar)
     }
@@ -109,6 +118,14 @@ impl Builder {
 
     /// The same bits as another type. An `f16`'s bits are the low half of a `u32`.
     pub fn bitcast(&mut self, expr: Id, target: Scalar) -> Id {
+        // FXC fails on some masks of a negated float's bits.
+        if let Expression::Unary { op: naga::UnaryOperator::Negate, expr: float } =
+            *self.expression(expr)
+            && (self.scalar_of(float), target) == (Scalar::F32, Scalar::U32)
+        {
+            let bits = self.bitcast(float, target);
+            return self.binary_with(Op::ExclusiveOr, bits, 1 << 31);
+        }
         let ty = self.scalar_type(target);
         self.compute(Expression::Bitcast { expr, ty }, ty)
     }

@@ -5,8 +5,8 @@ use super::intrinsics::Call;
 use super::value::Value;
 use crate::ir::Id;
 use naga::{
-    BinaryOperator as Op, CollectiveOperation, Expression, GatherMode, Scalar, Statement,
-    SubgroupOperation, VectorSize,
+    BinaryOperator as Op, CollectiveOperation, Expression, GatherMode, Scalar, ScalarKind,
+    Statement, SubgroupOperation, VectorSize,
 };
 
 impl Lowerer<'_> {
@@ -25,6 +25,15 @@ impl Lowerer<'_> {
         collective_op: CollectiveOperation,
         argument: Id,
     ) -> Id {
+        // DXC has these only for unsigned numbers.
+        let is_bitwise =
+            matches!(op, SubgroupOperation::And | SubgroupOperation::Or | SubgroupOperation::Xor);
+        let scalar = self.builder.scalar_of(argument);
+        if is_bitwise && scalar.kind == ScalarKind::Sint {
+            let bits = self.builder.bitcast(argument, Scalar { kind: ScalarKind::Uint, ..scalar });
+            let bits = self.collective(op, collective_op, bits);
+            return self.builder.bitcast(bits, scalar);
+        }
         let result = self.subgroup_result(argument);
         let statement =
             Statement::SubgroupCollectiveOperation { op, collective_op, argument, result };

@@ -337,7 +337,16 @@ impl Program {
         let through = |glob: &Import| match self.resolve_import(scope, glob, Namespace::Type)? {
             Def::Library(module) => self.library_export(module, name, namespace),
             Def::Scalar(_) if is_mathematical(name) => None,
-            container => self.lookup_in(&container, name, namespace, scope),
+            // A glob makes nothing more visible than it was.
+            container => {
+                self.lookup_in(&container, name, namespace, scope).filter(|_| match &container {
+                    _ if self.module_of(from) == self.module_of(scope) => true,
+                    Def::Adt(adt) if adt.scope != ScopeId::LIBRARY => self
+                        .lookup_in_scope(adt.scope, &name_of(&adt.name), Namespace::Type, from)
+                        .is_some(),
+                    _ => self.lookup_in(&container, name, namespace, from).is_some(),
+                })
+            }
         };
         let mut globs =
             imports.iter().filter(|it| it.name.is_none() && self.reaches(it.reach, from));

@@ -2,12 +2,14 @@
 //!
 //! A driver may take `(a + b) - a` for `b`, which undoes a compensated sum. So where floats cancel
 //! like that, each sum that is connected to them is multiplied by a one that the driver cannot see.
+//! So is an integer that a loop adds up from its own counters: DXC replaces that loop by a formula
+//! in 33 bits, which it then refuses.
 
 use super::{Dialect, Writer};
 use crate::ir::{Id, TypeId, is_buffer_array, walk};
 use naga::{
     BinaryOperator as Op, Expression, Function, MathFunction, Module, Scalar, ScalarKind,
-    TypeInner, UnaryOperator,
+    Statement, TypeInner, UnaryOperator,
 };
 
 /// By expression index, whether a value is to be hidden.
@@ -74,7 +76,61 @@ pub fn hidden(module: &Module, function: &Function, types: &[TypeId], used: &[bo
             }
         }
     }
+    walk::statements(&function.body, &mut |statement| {
+        let Statement::Loop { body, .. } = statement else { return };
+        let stored = walk::stored_locals(function, body);
+        let moving = |id: Id| match expressions[id] {
+            Expression::Load { pointer } => {
+                walk::as_local(function, pointer).filter(|it| stored.contains_key(it))
+            }
+            _ => None,
+        };
+        for (&local, &next) in &stored {
+            let Some(Expression::Binary { op: Op::Add | Op::Subtract, left, right }) =
+                next.map(|id| &expressions[id])
+            else {
+                continue;
+            };
+            for (own, term) in [(*left, *right), (*right, *left)] {
+                hidden[term.index()] |= moving(own) == Some(local)
+                    && !is_float(term)
+                    && is_polynomial(function, term, &|id| moving(id).is_some(), POLYNOMIAL_DEPTH)
+                        == Some(true);
+            }
+        }
+    });
     hidden
+}
+
+const POLYNOMIAL_DEPTH: u32 = 6;
+
+/// Whether a value has a variable that moves, or `None` if it is more than sums and products of
+/// variables, constants and arguments.
+fn is_polynomial(
+    function: &Function,
+    id: Id,
+    moves: &dyn Fn(Id) -> bool,
+    depth: u32,
+) -> Option<bool> {
+    let of = |part| is_polynomial(function, part, moves, depth.checked_sub(1)?);
+    match function.expressions[id] {
+        Expression::Binary {
+            op: Op::Add | Op::Subtract | Op::Multiply | Op::ShiftLeft,
+            left,
+            right,
+        } => Some(of(left)? | of(right)?),
+        Expression::Bitcast { expr, .. } => of(expr),
+        _ if moves(id) => Some(true),
+        _ => {
+            let (mut pending, mut is_fixed) = (vec![id], true);
+            for _ in 0..POLYNOMIAL_DEPTH * POLYNOMIAL_DEPTH {
+                let Some(part) = pending.pop() else { break };
+                is_fixed &= !moves(part);
+                walk::operands(&function.expressions[part], |operand| pending.push(operand));
+            }
+            is_fixed.then_some(false)
+        }
+    }
 }
 
 impl Writer<'_> {
@@ -94,10 +150,12 @@ impl Writer<'_> {
         })
     }
 
-    /// The same float, as a value that the driver knows nothing about.
+    /// The same number, as a value that the driver knows nothing about.
     pub(super) fn hide(&mut self, value: &str, scalar: Scalar) -> String {
-        let Some(count) = self.unknown.clone().filter(|_| !matches!(self.dialect, Dialect::Naga))
-        else {
+        let Some(count) = self.unknown.clone().filter(|_| {
+            !matches!(self.dialect, Dialect::Naga)
+                && (scalar.width == 4 || scalar.kind == ScalarKind::Float)
+        }) else {
             return format!("({value})");
         };
         let ty = self.scalar_name(scalar);

@@ -80,6 +80,12 @@ impl Body<'_, '_> {
         items.collect::<Vec<_>>().join(", ")
     }
 
+    /// naga's HLSL loads and stores only half of such a cell, so they are written as updates.
+    pub(super) fn is_wide_atomic(&self, pointer: Id) -> bool {
+        let pointee = &self.writer.shader.module.types[self.types[pointer.index()]];
+        matches!(pointee.inner, TypeInner::Atomic(naga::Scalar { width: 8, .. }))
+    }
+
     pub(super) fn is_atomic(&self, pointer: Id) -> bool {
         let pointee = &self.writer.shader.module.types[self.types[pointer.index()]];
         matches!(pointee.inner, TypeInner::Atomic(_))
@@ -122,6 +128,9 @@ impl Body<'_, '_> {
             }
             Expression::AccessIndex { base, index } => {
                 self.value(base) + &self.writer.part_suffix(self.types[base.index()], index)
+            }
+            Expression::Load { pointer } if self.is_wide_atomic(pointer) => {
+                format!("atomicOr(&{}, 0)", self.value(pointer))
             }
             Expression::Load { pointer } if self.is_atomic(pointer) => {
                 format!("atomicLoad(&{})", self.value(pointer))

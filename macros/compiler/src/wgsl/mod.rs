@@ -14,6 +14,7 @@ mod routines;
 mod statement;
 mod tables;
 mod types;
+mod zeroing;
 
 pub use emulation::Emulation;
 pub use literal::is_constant;
@@ -351,7 +352,9 @@ impl<'a> Writer<'a> {
             let Expression::FunctionArgument(index) = *expression else { continue };
             let argument = &function.arguments[index as usize];
             let built_in = argument.binding.as_ref().and_then(Binding::to_built_in);
-            if built_in.is_none() || used[id.index()] {
+            let zeroes = built_in == Some(BuiltIn::LocalInvocationIndex)
+                && !self.shared_variables().is_empty();
+            if built_in.is_none() || used[id.index()] || zeroes {
                 let name = self.names.fresh(argument.name.as_deref().unwrap_or("argument"));
                 let typed = format!("{name}: {}", self.type_name(argument.ty));
                 values[id.index()] = Some(name.clone());
@@ -404,6 +407,12 @@ impl<'a> Writer<'a> {
         heading.lines().for_each(|line| self.text.plain(line));
         if let Some(probe) = self.loop_probe(inputs) {
             self.text.offer(heading.lines().count(), Choice::LoopProbe, probe);
+        }
+        if !self.shared_variables().is_empty() {
+            match inputs.iter().find(|it| it.built_in == Some(BuiltIn::LocalInvocationIndex)) {
+                Some(thread) => self.offer_zeroing(&thread.name),
+                None => drop(self.refuse("shared memory, and no local index to fill it by")),
+            }
         }
     }
 }

@@ -127,6 +127,9 @@ impl Body<'_, '_> {
                 }
                 return;
             }
+            Statement::Store { pointer, value } if self.is_wide_atomic(pointer) => {
+                format!("atomicExchange(&{});", self.list(&[pointer, value]))
+            }
             Statement::Store { pointer, value } if self.is_atomic(pointer) => {
                 format!("atomicStore(&{});", self.list(&[pointer, value]))
             }

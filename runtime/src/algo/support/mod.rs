@@ -2,6 +2,7 @@
 
 mod any_operator;
 mod clearing;
+mod lengths;
 mod look_back;
 mod single_pass;
 mod streaming;
@@ -10,6 +11,7 @@ use bytemuck::Pod;
 
 pub use any_operator::{Operator, ordered};
 pub(super) use clearing::zero;
+pub(super) use lengths::agreed_len;
 pub use look_back::{chain, chain_for};
 pub use single_pass::{FEW_ROWS, MANY_ROWS, launch_compaction, tile};
 pub(super) use streaming::stream;
