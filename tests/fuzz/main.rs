@@ -20,4 +20,5 @@ mod replay;
 mod respell;
 mod sizes;
 mod subject;
+mod termination;
 mod tree;

@@ -1,6 +1,7 @@
 //! What the tests share.
 
-use laneguard::{Error, Gpu};
+use laneguard::{Error, Feature, Gpu};
+use std::io::Write;
 use std::sync::LazyLock;
 
 /// The device that `LANEGUARD_BACKEND` chooses, shared so that each pipeline is built once.
@@ -13,4 +14,15 @@ pub fn gpu() -> Gpu {
 pub fn everywhere(test: impl Fn(&Gpu) -> Result<(), Error>) {
     test(&gpu()).unwrap();
     Gpu::explore(6, test).unwrap();
+}
+
+/// Whether a test that needs a feature can run. `.ci/drivers` fails if no driver could run it.
+pub fn supports(gpu: &Gpu, feature: Feature) -> bool {
+    if let Some(log) = std::env::var_os("LANEGUARD_FEATURE_LOG").filter(|_| !gpu.is_simulator()) {
+        let (verb, test) = (if gpu.has(feature) { "has" } else { "lacks" }, std::thread::current());
+        let line = format!("{verb} {feature:?} for {}\n", test.name().unwrap_or_default());
+        let mut log = std::fs::File::options().create(true).append(true).open(log).unwrap();
+        log.write_all(line.as_bytes()).unwrap();
+    }
+    gpu.has(feature)
 }

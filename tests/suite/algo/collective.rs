@@ -117,7 +117,7 @@ fn wide(t: Thread, sums: &mut [[u64; 2]]) {
 fn values_of_64_bits_are_combined_whole() -> Outcome {
     let through = |last: u64| (0..=last).map(|i| 0xffff_fff0 + i).sum::<u64>();
     everywhere(|gpu| {
-        if !gpu.has(laneguard::Feature::Int64) || !gpu.has(laneguard::Feature::F64) {
+        if !crate::support::supports(gpu, laneguard::Feature::F64) {
             return Ok(());
         }
         let mut sums = gpu.zeroed(40)?;

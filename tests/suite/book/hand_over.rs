@@ -40,7 +40,7 @@ fn each_pixel_gets_its_nearest_fragment() {
         find_depths(grid, &pixels, &depths, &mut nearest)?;
         find_owners(grid, &pixels, &depths, &nearest, &mut owners)?;
         assert_eq!(owners.read()?, [8, 9]);
-        if gpu.has(Feature::Int64Atomics) {
+        if crate::support::supports(gpu, Feature::Int64Atomics) {
             let (colours, mut image) =
                 (gpu.upload(&Vec::from_iter(100..228))?, gpu.upload(&[u64::MAX; 2])?);
             draw(grid, &pixels, &depths, &colours, &mut image)?;

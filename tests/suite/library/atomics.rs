@@ -66,7 +66,7 @@ fn wide_atomics_apply_every_update_or_name_their_feature() {
         start[2] = u64::MAX;
         let (mut words, mut signed) = (gpu.upload(&start).unwrap(), gpu.zeroed::<i64>(3).unwrap());
         let launched = update_wide(gpu.workgroups(2), &mut words, &mut signed);
-        if !gpu.has(Feature::Int64Atomics) {
+        if !crate::support::supports(&gpu, Feature::Int64Atomics) {
             let error: Error = launched.unwrap_err();
             assert!(error.to_string().contains("64-bit atomics"), "{error}");
             continue;
@@ -94,7 +94,9 @@ fn total_wide(t: Thread, total: &AtomicU64) {
 
 #[test]
 fn wide_atomics_work_in_shared_memory() {
-    for gpu in devices().into_iter().filter(|gpu| gpu.has(Feature::Int64Atomics)) {
+    for gpu in
+        devices().into_iter().filter(|gpu| crate::support::supports(gpu, Feature::Int64Atomics))
+    {
         let mut total = gpu.zeroed::<u64>(1).unwrap();
         total_wide(gpu.workgroups(1), &mut total).unwrap();
         assert_eq!(total.read().unwrap(), [64 * 0xffff_ffff]);

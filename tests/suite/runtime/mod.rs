@@ -11,8 +11,10 @@ mod launches;
 mod limits;
 mod narrow_races;
 mod panic_and_race;
+mod platforms;
 mod premises;
 mod simulator;
+mod spoilage;
 mod textures;
 mod waiting;
 

@@ -239,11 +239,15 @@ fn stride(open: &Trace, read: Term) -> Option<u32> {
 /// A write of a subgroup's result by one thread in each so many.
 fn leaders(open: &mut Trace, id: usize) -> Option<Constant> {
     let Access { site, span, at, action, value, .. } = open.accesses[id];
-    let parts = open.terms.reach(&[value], |part| open.terms[part].scope.is_per_thread());
-    let combines = |meeting: &&Meeting| {
-        !matches!(meeting.gathering, Gathering::Broadcast(_) | Gathering::Shuffle(_))
-            && parts.contains(&meeting.result)
+    // A value that was taken from a chosen lane is that lane's on purpose.
+    let is_gathered = |part: Term| {
+        let mut results = open.meetings.iter().filter(|meeting| meeting.result == part);
+        results.any(|it| matches!(it.gathering, Gathering::Broadcast(_) | Gathering::Shuffle(_)))
     };
+    let parts = open
+        .terms
+        .reach(&[value], |part| open.terms[part].scope.is_per_thread() && !is_gathered(part));
+    let combines = |meeting: &&Meeting| parts.contains(&meeting.result);
     let given = open.support(&[open.meetings.iter().find(combines)?.argument], false);
     let is_second_level = given.iter().any(|&part| {
         let Node::Memory(global, ..) = open.terms[part].node else { return false };
