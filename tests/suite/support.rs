@@ -26,3 +26,16 @@ pub fn supports(gpu: &Gpu, feature: Feature) -> bool {
     }
     gpu.has(feature)
 }
+
+/// Whether a launch was made. It may be refused only for a feature that the device really lacks.
+pub fn launched(gpu: &Gpu, result: Result<(), Error>) -> bool {
+    if let Err(Error::MissingFeature { feature, .. }) = result {
+        assert!(!supports(gpu, feature), "{result:?}");
+        return false;
+    }
+    result.unwrap();
+    for &feature in Feature::ALL.iter().filter(|&&feature| gpu.has(feature)) {
+        supports(gpu, feature);
+    }
+    true
+}

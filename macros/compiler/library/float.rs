@@ -128,7 +128,8 @@ impl<T: Float> T {
         if raw_bits::<T>() == 64 {
             raw_select(sign.is_sign_negative(), -raw_abs(self), raw_abs(self))
         } else {
-            f32::from_bits((single_bits(self) & 0x7fff_ffff) | (single_bits(sign) & 0x8000_0000)) as T
+            // FXC fails on `|` here, if either float is a negation.
+            f32::from_bits((single_bits(self) & 0x7fff_ffff) ^ (single_bits(sign) & 0x8000_0000)) as T
         }
     }
     pub fn signum(self) -> T { raw_select(self.is_nan(), self, raw_select(self.is_sign_negative(), -1.0, 1.0)) }

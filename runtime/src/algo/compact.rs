@@ -22,6 +22,9 @@ use crate::{AppendBuffer, BufferSlice, Error, gpu};
 /// # Errors
 ///
 /// [`Error::Length`] unless `flags` is as long as `input`.
+///
+/// Only the device knows how long an append list is. If such lengths differ, the next read or
+/// wait fails with [`Error::Panic`].
 pub fn compact<T: Element>(
     input: &BufferSlice<T>,
     flags: &BufferSlice<u32>,

@@ -53,6 +53,9 @@ pub fn sort<T: Element>(keys: &mut BufferSlice<T>) -> Result<(), Error> {
 /// # Errors
 ///
 /// [`Error::Length`] if the lengths differ.
+///
+/// Only the device knows how long an append list is. If such lengths differ, the next read or
+/// wait fails with [`Error::Panic`].
 pub fn sort_pairs<K: Element, V: Pod>(
     keys: &mut BufferSlice<K>,
     values: &mut BufferSlice<V>,

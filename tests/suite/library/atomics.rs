@@ -68,7 +68,8 @@ fn wide_atomics_apply_every_update_or_name_their_feature() {
         let launched = update_wide(gpu.workgroups(2), &mut words, &mut signed);
         if !crate::support::supports(&gpu, Feature::Int64Atomics) {
             let error: Error = launched.unwrap_err();
-            assert!(error.to_string().contains("64-bit atomics"), "{error}");
+            let lacking = if gpu.has(Feature::Int64) { "64-bit atomics" } else { "u64 and i64" };
+            assert!(error.to_string().contains(lacking), "{error}");
             continue;
         }
         launched.unwrap();

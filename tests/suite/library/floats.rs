@@ -102,7 +102,11 @@ fn the_functions_of_f64_have_thirteen_digits() {
     let inputs: Vec<f64> = sizes.into_iter().flat_map(|x| [x, -x]).chain(limits).collect();
     for gpu in devices() {
         let mut out = gpu.zeroed(inputs.len()).unwrap();
-        doubles::run(gpu.threads(inputs.len()), &gpu.upload(&inputs).unwrap(), &mut out).unwrap();
+        let result =
+            doubles::run(gpu.threads(inputs.len()), &gpu.upload(&inputs).unwrap(), &mut out);
+        if !crate::support::launched(&gpu, result) {
+            continue;
+        }
         for (&x, row) in inputs.iter().zip(out.read().unwrap()) {
             let expected = doubles::functions(x);
             for (column, (host, device)) in expected.into_iter().zip(row).enumerate() {

@@ -1,5 +1,6 @@
 //! Runs a list of expressions on the device and on the host, and compares their digests.
 
+use crate::support::launched;
 use laneguard::bytemuck::Pod;
 use laneguard::prelude::*;
 use std::fmt::Debug;
@@ -295,7 +296,9 @@ pub fn compare<I: Pod + Debug, const N: usize>(
     let mut faults = Vec::new();
     for (gpu, name) in devices().iter().zip(["adapter", "simulator"]) {
         let mut digests = gpu.zeroed(inputs.len()).unwrap();
-        launch(gpu, &gpu.upload(inputs).unwrap(), &mut digests).unwrap();
+        if !launched(gpu, launch(gpu, &gpu.upload(inputs).unwrap(), &mut digests)) {
+            continue;
+        }
         let digests = digests.read().unwrap();
         let expected: Vec<_> = inputs.iter().map(|&input| on_host(input)).collect();
         for (column, expression) in expressions.iter().enumerate() {

@@ -8,6 +8,7 @@ use std::error::Error;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, ExitCode, Stdio};
 use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
@@ -16,6 +17,9 @@ type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
 /// What FXC says of more indexed variables than it has registers for. The limits page names it.
 const TOO_MANY_REGISTERS: &str = "X4505";
+/// FXC needs many minutes for more expressions than this. The limits page names that too.
+const MOST_FOR_FXC: usize = 50_000;
+const SLOW: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, Debug)]
 enum Target {
@@ -38,7 +42,6 @@ impl Target {
         let modern =
             Capabilities::SUBGROUP | Capabilities::SHADER_INT64 | Capabilities::SHADER_FLOAT16;
         Capabilities::IMMEDIATES
-            | Capabilities::SHADER_FLOAT16_IN_FLOAT32
             | match self {
                 Self::Fxc => Capabilities::empty(),
                 Self::Dxc => modern | Capabilities::SHADER_INT64_ATOMIC_ALL_OPS,
@@ -81,13 +84,33 @@ fn ask(compiler: &mut Child, target: Target, hlsl: &str) -> Fallible<Option<Stri
     }
 }
 
+/// The expressions of the entry point, once each function with a result is inlined.
+fn inlined_size(module: &naga::Module) -> usize {
+    let entry_points = module.entry_points.iter().map(|entry| &entry.function);
+    let mut sizes: Vec<usize> = Vec::new();
+    // A function comes after those that it calls.
+    for function in module.functions.iter().map(|it| it.1).chain(entry_points) {
+        let parts = function.expressions.iter().map(|(_, expression)| match expression {
+            naga::Expression::CallResult(callee) => sizes[callee.index()],
+            _ => 1,
+        });
+        sizes.push(parts.sum());
+    }
+    sizes.pop().unwrap_or_default()
+}
+
 fn judge(compiler: &mut Child, file: &str) -> Fallible<[Verdict; 3]> {
     let module = naga::front::wgsl::parse_str(&std::fs::read_to_string(file)?)?;
     let mut verdicts = [Verdict::NotOffered; 3];
     for target in [Target::Fxc, Target::Dxc, Target::Metal] {
         let mut validator = Validator::new(ValidationFlags::all(), target.capabilities());
         let Ok(info) = validator.validate(&module) else { continue };
+        let start = Instant::now();
         let complaint = match target {
+            Target::Fxc if inlined_size(&module) > MOST_FOR_FXC => {
+                verdicts[target as usize] = Verdict::KnownException;
+                continue;
+            }
             Target::Fxc => {
                 ask(compiler, target, &hlsl_of(&module, &info, hlsl::ShaderModel::V5_1)?)?
             }
@@ -100,6 +123,9 @@ fn judge(compiler: &mut Child, file: &str) -> Fallible<[Verdict; 3]> {
                 written.err().map(|error| error.to_string())
             }
         };
+        if start.elapsed() > SLOW {
+            println!("{target:?} took {:.0?} for {file}", start.elapsed());
+        }
         verdicts[target as usize] = match complaint {
             None => Verdict::Accepted,
             Some(complaint) if complaint.contains(TOO_MANY_REGISTERS) => Verdict::KnownException,

@@ -1,7 +1,8 @@
 //! What the runtime costs beside raw wgpu on the same device: launches, transfers and memory.
 //!
-//! `cargo run --release -p laneguard-benchmarks --bin runtime [launch] [transfer] [memory]`
+//! `cargo run --release -p laneguard-benchmarks --bin runtime [launch] [transfer] [memory] [growth]`
 
+mod growth;
 mod kernels;
 mod launch;
 mod memory;
@@ -20,13 +21,19 @@ type Contender<'a> = &'a mut dyn FnMut() -> Result<()>;
 /// A benchmark, which prints its table and says whether its targets were met.
 type Benchmark = fn(&Gpu) -> Result<bool>;
 
-const BENCHMARKS: [(&str, Benchmark); 3] =
-    [("memory", memory::run), ("launch", launch::run), ("transfer", transfer::run)];
+const BENCHMARKS: [(&str, Benchmark); 4] = [
+    ("memory", memory::run),
+    ("launch", launch::run),
+    ("transfer", transfer::run),
+    ("growth", growth::run),
+];
 
 fn main() -> Result<ExitCode> {
     let chosen: Vec<String> = std::env::args().skip(1).collect();
     if let Some(unknown) = chosen.iter().find(|name| BENCHMARKS.iter().all(|b| b.0 != *name)) {
-        return Err(format!("no benchmark `{unknown}`: try launch, transfer or memory").into());
+        return Err(
+            format!("no benchmark `{unknown}`: try launch, transfer, memory or growth").into()
+        );
     }
     let gpu = Gpu::builder().backend(Backend::Gpu).build()?;
     println!("{}", gpu.name());

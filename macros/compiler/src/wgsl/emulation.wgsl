@@ -122,7 +122,8 @@ fn laneguard_i32_to_i64(x: i32) -> vec2<u32> {
 
 // The bits that are dropped leave a trace in the last one, so that it rounds only once.
 fn laneguard_u64_to_f32(a: vec2<u32>) -> f32 {
-    let dropped = 32u - countLeadingZeros(a.y);
+    // SwiftShader rounds twice if the top bit of a word is set, so 31 bits are kept.
+    let dropped = select(33u - countLeadingZeros(a.y), a.x >> 31u, a.y == 0u);
     let kept = laneguard_shift_right_u64(a, dropped);
     let is_exact = laneguard_equal_u64(laneguard_shift_left_u64(kept, dropped), a);
     return f32(kept.x | u32(!is_exact)) * bitcast<f32>((127u + dropped) << 23u);
@@ -135,7 +136,8 @@ fn laneguard_i64_to_f32(a: vec2<u32>) -> f32 {
 
 fn laneguard_f32_to_u64(x: f32) -> vec2<u32> {
     let exponent = i32((bitcast<u32>(x) >> 23u) & 0xffu) - 150;
-    let digits = vec2<u32>((bitcast<u32>(x) & 0x7fffffu) | 0x800000u, 0u);
+    // FXC fails on `|` here, if `x` is an absolute value.
+    let digits = vec2<u32>((bitcast<u32>(x) & 0x7fffffu) ^ 0x800000u, 0u);
     let large = laneguard_shift_left_u64(digits, u32(exponent));
     let small = laneguard_shift_right_u64(digits, u32(-exponent));
     let size = select(select(small, large, exponent >= 0), vec2<u32>(0xffffffffu), exponent > 40);
