@@ -63,7 +63,7 @@ pub fn sort_pairs<K: Element, V: Pod>(
     keys.gpu().check_owns(&values.view().allocation, "the values to sort")?;
     let (keys, values) = (keys.cast_mut(), values.cast_mut());
     match agreed_len("the values to sort", keys, values)? {
-        Some(len) => sort_words::<K>(&mut *keys.with_device_len_mut(&len)?, values),
+        Some(len) => sort_words::<K>(&mut keys.with_device_len_mut(&len)?, values),
         None => sort_words::<K>(keys, values),
     }
 }

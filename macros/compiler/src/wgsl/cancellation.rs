@@ -3,7 +3,8 @@
 //! A driver may take `(a + b) - a` for `b`, which undoes a compensated sum. So where floats cancel
 //! like that, each sum that is connected to them is multiplied by a one that the driver cannot see.
 //! So is an integer that a loop adds up from its own counters: DXC replaces that loop by a formula
-//! in 33 bits, which it then refuses.
+//! in 33 bits, which it then refuses. And so is an `f32` between two conversions, whose rounding
+//! Mesa skips.
 
 use super::{Dialect, Writer};
 use crate::ir::{Id, TypeId, is_buffer_array, walk};
@@ -56,6 +57,9 @@ pub fn hidden(module: &Module, function: &Function, types: &[TypeId], used: &[bo
         {
             hidden[product.index()] |=
                 expressions[product] == Expression::Binary { op: Op::Multiply, left, right };
+        } else if let Expression::As { expr, .. } = *expression {
+            hidden[expr.index()] |= matches!(expressions[expr], Expression::As { .. })
+                && module.types[types[expr.index()]].inner == TypeInner::Scalar(Scalar::F32);
         }
     }
     let is_rounded = |id: Id| {
