@@ -95,7 +95,9 @@ fn the_lints_catch_what_goes_wrong() {
         for kernel in crate::programs::ATOMICS.iter().filter(|kernel| kernel.kind == kind) {
             let (differs, draws_lint) = (kernel.differs().unwrap(), kernel.draws_lint());
             counts[usize::from(differs)][usize::from(draws_lint)] += 1;
-            if differs && !draws_lint || kind == Kind::Protocol && (differs || draws_lint) {
+            let is_listed =
+                if kind == Kind::Protocol { differs || draws_lint } else { differs && !draws_lint };
+            if is_listed {
                 let code = kernel.source.lines().skip(1).take(2).collect::<String>();
                 println!("{kind:?} {} (differs: {differs}): {code}", kernel.seed);
             }

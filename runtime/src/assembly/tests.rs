@@ -58,7 +58,7 @@ mod kernels {
         for y in 0..image.height() {
             own += image.load(t.global_index(), y);
         }
-        sum.fetch_add(t.reduce(own, |a, b| a + b));
+        sum.fetch_add(own / t.reduce(own, |a, b| a + b));
         list.push(own as u32);
     }
 

@@ -44,7 +44,7 @@ impl Subject {
         let request = declaration.infer(&program, &[]).unwrap();
         let lowered = lower_kernel(&program, &request);
         let (lowered, _) = lowered.unwrap_or_else(|| panic!("{:#?}", program.take_diagnostics()));
-        let report = lints::check(&program, &lowered, false);
+        let report = lints::check(&program, &request, &lowered);
         Self { lowered, unsimplified: program.inspector.listings.take().remove(0).text, report }
     }
 
