@@ -15,8 +15,11 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
 type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
-/// What FXC says of more indexed variables than it has registers for. The limits page names it.
-const TOO_MANY_REGISTERS: &str = "X4505";
+/// FXC's complaints that the limits page names: too many indexed variables, and a barrier that it
+/// cannot see every thread reach.
+const KNOWN_COMPLAINTS: [&str; 3] = ["X4505", "X3663", "X4026"];
+/// They must stay exceptions.
+const LEAST_ACCEPTED_PER_EXCEPTION: usize = 100;
 /// FXC needs many minutes for more expressions than this. The limits page names that too.
 const MOST_FOR_FXC: usize = 50_000;
 const SLOW: Duration = Duration::from_secs(10);
@@ -128,7 +131,9 @@ fn judge(compiler: &mut Child, file: &str) -> Fallible<[Verdict; 3]> {
         }
         verdicts[target as usize] = match complaint {
             None => Verdict::Accepted,
-            Some(complaint) if complaint.contains(TOO_MANY_REGISTERS) => Verdict::KnownException,
+            Some(complaint) if KNOWN_COMPLAINTS.iter().any(|code| complaint.contains(code)) => {
+                Verdict::KnownException
+            }
             Some(complaint) => {
                 let errors = complaint.lines().filter(|line| !line.contains("warning"));
                 println!("{target:?} refuses {file}:\n{}", errors.collect::<Vec<_>>().join("\n"));
@@ -170,9 +175,9 @@ fn main() -> Fallible<ExitCode> {
         let [accepted, other, known, refused] =
             kinds.map(|kind| verdicts.iter().filter(|of| of[target as usize] == kind).count());
         println!(
-            "{target:?}: {accepted} accepted, {other} not for it, {known} too large, {refused} refused"
+            "{target:?}: {accepted} accepted, {other} not for it, {known} known exceptions, {refused} refused"
         );
-        is_good &= accepted > 0 && refused == 0;
+        is_good &= accepted > known * LEAST_ACCEPTED_PER_EXCEPTION && refused == 0;
     }
     Ok(if is_good { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
