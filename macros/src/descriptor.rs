@@ -4,10 +4,10 @@ use crate::cache::Shaders;
 use laneguard_compiler::interface::{Buffer, ParameterKind, Shape};
 use laneguard_compiler::output::{
     Compiled, Event, LaunchProof, Location, Piece, Precondition, Quantity, Scalar, Sum, Text,
-    Variant,
+    Variant, Watched,
 };
 use laneguard_interface::safeguard::{Goal, Input, Step};
-use laneguard_interface::{Alternative, BufferFact, Choice, Named, Safeguard};
+use laneguard_interface::{Alternative, BufferFact, Choice, Claim, Named, Safeguard};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use std::ops::Range;
@@ -20,9 +20,9 @@ pub fn layout(compiled: &Compiled, runtime: &TokenStream) -> TokenStream {
     let parameters = compiled.interface.parameters.iter().map(|parameter| {
         let kind = match &parameter.kind {
             ParameterKind::Value { offset, size, .. } => quote!(value(#offset, #size)),
-            ParameterKind::Buffer(Buffer { binding, access, shape, element, length_offset, .. }) => {
+            ParameterKind::Buffer(Buffer { binding, access, shape, element, length_offset, rank, .. }) => {
                 let (access, shape, size) = (variant_name(access), variant_name(shape), element.size());
-                quote!(buffer(#binding, l::Access::#access, l::Shape::#shape, #size, #length_offset))
+                quote!(buffer(#binding, l::Access::#access, l::Shape::#shape, #size, #length_offset, #rank))
             }
             ParameterKind::Texture { binding, access, format, size_offset, .. } => {
                 let (access, format) = (variant_name(access), variant_name(format));
@@ -43,9 +43,12 @@ pub fn layout(compiled: &Compiled, runtime: &TokenStream) -> TokenStream {
 pub fn shaders(compiled: &Compiled, runtime: &TokenStream) -> Shaders {
     let variants = compiled.variants.iter().map(variant);
     let preconditions = compiled.preconditions.iter().map(precondition);
-    let facts = compiled.facts.iter().map(|BufferFact { binding, fact }| {
-        let fact = variant_name(fact);
-        quote!(k::BufferFact { binding: #binding, fact: k::Fact::#fact })
+    let facts = compiled.facts.iter().map(|BufferFact { binding, claim }| {
+        let Claim { fact, size, signed, narrowed } = claim;
+        let fact = tokens(&format!("k::Fact::{fact:?}"));
+        let claim =
+            quote!(k::Claim { fact: #fact, size: #size, signed: #signed, narrowed: #narrowed });
+        quote!(k::BufferFact { binding: #binding, claim: #claim })
     });
     let sites = compiled.sites.iter().map(|location| site(location, runtime));
     let variables = compiled.variables.iter().map(|(wgsl, rust)| quote!((#wgsl, #rust)));
@@ -129,6 +132,7 @@ fn choice(choice: Choice) -> String {
         Choice::DoubleRoutines => "DoubleRoutines".into(),
         Choice::ZeroShared => "ZeroShared".into(),
         Choice::LoopProbe => "LoopProbe".into(),
+        Choice::Watch => "Watch".into(),
         Choice::Omit(of) => format!("Omit({})", safeguard(of)),
     }
 }
@@ -139,7 +143,15 @@ fn tokens(text: &str) -> TokenStream {
 
 fn variant(variant: &Variant) -> TokenStream {
     let Variant {
-        needs, lane_order, wgsl, alternatives, line_sites, shared_size, uses_status, ..
+        needs,
+        lane_order,
+        wgsl,
+        alternatives,
+        line_sites,
+        shared_size,
+        uses_status,
+        is_blind,
+        ..
     } = variant;
     let alternatives = alternatives.iter().map(|alternative| {
         let Alternative { lines: Range { start, end }, wgsl, .. } = alternative;
@@ -148,6 +160,13 @@ fn variant(variant: &Variant) -> TokenStream {
             choice(alternative.choice)
         ));
         quote!(k::Alternative { #place, wgsl: #wgsl })
+    });
+    let watched = variant.watched.iter().map(|watched| {
+        let Watched { name, home, cells, is_read, has_barriers, sites } = watched;
+        let home = tokens(&format!("k::Home::{home:?}"));
+        quote!(k::Watched {
+            name: #name, home: #home, cells: #cells, is_read: #is_read, has_barriers: #has_barriers, sites: &[#(#sites),*]
+        })
     });
     let proof = tokens(&proof(&variant.proof));
     let (needs, lane_order) = (needs.iter().map(variant_name), variant_name(lane_order));
@@ -162,6 +181,8 @@ fn variant(variant: &Variant) -> TokenStream {
         shared_size: #shared_size,
         uses_status: #uses_status,
         tables: &[#tables],
+        is_blind: #is_blind,
+        watched: &[#(#watched),*],
         #proof
     })
 }

@@ -123,6 +123,16 @@ fn argument(
             let mutability = writes.then(|| quote!(mut));
             (quote!(&#mutability #referent), quote!(resource(#name)), None)
         }
+        HostArgument::Tensor { writes, plain } => {
+            let tensor = quote!(#referent as #runtime::kernel::Shaped);
+            let element = plain.as_ref().and_then(|plain| plain.parse().ok());
+            let element = element.unwrap_or_else(|| quote!(<#tensor>::Element));
+            let ty = match writes {
+                true => quote!(&mut <#tensor>::ViewMut<'_, #element>),
+                false => quote!(&<#tensor>::View<'_, #element>),
+            };
+            (ty, quote!(resource(#name)), Some(element))
+        }
         HostArgument::Append => {
             let item = quote!(<#referent as #runtime::kernel::Appends>::Item);
             (quote!(&mut #runtime::AppendBuffer<#item>), quote!(append(#name)), Some(item))

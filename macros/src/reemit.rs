@@ -1,7 +1,7 @@
 //! Gives the user's code back to rustc, so that it reports type and borrow errors, and editors work.
 
 use crate::manifest::RuntimeCrate;
-use laneguard_compiler::{find_attribute, is_lint_attribute};
+use laneguard_compiler::{find_attribute, is_lint_attribute, strip_facts};
 use proc_macro2::{Delimiter, Group, Punct, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
@@ -14,19 +14,22 @@ pub fn item(
     is_loose: &dyn Fn(&syn::Ident) -> bool,
 ) -> TokenStream {
     let blank = |attributes: &mut Vec<syn::Attribute>,
-                 signature: &syn::Signature,
+                 signature: &mut syn::Signature,
                  body: &mut syn::Block| {
+        mention(strip_facts(signature), body);
         if is_loose(&signature.ident) {
             attributes.push(syn::parse_quote!(#[allow(unused)]));
             *body = syn::parse_quote!({ ::core::unreachable!() });
         }
     };
     match &mut item {
-        syn::Item::Fn(function) => blank(&mut function.attrs, &function.sig, &mut function.block),
+        syn::Item::Fn(function) => {
+            blank(&mut function.attrs, &mut function.sig, &mut function.block)
+        }
         syn::Item::Impl(block) => {
             for member in &mut block.items {
                 if let syn::ImplItem::Fn(method) = member {
-                    blank(&mut method.attrs, &method.sig, &mut method.block);
+                    blank(&mut method.attrs, &mut method.sig, &mut method.block);
                 }
             }
         }
@@ -34,16 +37,8 @@ pub fn item(
     }
     match item {
         syn::Item::Fn(mut kernel) if find_attribute(&kernel.attrs, "kernel").is_some() => {
-            if let Some(sizes) = find_attribute(&kernel.attrs, "kernel").map(mention_sizes) {
-                // After the items at the top, as Clippy would have it.
-                let items = kernel
-                    .block
-                    .stmts
-                    .iter()
-                    .take_while(|statement| matches!(statement, syn::Stmt::Item(_)))
-                    .count();
-                kernel.block.stmts.splice(items..items, sizes);
-            }
+            let sizes = find_attribute(&kernel.attrs, "kernel").map(sizes);
+            mention(sizes.unwrap_or_default(), &mut kernel.block);
             kernel.attrs.retain(|attribute| {
                 ["kernel", "doc"]
                     .iter()
@@ -70,17 +65,24 @@ pub fn awaits_lints(item: &syn::Item) -> bool {
         || function.sig.inputs.to_token_stream().to_string().contains("Atomic")
 }
 
-/// Statements that use the constants in `#[kernel(..)]`, which would otherwise count as unused.
-fn mention_sizes(attribute: &syn::Attribute) -> Vec<syn::Stmt> {
+/// The values in `#[kernel(..)]`.
+fn sizes(attribute: &syn::Attribute) -> Vec<syn::Expr> {
     let parser = Punctuated::<syn::Meta, syn::Token![,]>::parse_terminated;
     let options = attribute.parse_args_with(parser).into_iter().flatten();
     let sizes = options.filter_map(|option| {
         if let syn::Meta::NameValue(size) = option { Some(size.value) } else { None }
     });
-    let named = sizes.filter(|size| !matches!(size, syn::Expr::Lit(_)));
-    named
-        .map(|size| syn::parse_quote!(#[allow(clippy::all, clippy::pedantic)] let _ = #size;))
-        .collect()
+    sizes.collect()
+}
+
+/// Has a body use the constants in our attributes, which would otherwise count as unused.
+fn mention(values: Vec<syn::Expr>, body: &mut syn::Block) {
+    // After the items at the top, as Clippy would have it.
+    let items = body.stmts.iter().take_while(|it| matches!(it, syn::Stmt::Item(_))).count();
+    let named = values.into_iter().filter(|value| !matches!(value, syn::Expr::Lit(_)));
+    let uses =
+        named.map(|it| syn::parse_quote!(#[allow(clippy::all, clippy::pedantic)] let _ = #it;));
+    body.stmts.splice(items..items, uses);
 }
 
 /// Removes our attributes. It works on tokens, so that it also serves code that does not parse.

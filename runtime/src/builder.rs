@@ -47,7 +47,8 @@ pub struct GpuBuilder {
     limits: Option<wgpu::Limits>,
     memory_limit: Option<u64>,
     seed: Option<u64>,
-    scrambled_lanes: bool,
+    detect_races: Option<bool>,
+    pub(crate) scrambled_lanes: bool,
 }
 
 impl Gpu {
@@ -133,6 +134,33 @@ impl GpuBuilder {
         Self { seed: Some(seed), ..self }
     }
 
+    /// Watches the accesses that were not proved free of races, allowed or not, while kernels run on the
+    /// adapter. A race comes back from the next read or wait as [`Error::Race`], whatever the order in
+    /// which its two accesses ran. A proved kernel runs unchanged, and the simulator watches all accesses.
+    ///
+    /// It is off unless `LANEGUARD_DETECT_RACES` is `1`. A watched launch needs one more storage buffer,
+    /// of 4 to 16 bytes for each element that it watches. If the device cannot give that, the launch fails.
+    ///
+    /// ```
+    /// use laneguard::{Error, prelude::*};
+    ///
+    /// #[kernel(workgroup_size = 4)]
+    /// #[laneguard::allow(unproven_access, reason = "no two keys share a slot")]
+    /// fn place(t: Thread, keys: &[u32], table: &mut [u32]) {
+    ///     let key = keys[t.global_index()];
+    ///     table[key as usize % table.len()] = key;
+    /// }
+    ///
+    /// let gpu = Gpu::builder().detect_races(true).build()?;
+    /// let mut table = gpu.zeroed(10)?;
+    /// place(gpu.threads(4), &gpu.upload(&[11, 23, 35, 43])?, &mut table)?;
+    /// assert!(matches!(table.read(), Err(Error::Race { variable: "table", index: 3, .. })));
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
+    pub fn detect_races(self, detect: bool) -> Self {
+        Self { detect_races: Some(detect), ..self }
+    }
+
     /// Makes the device fail the test of its lanes' order: the probe numbers its threads backwards.
     #[doc(hidden)]
     pub fn scramble_lanes(self) -> Self {
@@ -152,6 +180,7 @@ impl GpuBuilder {
 
     /// [`build`](Self::build), as a future.
     pub async fn build_async(self) -> Result<Gpu, Error> {
+        self.detect_races.map_or_else(races_from_env, Ok)?;
         let backend = self.backend.map_or_else(backend_from_env, |chosen| Ok(Some(chosen)))?;
         match backend {
             Some(Backend::Simulator) => return Ok(self.build_simulator(Races::Detect)),
@@ -204,8 +233,12 @@ impl GpuBuilder {
             Error::backend(format_args!("a device on `{}`", adapter.get_info().name), error)
         })?;
         // wgpu may grant more than it was asked for.
-        let common = Common::new(features, self.narrow(device.limits()), self.scrambled_lanes);
+        let common = Common::new(features, self.narrow(device.limits()), self);
         Ok(Gpu::on_device(device, queue, common, self.memory_limit))
+    }
+
+    pub(crate) fn detects_races(&self) -> bool {
+        self.detect_races.unwrap_or_else(|| races_from_env() == Ok(true))
     }
 
     pub(crate) fn chosen_seed(&self) -> Option<u64> {
@@ -214,7 +247,8 @@ impl GpuBuilder {
 
     pub(crate) fn build_simulator(self, races: Races) -> Gpu {
         let limits = self.narrow(simulator::limits());
-        let common = Common::new(self.features(), limits, self.scrambled_lanes);
+        let common = Common::new(self.features(), limits, &self);
+        let races = if self.detects_races() { Races::Detect } else { races };
         let simulator = Simulator::new(common.clone(), races, self.chosen_seed());
         let name = String::from("CPU simulator");
         Gpu::assemble(Engine::Simulator(Box::new(simulator)), common, name, self.memory_limit)
@@ -235,6 +269,16 @@ fn backend_from_env() -> Result<Option<Backend>, Error> {
 }
 
 /// `None` on a platform for which wgpu was built with no backend.
+fn races_from_env() -> Result<bool, Error> {
+    match env::var_os("LANEGUARD_DETECT_RACES").unwrap_or_default().to_string_lossy().as_ref() {
+        "" | "0" => Ok(false),
+        "1" => Ok(true),
+        other => Err(Error::unsupported(format!(
+            "LANEGUARD_DETECT_RACES is `{other}`, but must be `1`, `0` or unset"
+        ))),
+    }
+}
+
 fn instance() -> Option<wgpu::Instance> {
     if wgpu::Instance::enabled_backend_features().is_empty() {
         return None;

@@ -43,19 +43,20 @@ pub enum Error {
         thread: usize,
         /// What Rust would have printed.
         message: String,
-        /// The [`Race`](Self::Race) that the simulator saw in the same launch, if any. Threads run
+        /// The [`Race`](Self::Race) that was seen in the same launch, if any. Threads run
         /// on after a panic and may then race, but an access that was not proved may also have
         /// raced first and caused the panic.
         race: Option<Box<Error>>,
     },
-    /// The simulator saw two accesses to one element that nothing orders, one of them a write.
+    /// The simulator, or a device that [detects races](crate::GpuBuilder::detect_races), saw two
+    /// accesses to one element that nothing orders, one of them a write.
     #[non_exhaustive]
     Race {
         /// The kernel's name.
         kernel: &'static str,
         /// The parameter or shared variable.
         variable: &'static str,
-        /// The element's index in it.
+        /// The element's index in it. In a tensor, this counts the buffer's elements from its first.
         index: usize,
         /// The access that ran first.
         first: RacingAccess,
@@ -113,7 +114,7 @@ pub enum Error {
         /// The length it has.
         actual: usize,
     },
-    /// A range is not within its buffer.
+    /// A range is not within its buffer, or its axis of a tensor.
     #[non_exhaustive]
     Range {
         /// The range's start.
@@ -132,6 +133,12 @@ pub enum Error {
         bytes: usize,
         /// Bytes in one of the other elements.
         element_size: usize,
+    },
+    /// A tensor cannot have these axes or strides.
+    #[non_exhaustive]
+    Shape {
+        /// Why not.
+        reason: String,
     },
     /// A buffer or texture belongs to another [`Gpu`](crate::Gpu).
     #[non_exhaustive]
@@ -158,8 +165,8 @@ pub enum Error {
         /// The condition that does not hold.
         condition: &'static str,
     },
-    /// A buffer's contents are not as the kernel's proof of race freedom needs them, so the kernel
-    /// did not run. A table of [`Offset`](crate::device::Offset) must never fall.
+    /// A buffer is not `#[distinct]` or `#[sorted]` as its parameter says, or a table of
+    /// [`Offset`](crate::device::Offset) falls. The kernel did not run.
     #[non_exhaustive]
     FalseFact {
         /// The kernel's name.
@@ -293,6 +300,14 @@ impl Error {
         Self::OutOfMemory { subject: subject.to_string(), bytes: Some(bytes), limit: None }
     }
 
+    /// How a launch ended. Proofs assume that no thread panics, so a panic speaks, whichever came first.
+    pub(crate) fn first_of(mut panic: Option<Self>, seen: Option<Self>) -> Option<Self> {
+        if let (Some(Self::Panic { race, .. }), Some(Self::Race { .. })) = (&mut panic, &seen) {
+            *race = seen.clone().map(Box::new);
+        }
+        panic.or(seen)
+    }
+
     pub(crate) fn check_length(
         subject: impl fmt::Display,
         expected: usize,
@@ -407,7 +422,7 @@ impl fmt::Display for Error {
                 write!(f, "the queued work did not finish within {timeout:?}")
             }
             Self::NoAdapter { reason } => write!(f, "no GPU adapter: {reason}"),
-            Self::Unsupported { reason } => f.write_str(reason),
+            Self::Shape { reason } | Self::Unsupported { reason } => f.write_str(reason),
             Self::Backend { subject, message } => write!(f, "{subject} was refused: {message}"),
         }
     }

@@ -53,6 +53,8 @@ pub(crate) struct Common {
     pub profilers: Profilers,
     /// See [`GpuBuilder::scramble_lanes`].
     pub scrambled_lanes: bool,
+    /// Whether a device watches the accesses that have no proof.
+    pub detects_races: bool,
     checks: AtomicU64,
 }
 
@@ -60,10 +62,19 @@ impl Common {
     pub(crate) fn new(
         features: wgpu::Features,
         limits: wgpu::Limits,
-        scrambled_lanes: bool,
+        builder: &GpuBuilder,
     ) -> Arc<Self> {
         let (ledger, profilers, checks) = Default::default();
-        Arc::new(Self { features, limits, ledger, profilers, scrambled_lanes, checks })
+        let (scrambled_lanes, detects_races) = (builder.scrambled_lanes, builder.detects_races());
+        Arc::new(Self {
+            features,
+            limits,
+            ledger,
+            profilers,
+            scrambled_lanes,
+            detects_races,
+            checks,
+        })
     }
 
     pub(crate) fn count_check(&self) {
@@ -145,7 +156,7 @@ impl Gpu {
     /// # Ok::<(), laneguard::Error>(())
     /// ```
     pub fn from_wgpu(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        let common = Common::new(device.features(), device.limits(), false);
+        let common = Common::new(device.features(), device.limits(), &Self::builder());
         Self::on_device(device, queue, common, None)
     }
 

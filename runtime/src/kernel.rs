@@ -5,7 +5,8 @@
 use std::fmt;
 
 pub use laneguard_interface::safeguard::{Goal, Input, Safeguard, Step};
-pub use laneguard_interface::{Alternative, BufferFact, Choice, Fact, LaneOrder, Quantity};
+pub use laneguard_interface::watch::Home;
+pub use laneguard_interface::{Alternative, BufferFact, Choice, Claim, Fact, LaneOrder, Quantity};
 use laneguard_interface::{ArgumentBlock, status};
 pub use laneguard_interface::{Numbers, Operation, Word};
 
@@ -14,6 +15,7 @@ pub use crate::launch::{Launch, Resource};
 use crate::layout::{Layout, ParameterKind};
 
 pub type Site = status::Site<&'static str, Text>;
+pub type Watched = laneguard_interface::watch::Watched<&'static str, &'static [u32]>;
 pub type Event = status::Event<&'static str, Text>;
 
 /// A compiled kernel. It lives in a `static`, so its address identifies it.
@@ -91,6 +93,20 @@ impl Kernel {
         self.status_binding() + 1
     }
 
+    pub(crate) fn shadow_binding(&self) -> u32 {
+        self.tables_binding() + 1
+    }
+
+    /// The word of the argument block that holds the length of the buffer at a binding.
+    pub(crate) fn length_word(&self, slot: u32) -> Option<usize> {
+        self.layout.parameters.iter().find_map(|parameter| match parameter.kind {
+            ParameterKind::Buffer { binding, length_offset, .. } if binding == slot => {
+                Some(length_offset as usize / 4)
+            }
+            _ => None,
+        })
+    }
+
     pub(crate) fn workgroup_threads(&self) -> u64 {
         self.layout.workgroup_size.iter().fold(1, |all, &side| all.saturating_mul(side.into()))
     }
@@ -120,6 +136,10 @@ pub struct Variant {
     pub uses_status: bool,
     /// Unless it is empty, the contents of a read-only buffer of long constant tables.
     pub tables: &'static [u32],
+    /// Whether it has accesses that are neither proved nor watched.
+    pub is_blind: bool,
+    /// The variables that it watches for races. Such a variant runs only where that is asked for.
+    pub watched: &'static [Watched],
     /// With `steps` and `goals`, how a launch proves some of the shader's safeguards needless.
     pub inputs: &'static [Input],
     pub steps: &'static [Step],
@@ -157,4 +177,17 @@ pub trait Appends {
 
 impl<T> Appends for crate::Append<T> {
     type Item = T;
+}
+
+/// Names the host's views of a `Tensor`, however the kernel spells it.
+pub trait Shaped {
+    type Element;
+    type View<'a, E: 'a>;
+    type ViewMut<'a, E: 'a>;
+}
+
+impl<T, const N: usize> Shaped for crate::Tensor<T, N> {
+    type Element = T;
+    type View<'a, E: 'a> = crate::TensorView<'a, E, N>;
+    type ViewMut<'a, E: 'a> = crate::TensorViewMut<'a, E, N>;
 }

@@ -81,6 +81,9 @@ pub enum ParameterKind {
         element_size: u32,
         /// Where its length in elements goes, as a `u32`. For an append buffer, its capacity.
         length_offset: u32,
+        /// The axes of a tensor, and otherwise 0. A `u32` for the length of each follows the buffer's
+        /// length, and then one for the stride of each.
+        rank: u32,
     },
     /// A 2-D texture: sampled if it is only read, a storage texture otherwise.
     #[non_exhaustive]
@@ -128,8 +131,9 @@ impl ParameterKind {
         shape: Shape,
         element_size: u32,
         length_offset: u32,
+        rank: u32,
     ) -> Self {
-        Self::Buffer { binding, access, shape, element_size, length_offset }
+        Self::Buffer { binding, access, shape, element_size, length_offset, rank }
     }
 
     pub const fn texture(

@@ -45,6 +45,7 @@ mod memory;
 mod profile;
 mod simulator;
 mod sync;
+mod tensor;
 
 #[cfg(feature = "algo")]
 pub mod algo;
@@ -63,7 +64,9 @@ pub use laneguard_macros::__resume;
 pub use assembly::Shader;
 pub use buffer::{AppendBuffer, Buffer, BufferSlice, BufferView, BufferViewMut};
 pub use builder::{Backend, GpuBuilder};
-pub use device::{Append, AtomicF32, AtomicI32, AtomicI64, AtomicU32, AtomicU64, Dim3, Thread};
+pub use device::{
+    Append, AtomicF32, AtomicI32, AtomicI64, AtomicU32, AtomicU64, Dim3, Tensor, Thread,
+};
 pub use error::{AccessKind, Error, Location, RacingAccess};
 pub use feature::Feature;
 pub use gpu::Gpu;
@@ -71,6 +74,7 @@ pub use grid::{Grid, GridSize};
 pub use limit::Limit;
 pub use profile::{KernelTime, Profile, Profiler};
 pub use simulator::{CostReport, LineCost};
+pub use tensor::{TensorView, TensorViewMut};
 pub use texture::Texture;
 pub use {bytemuck, glam, half, wgpu};
 
@@ -200,7 +204,7 @@ pub use laneguard_macros::deny;
 pub mod prelude {
     pub use crate::device::{AtomicMap, Offset, Offsets};
     pub use crate::{Append, AtomicF32, AtomicI32, AtomicI64, AtomicU32, AtomicU64, Dim3, Thread};
-    pub use crate::{AppendBuffer, Buffer, BufferSlice, Gpu, Texture};
+    pub use crate::{AppendBuffer, Buffer, BufferSlice, Gpu, Tensor, Texture};
     /// The same as [`laneguard::gpu`](macro@crate::gpu), which has an example.
     ///
     pub use laneguard_macros::gpu;
@@ -216,5 +220,6 @@ const _: () = {
     is_thread_safe::<(Buffer<u32>, BufferView<'_, u32>, BufferViewMut<'_, u32>)>();
     is_thread_safe::<(AppendBuffer<u32>, Texture<texture::R32Uint>, layout::Layout)>();
     is_thread_safe::<(Thread, Append<u32>, AtomicU32, device::AtomicMap<'_>)>();
+    is_thread_safe::<(TensorView<'_, u32, 2>, TensorViewMut<'_, u32, 2>)>();
     is_thread_safe::<BufferSlice<u32>>();
 };

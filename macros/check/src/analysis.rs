@@ -92,6 +92,9 @@ pub(crate) fn analyse(context: &Context<'_>) -> Result<Report, Excess> {
     let excused = lints::divergent_barrier::meetings(&meetings, &parted, &mut findings);
     let (mut grounds, unaided) =
         (Grounds::default(), findings.list().len() + open.findings.list().len());
+    if outcomes.len() < sizes.len() {
+        grounds.unproven = open.grounds.unproven.clone();
+    }
     let outcomes = if needs_sizes { outcomes } else { vec![open] };
     let (found, all): (Vec<_>, Vec<_>) =
         outcomes.into_iter().map(|of| (of.findings, of.grounds)).unzip();
@@ -165,6 +168,8 @@ impl<'a> Analysis<'a> {
                 .conflicts
                 .retain(|conflict| conflict.scenario.as_ref().is_none_or(|of| !of.skips));
         }
+        let unproven = attempt.prover.unproven(&attempt.conflicts);
+        grounds.unproven.places = unproven.map(|it| (it.global, it.span.to_range())).collect();
         lints::conflicts(&mut attempt, &blame, &mut findings);
         Ok(Outcome { findings, grounds, last: attempt.prover.trace })
     }

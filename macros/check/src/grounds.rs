@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use naga::Span;
 
 use crate::prover::{Condition, Draw, Factor, Prover};
-use crate::trace::{Node, Site, Space, Trace};
-use crate::{Assumption, Context, Finding, Precondition, Quantity, Report};
+use crate::trace::{AccessId, Node, Site, Space, Trace};
+use crate::{Assumption, Context, Finding, Precondition, Quantity, Report, Unproven};
 
 /// A sum of products that must be at least zero. Its constant comes last.
 type Inequality = Vec<(i128, Vec<Named>)>;
@@ -26,26 +26,35 @@ struct Need {
 pub(crate) struct Grounds {
     needs: Vec<Need>,
     pub assumptions: BTreeSet<Assumption>,
+    /// What they leave out.
+    pub unproven: Unproven,
 }
 
 impl Grounds {
     /// Takes over what a prover's proofs need.
     pub fn adopt(&mut self, prover: &mut Prover<'_>) {
         let (context, trace) = (prover.context, &prover.trace);
-        for (span, condition) in prover.conditions.drain(..) {
+        for (access, condition) in prover.conditions.drain(..) {
+            let span = trace.accesses[access].span;
             let (bounds, draw) = match condition {
                 Condition::Bounds(bounds, draw) => (bounds, draw),
-                Condition::Rises(table) => {
-                    self.assumptions.insert(Assumption::Rises(table));
+                Condition::Assumed(assumption) => {
+                    self.assumptions.insert(assumption);
                     continue;
                 }
             };
-            let drawn = draw.map(|draw| describe_draw(context, trace, draw));
+            let drawn = draw.map(|draw| describe_draw(context, trace, draw, access));
+            let start = match draw {
+                Some(Draw::Entry(entry, _)) => {
+                    trace.load_before(entry, access).map_or(Quantity::Other, Quantity::Loaded)
+                }
+                _ => Quantity::Start,
+            };
             let names =
                 drawn.as_ref().map_or([""; 2], |drawn| drawn.1.each_ref().map(String::as_str));
             let named = |factor: &Factor| match *factor {
                 Factor::Size(size) => (context.name(trace, size), context.quantity(trace, size)),
-                Factor::Start => (names[0].to_owned(), Quantity::Start),
+                Factor::Start => (names[0].to_owned(), start),
                 Factor::Amount => (names[1].to_owned(), Quantity::Amount),
             };
             let product = |(scale, factors): &(i128, Vec<Factor>)| {
@@ -74,6 +83,7 @@ impl Grounds {
     pub fn merge(&mut self, other: Grounds) {
         other.needs.into_iter().for_each(|need| self.add(need));
         self.assumptions.extend(other.assumptions);
+        self.unproven.places.extend(other.unproven.places);
     }
 
     /// Notes what any proof about a trace takes for granted.
@@ -121,16 +131,25 @@ impl Grounds {
             Precondition { span, after, terms, alternatives: sums.collect(), description }
         };
         let preconditions = self.needs.into_iter().map(precondition).collect();
-        Report { findings, preconditions, assumptions: self.assumptions.into_iter().collect() }
+        let assumptions = self.assumptions.into_iter().collect();
+        Report { findings, preconditions, assumptions, unproven: self.unproven }
     }
 }
 
 /// A draw's statement, and the names of its start and its amount.
-fn describe_draw(context: &Context<'_>, trace: &Trace, draw: Draw) -> (Site, [String; 2]) {
+fn describe_draw(
+    context: &Context<'_>,
+    trace: &Trace,
+    draw: Draw,
+    access: AccessId,
+) -> (Site, [String; 2]) {
     let (site, start, amount) = match draw {
         Draw::Ticket(id) => {
             let cell = context.cell(&trace.terms, &trace.accesses[id]);
             return (trace.accesses[id].site, [cell, "the amount added".to_owned()]);
+        }
+        Draw::Entry(entry, _) => {
+            return (trace.accesses[access].site, [context.name(trace, entry), String::new()]);
         }
         Draw::Claim(at) => (trace.claims[at].site, "a thread's offset", "its count"),
         Draw::Sum(at) => (trace.meetings[at].site, "", "each term of a subgroup's sum"),

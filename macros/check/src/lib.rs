@@ -24,6 +24,7 @@ mod prover;
 mod report;
 mod sizes;
 mod solver;
+mod tables;
 mod trace;
 mod uniformity;
 mod witness;
@@ -35,6 +36,8 @@ pub use grid::{unread_axes, workgroup_size};
 #[doc(hidden)]
 pub use ir::each_operand;
 #[doc(hidden)]
+pub use laneguard_interface::Fact;
+#[doc(hidden)]
 pub use lint::Level;
 #[doc(hidden)]
 pub use lints::Lint;
@@ -43,7 +46,9 @@ pub use marker::Marker;
 #[doc(hidden)]
 pub use options::{Dialect, Options};
 #[doc(hidden)]
-pub use report::{Assumption, Finding, Invocation, Precondition, Quantity, Report, Witness, Word};
+pub use report::{
+    Assumption, Finding, Invocation, Precondition, Quantity, Report, Unproven, Witness, Word,
+};
 #[doc(hidden)]
 pub use trace::Site;
 #[doc(hidden)]

@@ -10,7 +10,4 @@ pub enum Marker {
     /// `(count, offset, total)`: `offset` is the sum of the counts of the workgroup's earlier
     /// threads, and `total` that of all, modulo 2^32.
     ScanSlots,
-    /// `(table, key, start, end)`: `start` and `end` are entries `key` and `key + 1` of the global at
-    /// the constant position `table`.
-    DisjointRange,
 }

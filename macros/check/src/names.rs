@@ -81,6 +81,11 @@ impl Context<'_> {
                 self.module.overrides[constant].name.clone().unwrap_or_default()
             }
             _ if let Some(name) = self.given_name(trace, term) => name,
+            _ if depth > 0
+                && let Some(entry) = self.entry(terms, term) =>
+            {
+                format!("{}[{}]", self.global_name(entry.table), inner(entry.index, 0))
+            }
             Node::Group(axis) => {
                 format!("{}.{}", self.say("t.workgroup_id()", "workgroup_id"), AXES[axis])
             }

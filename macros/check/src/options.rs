@@ -1,12 +1,12 @@
 //! What the caller knows that the module does not say.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use naga::{Expression, Function, GlobalVariable, Handle, Span};
 
 use crate::trace::MAX_SUBGROUP_SIZE;
-use crate::{Level, Lint, Marker, Quantity};
+use crate::{Fact, Level, Lint, Marker, Quantity};
 
 /// The language that messages write their fixes in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +35,8 @@ pub struct Options<'a> {
     pub lengths: HashMap<Quantity, Handle<GlobalVariable>>,
     /// The buffers that the source knows as one value, and the module as an array of one.
     pub single_values: HashSet<Handle<GlobalVariable>>,
+    /// What holds of some buffers of integers. Those of 64 bits are then taken to be indices.
+    pub facts: BTreeSet<(Handle<GlobalVariable>, Fact)>,
     /// The results, in the entry function, of the compare-exchanges that never fail spuriously.
     pub strong_exchanges: HashSet<Handle<Expression>>,
     /// Globals whose accesses are not checked.
@@ -58,6 +60,7 @@ impl Options<'_> {
             markers: HashMap::new(),
             lengths: HashMap::new(),
             single_values: HashSet::new(),
+            facts: BTreeSet::new(),
             strong_exchanges: HashSet::new(),
             trusted: HashSet::new(),
             level: &|_, _| None,

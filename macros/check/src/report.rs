@@ -1,10 +1,12 @@
 //! What a check returns.
 
+use std::collections::HashSet;
 use std::fmt;
+use std::ops::Range;
 
 use naga::{Expression, GlobalVariable, Handle, Span};
 
-use crate::{Level, Lint, Site};
+use crate::{Fact, Level, Lint, Site};
 
 /// The outcome of checking one entry point.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,6 +18,28 @@ pub struct Report {
     pub preconditions: Vec<Precondition>,
     /// What else the proofs rest on.
     pub assumptions: Vec<Assumption>,
+    /// The plain accesses that have no proof, whether or not that is allowed.
+    pub unproven: Unproven,
+}
+
+/// A set of accesses.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Unproven {
+    pub(crate) places: HashSet<(Handle<GlobalVariable>, Option<Range<usize>>)>,
+    /// The entry point was not analysed.
+    pub(crate) is_everything: bool,
+}
+
+impl Unproven {
+    /// Whether it holds the accesses to a variable from a place.
+    pub fn contains(&self, global: Handle<GlobalVariable>, span: Span) -> bool {
+        self.is_everything || self.places.contains(&(global, span.to_range()))
+    }
+
+    /// How many places it holds, or `usize::MAX` for all.
+    pub fn count(&self) -> usize {
+        if self.is_everything { usize::MAX } else { self.places.len() }
+    }
 }
 
 /// Something that the checker takes to be true, and that is no inequality.
@@ -34,8 +58,10 @@ pub enum Assumption {
     ShortLoops,
     /// Subgroups are consecutive runs of the local index, of one size from 4 to 128.
     LaneOrder,
-    /// The entries of this table never fall.
-    Rises(Handle<GlobalVariable>),
+    /// One of [`Options::facts`](crate::Options) is true.
+    Holds(Handle<GlobalVariable>, Fact),
+    /// The entries of such a table are from 0 to 2^31 - 1, as indices are.
+    Indices(Handle<GlobalVariable>),
     /// What an `allow` vouches for is true.
     Allowed(Lint),
 }
@@ -49,7 +75,8 @@ impl fmt::Display for Assumption {
             Self::ShortBuffers => "no buffer has 2^31 elements",
             Self::ShortLoops => "no loop runs 2^32 iterations",
             Self::LaneOrder => "subgroups are consecutive runs of `local_invocation_index`",
-            Self::Rises(_) => "a table of offsets never falls",
+            Self::Holds(_, fact) => return write!(f, "a table is `{fact}`"),
+            Self::Indices(_) => "the entries of a table are from 0 to 2^31 - 1",
             Self::Allowed(lint) => return write!(f, "`{lint}` is rightly allowed"),
         })
     }
@@ -133,7 +160,8 @@ pub struct Invocation {
 pub struct Precondition {
     /// The access whose proof needs it.
     pub span: Span,
-    /// The statement after which it must hold, each time, if it is not about the launch alone.
+    /// The statement after which it must hold, each time, if it is not about the launch alone. If it
+    /// names a [`Quantity::Loaded`], this is the access at which it must hold.
     pub after: Option<Site>,
     /// Coefficients times products of quantities. Their sum, in wide integers, must be at least 0.
     pub terms: Vec<(i128, Vec<Quantity>)>,
@@ -168,6 +196,8 @@ pub enum Quantity {
     },
     /// A number that is fixed for the launch, and that only the description names.
     Other,
+    /// The latest result of a load of the entry function, signed if its type is.
+    Loaded(Handle<Expression>),
     /// What the statement of [`Precondition::after`] gives: an atomic's result, or the start of a
     /// marker's range.
     Start,

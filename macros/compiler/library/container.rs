@@ -125,9 +125,7 @@ pub trait Offsets {
 
 impl Offsets for [Offset] {
     fn range(&self, item: usize) -> Range<usize> {
-        let (start, end) = (self[item].start as usize, self[item + 1].start as usize);
-        raw_disjoint_range(self, item, start, end);
-        start..end
+        self[item].start as usize..self[item + 1].start as usize
     }
 }
 

@@ -6,7 +6,7 @@ use crate::output::{self, Compiled, Sum};
 use crate::premises;
 use crate::program::Program;
 use laneguard_check::{Assumption, Precondition, Report};
-use laneguard_interface::{BufferFact, Fact, LaneOrder, Quantity};
+use laneguard_interface::{BufferFact, Claim, LaneOrder, Quantity};
 
 /// Has the launch check what the proofs rest on, or else the kernel itself. Returns whether it has
 /// added checks to the kernel.
@@ -39,10 +39,21 @@ pub fn enforce(
 
 /// The facts to check about the contents of buffers.
 fn facts(lowered: &Lowered, report: &Report) -> Vec<BufferFact> {
-    let buffers = lowered.interface.buffers().map(|(_, buffer)| buffer);
-    let sorted =
-        buffers.filter(|buffer| report.assumptions.contains(&Assumption::Rises(buffer.global)));
-    sorted.map(|buffer| BufferFact { binding: buffer.binding, fact: Fact::Sorted }).collect()
+    let mut facts = Vec::new();
+    for (_, buffer) in lowered.interface.buffers() {
+        let Some((kind, size)) = buffer.element.first_scalar() else { continue };
+        for fact in buffer.facts() {
+            let narrowed = report.assumptions.contains(&Assumption::Indices(buffer.global));
+            let is_used =
+                narrowed || report.assumptions.contains(&Assumption::Holds(buffer.global, fact));
+            let claim = Claim { fact, size, signed: kind == naga::ScalarKind::Sint, narrowed };
+            facts.extend(
+                (is_used || !buffer.is_offsets)
+                    .then_some(BufferFact { binding: buffer.binding, claim }),
+            );
+        }
+    }
+    facts
 }
 
 /// How a device must cut a workgroup into subgroups.

@@ -47,11 +47,16 @@ impl Declaration {
         let subgroup_size = self.options.evaluate_subgroup_size(program, &env);
         let callee = Callee { function: function.clone(), owner: None, arguments };
         let body = program.infer(&callee, &[], name)?;
+        let inputs = function.inputs.iter().zip(&body.parameters);
+        let facts = inputs
+            .map(|(input, (_, ty))| crate::facts::stated(program, input, &body.resolve(ty), &env));
+        let facts = facts.collect();
         has_kernel_signature(program, function, &body).then(|| Request {
             name,
             ident: function.name.clone(),
             body,
             inputs: &function.inputs,
+            facts,
             workgroup_size,
             max_workgroups,
             subgroup_size,

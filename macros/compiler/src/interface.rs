@@ -2,7 +2,8 @@
 
 use crate::ir::Global;
 pub use laneguard_interface::{Access, Shape, TextureFormat};
-use laneguard_interface::{ArgumentBlock, status};
+use laneguard_interface::{ArgumentBlock, Fact, status};
+use std::ops::Range;
 
 /// The parameters of a kernel after its `Thread`.
 #[derive(Clone, Debug, Default)]
@@ -81,6 +82,28 @@ pub struct Buffer {
     /// Whether an element has atomics in Rust.
     pub has_atomics: bool,
     pub length_offset: u32,
+    /// The axes of a tensor, and otherwise 0. Its shape and then its strides follow its length.
+    pub rank: u32,
+    /// What its attributes say, which every launch checks.
+    pub stated: Vec<Fact>,
+    /// Whether it is a table of `Offset`s, which is checked if a proof needs it sorted.
+    pub is_offsets: bool,
+}
+
+impl Buffer {
+    /// The members of the argument block that hold a tensor's shape.
+    pub fn shape_members(&self) -> Range<u32> {
+        self.length_offset / 4 + 1..self.length_offset / 4 + 1 + self.rank
+    }
+
+    pub fn strides(&self) -> Range<u32> {
+        self.shape_members().end..self.shape_members().end + self.rank
+    }
+
+    /// What the checker may take to be true of it.
+    pub fn facts(&self) -> impl Iterator<Item = Fact> {
+        self.stated.iter().copied().chain(self.is_offsets.then_some(Fact::Sorted))
+    }
 }
 
 /// The member of an append buffer's struct that holds its elements.
@@ -101,6 +124,15 @@ pub enum HostLayout {
 }
 
 impl HostLayout {
+    /// The kind and the size of its first scalar.
+    pub fn first_scalar(&self) -> Option<(naga::ScalarKind, u32)> {
+        match self {
+            Self::Scalar { scalar, size } => Some((scalar.kind, *size)),
+            Self::Array(element, _) => element.first_scalar(),
+            Self::Struct(fields) => fields.first()?.first_scalar(),
+        }
+    }
+
     pub fn size(&self) -> u32 {
         match self {
             Self::Scalar { size, .. } => *size,

@@ -61,18 +61,28 @@ fn compile_instance(
         lints::report(program, checked, &mut report, request.name);
         let has_new_checks =
             assumptions::enforce(program, request, &report, checked, &mut compiled);
-        lowered = flat.filter(|_| has_new_checks).unwrap_or(lowered);
         if program.failures() > failures {
             return None;
         }
-        lowered.inspect(program, request, Stage::Premises)?;
-        let mut write =
-            |form| shaders::write(program, request, &lowered, form, &mut compiled.sites);
+        checked.flatten();
+        let watched = shaders::watched(program, request, checked, &report, &mut compiled.sites);
+        if flat.is_some() && !has_new_checks {
+            lowered.flatten();
+        }
+        let chosen = flat.as_ref().filter(|_| has_new_checks).unwrap_or(&lowered);
+        chosen.inspect(program, request, Stage::Premises)?;
+        let mut write = |form| {
+            shaders::write(program, request, chosen, &chosen.shader, form, &mut compiled.sites)
+        };
         let executable = write(Form::Executable)?;
         if !lowered.has_subgroups {
             compiled.portable = write(Form::Portable)?.pop()?.text.wgsl;
         }
-        compiled.add_variants(executable, &lowered, &report);
+        compiled.add_variants(executable, chosen, &report, watched.is_some(), &[]);
+        if let Some((shaders, variables)) = watched {
+            let checked = flat.as_ref().unwrap_or(&lowered);
+            compiled.add_variants(shaders, checked, &report, false, &variables);
+        }
     }
     Some(compiled)
 }

@@ -15,6 +15,7 @@ mod assumptions;
 mod declaration;
 mod diagnostic;
 mod expand;
+mod facts;
 mod infer;
 pub mod interface;
 mod ir;
@@ -38,6 +39,7 @@ mod ty;
 mod wgsl;
 
 pub use diagnostic::{Diagnostic, DiagnosticKind, Extent, Severity};
+pub use facts::strip_facts;
 pub use infer::{check_lint_attribute, is_lint_attribute};
 #[doc(hidden)]
 pub use lints::{Fences, Observer};

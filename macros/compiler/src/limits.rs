@@ -93,3 +93,6 @@ pub fn check_nesting(tokens: TokenStream) -> syn::Result<()> {
     }
     Ok(())
 }
+
+/// The most axes of a tensor.
+pub const TENSOR_RANK: u32 = 8;

@@ -1,10 +1,10 @@
 //! Runs the race checker, and turns its findings into messages on the user's tokens.
 
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Extent, Severity};
-use crate::interface::{ParameterKind, Shape};
+use crate::interface::{Buffer, ParameterKind, Shape};
 use crate::lower::{Lowered, Request};
 use crate::program::Program;
-use laneguard_check::{Dialect, Finding, Level, Options, Quantity, Report};
+use laneguard_check::{Assumption, Dialect, Fact, Finding, Level, Options, Quantity, Report};
 
 /// Is given what the checker read and what it found.
 pub type Observer = dyn Fn(&naga::Module, &Options<'_>, &Report, &Fences<'_>);
@@ -14,6 +14,32 @@ pub type Fences<'a> = dyn Fn(&naga::Statement) -> Option<naga::Barrier> + 'a;
 
 /// What the checker finds, and what its proofs rest on. It cannot see into subroutines.
 pub fn check(program: &Program, request: &Request, lowered: &Lowered) -> Report {
+    let tables = lowered.interface.buffers().map(|(_, buffer)| buffer);
+    let (wide, narrow): (Vec<_>, Vec<_>) = tables
+        .filter(|it| it.facts().next().is_some())
+        .partition(|it| matches!(it.element.first_scalar(), Some((_, 8))));
+    let mut report = check_given(program, request, lowered, &narrow);
+    // The launch must check that 64-bit entries fit in an index, so that is assumed only if it helps.
+    let fits =
+        |fact| !matches!(fact, Fact::Distinct { except: Some(it) } if !(0..1 << 31).contains(&it));
+    let wide = Vec::from_iter(wide.into_iter().filter(|table| table.facts().all(fits)));
+    if report.unproven.count() > 0 && !wide.is_empty() {
+        let mut narrowed = check_given(program, request, lowered, &[&narrow[..], &wide].concat());
+        if narrowed.unproven.count() < report.unproven.count() {
+            narrowed.assumptions.extend(wide.iter().map(|it| Assumption::Indices(it.global)));
+            report = narrowed;
+        }
+    }
+    report
+}
+
+/// The same, with the facts of some tables.
+fn check_given(
+    program: &Program,
+    request: &Request,
+    lowered: &Lowered,
+    tables: &[&Buffer],
+) -> Report {
     let level = |lint, span| lowered.sites.level(lint, span);
     let mut options = Options::new(Dialect::Rust);
     let call = |span| Some(lowered.sites.get(span)?.called.as_ref()?.to_string());
@@ -25,6 +51,7 @@ pub fn check(program: &Program, request: &Request, lowered: &Lowered) -> Report 
     options.single_workgroup =
         [0, 1, 2].map(|axis| single_workgroup || axis >= lowered.interface.rank);
     options.strong_exchanges = lowered.shader.strong_exchanges.iter().copied().collect();
+    options.facts.extend(tables.iter().flat_map(|it| it.facts().map(|fact| (it.global, fact))));
     let markers = lowered.shader.notes.markers.iter();
     options.markers =
         markers.filter_map(|(&function, marker)| Some((function, marker.meaning()?))).collect();

@@ -45,6 +45,11 @@ pub enum HostArgument {
         writes: bool,
         plain: Option<String>,
     },
+    /// Likewise.
+    Tensor {
+        writes: bool,
+        plain: Option<String>,
+    },
     Append,
     /// A type that the host passes as the kernel writes it, and that binds itself.
     Resource {
@@ -90,7 +95,12 @@ pub struct Variant {
     pub uses_status: bool,
     pub tables: Vec<u32>,
     pub proof: LaunchProof,
+    /// Whether it has accesses that are neither proved nor watched.
+    pub is_blind: bool,
+    pub watched: Vec<Watched>,
 }
+
+pub type Watched = laneguard_interface::watch::Watched<String, Vec<u32>>;
 
 /// A site, as the runtime gets it.
 pub type Location = status::Site<String, Text>;

@@ -3,11 +3,11 @@
 
 use crate::interface::Interface;
 use crate::ir::rewrite::{Copier, Rewrite};
-use crate::ir::{Builder, Id, Marker, Pointer, Shader, Step, walk};
+use crate::ir::{Builder, Id, Local, Marker, Pointer, Role, Shader, Step, walk};
 use crate::lower::Lowered;
 use crate::site::{Event, Site as Place};
 use laneguard_check::{Precondition, Quantity, Site};
-use naga::{BinaryOperator as Op, BuiltIn, MathFunction, Scalar, Span, Statement};
+use naga::{BinaryOperator as Op, BuiltIn, FastHashMap, MathFunction, Scalar, Span, Statement};
 
 /// A sum of products, which must be at least zero.
 type Sum = [(i128, Vec<Quantity>)];
@@ -20,6 +20,8 @@ struct Guards<'a> {
     copier: Copier<'a>,
     interface: &'a Interface,
     checks: &'a [Check<'a>],
+    /// The latest result of each load that a precondition names, which may be out of scope there.
+    loaded: FastHashMap<Id, Local>,
 }
 
 /// The start and the amount of what a statement has just drawn.
@@ -46,8 +48,13 @@ pub fn check<'p>(
 }
 
 pub fn guard(shader: &Shader, interface: &Interface, checks: &[Check]) -> Shader {
-    let mut guards = Guards { copier: Copier::new(shader), interface, checks };
-    guards.require(None);
+    let (mut copier, mut loaded) = (Copier::new(shader), FastHashMap::default());
+    for load in checks.iter().flat_map(|check| loads(check.0)) {
+        let local = || copier.builder.add_local(Some("entry"), shader.types[load.index()]);
+        loaded.entry(load).or_insert_with(local);
+    }
+    let mut guards = Guards { copier, interface, checks, loaded };
+    guards.require(|precondition| precondition.after.is_none(), None);
     guards.copy_body();
     guards.finish()
 }
@@ -57,14 +64,43 @@ fn sums(precondition: &Precondition) -> impl Iterator<Item = &Sum> {
     std::iter::once(&precondition.terms).chain(&precondition.alternatives).map(Vec::as_slice)
 }
 
+fn loads(precondition: &Precondition) -> impl Iterator<Item = Id> {
+    let factors = sums(precondition).flatten().flat_map(|(_, factors)| factors);
+    factors
+        .filter_map(|factor| if let Quantity::Loaded(load) = *factor { Some(load) } else { None })
+}
+
+/// Whether a precondition is checked before the access at a site, and not after a draw there.
+fn precedes(precondition: &Precondition, site: Site) -> Option<bool> {
+    (precondition.after == Some(site)).then(|| loads(precondition).next().is_some())
+}
+
 impl<'a> Rewrite<'a> for Guards<'a> {
     fn copier(&mut self) -> &mut Copier<'a> {
         &mut self.copier
     }
 
     fn statement(&mut self, statement: &'a Statement) {
+        self.require(|it| precedes(it, Site::of(statement)) == Some(true), None);
+        if let Role::Loop(body) = walk::role(statement) {
+            let loaded = self.loaded.iter().filter(|(load, _)| {
+                walk::any(body, |it| matches!(walk::role(it), Role::Evaluate(id) if id == **load))
+            });
+            let stored = Vec::from_iter(loaded.map(|(_, &local)| local));
+            return self.copy_loop(body, stored);
+        }
         self.copy_statement(statement);
-        self.require(Some(statement));
+        self.require(|it| precedes(it, Site::of(statement)) == Some(false), Some(statement));
+    }
+
+    fn expression(&mut self, old: Id) -> Id {
+        let site = Site::of(&self.copier.old.function().expressions[old]);
+        self.require(|it| precedes(it, site).is_some(), None);
+        let new = self.copy_expression(old);
+        if let Some(&local) = self.loaded.get(&old) {
+            self.builder().store(&Pointer::local(local), new);
+        }
+        new
     }
 }
 
@@ -73,8 +109,7 @@ impl Guards<'_> {
         if let Some((marker, arguments)) = self.copier.old.as_marker(statement) {
             return match marker {
                 Marker::ScanSlots => Some([self.value(arguments[1]), self.value(arguments[0])]),
-                Marker::DisjointRange => Some([self.value(arguments[2]); 2]),
-                Marker::Check | Marker::Print => None,
+                Marker::Check | Marker::Print | Marker::Watch => None,
             };
         }
         if let Statement::SubgroupGather { argument, .. }
@@ -90,12 +125,10 @@ impl Guards<'_> {
         Some([builder.member(found, 0), builder.binary(Op::Subtract, value, expected)])
     }
 
-    /// Checks the preconditions that must hold after a statement, or with `None` from the start.
-    fn require(&mut self, after: Option<&Statement>) {
-        for &(precondition, site) in self.checks {
-            if precondition.after != after.map(Site::of) {
-                continue;
-            }
+    /// Checks the preconditions that are due here, which may be after a statement that draws.
+    fn require(&mut self, is_due: impl Fn(&Precondition) -> bool, after: Option<&Statement>) {
+        let span = self.builder().span;
+        for &(precondition, site) in self.checks.iter().filter(|check| is_due(check.0)) {
             let drawn = after.and_then(|statement| self.drawn(statement));
             self.builder().span = site;
             let mut holds = self.builder().bool(false);
@@ -105,6 +138,7 @@ impl Guards<'_> {
             }
             self.builder().mark(Marker::Check, vec![holds]);
         }
+        self.builder().span = span;
     }
 
     fn quantity(&mut self, quantity: Quantity, drawn: Drawn) -> Option<Id> {
@@ -124,6 +158,13 @@ impl Guards<'_> {
             Quantity::Value { expression, signed } => {
                 let value = self.value(expression);
                 self.builder().bitcast(value, if signed { Scalar::I32 } else { Scalar::U32 })
+            }
+            Quantity::Loaded(load) => {
+                let entry = self.copier.builder.load(&Pointer::local(*self.loaded.get(&load)?));
+                match self.builder().scalar_of(entry).width {
+                    8 => self.builder().convert(entry, Scalar::U32),
+                    _ => entry,
+                }
             }
             Quantity::Start => drawn?[0],
             Quantity::Amount => drawn?[1],

@@ -3,9 +3,10 @@
 use crate::assumptions;
 use crate::expand::{self, Form, Written};
 use crate::interface::Interface;
+use crate::ir::Shader;
 use crate::locations::{Locations, location};
 use crate::lower::{Lowered, Request};
-use crate::output::{Compiled, Event, Location, Variant};
+use crate::output::{Compiled, Event, Location, Variant, Watched};
 use crate::program::Program;
 use laneguard_check::Report;
 use laneguard_interface::Feature;
@@ -15,13 +16,43 @@ pub fn write(
     program: &Program,
     request: &Request,
     lowered: &Lowered,
+    shader: &Shader,
     form: Form,
     sites: &mut Vec<Location>,
 ) -> Option<Vec<Written>> {
     let after = |stage, shader: &_| program.inspector.after(stage, shader, lowered.variant(form));
     let mut sites = Locations::new(&lowered.sites, sites);
-    let written = expand::shaders(&lowered.shader, &lowered.interface, &mut sites, form, &after);
+    let written = expand::shaders(shader, &lowered.interface, &mut sites, form, &after);
     written.map_err(|fault| lowered.report(program, request, fault)).ok()
+}
+
+/// The shaders that watch the accesses without a proof, if there are any. A kernel that has no room
+/// for that still builds, with no such shaders.
+pub fn watched(
+    program: &Program,
+    request: &Request,
+    lowered: &Lowered,
+    report: &Report,
+    sites: &mut Vec<Location>,
+) -> Option<(Vec<Written>, Vec<Watched>)> {
+    (report.unproven.count() > 0).then_some(())?;
+    let mut lines = Locations::new(&lowered.sites, sites);
+    let locate = &mut |span| lines.locate(span);
+    let (shader, variables) =
+        expand::announce(&lowered.shader, &lowered.interface, &report.unproven, locate)?;
+    let listings = program.inspector.listings.take();
+    let shaders =
+        program.attempt(|| write(program, request, lowered, &shader, Form::Executable, sites));
+    program.inspector.listings.replace(listings);
+    Some((shaders.flatten().unwrap_or_default(), variables))
+}
+
+impl Lowered {
+    pub fn flatten(&mut self) {
+        if let Some(flat) = expand::flatten(&self.shader, &self.interface) {
+            self.shader = flat;
+        }
+    }
 }
 
 impl Compiled {
@@ -43,6 +74,8 @@ impl Compiled {
         shaders: Vec<Written>,
         lowered: &Lowered,
         report: &Report,
+        is_blind: bool,
+        watched: &[Watched],
     ) {
         let mut sites = Locations::new(&lowered.sites, &mut self.sites);
         for Written { mut text, uses_status, proof, variables } in shaders {
@@ -57,6 +90,8 @@ impl Compiled {
                 uses_status,
                 tables: text.tables,
                 proof,
+                is_blind,
+                watched: watched.to_vec(),
             });
             self.variables.extend(variables);
         }

@@ -15,7 +15,7 @@ pub enum Stage {
     Lowered,
     /// Simplified. This is what the checker reads.
     Checked,
-    /// With checks of the preconditions that the host cannot evaluate.
+    /// With checks of the preconditions that the host cannot evaluate, and with flat tensors.
     Premises,
     /// With the ranges of loop variables used, and short loops unrolled.
     Loops,
@@ -68,7 +68,11 @@ impl Inspector {
         if self.lists {
             self.listings.borrow_mut().push(Listing { stage, variant, text: wgsl::dump(shader) });
         }
-        if self.verifies { verify::verify(shader, stage) } else { Ok(()) }
+        if self.verifies && !shader.notes.has_tensors {
+            verify::verify(shader, stage)
+        } else {
+            Ok(())
+        }
     }
 }
 

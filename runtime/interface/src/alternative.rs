@@ -21,6 +21,9 @@ pub enum Choice {
     LoopProbe,
     /// The shader fills its shared memory with zeros itself, and all its threads share that work.
     ZeroShared,
+    /// The shader leaves out the function that it [announces accesses](crate::watch) to, and the
+    /// runtime adds its own.
+    Watch,
     /// The shader does without some checks or clamps.
     Omit(Safeguard),
 }

@@ -33,12 +33,13 @@ mod proof;
 pub mod safeguard;
 pub mod status;
 mod texture;
+pub mod watch;
 
 pub use alternative::{Alternative, Choice};
 pub use feature::Feature;
 pub use numbers::{Numbers, Operation, Word};
 pub use parameter::{APPEND_HEADER_SIZE, Access, ArgumentBlock, Shape};
-pub use proof::{BufferFact, Fact, LaneOrder, Quantity};
+pub use proof::{BufferFact, Claim, Fact, LaneOrder, Quantity};
 pub use safeguard::{Safeguard, Safeguards};
 pub use texture::{Channel, TextureFormat};
 

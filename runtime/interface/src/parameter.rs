@@ -26,6 +26,8 @@ named_enum! {
         /// A `u32` count of pushes, which may pass the capacity, and then the elements from byte
         /// [`APPEND_HEADER_SIZE`].
         Append,
+        /// Any number of elements, which the kernel sees through a shape and strides.
+        Tensor,
     }
 }
 

@@ -16,16 +16,43 @@ pub enum Quantity {
 pub struct BufferFact {
     /// The buffer's binding.
     pub binding: u32,
-    /// The claim about its contents.
-    pub fact: Fact,
+    /// What it must satisfy.
+    pub claim: Claim,
 }
 
-named_enum! {
-    /// A claim about a run of `u32`. If it is true of a run, it is true of every part of that run.
-    #[derive(PartialOrd, Ord)]
-    pub enum Fact {
-        /// The values never fall.
-        Sorted,
+/// A fact about bytes that are read as integers of some type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Claim {
+    /// What holds of the integers.
+    pub fact: Fact,
+    /// Bytes in one of them: 1, 2, 4 or 8.
+    pub size: u32,
+    /// Whether they have a sign.
+    pub signed: bool,
+    /// Whether each must also be from 0 to 2^31 - 1, as a proof took them for indices.
+    pub narrowed: bool,
+}
+
+/// A statement about a run of integers. If it is true of a run, it is true of every part of that run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fact {
+    /// The values never fall.
+    Sorted,
+    /// No value occurs twice.
+    Distinct {
+        /// A value that may, as it marks an empty entry.
+        except: Option<i128>,
+    },
+}
+
+/// As an attribute or a comment states it.
+impl std::fmt::Display for Fact {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Sorted => f.write_str("sorted"),
+            Self::Distinct { except: None } => f.write_str("distinct"),
+            Self::Distinct { except: Some(empty) } => write!(f, "distinct(except = {empty})"),
+        }
     }
 }
 

@@ -146,7 +146,7 @@ pub fn offsets_into(
     Error::check_length("the table of offsets", counts.len() + 1, table.len())?;
     scan_words(counts, table.cast_mut(), Addition::Saturating, Reach::Exclusive, total)?;
     // A sum that saturates never falls.
-    table.view().promise(Fact::Sorted);
+    table.view().promise(Fact::Sorted, false);
     Ok(())
 }
 

@@ -7,6 +7,7 @@ use bytemuck::Pod;
 
 use super::support::agreed_len;
 use super::{Element, exclusive_scan};
+use crate::kernel::Fact;
 use crate::{BufferSlice, Error, gpu};
 
 /// Enough to keep a large GPU busy to the end, and few enough that the table of counts is small.
@@ -33,7 +34,9 @@ const LONG_TILE_BYTES: u32 = 24 << 10;
 /// ```
 pub fn sort<T: Element>(keys: &mut BufferSlice<T>) -> Result<(), Error> {
     let mut no_values = keys.gpu().scratch(0)?;
-    sort_words::<T>(keys.cast_mut(), &mut no_values)
+    sort_words::<T>(keys.cast_mut(), &mut no_values)?;
+    promise_sorted(keys);
+    Ok(())
 }
 
 /// [`sort`], which moves `values[i]` along with `keys[i]`. Equal keys keep their order.
@@ -61,10 +64,18 @@ pub fn sort_pairs<K: Element, V: Pod>(
     values: &mut BufferSlice<V>,
 ) -> Result<(), Error> {
     keys.gpu().check_owns(&values.view().allocation, "the values to sort")?;
-    let (keys, values) = (keys.cast_mut(), values.cast_mut());
-    match agreed_len("the values to sort", keys, values)? {
-        Some(len) => sort_words::<K>(&mut keys.with_device_len_mut(&len)?, values),
-        None => sort_words::<K>(keys, values),
+    let (words, values) = (keys.cast_mut(), values.cast_mut());
+    match agreed_len("the values to sort", words, values)? {
+        Some(len) => sort_words::<K>(&mut words.with_device_len_mut(&len)?, values)?,
+        None => sort_words::<K>(words, values)?,
+    }
+    promise_sorted(keys);
+    Ok(())
+}
+
+fn promise_sorted<T: Element>(keys: &BufferSlice<T>) {
+    if !T::FLOAT {
+        keys.view().promise(Fact::Sorted, T::SIGN != 0);
     }
 }
 

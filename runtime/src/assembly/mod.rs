@@ -12,7 +12,7 @@ use laneguard_interface::Safeguards;
 
 use crate::Feature;
 use crate::gpu::Common;
-use crate::kernel::{Choice, Kernel, Variant};
+use crate::kernel::{Choice, Kernel, Variant, Watched};
 use crate::launch::dispatch::Plan;
 
 const NVIDIA: u32 = 0x10de;
@@ -55,8 +55,9 @@ impl Demands {
         let zeroes_slowly = adapter.is_some_and(|it| {
             it.backend == wgpu::Backend::Metal || it.device_type == wgpu::DeviceType::Cpu
         });
-        let status_fits =
-            kernel.buffer_count() < device.limits.max_storage_buffers_per_shader_stage as usize;
+        let buffers =
+            kernel.buffer_count() + variant.own_buffers() + usize::from(!variant.uses_status);
+        let status_fits = buffers <= device.limits.max_storage_buffers_per_shader_stage as usize;
         let choices = [
             (Choice::Immediates, has(Feature::Immediates) && arguments_fit && !self.late_arguments),
             (Choice::NoStarts, !self.starts),
@@ -64,6 +65,7 @@ impl Demands {
             (Choice::DoubleRoutines, own_routines),
             (Choice::LoopProbe, cuts_loops && status_fits),
             (Choice::ZeroShared, zeroes_slowly),
+            (Choice::Watch, !variant.watched.is_empty()),
         ];
         let is_omitted = |choice: &Choice| matches!(*choice, Choice::Omit(it) if self.omitted.includes(Safeguards::of(it)));
         let omissions = variant.alternatives.iter().map(|it| it.choice).filter(is_omitted);
@@ -84,10 +86,11 @@ pub(crate) struct Assembled {
     pub immediates: bool,
     pub uses_status: bool,
     pub tables: &'static [u32],
+    pub watched: &'static [Watched],
 }
 
 impl Assembled {
-    fn push(&mut self, lines: &str, site: u32) {
+    pub(crate) fn push(&mut self, lines: &str, site: u32) {
         for line in lines.lines() {
             self.wgsl.extend([line, "\n"]);
             self.line_sites.push(site);
@@ -104,6 +107,7 @@ impl Variant {
         let mut shader = Assembled {
             wgsl: String::new(),
             tables: self.tables,
+            watched: self.watched,
             line_sites: Vec::new(),
             immediates: is_made(Choice::Immediates),
             uses_status: self.uses_status || is_made(Choice::LoopProbe),

@@ -286,7 +286,7 @@ fn choices_follow_the_device_and_the_launch() {
         demands.choices(
             &total::KERNEL,
             &total::KERNEL.variants[0],
-            &Common::new(features, limits, false),
+            &Common::new(features, limits, &crate::Gpu::builder()),
             adapter.as_ref(),
         )
     };

@@ -10,6 +10,7 @@ use bytemuck::Pod;
 
 pub use append::AppendBuffer;
 pub use slice::BufferSlice;
+pub(crate) use view::range_within;
 pub use view::{BufferView, BufferViewMut};
 
 use crate::memory::{Allocation, Request, Storage, View};

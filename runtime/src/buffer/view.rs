@@ -1,7 +1,7 @@
 //! Borrowed parts of a buffer.
 
 use std::marker::PhantomData;
-use std::ops::{Bound, RangeBounds};
+use std::ops::{Bound, Range, RangeBounds};
 
 use bytemuck::Pod;
 
@@ -49,6 +49,23 @@ pub struct BufferViewMut<'a, T> {
 
 derefs_to_slice!(shared BufferView<'_, T>);
 derefs_to_slice!(mut BufferViewMut<'_, T>);
+
+pub(crate) fn range_within(
+    range: impl RangeBounds<usize>,
+    len: usize,
+) -> Result<Range<usize>, Error> {
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start,
+        Bound::Excluded(&before) => before.saturating_add(1),
+        Bound::Unbounded => 0,
+    };
+    let end = match range.end_bound() {
+        Bound::Included(&last) => last.saturating_add(1),
+        Bound::Excluded(&end) => end,
+        Bound::Unbounded => len,
+    };
+    if start > end || end > len { Err(Error::Range { start, end, len }) } else { Ok(start..end) }
+}
 
 impl<T> BufferSlice<T> {
     /// A view of some of the elements, from any index.
@@ -128,22 +145,10 @@ impl<T> BufferSlice<T> {
     }
 
     fn narrow(&self, range: impl RangeBounds<usize>) -> Result<Held, Error> {
-        let (view, len) = (self.view(), self.len());
+        let view = self.view();
         view.require_host_length("sliced")?;
-        let start = match range.start_bound() {
-            Bound::Included(&start) => start,
-            Bound::Excluded(&before) => before.saturating_add(1),
-            Bound::Unbounded => 0,
-        };
-        let end = match range.end_bound() {
-            Bound::Included(&last) => last.saturating_add(1),
-            Bound::Excluded(&end) => end,
-            Bound::Unbounded => len,
-        };
-        if start > end || end > len {
-            return Err(Error::Range { start, end, len });
-        }
-        Ok(Held::new(View { start: view.start + start, len: end - start, ..view.clone() }))
+        let range = range_within(range, view.len)?;
+        Ok(Held::new(View { start: view.start + range.start, len: range.len(), ..view.clone() }))
     }
 
     /// The first `count[0]` elements, as the device finds that number when it gets there.

@@ -10,6 +10,7 @@ mod keyed;
 mod map;
 mod offsets;
 mod subgroup;
+mod tensor;
 mod texture;
 mod thread;
 mod tree;
@@ -20,6 +21,7 @@ pub use keyed::{pack_key, unpack_key};
 pub use map::{AtomicMap, MapFull};
 pub use offsets::{Offset, Offsets};
 pub use subgroup::{SubgroupInt, SubgroupNumber};
+pub use tensor::Tensor;
 pub use thread::{Dim3, Thread};
 pub use tree::{allocate_once, get_or_allocate, meet};
 

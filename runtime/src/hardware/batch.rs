@@ -9,7 +9,7 @@ use super::facts::Gate;
 use super::pipeline::Pipeline;
 use super::recorded::Snapshot;
 use super::staging::Staging;
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, Watched};
 use crate::launch::dispatch::Plan;
 use crate::ledger::Flow;
 use crate::memory::Finding;
@@ -78,6 +78,8 @@ pub(super) struct Launched {
     /// The plan, if it has late numbers, and the first of the records that tell them.
     pub late: Option<Box<(Plan, u32)>>,
     pub gates: Vec<Gate>,
+    /// The variables that were watched, and the record with the report on them.
+    pub watch: Option<(&'static [Watched], u32)>,
     pub timing: Option<(Audience, u32)>,
 }
 

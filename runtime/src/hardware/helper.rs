@@ -51,8 +51,7 @@ pub(super) struct Helpers {
     blit: OnceLock<Arc<Pipeline>>,
     prepare: OnceLock<Arc<Pipeline>>,
     clear: OnceLock<Arc<Pipeline>>,
-    pub gate: OnceLock<Arc<Pipeline>>,
-    pub sorted: OnceLock<Arc<Pipeline>>,
+    pub facts: super::facts::Shaders,
 }
 
 /// Bytes of a buffer to repeat for as long as needed, beginning `phase` bytes in.
@@ -86,12 +85,12 @@ impl Hardware {
     pub(super) fn helper(
         &self,
         slot: &OnceLock<Arc<Pipeline>>,
-        wgsl: &str,
+        wgsl: impl ToString,
     ) -> Result<Arc<Pipeline>, Error> {
         if let Some(pipeline) = slot.get() {
             return Ok(pipeline.clone());
         }
-        let pipeline = self.compile_helper(wgsl)?;
+        let pipeline = self.compile_helper(&wgsl.to_string())?;
         Ok(slot.get_or_init(|| Arc::new(pipeline)).clone())
     }
 
@@ -114,10 +113,10 @@ impl Hardware {
         Ok(Pipeline { raw, layout, source: Default::default(), tables: None, prints: false })
     }
 
-    fn bind_helper<const N: usize>(
+    fn bind_helper<'a>(
         &self,
         pipeline: &Pipeline,
-        resources: [wgpu::BindingResource<'_>; N],
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
     ) -> Result<wgpu::BindGroup, Error> {
         let entries: Vec<_> = (0..)
             .zip(resources)
@@ -128,11 +127,11 @@ impl Hardware {
         self.guard(&"a buffer", || self.device.create_bind_group(&descriptor))
     }
 
-    pub(super) fn run_helper<const N: usize>(
+    pub(super) fn run_helper<'a>(
         &self,
         batch: &mut Batch,
         pipeline: Arc<Pipeline>,
-        resources: [wgpu::BindingResource<'_>; N],
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
         workgroups: u32,
     ) -> Result<(), Error> {
         let bind_group = Arc::new(self.bind_helper(&pipeline, resources)?);

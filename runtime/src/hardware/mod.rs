@@ -20,6 +20,7 @@ mod recorded;
 mod signal;
 mod staging;
 mod transfer;
+mod watch;
 
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};

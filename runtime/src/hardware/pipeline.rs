@@ -12,6 +12,7 @@ use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{BindingResource, BindingType, BufferBinding, BufferBindingType};
 
 use super::Hardware;
+use super::watch::{self, Shadow};
 use crate::Error;
 use crate::assembly::{Assembled, Backend, Demands};
 use crate::gpu::Common;
@@ -88,8 +89,9 @@ impl Backend for Hardware {
     fn choose_variant(&self, dispatch: &Dispatch<'_>) -> Result<&'static Variant, Error> {
         let kernel = dispatch.plan.kernel;
         let lanes = || self.lanes(kernel.layout.workgroup_size);
-        let Common { features, limits, .. } = &*self.common;
-        let variant = kernel.choose_variant(*features, limits, || Ok(lanes()?.order))?;
+        let Common { features, limits, detects_races, .. } = &*self.common;
+        let variant =
+            kernel.choose_variant(*features, limits, *detects_races, || Ok(lanes()?.order))?;
         // What an adapter reports is often wider than what it does, so the probe decides.
         if let Some(wanted) = &kernel.subgroup_size
             && let Some(size) = lanes()?.size.filter(|size| !wanted.contains(size))
@@ -118,7 +120,10 @@ impl Backend for Hardware {
         let argument_bytes = kernel.argument_block().words as u32 * 4;
         let adapter = self.device.adapter_info();
         let choices = demands.choices(kernel, variant, &self.common, Some(&adapter));
-        let source = variant.assemble(&choices);
+        let mut source = variant.assemble(&choices);
+        if !variant.watched.is_empty() {
+            source.push(&watch::routine(kernel, variant.watched), 0);
+        }
         let Assembled { ref wgsl, immediates, uses_status, tables, .. } = source;
         let label = Some(kernel.name);
         let entries = layout_entries(kernel, &source);
@@ -144,7 +149,8 @@ impl Backend for Hardware {
             // division. The kernel's `Seal` promises that of the text that was assembled, since the
             // cache runs it only for launches that meet the goals of all that it omits. The routines
             // that we add have no loops or indices, and divide only by what they have made positive.
-            // The loop probe ends, and indexes only the record that `add_launch` reserves.
+            // The loop probe ends, and indexes only the record that `add_launch` reserves. The watch
+            // ends, divides by no zero, and indexes only cells that `Shadow` has made room for.
             let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
             let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label,
@@ -182,16 +188,19 @@ impl Hardware {
         cache: &mut BindGroups,
         pipeline: &Arc<Pipeline>,
         dispatch: &Dispatch<'_>,
+        shadow: Option<&Shadow>,
     ) -> Result<Arc<wgpu::BindGroup>, Error> {
         let bindings =
             dispatch.bindings.iter().map(|it| (&*it.allocation.block, it.offset, it.size));
-        cache.get(pipeline, bindings, || self.create_bind_group(pipeline, dispatch))
+        let bindings = bindings.chain(shadow.map(|it| (&*it.memory.block, 0, it.bytes)));
+        cache.get(pipeline, bindings, || self.create_bind_group(pipeline, dispatch, shadow))
     }
 
     fn create_bind_group(
         &self,
         pipeline: &Pipeline,
         dispatch: &Dispatch<'_>,
+        shadow: Option<&Shadow>,
     ) -> Result<wgpu::BindGroup, Error> {
         let (fixtures, kernel) = (self.fixtures()?, dispatch.plan.kernel);
         let argument_bytes = (dispatch.plan.arguments.len() as u64 * 4).next_multiple_of(16);
@@ -200,8 +209,9 @@ impl Hardware {
         let parameters = dispatch.bindings.iter().map(|binding| Some(resource(binding)));
         let status = pipeline.source.uses_status.then(|| fixtures.status.as_entire_binding());
         let tables = pipeline.tables.as_ref().map(wgpu::Buffer::as_entire_binding);
+        let shadow = shadow.map(|it| window(it.memory.buffer(), 0, it.bytes));
         let entries: Vec<_> = (0..)
-            .zip([arguments].into_iter().chain(parameters).chain([status, tables]))
+            .zip([arguments].into_iter().chain(parameters).chain([status, tables, shadow]))
             .filter_map(|(binding, slot)| Some(wgpu::BindGroupEntry { binding, resource: slot? }))
             .collect();
         let descriptor = wgpu::BindGroupDescriptor {
@@ -226,7 +236,7 @@ fn resource<'a>(binding: &Binding<'a>) -> BindingResource<'a> {
 
 fn layout_entries(
     kernel: &Kernel,
-    &Assembled { immediates, uses_status, tables, .. }: &Assembled,
+    &Assembled { immediates, uses_status, tables, watched, .. }: &Assembled,
 ) -> Vec<wgpu::BindGroupLayoutEntry> {
     let buffer = |ty, has_dynamic_offset| BindingType::Buffer {
         ty,
@@ -246,8 +256,9 @@ fn layout_entries(
     });
     let status = uses_status.then(|| (kernel.status_binding(), storage(false)));
     let tables = (!tables.is_empty()).then(|| (kernel.tables_binding(), storage(true)));
+    let shadow = (!watched.is_empty()).then(|| (kernel.shadow_binding(), storage(false)));
     let visibility = wgpu::ShaderStages::COMPUTE;
-    (arguments.into_iter().chain(parameters).chain(status).chain(tables))
+    (arguments.into_iter().chain(parameters).chain(status).chain(tables).chain(shadow))
         .map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None })
         .collect()
 }

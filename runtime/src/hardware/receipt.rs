@@ -4,12 +4,12 @@ use std::mem::take;
 
 use laneguard_interface::status::{FIRST_RECORD, RECORD_WORDS};
 
-use super::Hardware;
 use super::batch::Launched;
 use super::encode::{Encoded, Ending, Sections};
 use super::recorded::Recorded;
 use super::signal::Outcome;
 use super::staging::Staging;
+use super::{Hardware, watch};
 use crate::Error;
 
 impl Hardware {
@@ -81,6 +81,9 @@ impl Hardware {
         // Every gate is asked, as each has an answer to remember.
         let refusals = launch.gates.iter().map(|gate| gate.judge(launch.kernel, record));
         let refusal = refusals.fold(None, Option::or);
-        late.or(refusal).or_else(|| launch.kernel.panic_in(record(launch.record?)))
+        let panic = launch.record.and_then(|at| launch.kernel.panic_in(record(at)));
+        let seen =
+            launch.watch.and_then(|(watched, at)| watch::judge(launch.kernel, watched, record(at)));
+        late.or(refusal).or(Error::first_of(panic, seen))
     }
 }

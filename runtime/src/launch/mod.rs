@@ -127,7 +127,9 @@ impl<'a> Launch<'a> {
         let written = self.dispatch.bindings.iter().filter(|binding| binding.writes);
         written.for_each(|binding| binding.allocation.forget_facts());
         match (self.gpu.engine(), self.encoder) {
-            (Engine::Hardware(hardware), encoder) => hardware.launch(&mut self.dispatch, encoder),
+            (Engine::Hardware(hardware), encoder) => {
+                hardware.launch(self.gpu, &mut self.dispatch, encoder)
+            }
             (Engine::Simulator(simulator), None) => simulator.launch(&mut self.dispatch),
             (Engine::Simulator(_), Some(_)) => {
                 Err(Error::unsupported("the simulator cannot record into a wgpu encoder"))
@@ -209,6 +211,31 @@ impl<'a> Launch<'a> {
         }
         let (name, allocation, viewed) = (argument.name, &*view.allocation, view.bytes());
         self.bind(Binding { name, allocation, offset, size, viewed, writes })
+    }
+
+    pub(crate) fn tensor(
+        &mut self,
+        view: &'a View,
+        shape: &[usize],
+        strides: &[usize],
+        mutable: bool,
+    ) {
+        self.next(|launch, argument, kind| {
+            let (ParameterKind::Buffer { length_offset, rank, .. }, axes) =
+                (kind, shape.len() as u32)
+            else {
+                return Err(argument.mismatch());
+            };
+            Error::check_length(argument, rank as usize, shape.len())?;
+            launch.buffer(argument, kind, view, mutable)?;
+            for (axis, (&length, &stride)) in (1..).zip(shape.iter().zip(strides)) {
+                Limit::Elements.check(argument, length as u64, MOST_ELEMENTS)?;
+                // Only a stride that no index multiplies can be longer than the view.
+                launch.set_words(length_offset + 4 * axis, &[length as u32]);
+                launch.set_words(length_offset + 4 * (axes + axis), &[stride.min(view.len) as u32]);
+            }
+            Ok(())
+        });
     }
 
     /// Fills in the argument block from a byte offset.

@@ -14,10 +14,13 @@ impl Kernel {
         &self,
         features: wgpu::Features,
         limits: &wgpu::Limits,
+        watches: bool,
         lane_order: impl Fn() -> Result<LaneOrder, Error>,
     ) -> Result<&'static Variant, Error> {
-        let mut refusal = Error::backend(self, "it has no shader");
-        for variant in self.variants {
+        let mut refusal =
+            Error::unsupported(format!("{self} is too large to be watched for races"));
+        let fits = |it: &&Variant| if watches { !it.is_blind } else { it.watched.is_empty() };
+        for variant in self.variants.iter().filter(fits) {
             match self.check_variant(variant, features, limits) {
                 Ok(())
                     if variant.lane_order > LaneOrder::Any
@@ -49,9 +52,10 @@ impl Kernel {
         let textures = self.count(|kind| matches!(kind, ParameterKind::Texture { .. }));
         let sampled =
             self.count(|kind| matches!(kind, ParameterKind::Texture { access: Access::Read, .. }));
-        let own_buffers =
-            usize::from(variant.uses_status) + usize::from(!variant.tables.is_empty());
-        let buffers = self.buffer_count() + own_buffers;
+        let buffers = self.buffer_count() + variant.own_buffers();
+        let watching =
+            if variant.watched.is_empty() { "" } else { ", when it is watched for races," };
+        let subject = format_args!("{self}{watching}");
         let [x, y, z] = self.layout.workgroup_size.map(u64::from);
         let argument_bytes = (self.argument_block().words as u64 * 4).next_multiple_of(16);
         let most_argument_bytes = limits.max_uniform_buffer_binding_size.min(MOST_ARGUMENT_BYTES);
@@ -70,7 +74,7 @@ impl Kernel {
             (Limit::ArgumentsSize, argument_bytes, most_argument_bytes as u32),
         ]
         .into_iter()
-        .try_for_each(|(limit, requested, maximum)| limit.check(self, requested, maximum))
+        .try_for_each(|(limit, requested, maximum)| limit.check(subject, requested, maximum))
     }
 
     /// Checks a grid of this many workgroups, which may be empty.
@@ -120,6 +124,16 @@ impl Kernel {
             }),
             _ => Ok(()),
         }
+    }
+}
+
+impl Variant {
+    /// The storage buffers that it binds beside the kernel's.
+    pub(crate) fn own_buffers(&self) -> usize {
+        [self.uses_status, !self.tables.is_empty(), !self.watched.is_empty()]
+            .map(usize::from)
+            .iter()
+            .sum()
     }
 }
 

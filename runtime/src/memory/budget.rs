@@ -86,6 +86,20 @@ impl Gpu {
         Ok(allocation)
     }
 
+    /// Scratch memory for the runtime's own shaders.
+    pub(crate) fn allocate_words(
+        &self,
+        subject: &dyn fmt::Display,
+        words: u64,
+    ) -> Result<Arc<Allocation>, Error> {
+        self.allocate_scratch(Request::of::<u32>(words as usize)).map_err(|error| match error {
+            Error::OutOfMemory { bytes, limit, .. } => {
+                Error::OutOfMemory { subject: subject.to_string(), bytes, limit }
+            }
+            other => other,
+        })
+    }
+
     /// Scratch memory that is zero. It is a piece of a longer block, so one clearing serves many calls.
     #[cfg(feature = "algo")]
     pub(crate) fn allocate_zeros(&self, request: Request) -> Result<super::View, Error> {

@@ -1,42 +1,49 @@
-//! Checks the facts about a launch's buffers, as `hardware/facts.rs` has a device do.
+//! Checks the facts about a launch's buffers, as `hardware/facts` has a device do.
+
+use foldhash::HashMap;
 
 use super::Simulator;
 use crate::Error;
 use crate::kernel::Fact;
-use crate::launch::dispatch::{Dispatch, Late};
-use crate::launch::facts::Breach;
+use crate::launch::dispatch::Dispatch;
+use crate::launch::facts::{Breach, Doubt, Entry};
 
 impl Simulator {
-    /// The first fact that is false. The plan's numbers are resolved, and `late` were the late ones.
-    pub(super) fn false_fact(&self, dispatch: &Dispatch<'_>, late: &[Late]) -> Option<Error> {
+    /// The first fact that is false, once the plan's numbers are resolved.
+    pub(super) fn false_fact(&self, dispatch: &Dispatch<'_>, doubts: &[Doubt]) -> Option<Error> {
         let plan = &dispatch.plan;
-        if plan.workgroups.total() == 0 {
-            return None;
-        }
-        dispatch.doubts().into_iter().find_map(|doubt| {
-            let binding = &dispatch.bindings[doubt.binding];
-            let all = binding.allocation.words();
-            let bound = &all[binding.offset as usize / 4..];
-            let words = &bound[doubt.words.start as usize..doubt.words.end as usize];
-            let index = *doubt.finding.true_for.get_or_init(|| {
-                self.common.count_check();
-                true_for(doubt.fact, words) as u32
-            });
-            let len = match doubt.late_length(late) {
-                Some(_) => plan.arguments[doubt.length_word],
-                None => words.len() as u32,
+        doubts.iter().filter(|_| plan.workgroups.total() > 0).find_map(|doubt| {
+            let (binding, size) = (&dispatch.bindings[doubt.binding], doubt.claim.size as usize);
+            let words = binding.allocation.words();
+            let bytes: &[u8] = &bytemuck::cast_slice(&words)[binding.viewed.start as usize..];
+            let len = doubt
+                .late
+                .map_or(doubt.entries.len() as u32, |_| plan.arguments[doubt.length_word]);
+            let bits =
+                |bytes: &[u8]| bytes.iter().rfold(0, |all, &byte| all << 8 | u64::from(byte));
+            let entries = (0..len).zip(bytes.chunks(size).map(bits));
+            self.common.count_check();
+            let Some(breach) =
+                first_breach(doubt, entries.map(|(index, bits)| Entry { index, bits }))
+            else {
+                doubt.finding.confirm();
+                return None;
             };
-            (index < len).then(|| {
-                let (value, previous) = (words[index as usize], words[index as usize - 1]);
-                doubt.error(plan.kernel, Breach { index, value, previous })
-            })
+            Some(doubt.error(plan.kernel, breach))
         })
     }
 }
 
-/// How many of the words, from the first, the fact is true of.
-fn true_for(fact: Fact, words: &[u32]) -> usize {
-    match fact {
-        Fact::Sorted => (1..words.len()).find(|&i| words[i] < words[i - 1]).unwrap_or(words.len()),
-    }
+fn first_breach(doubt: &Doubt, mut entries: impl Iterator<Item = Entry>) -> Option<Breach> {
+    let (mut previous, mut seen) = (None::<Entry>, HashMap::default());
+    entries.find_map(|entry| {
+        let value = doubt.value(entry.bits);
+        let earlier = match doubt.claim.fact {
+            _ if doubt.is_too_wide(entry.bits) => Some(entry),
+            Fact::Sorted => previous.replace(entry).filter(|it| doubt.value(it.bits) > value),
+            Fact::Distinct { except } if except == Some(value) => None,
+            Fact::Distinct { .. } => seen.insert(entry.bits, entry),
+        };
+        Some(Breach { wrong: entry, earlier: earlier? })
+    })
 }

@@ -145,11 +145,11 @@ impl Simulator {
 
     pub(crate) fn launch(&self, dispatch: &mut Dispatch<'_>) -> Result<(), Error> {
         let shader = self.shaders.get(self, dispatch)?;
+        let (doubts, mut late_error) = (Vec::from_iter(dispatch.doubts()), None);
         let plan = &mut dispatch.plan;
         if plan.workgroups.total() == 0 && !plan.is_indirect() {
             return Ok(());
         }
-        let (late, mut late_error) = (plan.late.clone(), None);
         if !plan.late.is_empty() {
             let fetch = |(late, &(source, offset)): (&Late, _)| {
                 let mut value = [0; 3];
@@ -166,7 +166,7 @@ impl Simulator {
 
         let clock = || self.started.elapsed().as_nanos() as u64;
         let start = clock();
-        let error = match self.false_fact(dispatch, &late) {
+        let error = match self.false_fact(dispatch, &doubts) {
             None => self.run(&shader, dispatch)?,
             refusal => refusal,
         };
@@ -225,13 +225,9 @@ impl Simulator {
         self.costs.add(shader, &report.costs);
         kernel.print(&status);
         let record = status.get(FIRST_RECORD as usize..);
-        let mut panic = record.and_then(|record| kernel.panic_in(record));
-        let mut race = report.race.map(|race| shader.race(&race, plan));
-        // Proofs assume that no thread panics, so the panic speaks, whichever came first.
-        if let Some(Error::Panic { race: beside, .. }) = &mut panic {
-            *beside = race.take().map(Box::new);
-        }
-        Ok(panic.or(race).or(report.hang.map(|hang| shader.hang(&hang))))
+        let panic = record.and_then(|record| kernel.panic_in(record));
+        let race = report.race.map(|race| shader.race(&race, plan));
+        Ok(Error::first_of(panic, race).or(report.hang.map(|hang| shader.hang(&hang))))
     }
 }
 
@@ -242,7 +238,7 @@ impl Backend for Simulator {
         let Common { features, limits, scrambled_lanes, .. } = &*self.common;
         // The simulator cuts a workgroup into subgroups in order.
         let order = if *scrambled_lanes { LaneOrder::Any } else { LaneOrder::Counted };
-        dispatch.plan.kernel.choose_variant(*features, limits, || Ok(order))
+        dispatch.plan.kernel.choose_variant(*features, limits, false, || Ok(order))
     }
 
     /// A clamp would turn a read out of bounds into a false race on the last element.

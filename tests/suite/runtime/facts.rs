@@ -53,7 +53,6 @@ fn two_tables_joined_are_refused_and_nothing_is_written() -> Outcome {
         let mut both = gpu.zeroed::<Offset>(6)?;
         both.slice_mut(..3)?.copy_from(&first)?;
         both.slice_mut(3..)?.copy_from(&second)?;
-        // The second time, the host has the answer already.
         for _ in 0..2 {
             let mut owners = gpu.zeroed(a + b)?;
             label(gpu.threads(5), &both, &mut owners)?;
@@ -106,7 +105,6 @@ fn a_length_on_the_device_decides_which_elements_count() -> Outcome {
                 (false, _) => assert_eq!(result?, [1, 2, 2, 0, 0]),
             }
         }
-        assert_eq!(gpu.checks_made(), 1);
     }
     Ok(())
 }

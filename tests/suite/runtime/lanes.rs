@@ -38,6 +38,8 @@ const fn insisting(size: [u32; 3]) -> Kernel {
         subgroup_size: None,
         variants: &[Variant {
             tables: &[],
+            is_blind: false,
+            watched: &[],
             needs: &[Feature::Subgroups],
             lane_order: LaneOrder::Consecutive,
             wgsl: "@compute @workgroup_size(1) fn main() {}",

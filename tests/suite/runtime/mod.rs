@@ -15,8 +15,11 @@ mod platforms;
 mod premises;
 mod simulator;
 mod spoilage;
+mod stated_facts;
+mod tensors;
 mod textures;
 mod waiting;
+mod watching;
 
 use std::process::{Command, Output};
 

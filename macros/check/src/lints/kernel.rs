@@ -28,6 +28,8 @@ pub(super) struct Kernel<'k, 'a> {
     work: usize,
     /// What is left for the search for remedies.
     pub advice_steps: usize,
+    /// The same, for remedies that are facts about tables.
+    pub fact_steps: usize,
 }
 
 impl<'k, 'a> Kernel<'k, 'a> {
@@ -48,6 +50,7 @@ impl<'k, 'a> Kernel<'k, 'a> {
             contention: BTreeMap::new(),
             work: 0,
             advice_steps: remedy::MAX_STEPS,
+            fact_steps: 2 * remedy::MAX_STEPS,
         }
     }
 

@@ -1,19 +1,36 @@
-//! Looks for a guard or an assertion with which two accesses are proved apart.
+//! Looks for a guard, an assertion or a fact about a table with which two accesses are proved apart.
 
 use super::Kernel;
-use crate::trace::{AccessId, Input, Node, Op, Term, Terms};
+use crate::tables::Entry;
+use crate::trace::{AccessId, Global, Input, Node, Op, Term, Terms};
+use crate::{Dialect, Fact};
 
 /// The prover's steps that one entry point may spend on advice.
 pub(super) const MAX_STEPS: usize = 60_000;
 const MAX_CANDIDATES: usize = 8;
+/// The most tables that facts are tried for, and the steps that each try may take.
+const MAX_TABLES: usize = 3;
+const FACT_STEPS: usize = 20_000;
 
 /// What to write, such as ``guard with `x < width` ``. It has been tried, and gives a proof.
 pub(super) fn find(kernel: &mut Kernel<'_, '_>, accesses: [AccessId; 2]) -> Option<String> {
+    let mut steps = kernel.advice_steps;
+    let remedy = guard(kernel, accesses, &mut steps);
+    kernel.advice_steps = steps;
+    remedy
+}
+
+fn guard(
+    kernel: &mut Kernel<'_, '_>,
+    accesses: [AccessId; 2],
+    steps: &mut usize,
+) -> Option<String> {
     let context = kernel.context;
     let mut candidates = Vec::new();
     for id in accesses {
         let (index, guards) = (kernel.access(id).index.clone(), kernel.guards(id));
         candidates.extend(conjectures(&mut kernel.prover.trace.terms, &index, &guards));
+        candidates.extend(range_ends(kernel, &index));
     }
     let mut tried = Vec::new();
     for condition in candidates {
@@ -28,7 +45,7 @@ pub(super) fn find(kernel: &mut Kernel<'_, '_>, accesses: [AccessId; 2]) -> Opti
             continue;
         }
         tried.push(condition);
-        if kernel.prover.would_prove(accesses, condition, &mut kernel.advice_steps) {
+        if kernel.prover.would_prove(accesses, condition, steps) {
             return Some(match is_of_sizes {
                 true => context.say(
                     format!("state what the sizes satisfy with `assert!({text})`"),
@@ -39,6 +56,99 @@ pub(super) fn find(kernel: &mut Kernel<'_, '_>, accesses: [AccessId; 2]) -> Opti
         }
     }
     None
+}
+
+/// The facts to state, and then perhaps a guard. They too have been tried.
+pub(super) fn facts(kernel: &mut Kernel<'_, '_>, accesses: [AccessId; 2]) -> Option<String> {
+    let singles = likely_facts(kernel, accesses);
+    let pairs = singles
+        .iter()
+        .flat_map(|&a| singles.iter().filter(move |b| a.0 < b.0).map(move |&b| vec![a, b]));
+    let alone = singles.iter().map(|&fact| vec![fact]);
+    let tries =
+        alone.clone().chain(pairs).map(|set| (set, false)).chain(alone.map(|set| (set, true)));
+    let stated = kernel.prover.facts.clone();
+    let (set, guard) = tries.into_iter().find_map(|(set, with_guard)| {
+        let mut steps = FACT_STEPS.min(kernel.fact_steps);
+        kernel.fact_steps -= steps;
+        kernel.prover.facts.extend(&set);
+        let outcome = match with_guard {
+            true => guard(kernel, accesses, &mut steps).map(Some),
+            false => kernel.prover.would_prove(accesses, Term::TRUE, &mut steps).then_some(None),
+        };
+        (kernel.prover.facts, kernel.fact_steps) = (stated.clone(), kernel.fact_steps + steps);
+        Some((set, outcome?))
+    })?;
+    let context = kernel.context;
+    let statements = set.iter().map(|&(table, fact)| {
+        let name = context.global_name(table);
+        let attribute = fact.to_string().replace(&u32::MAX.to_string(), "u32::MAX");
+        let meaning = match fact {
+            Fact::Sorted => "never falls",
+            Fact::Distinct { except: None } => "repeats no value",
+            Fact::Distinct { except: Some(_) } => "repeats no other value",
+        };
+        context.say(
+            format!(
+                "put `#[{attribute}]` on `{name}`, and the launch will check that it {meaning}"
+            ),
+            format!("write `// laneguard: {fact}` before `{name}`, if it {meaning}"),
+        )
+    });
+    Some(statements.chain(guard).collect::<Vec<_>>().join("; also "))
+}
+
+/// What may be true of the tables that two indices come from. A kernel that is proved by a table's
+/// being sorted, or that tests for an empty entry, is written for that. So those come first.
+fn likely_facts(kernel: &mut Kernel<'_, '_>, accesses: [AccessId; 2]) -> Vec<(Global, Fact)> {
+    let (context, trace) = (kernel.context, kernel.trace());
+    let indices = accesses.map(|id| kernel.access(id).index.clone()).concat();
+    let guards = accesses.map(|id| kernel.guards(id)).concat();
+    let entry = |term| context.entry(&trace.terms, term);
+    let can_be_stated = |&table: &Global| {
+        let space = context.module.global_variables[table].space;
+        let is_read_only =
+            space == naga::AddressSpace::Storage { access: naga::StorageAccess::LOAD };
+        (is_read_only || context.options.dialect != Dialect::Rust)
+            && kernel.prover.facts_of(table).next().is_none()
+    };
+    let mut tables: Vec<Global> = Vec::new();
+    for Entry { table, .. } in trace.support(&indices, false).into_iter().filter_map(entry) {
+        tables.extend(Some(table).filter(|table| !tables.contains(table) && can_be_stated(table)));
+    }
+    let empty_entry = |table: Global, test: Term| {
+        let Node::Not(test) = trace.terms[test].node else { return None };
+        let Node::Binary(op, a, b) = trace.terms[test].node else { return None };
+        let (read, value) =
+            entry(a).zip(trace.terms.as_constant(b)).filter(|it| it.0.table == table)?;
+        match (op, value) {
+            (Op::Equal, _) if read.signed => Some(i128::from(value.cast_signed())),
+            (Op::Equal, _) => Some(value.into()),
+            (Op::LessSigned, 0) => Some(-1),
+            _ => None,
+        }
+    };
+    let facts = tables.into_iter().take(MAX_TABLES).flat_map(|table| {
+        let except = guards.iter().find_map(|&test| empty_entry(table, test));
+        [(table, Fact::Sorted), (table, Fact::Distinct { except })]
+    });
+    facts.collect()
+}
+
+/// That an index which starts from an entry of a sorted table stays below the next entry.
+fn range_ends(kernel: &mut Kernel<'_, '_>, index: &[Term]) -> Vec<Term> {
+    let mut ends = Vec::new();
+    for &index in index {
+        for (part, _) in kernel.trace().terms.sum(index).parts {
+            let is_sorted = |it: &Entry| kernel.prover.facts.contains(&(it.table, Fact::Sorted));
+            let Some(entry) = kernel.prover.known_entry(part).filter(is_sorted) else { continue };
+            let terms = &mut kernel.prover.trace.terms;
+            let next = terms.binary(Op::Add, entry.index, Term::ONE);
+            let end = terms.substitute(part, &[(entry.index, next)]);
+            ends.push(terms.binary(Op::Less, index, end));
+        }
+    }
+    ends
 }
 
 /// Conditions under which the parts of an index would keep out of each other's way.

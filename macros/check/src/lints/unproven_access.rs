@@ -82,7 +82,7 @@ fn explain(kernel: &Kernel<'_, '_>, accesses: [AccessId; 2]) -> (String, String)
             let (name, is_shared) = variable(read);
             let fix = match is_shared {
                 true => context.say("for the sums of earlier threads' counts use `t.exclusive_sum`, whose ranges are known to be disjoint", gather),
-                false => context.say("for ranges use a table of `Offset`s, which is checked; otherwise have each thread read from anywhere and write only its own element", gather),
+                false => context.say("`#[distinct]` and `#[sorted]` do not prove this index; keep it within a range that a table gives to this thread, or have each thread read from anywhere and write only its own element", gather),
             };
             (format!("the index comes from `{name}`, so two threads collide if its values repeat or lie too close"), fix)
         }
@@ -138,7 +138,10 @@ pub(super) fn finding(
     let fix = conflict
         .scenario
         .as_ref()
-        .and_then(|_| remedy::find(kernel, conflict.accesses))
+        .and_then(|_| {
+            remedy::find(kernel, conflict.accesses)
+                .or_else(|| remedy::facts(kernel, conflict.accesses))
+        })
         .unwrap_or(fix);
     let [mut here, mut other] = conflict.accesses;
     if !kernel.access(here).action.writes() {
@@ -220,5 +223,7 @@ pub(crate) fn unchecked(context: &Context<'_>, excess: Excess) -> Report {
     );
     let mut findings = Findings::new(context);
     findings.report(Finding { level: Level::Deny, ..finding.help(help) });
-    findings.finish(Grounds::default())
+    let mut grounds = Grounds::default();
+    grounds.unproven.is_everything = true;
+    findings.finish(grounds)
 }

@@ -28,10 +28,10 @@ mod wrap;
 
 use std::collections::BTreeSet;
 
-use naga::{FastHashMap, Span};
+use naga::FastHashMap;
 
-use crate::Context;
-use crate::trace::{Access, AccessId, Action, Setting, Site, Space, Term, Trace};
+use crate::trace::{Access, AccessId, Action, Global, Setting, Site, Space, Term, Trace};
+use crate::{Context, Fact};
 use footprint::SplitIndex;
 use pair::Subject;
 pub(crate) use premise::{Condition, Draw, Factor};
@@ -66,8 +66,10 @@ pub(crate) struct Prover<'a> {
     pub trace: Trace,
     /// The pairs of atomic sites that may run at once on one cell, once that is known.
     pub contended: Option<BTreeSet<SitePair>>,
-    /// What the proofs so far need of the launch.
-    pub conditions: Vec<(Span, Condition)>,
+    /// What is known of tables. Advice tries others.
+    pub facts: BTreeSet<(Global, Fact)>,
+    /// What the proofs so far need of the launch, each with an access that needs it.
+    pub conditions: Vec<(AccessId, Condition)>,
     split_indices: Vec<Vec<SplitIndex>>,
     steps: usize,
     limit: usize,
@@ -79,7 +81,7 @@ pub(crate) struct Prover<'a> {
     examining: Vec<Term>,
     never_written: FastHashMap<(AccessId, Term), Option<Vec<Condition>>>,
     families: FastHashMap<Vec<AccessId>, Option<Subject>>,
-    verdicts: FastHashMap<([Subject; 2], Scenario), bool>,
+    verdicts: FastHashMap<([Subject; 2], Scenario), Option<Vec<Condition>>>,
 }
 
 /// What the accesses in a set have in common.
@@ -118,6 +120,7 @@ impl<'a> Prover<'a> {
             context,
             trace,
             contended: None,
+            facts: context.options.facts.clone(),
             conditions: Vec::new(),
             split_indices,
             steps: 0,

@@ -2,7 +2,7 @@
 
 use super::query::{Query, SIDES, Side};
 use super::tuning::{self, FIRST_TRY_STEPS, MIN_FAMILY_PAIRS, Tactic};
-use super::{Condition, Prover, Scenario};
+use super::{Condition, Draw, Prover, Scenario};
 use crate::solver::Formula;
 use crate::trace::{Access, AccessId, Point, Term, Trace};
 
@@ -49,16 +49,26 @@ impl Prover<'_> {
             return false;
         };
         let key = ([a, b], scenario.clone());
-        if let Some(&verdict) = self.verdicts.get(&key) {
-            return verdict;
+        if !self.verdicts.contains_key(&key) {
+            let verdict = self.solve(&key.0, scenario);
+            self.verdicts.insert(key.clone(), verdict);
         }
-        let verdict = self.solve(&key.0, scenario);
-        let [a, b] = sets.map(|set| &self.trace.accesses[set[0]]);
-        let span = if a.action.writes() { a.span } else { b.span };
-        self.verdicts.insert(key, verdict.is_some());
-        verdict
-            .map(|conditions| self.conditions.extend(conditions.into_iter().map(|c| (span, c))))
-            .is_some()
+        let Some(conditions) = &self.verdicts[&key] else { return false };
+        let writer = sets[usize::from(!self.trace.accesses[sets[0][0]].action.writes())][0];
+        let mut needs = Vec::new();
+        for condition in conditions {
+            let Condition::Bounds(_, Some(Draw::Entry(entry, side))) = *condition else {
+                needs.push((writer, condition.clone()));
+                continue;
+            };
+            let accesses = sets[side as usize];
+            if accesses.iter().any(|&id| self.trace.load_before(entry, id).is_none()) {
+                return false;
+            }
+            needs.extend(accesses.iter().map(|&id| (id, condition.clone())));
+        }
+        self.conditions.extend(needs);
+        true
     }
 
     /// Whether threads of different workgroups are not shown to stay apart at two accesses.
@@ -132,7 +142,7 @@ impl Prover<'_> {
             }
             return Some(conditions);
         }
-        let tactics = tuning::tactics(&self.trace, subjects);
+        let tactics = tuning::tactics(self, subjects);
         tactics.into_iter().find_map(|tactic| self.ask(subjects, scenario, tactic, given))
     }
 
@@ -144,6 +154,7 @@ impl Prover<'_> {
         given: &[Term],
     ) -> Option<Vec<Condition>> {
         let mut query = Query::new(self, scenario.sharing, tactic);
+        query.accesses = Some([subjects[0].at, subjects[1].at]);
         for side in SIDES {
             given.iter().for_each(|&condition| query.assume(condition, side));
         }

@@ -4,10 +4,11 @@
 //! bits of the facts that it used, so a proof asks only for what it needs.
 
 use super::ceiling::Using;
-use super::query::{Query, Role};
+use super::query::{Query, Role, SIDES, Side};
+use crate::Assumption;
 use crate::solver::poly::{Poly, Var, factors};
 use crate::solver::{Formula, PremiseSet};
-use crate::trace::{AccessId, Global, Term};
+use crate::trace::{AccessId, Term};
 
 /// A statement that hands a thread a number which the launch does not decide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +19,9 @@ pub(crate) enum Draw {
     Claim(usize),
     /// A subgroup's sum, by its position in [`Trace::meetings`](crate::trace::Trace).
     Sum(usize),
+    /// A read of a table that has a fact. The bound is checked at that thread's access, as an entry
+    /// which no access uses may be anything.
+    Entry(Term, Side),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,8 +41,8 @@ pub(crate) type Bound = Vec<(i128, Vec<Factor>)>;
 pub(crate) enum Condition {
     /// One of the bounds holds: for the launch, or each time that a thread makes the draw.
     Bounds(Vec<Bound>, Option<Draw>),
-    /// The entries of a table never fall.
-    Rises(Global),
+    /// What the host must see to, and the kernel cannot.
+    Assumed(Assumption),
 }
 
 impl Condition {
@@ -99,8 +103,19 @@ impl Query<'_, '_> {
     pub fn require_of_draw(&mut self, ceiling: &Poly, drawn: Var) -> bool {
         let Role::Drawn(term) = self.describe(drawn).role else { return false };
         let bounds = vec![self.bound(ceiling)];
-        let draws = self.prover.draws(term).into_iter();
-        self.adopt(&Vec::from_iter(draws.map(|draw| Condition::Bounds(bounds.clone(), Some(draw)))))
+        let mut draws = self.prover.draws(term);
+        draws.extend(self.loader(term, drawn).map(|side| Draw::Entry(term, side)));
+        let require = |&draw| Condition::Bounds(bounds.clone(), Some(draw));
+        !draws.is_empty() && self.adopt(&Vec::from_iter(draws.iter().map(require)))
+    }
+
+    /// A thread for which a variable is a table's entry, and which loads that before its access.
+    fn loader(&self, entry: Term, var: Var) -> Option<Side> {
+        let accesses = self.accesses.filter(|_| self.prover.known_entry(entry).is_some())?;
+        SIDES.into_iter().find(|&side| {
+            self.rings.get(&(entry, self.owner(entry, side))).is_some_and(|it| it.0.mentions(var))
+                && self.prover.trace.loads_of(entry, accesses[side as usize]).next().is_some()
+        })
     }
 
     /// The bound that says `ceiling <= 0`.
@@ -125,7 +140,10 @@ impl Query<'_, '_> {
 
     /// The conditions behind the premises used.
     pub fn conditions(&mut self) -> Vec<Condition> {
-        let (mut conditions, used) = (Vec::new(), self.why);
+        // These have set the ranges of variables, which carry no bit.
+        let narrowed =
+            self.seen.narrowed.iter().map(|&it| Condition::Assumed(Assumption::Indices(it)));
+        let (mut conditions, used) = (Vec::from_iter(narrowed), self.why);
         for (bit, premise) in self.premises.clone().into_iter().enumerate() {
             match premise {
                 _ if used >> bit & 1 == 0 => {}

@@ -49,7 +49,7 @@ pub(super) enum Role {
     Plain,
     /// Fixed for the launch, so a precondition may name it.
     Size(Term),
-    /// Handed to a thread by a statement, after which the kernel can check a bound on it.
+    /// Handed to a thread by a statement or a table, so that the kernel can check a bound on it.
     Drawn(Term),
 }
 
@@ -69,6 +69,8 @@ pub(super) struct Query<'q, 'a> {
     pub known: [Vec<Term>; 2],
     /// Where each thread is.
     pub points: [Option<Point>; 2],
+    /// The same, in a question about two accesses.
+    pub accesses: Option<[Point; 2]>,
     /// Those too that are yet to be translated.
     pub upcoming: [Vec<Term>; 2],
     /// The assumptions used by the translation in progress.
@@ -99,6 +101,7 @@ impl<'q, 'a> Query<'q, 'a> {
             facts: Vec::new(),
             known: Default::default(),
             points: [None; 2],
+            accesses: None,
             upcoming: Default::default(),
             why: 0,
             rings: FastHashMap::default(),

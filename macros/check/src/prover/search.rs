@@ -186,6 +186,23 @@ impl Prover<'_> {
         }
     }
 
+    /// The plain accesses that some conflicts leave without a proof. Where the search gave up on a
+    /// variable, or passed over the pairs of a scattered write, those are all of the variable's.
+    pub fn unproven<'s>(&'s self, conflicts: &'s [Conflict]) -> impl Iterator<Item = &'s Access> {
+        let accesses = &self.trace.accesses;
+        let is_sweeping = |&&Conflict { accesses: [a, b], ref scenario }: &&Conflict| {
+            scenario.is_none() || a == b && self.is_scatter(a)
+        };
+        let swept: BTreeSet<_> = conflicts
+            .iter()
+            .filter(is_sweeping)
+            .map(|it| accesses[it.accesses[0]].global)
+            .collect();
+        let named = conflicts.iter().flat_map(|conflict| conflict.accesses).map(|id| &accesses[id]);
+        let all = accesses.iter().filter(move |access| swept.contains(&access.global));
+        named.chain(all.filter(|access| !access.action.is_atomic()))
+    }
+
     fn is_scatter(&self, id: AccessId) -> bool {
         let access = &self.trace.accesses[id];
         let scatters = |&index: &Term| {

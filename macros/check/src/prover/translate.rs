@@ -12,7 +12,7 @@ use super::rules::functions::{Application, Name};
 use super::tuning::{MAX_DEPTH, MAX_TERMS};
 use crate::solver::Formula;
 use crate::solver::poly::Poly;
-use crate::trace::{Bits, ClaimKind, Input, Node, Op, Scope, Sort, Symbol, Term};
+use crate::trace::{Bits, Input, Node, Op, Scope, Sort, Symbol, Term};
 
 fn reduced(mut poly: Poly) -> Poly {
     let reduce = |n: i128| if n as u32 == 1 << 31 { 1 << 31 } else { i128::from(n as i32) };
@@ -72,6 +72,9 @@ impl Query<'_, '_> {
 
     /// A variable that stands for a term, whatever its structure.
     pub fn leaf(&mut self, term: Term) -> Poly {
+        if let Some(entry) = self.entry_variable(term) {
+            return entry;
+        }
         let info = self.prover.trace.terms[term];
         let inner = if let Node::At(inner, _) = info.node { self.node(inner) } else { info.node };
         let trace = &self.prover.trace;
@@ -105,9 +108,7 @@ impl Query<'_, '_> {
     fn is_claimed(&self, term: Term) -> bool {
         let trace = &self.prover.trace;
         trace.terms[term].input >= Input::Data
-            && trace.claims.iter().any(|claim| {
-                claim.start == term || matches!(claim.kind, ClaimKind::Slots { total: end, .. } | ClaimKind::Range { end, .. } if end == term)
-            })
+            && trace.claims.iter().any(|claim| claim.start == term || claim.total == term)
     }
 
     /// A choice between long computations on what a thread read may give any number.

@@ -4,6 +4,7 @@
 //! a [`Tactic`] leaves out some of a thread's path or some of the rules. So a change to this file
 //! can lose proofs or time, and cannot make a proof wrong.
 
+use super::Prover;
 use super::pair::Subject;
 use super::query::Query;
 use crate::solver::Formula;
@@ -57,6 +58,8 @@ pub(super) const MAX_DEPTH: u32 = 28;
 pub(super) const MAX_TERMS: usize = 24;
 /// The most items of one kind that a rule relates in pairs.
 pub(super) const MAX_RELATED: usize = 8;
+/// The most entries of one table that another is related to.
+pub(super) const MAX_ENTRIES: usize = 12;
 /// The most executions of atomics that one query relates.
 pub(super) const MAX_EXECUTIONS: usize = 10;
 /// The most nested selections whose arms are bounded one by one.
@@ -99,17 +102,21 @@ pub(super) struct Tactic {
     sources: Vec<Term>,
     /// Whether divisions and masks of the lane are listed for each lane, and not spelled out.
     pub tabulates: bool,
+    /// Whether the entries of tables are taken to be indices.
+    pub narrows: bool,
     /// The steps that the query may take, if fewer than usual.
     steps: Option<usize>,
 }
 
 /// The ways to ask about two subjects, the cheapest first.
-pub(super) fn tactics(trace: &Trace, subjects: &[Subject; 2]) -> Vec<Tactic> {
+pub(super) fn tactics(prover: &Prover<'_>, subjects: &[Subject; 2]) -> Vec<Tactic> {
+    let trace = &prover.trace;
     let (terms, paths) = (&trace.terms, &trace.paths);
     let indices = [&subjects[0].index[..], &subjects[1].index].concat();
     let is_long = |&index: &Term| terms[index].input == Input::Data && terms[index].depth > 8;
-    let is_long_shot =
-        trace.claims.is_empty() && trace.meetings.is_empty() && indices.iter().any(is_long);
+    let has_leads =
+        !(trace.claims.is_empty() && trace.meetings.is_empty() && prover.facts.is_empty());
+    let is_long_shot = !has_leads && indices.iter().any(is_long);
     let is_family = subjects.iter().any(|subject| subject.is_family);
     let steps = is_long_shot.then_some(LONG_SHOT_STEPS).or(is_family.then_some(FAMILY_STEPS));
     let with = |effort| Tactic { effort, steps, ..Tactic::default() };
@@ -174,6 +181,11 @@ pub(super) fn tactics(trace: &Trace, subjects: &[Subject; 2]) -> Vec<Tactic> {
     }
     if has_draws && paths.iter(subjects[0].at.guards).count() > MAX_INNERMOST {
         tactics.push(with(Effort::Innermost));
+    }
+    if !prover.facts.is_empty()
+        && trace.support(&indices, false).into_iter().any(|part| prover.known_entry(part).is_some())
+    {
+        tactics.push(Tactic { narrows: true, ..with(Effort::Everything) });
     }
     tactics
 }

@@ -6,7 +6,7 @@
 
 use super::ceiling::Using;
 use super::premise::Premise;
-use super::query::{Query, Role, WORD};
+use super::query::{Query, Role, Variable, WORD};
 use super::tuning::{MAX_CHOICES, ROOMY};
 use crate::solver::poly::{Poly, Var, factors};
 use crate::solver::{Formula, PremiseSet};
@@ -29,11 +29,17 @@ impl Query<'_, '_> {
 
     pub fn fits(&mut self, poly: &Poly, low: i128) -> bool {
         // A difference that goes below zero is a mistake or a sentinel, never a launch too large.
-        let above = if low < 0 {
-            self.not_positive(&poly.scaled(-1).offset(low), MAX_CHOICES)
-        } else {
-            self.at_least(poly, low)
+        // But a negative entry of a table is no index, so a premise may rule it out.
+        let is_signed_entry = |var| {
+            let Variable { low, role, .. } = self.describe(var);
+            low < 0 && matches!(role, Role::Drawn(term) if self.prover.known_entry(term).is_some())
         };
+        let above =
+            if low < 0 || poly.terms.iter().flat_map(|term| factors(term.0)).any(is_signed_entry) {
+                self.not_positive(&poly.scaled(-1).offset(low), MAX_CHOICES)
+            } else {
+                self.at_least(poly, low)
+            };
         above && self.not_positive(&poly.offset(1 - WORD - low), MAX_CHOICES)
     }
 

@@ -3,7 +3,7 @@
 use naga::{Binding, BuiltIn, Handle, Type, TypeInner};
 
 use super::machine::{Machine, State};
-use super::{Claim, ClaimKind, Input, Node, Site, Sort, Term, Terms, Trace};
+use super::{Claim, Input, Node, Site, Sort, Term, Terms, Trace};
 use crate::Marker;
 
 impl<'a> Machine<'a> {
@@ -60,13 +60,7 @@ impl<'a> Machine<'a> {
                 }
             }
             (Marker::ScanSlots, &[count, start, total]) => {
-                claims.push(Claim { site, at, start, kind: ClaimKind::Slots { count, total } });
-            }
-            (Marker::DisjointRange, &[table, key, start, end]) => {
-                let mut globals = self.module.global_variables.iter().map(|(global, _)| global);
-                let table = terms.as_constant(table).and_then(|table| globals.nth(table as usize));
-                let kind = table.map(|table| ClaimKind::Range { table, key, end });
-                claims.extend(kind.map(|kind| Claim { site, at, start, kind }));
+                claims.push(Claim { site, at, start, count, total });
             }
             _ => {}
         }

@@ -28,7 +28,7 @@ struct Changes {
 }
 
 /// The lengths of everything that a pass over a loop appends to.
-struct Mark([usize; 7]);
+struct Mark([usize; 8]);
 
 impl<'a> Machine<'a> {
     pub fn repeat(
@@ -107,12 +107,14 @@ impl<'a> Machine<'a> {
     }
 
     fn mark(&self, frame: &Frame<'a>) -> Mark {
-        let Trace { accesses, barriers, loops, claims, meetings, assertions, .. } = &self.trace;
+        let Trace { accesses, barriers, loops, claims, loads, meetings, assertions, .. } =
+            &self.trace;
         Mark([
             accesses.len(),
             barriers.len(),
             loops.len(),
             claims.len(),
+            loads.len(),
             meetings.len(),
             assertions.len(),
             frame.returns.len(),
@@ -122,12 +124,13 @@ impl<'a> Machine<'a> {
     fn rewind(
         &mut self,
         frame: &mut Frame<'a>,
-        Mark([accesses, barriers, loops, claims, meetings, assertions, returns]): Mark,
+        Mark([accesses, barriers, loops, claims, loads, meetings, assertions, returns]): Mark,
     ) {
         self.trace.accesses.truncate(accesses);
         self.trace.barriers.truncate(barriers);
         self.trace.loops.truncate(loops);
         self.trace.claims.truncate(claims);
+        self.trace.loads.truncate(loads);
         self.trace.meetings.truncate(meetings);
         self.trace.assertions.truncate(assertions);
         frame.returns.truncate(returns);

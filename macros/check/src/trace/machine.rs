@@ -99,6 +99,7 @@ pub(crate) fn run<'a>(
             barriers: Vec::new(),
             loops: Vec::new(),
             claims: Vec::new(),
+            loads: Vec::new(),
             inductions: FastHashMap::default(),
             checks: FastHashSet::default(),
             assertions: Vec::new(),

@@ -1,6 +1,6 @@
 //! Loads, stores and atomics: variables are updated, and the rest is recorded.
 
-use naga::{AtomicFunction, Expression as E, Handle, Span, Statement};
+use naga::{AtomicFunction, Expression as E, Handle, Scalar, Span, Statement, TypeInner};
 
 use super::machine::{Frame, Machine, State, Value};
 use super::place::{Place, Root};
@@ -10,6 +10,7 @@ use super::{
 };
 use crate::Dialect;
 use crate::ir::each_operand;
+use crate::tables::Load;
 
 /// An access about to be recorded.
 #[derive(Clone, Copy)]
@@ -52,7 +53,25 @@ impl<'a> Machine<'a> {
                 {
                     operation.action = Action::Load;
                 }
-                return self.load(&place, operation, state);
+                let scalar = frame.types.get(handle, &self.module.types);
+                let is_narrowed = matches!(*scalar, TypeInner::Scalar(Scalar::U64 | Scalar::I64))
+                    && matches!(place.root, Root::Constant(table) if self.options.facts.iter().any(|known| known.0 == table));
+                operation.sort = if is_narrowed { Sort::Unsigned } else { sort };
+                let (value, before) =
+                    (self.load(&place, operation, state), self.trace.accesses.len());
+                if let Node::Memory(_, list, Sort::Unsigned | Sort::Signed) =
+                    self.trace.terms[value].node
+                    && self.trace.terms.items(list)[0] == Term::ZERO
+                    && !self.trace.terms[value].is_fixed()
+                    && !matches!(place.root, Root::Variable(_))
+                {
+                    let at = self.point(state);
+                    self.trace.loads.push(Load { expression: handle, value, at, before });
+                }
+                return match is_narrowed {
+                    true => self.trace.terms.opaque(Function::Resize, &[value], sort),
+                    false => value,
+                };
             }
             E::ImageLoad { image, coordinate, array_index, sample, level } => {
                 let mut texel = self.texel(frame, image, coordinate, array_index);

@@ -27,6 +27,7 @@ use std::ops::Range;
 
 use naga::{FastHashMap, GlobalVariable, Handle, Span};
 
+use crate::tables::Load;
 pub(crate) use machine::run;
 pub(crate) use node::{
     Bits, Collective, Function, Info, Input, List, Node, Op, Peer, Scope, Setting, Sort, Symbol,
@@ -78,6 +79,7 @@ pub(crate) struct Trace {
     pub barriers: Vec<Barrier>,
     pub loops: Vec<Loop>,
     pub claims: Vec<Claim>,
+    pub loads: Vec<Load>,
     /// Variables that move by a fixed step, by their value at the head of the loop.
     pub inductions: FastHashMap<Term, Induction>,
     /// The facts that come from checking an index or a divisor.
@@ -305,19 +307,14 @@ pub(crate) struct Induction {
     pub signed: bool,
 }
 
-/// What a [`Marker`](crate::Marker) promises about the range `start..end`.
+/// What a [`Marker::ScanSlots`](crate::Marker) says: the thread has `count` slots from `start`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Claim {
     pub site: Site,
     pub at: Point,
     pub start: Term,
-    pub kind: ClaimKind,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum ClaimKind {
-    Slots { count: Term, total: Term },
-    Range { table: Global, key: Term, end: Term },
+    pub count: Term,
+    pub total: Term,
 }
 
 impl Trace {

@@ -3,10 +3,10 @@
 use super::Licence;
 use super::contents::{self, Filling};
 use super::passed;
+use crate::Fact;
 use crate::prover::{Conflict, Prover, Scenario};
 use crate::trace::{
-    Access, AccessId, Claim, ClaimKind, Global, Input, Node, Op, Setting, Space, Symbol, Term,
-    Trace,
+    Access, AccessId, Global, Input, Node, Op, Setting, Space, Symbol, Term, Trace,
 };
 
 /// The most ways of repeating a value that are tried, and the largest value.
@@ -58,8 +58,8 @@ pub(super) struct Case {
     pub determined: naga::FastHashSet<Term>,
     /// For each thread, whether its index comes from the tables.
     from_tables: [bool; 2],
-    /// Whether one of the tables is checked never to fall.
-    must_rise: bool,
+    /// What is known of the tables, which a filling must respect.
+    known: Vec<Fact>,
     /// How many indices come before the first that lost an offset.
     pub exact: usize,
     /// Whether an index has a size that comes from floats, and so may not be the host's to choose.
@@ -105,14 +105,15 @@ impl Case {
             tickets: Vec::new(),
             guesses: Vec::new(),
             from_tables: [false; 2],
-            must_rise: false,
+            known: Vec::new(),
             exact,
             is_doubtful: false,
         };
         case.find_unknowns(&mut prover.trace)?;
+        case.known.extend(case.tables.iter().flat_map(|&table| prover.facts_of(table)));
         case.find_tested_tickets(&prover.trace);
         case.find_sizes(&prover.trace);
-        case.order_offsets(&mut prover.trace);
+        case.respect_facts(prover);
         Some(case)
     }
 
@@ -125,7 +126,7 @@ impl Case {
     pub fn fillings(&self) -> &'static [Filling] {
         match self.from_tables {
             [false, false] => &[Filling::Zeros],
-            _ if self.must_rise => {
+            _ if self.known.contains(&Fact::Sorted) => {
                 &[Filling::Close, Filling::Far][..1 + usize::from(self.from_tables == [true; 2])]
             }
             [true, true] => &[Filling::Close, Filling::Swapped, Filling::Far],
@@ -136,6 +137,9 @@ impl Case {
     /// Contents that repeat a value, of which one must show a race. Zeros may not get a thread past
     /// the tests on its way, and one table may give the rows of another.
     pub fn repeating_fillings(&self, trace: &Trace) -> Vec<Filling> {
+        if self.known.iter().any(|&fact| fact != Fact::Sorted) {
+            return Vec::new();
+        }
         let terms = &trace.terms;
         let mut fillings = vec![Filling::Zeros, Filling::Repeated(None, 1)];
         let tests = terms.reach(&self.guards.concat(), |test| terms[test].input >= Input::Data);
@@ -226,7 +230,6 @@ impl Case {
                 }
             }
         }
-        self.must_rise = self.tables.iter().any(|&table| must_rise(trace, table));
         // Only the distance between two tickets of one counter is known, as the host sets its start.
         let [a, b] = &counters;
         let is_comparable = a.iter().all(|of| b.contains(of)) && b.iter().all(|of| a.contains(of));
@@ -294,17 +297,23 @@ impl Case {
         self.sizes.sort_by_key(|size| (!size.is_in_index, size.term));
     }
 
-    /// Keeps the sizes that are words of one table of offsets from falling.
-    fn order_offsets(&mut self, trace: &mut Trace) {
-        let word = |size: &Size| match trace.terms.setting(trace.terms[size.term].node)? {
-            Setting::Word(table, path) if must_rise(trace, table) => Some((table, path, size.term)),
-            _ => None,
-        };
-        let mut words: Vec<_> = self.sizes.iter().filter_map(word).collect();
-        words.sort_unstable();
-        for pair in words.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
-            let falls = trace.terms.binary(Op::Less, pair[1].2, pair[0].2);
-            self.facts[0].push(trace.terms.not(falls));
+    /// Keeps the sizes that are words of one table true to its facts.
+    fn respect_facts(&mut self, Prover { facts, trace, .. }: &mut Prover<'_>) {
+        let terms = &mut trace.terms;
+        for &(table, fact) in facts.iter() {
+            let word = |size: &Size| match terms.setting(terms[size.term].node)? {
+                Setting::Word(of, path) if of == table => Some((path, size.term)),
+                _ => None,
+            };
+            let mut words: Vec<_> = self.sizes.iter().filter_map(word).collect();
+            words.sort_unstable();
+            for (at, &(_, later)) in words.iter().enumerate() {
+                for &(_, earlier) in &words[..at] {
+                    let op = if fact == Fact::Sorted { Op::Less } else { Op::Equal };
+                    let breaks = terms.binary(op, later, earlier);
+                    self.facts[0].push(terms.not(breaks));
+                }
+            }
         }
     }
 }
@@ -334,13 +343,6 @@ fn extents(trace: &Trace, used: &[Term]) -> Vec<Term> {
         }
     }
     terms.reach(&extents, |_| true)
-}
-
-/// Whether a buffer is checked never to fall before a launch.
-fn must_rise(trace: &Trace, buffer: Global) -> bool {
-    let is_of_buffer =
-        |claim: &Claim| matches!(claim.kind, ClaimKind::Range { table, .. } if table == buffer);
-    trace.claims.iter().any(is_of_buffer)
 }
 
 /// Takes out what both threads read from memory alike and add to an index, as it cannot keep them

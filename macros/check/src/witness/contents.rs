@@ -5,8 +5,8 @@ use naga::FastHashSet;
 use super::replay::Replay;
 use crate::Invocation;
 use crate::trace::{
-    Access, AccessId, Action, ClaimKind, Collective, Function, Global, Input, Node, Op, Sort,
-    Space, Symbol, Term, Trace, Update,
+    Access, AccessId, Action, Collective, Function, Global, Input, Node, Op, Sort, Space, Symbol,
+    Term, Trace, Update,
 };
 
 /// The most tests of memory on one thread's path that are held against each other.
@@ -178,10 +178,7 @@ pub(super) fn scan(trace: &Trace, term: Term) -> Option<(Term, Option<Term>)> {
         let [_, count, lane] = *trace.terms.items(list) else { return None };
         return Some((count, Some(lane)));
     }
-    trace.claims.iter().find_map(|claim| match claim.kind {
-        ClaimKind::Slots { count, .. } if claim.start == term => Some((count, None)),
-        _ => None,
-    })
+    trace.claims.iter().find(|claim| claim.start == term).map(|claim| (claim.count, None))
 }
 
 /// The most that a read of shared memory can find.

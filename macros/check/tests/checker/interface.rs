@@ -1,14 +1,13 @@
 //! Options, markers, witnesses, preconditions and limits.
 
-use laneguard_check::{Level, Lint, Marker, Quantity, Report, Uniformity};
+use laneguard_check::{Assumption, Fact, Level, Lint, Marker, Quantity, Report, Uniformity};
 use naga::{Expression, Module, Statement};
 
 use crate::{check, options, parse, with_prelude};
 
 const MARKERS: &str = "
 fn assume(condition: bool) {}
-fn scan_slots(count: u32, offset: u32, total: u32) {}
-fn disjoint_range(table: u32, key: u32, start: u32, end: u32) {}";
+fn scan_slots(count: u32, offset: u32, total: u32) {}";
 
 fn source(size: &str, body: &str) -> String {
     let header = "fn main(t: Ids, @builtin(num_workgroups) groups: vec3<u32>)";
@@ -25,7 +24,6 @@ fn report(module: &Module) -> Report {
         let marker = match function.name.as_deref()? {
             "assume" => Marker::Assume,
             "scan_slots" => Marker::ScanSlots,
-            "disjoint_range" => Marker::DisjointRange,
             _ => return None,
         };
         Some((handle, marker))
@@ -74,12 +72,18 @@ fn scanned_slots_are_disjoint() {
 }
 
 #[test]
-fn ranges_of_different_keys_are_disjoint() {
-    needs(
-        "disjoint_range(0u, t.id.x, start, end);",
-        "let start = input[t.id.x]; let end = input[t.id.x + 1u]; LINE
-        for (var k = start; k < end; k++) { out[k] = 1u; }",
-    );
+fn the_ranges_of_a_sorted_table_are_disjoint() {
+    let module =
+        kernel("for (var k = input[t.id.x]; k < input[t.id.x + 1u]; k++) { out[k] = 1u; }");
+    let (entry, mut globals) = (&module.entry_points[0], module.global_variables.iter());
+    let (input, _) = globals.find(|(_, it)| it.name.as_deref() == Some("input")).unwrap();
+    let help = &report(&module).findings[0].help;
+    assert!(help.contains("`// laneguard: sorted` before `input`"), "{help}");
+    let mut options = options(&module, entry);
+    options.facts.insert((input, Fact::Sorted));
+    let report = laneguard_check::check(&module, entry, &options);
+    assert_eq!(lints(&report), []);
+    assert!(report.assumptions.contains(&Assumption::Holds(input, Fact::Sorted)));
 }
 
 #[test]

@@ -179,7 +179,12 @@ impl<'a> Rewrite<'a> for Control<'a> {
                         );
                     }
                     Some((Marker::Print, words)) => self.unless_panicked(|this| this.print(words)),
-                    Some((Marker::ScanSlots | Marker::DisjointRange, _)) | None => {}
+                    Some((Marker::Watch, words)) => self.unless_panicked(|this| {
+                        let mut words = Vec::from_iter(words.iter().map(|&word| this.value(word)));
+                        words.extend(this.arguments.as_ref().map(|it| it.global_index));
+                        this.builder().mark(Marker::Watch, words);
+                    }),
+                    Some((Marker::ScanSlots, _)) | None => {}
                 }
             }
             Role::Loop(body) => self.repetition(statement, body),

@@ -1,7 +1,7 @@
 //! Finds the barriers that must order buffers or textures as well as shared memory.
 
 use super::plan::StatementId;
-use crate::ir::{Global, Role, Root, Shader, Step, walk};
+use crate::ir::{Global, Marker, Role, Root, Shader, Step, walk};
 use naga::{AddressSpace, Barrier, FastHashMap, Statement, TypeInner};
 
 /// A variable, or one member of it: an append buffer's count and items never overlap.
@@ -55,6 +55,10 @@ pub fn needed(shader: &Shader) -> FastHashMap<StatementId, Barrier> {
             }
         }
         flags &= site.promised;
+        // What watches the accesses, also those to shared memory, remembers them in a buffer.
+        if shader.notes.markers.values().any(|&marker| marker == Marker::Watch) {
+            flags |= Barrier::STORAGE;
+        }
         (!site.is_covered || flags != Barrier::WORK_GROUP).then_some((site.statement, flags))
     };
     timeline.barriers.iter().filter_map(fences).collect()

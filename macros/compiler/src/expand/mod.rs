@@ -22,10 +22,12 @@ mod status;
 mod subroutines;
 mod survey;
 mod tables;
+mod tensors;
 mod termination;
 #[cfg(test)]
 mod tests;
 mod vectors;
+mod watch;
 mod words;
 
 use crate::interface::Interface;
@@ -38,6 +40,8 @@ use laneguard_interface::Feature;
 use memory::FloatAtomics;
 use naga::Span;
 pub use subroutines::subroutine;
+pub use tensors::flatten;
+pub use watch::announce;
 
 /// Who a shader is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

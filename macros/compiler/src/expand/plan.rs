@@ -130,8 +130,8 @@ impl Planner<'_> {
             }
             Role::Call => match self.shader.as_marker(statement) {
                 Some((Marker::Check, _)) => Effect::Check,
-                Some((Marker::ScanSlots | Marker::DisjointRange, _)) => Effect::Private,
-                Some((Marker::Print, _)) | None => Effect::Visible,
+                Some((Marker::ScanSlots, _)) => Effect::Private,
+                Some((Marker::Print | Marker::Watch, _)) | None => Effect::Visible,
             },
             Role::Write(pointer) => match walk::root(self.shader.function(), pointer) {
                 Some(Root::Local(_)) => Effect::Private,

@@ -274,6 +274,11 @@ impl Program {
             parameters.push((Pattern::variable(variable), ty));
         }
         for (input, ty) in function.inputs.iter().zip(types) {
+            if let Some(fact) = input.attrs.iter().find(|it| crate::facts::states_fact(it))
+                && crate::source::find_attribute(&function.attributes, "kernel").is_none()
+            {
+                self.error(Extent::of(fact), "only a launch can check this; put it on the kernel's parameter, and it holds in every function that is given the table");
+            }
             let pattern = inference.pattern(&input.pat, &ty);
             inference.hand_on(&pattern, Mutability::written(&input.ty));
             parameters.push((pattern, ty));

@@ -11,8 +11,9 @@ pub enum Marker {
     Print,
     /// `(count, offset, total)`: the threads' ranges are disjoint parts of `0..total`.
     ScanSlots,
-    /// `(table, key, start, end)`: different keys have disjoint ranges.
-    DisjointRange,
+    /// Announces an access, as [`laneguard_interface::watch`] says. The control pass adds the last
+    /// argument, and this marker alone is printed.
+    Watch,
 }
 
 impl Marker {
@@ -20,7 +21,7 @@ impl Marker {
         match self {
             Self::Check => "laneguard_assume",
             Self::ScanSlots => "laneguard_scan_slots",
-            Self::DisjointRange => "laneguard_disjoint_range",
+            Self::Watch => "laneguard_watch",
             Self::Print => "laneguard_print",
         }
     }
@@ -30,8 +31,7 @@ impl Marker {
         match self {
             Self::Check => Some(laneguard_check::Marker::Assume),
             Self::ScanSlots => Some(laneguard_check::Marker::ScanSlots),
-            Self::DisjointRange => Some(laneguard_check::Marker::DisjointRange),
-            Self::Print => None,
+            Self::Print | Self::Watch => None,
         }
     }
 }

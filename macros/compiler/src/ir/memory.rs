@@ -171,7 +171,7 @@ impl Builder {
         value
     }
 
-    fn is_read_only(&self, global: Global) -> bool {
+    pub fn is_read_only(&self, global: Global) -> bool {
         match self.module.global_variables[global].space {
             AddressSpace::Storage { access } => !access.contains(StorageAccess::STORE),
             space => space == AddressSpace::Uniform,

@@ -5,8 +5,9 @@
 //!
 //! # The subset of naga
 //!
-//! The IR is valid naga IR, except that a literal may be infinite or NaN, and that until the memory
-//! pass any atomic operation may be on a float. It also keeps the rules below, on which every pass
+//! The IR is valid naga IR, except that a literal may be infinite or NaN, that the checker sees a
+//! tensor as nested arrays without lengths, and that until the memory pass any atomic operation may be
+//! on a float. It also keeps the rules below, on which every pass
 //! may rely. [`subset`] lists its nodes, and [`verify`] tests the rules.
 //!
 //! **Functions.** A [`Shader`] is one function, the entry point of its module. That of a kernel takes
@@ -40,7 +41,7 @@
 //!
 //! **Markers** say what naga cannot. A [`Marker`] is a call to an empty function. Until the control
 //! pass these and subroutines are the only calls, so an index is guarded by nothing but the check before it. That
-//! pass replaces them all, and may add calls that write to the status buffer. Likewise the memory
+//! pass replaces all but [`Marker::Watch`], and may add calls that write to the status buffer. Likewise the memory
 //! pass replaces all of [`Shader::strong_exchanges`], and the types that WGSL lacks.
 //!
 //! `ldexp(x, 0)` is a float that the driver must not see through.
@@ -161,6 +162,8 @@ pub struct Notes {
     pub lengths: FastHashSet<u32>,
     /// The spans of the loops that have `#[unroll]`.
     pub unrolled: Vec<Span>,
+    /// Tensors are still arrays of arrays without lengths, which naga does not allow.
+    pub has_tensors: bool,
     /// Several operations may become one instruction, which not every browser has.
     pub fuses: bool,
     /// The first thing that the builder refused. A shader that has one must not be used.

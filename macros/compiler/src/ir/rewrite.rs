@@ -212,12 +212,7 @@ pub trait Rewrite<'a>: Sized {
                 self.block(reject);
                 self.builder().end_if(branch);
             }
-            Role::Loop(body) => {
-                let assigned = self.copier().assigned(body);
-                let nest = self.builder().begin_loop(Assigned::Only(&assigned));
-                self.block(body);
-                self.builder().end_loop(nest);
-            }
+            Role::Loop(body) => self.copy_loop(body, []),
             Role::Breakable(body) => {
                 let nest = self.builder().begin_block();
                 self.block(body);
@@ -236,6 +231,15 @@ pub trait Rewrite<'a>: Sized {
                 self.copy_verbatim(statement.clone());
             }
         }
+    }
+
+    /// Copies a loop, in which the pass may also store some new locals of its own.
+    fn copy_loop(&mut self, body: &'a Block, own: impl IntoIterator<Item = Local>) {
+        let mut assigned = self.copier().assigned(body);
+        assigned.extend(own.into_iter().map(|local| (local, None)));
+        let nest = self.builder().begin_loop(Assigned::Only(&assigned));
+        self.block(body);
+        self.builder().end_loop(nest);
     }
 
     /// Copies a statement that has no blocks, and that the builder has nothing to simplify in.

@@ -96,7 +96,10 @@ impl Verifier<'_> {
                 Role::Jump => has_jumped = true,
                 Role::Call => {
                     let is_marker = self.shader.as_marker(statement).is_some();
-                    let is_due = is_marker == (self.stage < Stage::Control) || result.is_some();
+                    let is_watch =
+                        matches!(self.shader.as_marker(statement), Some((super::Marker::Watch, _)));
+                    let is_due =
+                        is_marker == (self.stage < Stage::Control) || is_watch || result.is_some();
                     self.require(is_due, span, "a call of this kind is out of its time")?;
                 }
                 Role::Foreign => self.require(false, span, "a statement is outside the subset")?,

@@ -6,7 +6,7 @@ use super::layout::Atomics;
 use super::value::{Place, Value};
 use crate::diagnostic::Extent;
 use crate::infer::tree::VariableId;
-use crate::ir::{Id, Marker, Pointer, Root};
+use crate::ir::{Id, Pointer, Root};
 use crate::source::AtomicAccess;
 use crate::ty::Ty;
 use naga::{AddressSpace, AtomicFunction, Barrier, BinaryOperator as Op, BuiltIn, Statement};
@@ -15,20 +15,6 @@ use naga::{AddressSpace, AtomicFunction, Barrier, BinaryOperator as Op, BuiltIn,
 const SHARED_LIMIT: u32 = 1 << 24;
 
 impl Lowerer<'_> {
-    /// The runtime can vouch only for a table that is the whole of a read-only parameter. That also
-    /// makes the parameter's variable a name for one table, which a row or a field would share.
-    pub fn disjoint_range(&mut self, call: &Call) {
-        let (Place::Memory(array), start, _) = self.slice_parts(&call.referent(0)) else { return };
-        let (Root::Global(table), true) = (array.root, self.read_only_contents.contains(&array))
-        else {
-            return;
-        };
-        let [key, first, end] = [1, 2, 3].map(|index| self.leaf(call, index));
-        let id = self.builder.u32(table.index() as u32);
-        let key = self.builder.binary(Op::Add, start, key);
-        self.builder.mark(Marker::DisjointRange, vec![id, key, first, end]);
-    }
-
     pub fn input(&mut self, built_in: BuiltIn, call: &Call) -> Id {
         if matches!(built_in, BuiltIn::SubgroupId | BuiltIn::SubgroupInvocationId)
             && self.builder.notes.workgroup_size[1..] != [1, 1]

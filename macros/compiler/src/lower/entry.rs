@@ -23,6 +23,8 @@ pub struct Request<'a> {
     pub body: Rc<Body>,
     /// The parameters as written, the `Thread` first.
     pub inputs: &'a [syn::PatType],
+    /// What the attributes of each say.
+    pub facts: Vec<Vec<laneguard_interface::Fact>>,
     pub workgroup_size: [u32; 3],
     pub max_workgroups: Option<u32>,
     /// The least and the most lanes, if the kernel states them.

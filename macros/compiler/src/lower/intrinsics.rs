@@ -181,9 +181,16 @@ impl Lowerer<'_> {
                 self.builder.mark(marker, arguments);
                 Value::UNIT
             }
-            I::DisjointRange => {
-                self.disjoint_range(call);
-                Value::UNIT
+            I::TensorElement => {
+                let (index, mut place) =
+                    (Place::Value(call.argument(1)), call.referent(0).field(0));
+                for axis in 0..call.parameter(1).length() as usize {
+                    let at = self.part(&index, &call.parameter(1), axis);
+                    let at = self.load(&at, &Scalar::Usize.into());
+                    let at = self.pack(&at, &Scalar::Usize.into());
+                    place = self.element(&place, ty, at);
+                }
+                place.borrow()
             }
         })
     }

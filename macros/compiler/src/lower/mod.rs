@@ -33,13 +33,13 @@ mod value;
 
 pub use constant::Constant;
 pub use entry::{Lowered, Request, lower_flat, lower_kernel};
-pub use parameters::host_arguments;
+pub use parameters::{host_arguments, is_mutable};
 pub use textures::TEXTURE_LIBRARY;
 
 use crate::diagnostic::{Diagnostic, Extent};
 use crate::infer::tree::{LabelId, VariableId};
 use crate::infer::{Body, InstanceKey};
-use crate::ir::{Builder, Global, Notes, Pointer, TypeId};
+use crate::ir::{Builder, Global, Notes, TypeId};
 use crate::program::Program;
 use crate::site::{Called, Enclosing, Event, Site, SiteTable};
 use crate::source::Origin;
@@ -111,8 +111,6 @@ struct Lowerer<'p> {
     has_subgroups: bool,
     asked_for_subgroups: bool,
     relies_on_lane_order: bool,
-    /// The whole contents of each read-only buffer parameter.
-    read_only_contents: Vec<Pointer>,
 }
 
 impl<'p> Lowerer<'p> {
@@ -149,7 +147,6 @@ impl<'p> Lowerer<'p> {
             has_subgroups: false,
             asked_for_subgroups: false,
             relies_on_lane_order: false,
-            read_only_contents: Vec::new(),
         }
     }
 

@@ -20,7 +20,7 @@ use naga::{AddressSpace, BinaryOperator as Op, StorageAccess, TypeInner};
 type Members = Vec<(String, naga::Scalar)>;
 
 /// Whether a type that is written as a reference is a mutable one.
-fn is_mutable(ty: &syn::Type) -> Option<bool> {
+pub fn is_mutable(ty: &syn::Type) -> Option<bool> {
     match ty {
         syn::Type::Reference(reference) => Some(reference.mutability.is_some()),
         syn::Type::Paren(syn::TypeParen { elem, .. })
@@ -47,6 +47,10 @@ fn host_argument(program: &Program, input: &syn::PatType, ty: &Ty) -> HostArgume
     match program.builtin(&referent) {
         Some(Builtin::Append) => HostArgument::Append,
         Some(Builtin::Texture) => HostArgument::Resource { writes: mutable },
+        Some(Builtin::Tensor) => HostArgument::Tensor {
+            writes: mutable || program.has_atomics(&referent.argument(0)),
+            plain: without_atomics(program, &referent.argument(0)),
+        },
         _ => {
             let element =
                 if referent.head() == Head::Slice { referent.argument(0) } else { referent };
@@ -109,7 +113,12 @@ impl Lowerer<'_> {
                 _ => self.plan_value(&name, ty, &mut members),
             };
             match kind {
-                Ok(kind) => parameters.push(Parameter { name, kind }),
+                Ok(mut kind) => {
+                    if let ParameterKind::Buffer(buffer) = &mut kind {
+                        buffer.stated = request.facts[position].clone();
+                    }
+                    parameters.push(Parameter { name, kind });
+                }
                 Err(why) => {
                     self.refuse(format!(
                         "a kernel cannot take `{}`: {why}",
@@ -181,6 +190,7 @@ impl Lowerer<'_> {
                 return self.plan_texture(name, &ty.argument(0), mutable, binding, offset);
             }
             (_, Some(Builtin::Append)) => (Shape::Append, ty.argument(0)),
+            (_, Some(Builtin::Tensor)) => (Shape::Tensor, ty.argument(0)),
             (Head::Slice, _) => (Shape::Slice, ty.argument(0)),
             _ => (Shape::Single, ty.clone()),
         };
@@ -191,6 +201,19 @@ impl Lowerer<'_> {
         self.plan_lengths(name, &["len"], members);
         let held = self.naga_type(&element, Atomics::Kept);
         let mut contents = self.builder.array_type(held, None);
+        let rank = if shape == Shape::Tensor { ty.length() } else { 0 };
+        if shape == Shape::Tensor {
+            if !(1..=limits::TENSOR_RANK).contains(&rank) {
+                return Err(format!("a tensor has from 1 to {} axes", limits::TENSOR_RANK));
+            }
+            for part in ["shape", "stride"] {
+                (0..rank).for_each(|axis| {
+                    self.plan_lengths(name, &[&format!("{part}_{axis}")], members)
+                });
+            }
+            contents = (1..rank).fold(contents, |inner, _| self.builder.array_type(inner, None));
+            self.builder.notes.has_tensors = true;
+        }
         if shape == Shape::Append {
             let count = self.builder.intern_type(TypeInner::Atomic(naga::Scalar::U32));
             let word = self.builder.scalar_type(naga::Scalar::U32);
@@ -214,6 +237,11 @@ impl Lowerer<'_> {
             element: layout,
             has_atomics,
             length_offset: offset,
+            rank,
+            stated: Vec::new(),
+            is_offsets: access == Access::Read
+                && matches!(ty.head(), Head::Slice | Head::Array)
+                && crate::facts::is_offset(self.program, &ty.argument(0)),
         }))
     }
 
@@ -251,13 +279,18 @@ impl Lowerer<'_> {
                 } else {
                     whole
                 };
-                if buffer.access == Access::Read {
-                    self.read_only_contents.push(contents.clone());
-                }
                 let slice =
                     |array| Place::Slice { array: Box::new(Place::Memory(array)), start, length };
                 match buffer.shape {
                     Shape::Single => Place::Memory(contents),
+                    Shape::Tensor => {
+                        let shape =
+                            buffer.shape_members().map(|at| Value::Leaf(self.word_at(4 * at)));
+                        Place::Fields(vec![
+                            Place::Memory(contents),
+                            Place::Value(Value::Fields(shape.collect())),
+                        ])
+                    }
                     Shape::Append => Place::Fields(vec![
                         Place::Memory(contents.then(Step::Member(0))),
                         slice(contents.then(Step::Member(APPEND_ITEMS))),

@@ -106,7 +106,13 @@ impl Lowerer<'_> {
         let is_special = |ty: &Ty| {
             matches!(
                 program.builtin(ty),
-                Some(Builtin::Atomic | Builtin::Append | Builtin::Texture | Builtin::Thread)
+                Some(
+                    Builtin::Atomic
+                        | Builtin::Append
+                        | Builtin::Texture
+                        | Builtin::Tensor
+                        | Builtin::Thread
+                )
             )
         };
         let are_plain = |types: Vec<&Ty>| {
@@ -124,10 +130,10 @@ impl Lowerer<'_> {
     fn is_private(&self, place: &Place) -> bool {
         match place {
             Place::Value(_) => true,
-            Place::Memory(pointer) => {
-                matches!(pointer.root, Root::Local(_))
-                    || self.read_only_contents.iter().any(|it| it.root == pointer.root)
-            }
+            Place::Memory(pointer) => match pointer.root {
+                Root::Local(_) => true,
+                Root::Global(global) => self.builder.is_read_only(global),
+            },
             Place::Fields(parts) | Place::Choice { options: parts, .. } => {
                 parts.iter().all(|part| self.is_private(part))
             }

@@ -99,7 +99,8 @@ impl Copier<'_> {
         }
         let ident =
             format_ident!("__laneguard_copy_of_{}", signature.ident, span = Span::call_site());
-        let signature = syn::Signature { ident, constness: None, ..signature.clone() };
+        let mut signature = syn::Signature { ident, constness: None, ..signature.clone() };
+        crate::strip_facts(&mut signature);
         let allowed = attributes
             .iter()
             .filter(|it| it.path().is_ident("allow") && matches!(it.style, syn::AttrStyle::Outer));

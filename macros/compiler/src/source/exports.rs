@@ -38,7 +38,8 @@ const STD_PRELUDE: &str = "Option Some None Result Ok Err AsMut AsRef Clone Copy
     FnOnce From Into TryFrom TryInto IntoIterator Iterator DoubleEndedIterator ExactSizeIterator \
     Ord PartialEq PartialOrd Send Sized Sync drop size_of";
 
-const DEVICE_TYPES: &str = "Thread Dim3 AtomicU32 AtomicI32 AtomicF32 AtomicU64 AtomicI64 Append";
+const DEVICE_TYPES: &str =
+    "Thread Dim3 AtomicU32 AtomicI32 AtomicF32 AtomicU64 AtomicI64 Append Tensor";
 
 const CONTAINERS: &str = "AtomicMap Offset Offsets";
 

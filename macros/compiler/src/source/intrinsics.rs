@@ -62,7 +62,7 @@ pub enum Intrinsic {
     GatherBy(fn(Id) -> GatherMode),
     /// Passes the arguments to a marker.
     Mark(Marker),
-    DisjointRange,
+    TensorElement,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -214,6 +214,11 @@ pub const INTRINSICS: &[(&str, Intrinsic)] = {
         // The two parts of an append buffer, which the checker trusts.
         ("raw_append_count<T>(list: &Append<T>) -> &Atomic<u32>", Field(0)),
         ("raw_append_items<T>(list: &Append<T>) -> &mut [T]", Field(1)),
+        ("raw_tensor_shape<T, const N: usize>(tensor: &Tensor<T, N>) -> &[usize; N]", Field(1)),
+        (
+            "raw_tensor_element<T, const N: usize>(tensor: &Tensor<T, N>, index: [usize; N]) -> &mut T",
+            TensorElement,
+        ),
         // Textures, unchecked. `T` is `f32`, `u32` or `i32`, as the format has it.
         (
             "raw_texture_size<F>(texture: &Texture<F>) -> (usize, usize)",
@@ -265,8 +270,5 @@ pub const INTRINSICS: &[(&str, Intrinsic)] = {
         // Facts for the prover.
         // The threads' ranges `offset..offset + count` are disjoint in `0..total`.
         ("raw_scan_slots(count: u32, offset: u32, total: u32)", Mark(Marker::ScanSlots)),
-        // Different keys have disjoint ranges if `table` never falls. The prover is told so only
-        // of a table that the runtime can check.
-        ("raw_disjoint_range<T>(table: &[T], key: usize, start: usize, end: usize)", DisjointRange),
     ]
 };

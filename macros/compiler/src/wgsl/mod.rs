@@ -322,6 +322,13 @@ impl<'a> Writer<'a> {
         for &handle in &called {
             let printed =
                 shader.notes.subroutines.get(&handle).and_then(|it| self.subroutines.get(&it.id));
+            if shader.notes.markers.get(&handle) == Some(&crate::ir::Marker::Watch) {
+                let signature = laneguard_interface::watch::SIGNATURE;
+                self.stubs.insert(format!("fn {signature} {{}}"), (Choice::Watch, String::new()));
+                self.functions.insert(handle, signature.split('(').take(1).collect());
+                self.has_loops = true;
+                continue;
+            }
             let wanted = shader.module.functions[handle].name.as_deref().unwrap_or("helper");
             let name = printed.cloned().unwrap_or_else(|| self.names.fresh(wanted));
             self.functions.insert(handle, name);

@@ -4,7 +4,16 @@ use naga::keywords::wgsl::{BUILTIN_IDENTIFIER_SET, RESERVED_SET};
 use naga::{FastHashMap, FastHashSet};
 
 /// Names that the printer relies on, besides those of standard WGSL.
-const OURS: [&str; 5] = ["main", "float_from_bits", "i64", "u64", "f64"];
+const OURS: [&str; 8] = [
+    "main",
+    "float_from_bits",
+    "i64",
+    "u64",
+    "f64",
+    "laneguard_watch",
+    "laneguard_shadow",
+    "laneguard_arbitrate",
+];
 
 #[derive(Clone, Default)]
 pub struct Names {

@@ -178,8 +178,8 @@ impl Prover<'_> {
             ids.iter().all(|&id| ticket(self, id).is_some_and(|other| writes.contains(&other)))
                 && self.only_counts(&writes, true);
         if holds && !self.steps_once(&writes) {
-            let (span, needs) = (self.trace.accesses[ids[0]].span, self.no_wrap(&writes));
-            self.conditions.extend(needs.into_iter().map(|condition| (span, condition)));
+            let needs = self.no_wrap(&writes);
+            self.conditions.extend(needs.into_iter().map(|condition| (ids[0], condition)));
         }
         holds
     }

@@ -8,7 +8,7 @@
 //!    have the thread's missing it as a case: see [`Query::missed`].
 //! 3. Whatever a launch or its data could make false is a premise: see [`super::premise`]. Add a
 //!    fact through [`Query::state`] or [`Query::add`], which attach the premises used to make it.
-//!    A variable's range must hold without any.
+//!    A variable's range must hold without any, unless the whole query rests on that premise.
 //! 4. A rule may decline at any point, and takes its limits from [`super::tuning`].
 //! 5. Give the fuzzer an idiom that needs the rule, with the slips that make it not apply.
 
@@ -18,6 +18,7 @@ mod claims;
 mod counters;
 mod digits;
 mod division;
+mod entries;
 pub(super) mod functions;
 pub(super) mod loops;
 mod products;
@@ -27,7 +28,9 @@ mod subgroups;
 use super::query::{Query, Side};
 use crate::solver::poly::Poly;
 use crate::solver::{Formula, PremiseSet};
-use crate::trace::{Collective, Function, Input, Node, Op, Path, Peer, Point, Scope, Symbol, Term};
+use crate::trace::{
+    Collective, Function, Global, Input, Node, Op, Path, Peer, Point, Scope, Symbol, Term,
+};
 
 /// What a query's translation has come across, for the rules to relate.
 #[derive(Default)]
@@ -38,6 +41,9 @@ pub(super) struct Seen {
     pub choices: Vec<(Poly, [Poly; 2])>,
     /// Reads of memory that the threads may not agree on.
     reads: Vec<Term>,
+    entries: Vec<entries::Read>,
+    /// The tables whose entries are taken to be indices.
+    pub narrowed: Vec<Global>,
     atomics: Vec<atomics::Execution>,
     applications: Vec<functions::Application>,
     masks: Vec<functions::Mask>,
@@ -87,6 +93,9 @@ impl Query<'_, '_> {
             Node::Binary(Op::Div | Op::Shr, ..) => self.reversal(term, side, poly),
             Node::Opaque(Function::Subgroup(Collective::Prefix), ..) => {
                 self.seen.prefixes.push((term, side))
+            }
+            Node::Memory(..) if let Some(entry) = self.prover.known_entry(term) => {
+                self.entry_read(term, entry, side)
             }
             Node::Memory(..) if side == Side::Second => self.seen.reads.push(term),
             _ => {}
