@@ -50,7 +50,7 @@ impl<'k, 'a> Kernel<'k, 'a> {
             contention: BTreeMap::new(),
             work: 0,
             advice_steps: remedy::MAX_STEPS,
-            fact_steps: 2 * remedy::MAX_STEPS,
+            fact_steps: 4 * remedy::MAX_STEPS,
         }
     }
 

@@ -10,7 +10,7 @@ pub(super) const MAX_STEPS: usize = 60_000;
 const MAX_CANDIDATES: usize = 8;
 /// The most tables that facts are tried for, and the steps that each try may take.
 const MAX_TABLES: usize = 3;
-const FACT_STEPS: usize = 20_000;
+const FACT_STEPS: usize = 60_000;
 
 /// What to write, such as ``guard with `x < width` ``. It has been tried, and gives a proof.
 pub(super) fn find(kernel: &mut Kernel<'_, '_>, accesses: [AccessId; 2]) -> Option<String> {
@@ -113,7 +113,10 @@ fn likely_facts(kernel: &mut Kernel<'_, '_>, accesses: [AccessId; 2]) -> Vec<(Gl
             && kernel.prover.facts_of(table).next().is_none()
     };
     let mut tables: Vec<Global> = Vec::new();
-    for Entry { table, .. } in trace.support(&indices, false).into_iter().filter_map(entry) {
+    // The outermost read is the one whose values are the indices.
+    let mut parts = trace.support(&indices, false);
+    parts.sort_unstable_by(|a, b| b.cmp(a));
+    for Entry { table, .. } in parts.into_iter().filter_map(entry) {
         tables.extend(Some(table).filter(|table| !tables.contains(table) && can_be_stated(table)));
     }
     let empty_entry = |table: Global, test: Term| {

@@ -37,7 +37,7 @@ use pair::Subject;
 pub(crate) use premise::{Condition, Draw, Factor};
 use rules::loops::{Cap, Progress};
 pub(crate) use schedule::Scenario;
-use tuning::{BASE_STEPS, STEPS_PER_ACCESS};
+use tuning::{BASE_STEPS, STEPS_PER_ACCESS, TABLE_FACTOR};
 
 pub(crate) type SitePair = (Site, Site);
 
@@ -155,6 +155,7 @@ impl<'a> Prover<'a> {
     }
 
     fn renew_budget(&mut self, accesses: usize) {
-        self.limit = self.steps + BASE_STEPS + STEPS_PER_ACCESS * accesses;
+        let factor = if self.facts.is_empty() { 1 } else { TABLE_FACTOR };
+        self.limit = self.steps + factor * BASE_STEPS + STEPS_PER_ACCESS * accesses;
     }
 }

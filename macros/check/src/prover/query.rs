@@ -5,7 +5,7 @@ use naga::FastHashMap;
 use super::Prover;
 use super::premise::Premise;
 use super::rules::Seen;
-use super::tuning::{self, LEMMA_STEPS, RANGE_STEPS, SOLVER_STEPS, Tactic};
+use super::tuning::{self, LEMMA_STEPS, RANGE_STEPS, Tactic};
 use crate::solver::poly::{Poly, Var, factors, is_linear};
 use crate::solver::{Formula, PremiseSet, Problem};
 use crate::trace::{LoopId, Node, Point, Scope, Term, Terms};
@@ -235,12 +235,13 @@ impl<'q, 'a> Query<'q, 'a> {
         for term in conjuncts.into_iter().chain(checks) {
             self.assume(term, side);
         }
-        nest.iter().for_each(|&id| self.earlier_iterations(id, side));
+        let ended = self.prover.trace.ended_before(at, about);
+        nest.iter().chain(&ended).for_each(|&id| self.earlier_iterations(id, side));
     }
 
     /// Whether the facts rule out `goal`. If so, the assumptions used are added to `self.why`.
     pub fn refute(&mut self, goal: Formula) -> bool {
-        self.refute_within(goal, SOLVER_STEPS)
+        self.refute_within(goal, self.tactic.solver_steps())
     }
 
     pub fn refute_within(&mut self, goal: Formula, steps: usize) -> bool {
@@ -258,12 +259,18 @@ impl<'q, 'a> Query<'q, 'a> {
             return false;
         }
         let (mut monomials, mut is_used) = (Vec::new(), vec![false; self.variables.len() + 1]);
+        // Bounds near the word's size matter only beside other numbers that large.
+        let is_large = |number: i128| number.abs() >= 1 << 24;
+        let is_loose = |formula: &Formula| {
+            matches!(formula, Formula::NonNegative(poly) if poly.constant >= 1 << 24
+                && !poly.terms.iter().any(|term| is_large(term.1)))
+        };
         let mut large = false;
         for formula in facts.iter().map(|&at| &self.facts[at].0).chain([&goal]) {
             formula.each_poly(&mut |poly| {
-                large |= poly.constant.abs() >= 1 << 24;
+                large |= is_large(poly.constant) && !is_loose(formula);
                 for &(monomial, coefficient) in &poly.terms {
-                    large |= coefficient.abs() >= 1 << 24;
+                    large |= is_large(coefficient);
                     if is_linear(monomial) {
                         is_used[monomial as usize] = true;
                     } else if !monomials.contains(&monomial) {
@@ -276,7 +283,9 @@ impl<'q, 'a> Query<'q, 'a> {
         let mut problem = Problem::default();
         problem.assert(goal, 0);
         for (formula, why) in facts.iter().map(|&at| &self.facts[at]) {
-            problem.assert(formula.clone(), *why);
+            if large || !is_loose(formula) {
+                problem.assert(formula.clone(), *why);
+            }
         }
         for (variable, number) in
             self.variables.iter().zip(1..).filter(|pair| is_used[pair.1 as usize])
@@ -284,7 +293,6 @@ impl<'q, 'a> Query<'q, 'a> {
             if variable.low < 0 {
                 problem.may_be_negative(Var(number));
             }
-            // Bounds near the word's size matter only beside other numbers that large.
             for (sign, bound) in [(1, -variable.low), (-1, variable.high)] {
                 if large || bound < 1 << 20 {
                     problem.bound(Poly { terms: vec![(number.into(), sign)], constant: bound });

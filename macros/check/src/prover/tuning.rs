@@ -20,13 +20,15 @@ const QUERY_STEPS: usize = 50_000;
 const LONG_SHOT_STEPS: usize = 6_000;
 /// The same, for several accesses at once, which are tried one by one if that fails.
 const FAMILY_STEPS: usize = 12_000;
+/// Facts about tables have many cases, so queries and variables that use them get this many times more.
+pub(super) const TABLE_FACTOR: usize = 3;
 /// Fewer pairs than this are not worth a question about them all, unless their indices differ by
 /// constants alone.
 pub(super) const MIN_FAMILY_PAIRS: usize = 9;
 /// A set of accesses this small is not halved, but taken apart.
 pub(super) const SMALL_SET: usize = 8;
 /// The steps that one call of the solver may take.
-pub(super) const SOLVER_STEPS: usize = 25_000;
+const SOLVER_STEPS: usize = 25_000;
 /// The same, before lemmas are sought.
 pub(super) const FIRST_TRY_STEPS: usize = 2_500;
 /// The same, to show that a number is in a range.
@@ -119,9 +121,22 @@ pub(super) fn tactics(prover: &Prover<'_>, subjects: &[Subject; 2]) -> Vec<Tacti
     let is_long_shot = !has_leads && indices.iter().any(is_long);
     let is_family = subjects.iter().any(|subject| subject.is_family);
     let steps = is_long_shot.then_some(LONG_SHOT_STEPS).or(is_family.then_some(FAMILY_STEPS));
+    let has_entries = !prover.facts.is_empty()
+        && trace
+            .support(&indices, false)
+            .into_iter()
+            .any(|part| prover.known_entry(part).is_some());
+    let steps = steps.or(has_entries.then_some(TABLE_FACTOR * QUERY_STEPS));
     let with = |effort| Tactic { effort, steps, ..Tactic::default() };
     let has_draws = indices.iter().any(|&index| terms[index].input == Input::Update);
-    let mut tactics = Vec::new();
+    let mut narrowing =
+        (has_entries && !is_family).then(|| Tactic { narrows: true, ..with(Effort::Everything) });
+    // Advice tries many facts, so it asks only the question that assumes the most.
+    if has_entries && prover.facts != prover.context.options.facts {
+        return narrowing.into_iter().collect();
+    }
+    // An entry that a ticket is added to is an index, or else the sum may wrap.
+    let mut tactics = Vec::from_iter(narrowing.take_if(|_| has_draws));
     let hidden: Vec<Term> = subjects.iter().flat_map(|of| checked_parts(trace, of)).collect();
     // That a counter does not wrap on its way down takes an induction to show.
     let falls = |part| {
@@ -182,11 +197,7 @@ pub(super) fn tactics(prover: &Prover<'_>, subjects: &[Subject; 2]) -> Vec<Tacti
     if has_draws && paths.iter(subjects[0].at.guards).count() > MAX_INNERMOST {
         tactics.push(with(Effort::Innermost));
     }
-    if !prover.facts.is_empty()
-        && trace.support(&indices, false).into_iter().any(|part| prover.known_entry(part).is_some())
-    {
-        tactics.push(Tactic { narrows: true, ..with(Effort::Everything) });
-    }
+    tactics.extend(narrowing);
     tactics
 }
 
@@ -246,6 +257,10 @@ fn is_unrelated(terms: &Terms, condition: Term, sources: &[Term]) -> bool {
 impl Tactic {
     pub fn steps(&self) -> usize {
         self.steps.unwrap_or(QUERY_STEPS)
+    }
+
+    pub fn solver_steps(&self) -> usize {
+        SOLVER_STEPS.max(self.steps() / 2)
     }
 
     /// Whether a condition that holds is not worth translating.

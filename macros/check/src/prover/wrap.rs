@@ -51,10 +51,13 @@ impl Query<'_, '_> {
             self.variable(least, most, Role::Plain),
         );
         self.add(Formula::equal(&value, &poly.combine(1, &turns, -WORD)));
+        // A loop's variable is known to fit by a fact, and not by its range.
+        let is_cap = |row: &(Poly, _)| poly.plus(&row.0).as_constant().map(|cap| (cap, row.1));
+        let cap = (most - least > 2).then(|| self.rows().iter().find_map(is_cap)).flatten();
+        let (most, why) = cap.map_or((most, 0), |(cap, why)| ((cap - low).div_euclid(WORD), why));
         if most - least <= 2 {
-            self.add(Formula::Any(
-                (least..=most).map(|n| Formula::Zero(turns.offset(-n))).collect(),
-            ));
+            let cases = (least..=most).map(|n| Formula::Zero(turns.offset(-n)));
+            self.facts.push((Formula::Any(cases.collect()), self.why | why));
         }
         value
     }
@@ -122,7 +125,12 @@ impl Query<'_, '_> {
             self.why |= why;
             return self.premise(Premise::Fits { excess: excess.clone(), ceiling });
         }
-        for drawn in excess.terms.iter().flat_map(|term| factors(term.0)) {
+        // An index into a row is bounded by the entry that ends the row, and does not contain it.
+        let own = Vec::from_iter(excess.terms.iter().flat_map(|term| factors(term.0)));
+        let mut entries = self.entry_variables();
+        let has_entry = entries.iter().any(|entry| own.contains(entry));
+        entries.retain(|entry| has_entry && !own.contains(entry));
+        for drawn in own.into_iter().chain(entries) {
             if let Role::Drawn(_) = self.describe(drawn).role
                 && let Some((ceiling, why)) = self.ceiling_with(drawn, excess)
             {

@@ -177,6 +177,9 @@ impl Problem {
 
     fn search(mut self, depth: u32, steps: &mut usize, limit: usize) -> Result<(), PremiseSet> {
         self.solve_equations(steps)?;
+        while self.propagate(steps) {
+            self.solve_equations(steps)?;
+        }
         let reduced = linear::eliminate(&self.equations, &self.inequalities)?;
         let reduced_product = self.product(&reduced, false);
         linear::consistent(reduced, steps, limit)?;
@@ -215,6 +218,54 @@ impl Problem {
             }
         }
         Err(why)
+    }
+
+    /// Drops the cases that one inequality rules out, and the clauses that one settles. Returns
+    /// whether a clause was left with fewer than two cases.
+    fn propagate(&mut self, steps: &mut usize) -> bool {
+        *steps += self.clauses.len();
+        let mut is_forced = false;
+        for (clause, mut why) in std::mem::take(&mut self.clauses) {
+            let Formula::Any(mut cases) = clause else { continue };
+            if cases.iter().any(|case| self.implies(case)) {
+                continue;
+            }
+            cases.retain(|case| self.excludes(case).inspect(|reason| why |= reason).is_none());
+            is_forced |= cases.len() < 2;
+            self.assert(Formula::Any(cases), why);
+        }
+        is_forced
+    }
+
+    fn implies(&self, formula: &Formula) -> bool {
+        match formula {
+            Formula::NonNegative(poly) => (self.inequalities.iter())
+                .any(|row| row.poly.constant <= poly.constant && row.poly.terms == poly.terms),
+            Formula::Zero(_) => false,
+            Formula::All(parts) => parts.iter().all(|part| self.implies(part)),
+            Formula::Any(parts) => parts.iter().any(|part| self.implies(part)),
+        }
+    }
+
+    /// The reasons why a formula is false, if inequalities with the terms of its own show that.
+    fn excludes(&self, formula: &Formula) -> Option<PremiseSet> {
+        let keeps_negative = |poly: &Poly, sign: i128| {
+            let opposes = |row: &&Row| {
+                let (own, other) = (&poly.terms[..], &row.poly.terms[..]);
+                own.len() == other.len()
+                    && own.iter().zip(other).all(|(a, b)| a.0 == b.0 && a.1 * sign == -b.1)
+                    && poly.constant * sign + row.poly.constant < 0
+            };
+            self.inequalities.iter().find(opposes).map(|row| row.why)
+        };
+        match formula {
+            Formula::NonNegative(poly) => keeps_negative(poly, 1),
+            Formula::Zero(poly) => keeps_negative(poly, 1).or_else(|| keeps_negative(poly, -1)),
+            Formula::All(parts) => parts.iter().find_map(|part| self.excludes(part)),
+            Formula::Any(parts) => {
+                parts.iter().try_fold(0, |why, part| Some(why | self.excludes(part)?))
+            }
+        }
     }
 
     /// Substitutes away every linear equation.

@@ -12,7 +12,7 @@
 use crate::prover::premise::Condition;
 use crate::prover::query::{Query, Role, Side};
 use crate::prover::tuning::MAX_ENTRIES;
-use crate::solver::poly::Poly;
+use crate::solver::poly::{Poly, Var, factors, is_linear, without};
 use crate::solver::{Formula, PremiseSet};
 use crate::tables::Entry;
 use crate::trace::{Global, Term};
@@ -47,40 +47,73 @@ impl Query<'_, '_> {
         Some(self.variable(*range.start(), *range.end(), role))
     }
 
-    /// Relates an entry to the earlier ones of its table.
-    pub(super) fn entry_read(
-        &mut self,
-        term: Term,
-        Entry { table, index, signed }: Entry,
-        side: Side,
-    ) {
+    /// Relates an entry to the earlier ones of its table, where there is only one case.
+    pub(super) fn entry_read(&mut self, term: Term, entry: Entry, side: Side) {
+        let Entry { table, index, signed } = entry;
         let ([index, value], why) =
             self.tracking(|query| [query.unsigned(index, side), query.value(term, side, signed)]);
-        let new = Read { table, index, value, why };
-        let earlier = self.seen.entries.iter().filter(|old| old.table == table).take(MAX_ENTRIES);
-        let pairs =
-            earlier.flat_map(|old| self.prover.facts_of(table).map(|fact| (old.clone(), fact)));
-        for (old, fact) in pairs.collect::<Vec<_>>() {
-            self.state_given(&[Condition::Assumed(Assumption::Holds(table, fact))], |query| {
-                query.why |= old.why | new.why;
-                let mut cases = match fact {
-                    Fact::Sorted => query.in_order(&old, &new),
-                    Fact::Distinct { except } => one_to_one(&old, &new, except),
-                };
-                if cases.len() == 1 { cases.remove(0) } else { Formula::Any(cases) }
+        self.seen.entries.push(Read { table, index, value, why });
+        self.relate_entry(self.seen.entries.len() - 1, &[], |cases| cases == 1);
+    }
+
+    /// Adds the rest. They come last, as the solver splits on the earliest facts first.
+    pub(super) fn relate_entries(&mut self) {
+        let (entries, mut strides) = (self.entry_variables(), Vec::new());
+        for (fact, _) in &self.facts {
+            fact.each_poly(&mut |poly| {
+                let products = poly.terms.iter().filter(|term| !is_linear(term.0));
+                strides.extend(
+                    products.flat_map(|term| entries.iter().filter_map(|&it| without(term.0, it))),
+                );
             });
         }
-        self.seen.entries.push(new);
+        strides.sort_unstable();
+        strides.dedup();
+        let mut strides = Vec::from_iter(strides.into_iter().map(|it| Poly::monomial(it, 1)));
+        strides.retain(|stride| self.interval(stride).0 >= 0);
+        for at in 0..self.seen.entries.len() {
+            self.relate_entry(at, &strides, |cases| cases > 1);
+        }
+    }
+
+    /// `strides` are not negative, so entries that are multiplied by them keep their order.
+    fn relate_entry(&mut self, at: usize, strides: &[Poly], is_due: fn(usize) -> bool) {
+        let (new, earlier) = (self.seen.entries[at].clone(), &self.seen.entries[..at]);
+        let earlier = earlier.iter().filter(|old| old.table == new.table).take(MAX_ENTRIES);
+        let pairs =
+            earlier.flat_map(|old| self.prover.facts_of(new.table).map(|fact| (old.clone(), fact)));
+        for (old, fact) in pairs.collect::<Vec<_>>() {
+            let mut cases = match fact {
+                Fact::Sorted => self.in_order(&old, &new, strides),
+                Fact::Distinct { except } => one_to_one(&old, &new, except),
+            };
+            if is_due(cases.len()) {
+                self.state_given(
+                    &[Condition::Assumed(Assumption::Holds(new.table, fact))],
+                    |query| {
+                        query.why |= old.why | new.why;
+                        if cases.len() == 1 { cases.remove(0) } else { Formula::Any(cases) }
+                    },
+                );
+            }
+        }
+    }
+
+    /// The variables of the entries so far, the latest first.
+    pub(in crate::prover) fn entry_variables(&self) -> Vec<Var> {
+        let values = self.seen.entries.iter().rev().flat_map(|read| &read.value.terms);
+        values.flat_map(|term| factors(term.0)).take(MAX_ENTRIES).collect()
     }
 
     /// The cases exclude each other, so that the solver drops all but one at once.
-    fn in_order(&self, a: &Read, b: &Read) -> Vec<Formula> {
+    fn in_order(&self, a: &Read, b: &Read, strides: &[Poly]) -> Vec<Formula> {
         let (least, most) = self.interval(&b.index.minus(&a.index));
         let rises = |a: &Read, b: &Read| {
-            Formula::All(vec![
-                Formula::less(&a.index, &b.index),
-                Formula::at_most(&a.value, &b.value),
-            ])
+            let gain = b.value.minus(&a.value);
+            let gains =
+                strides.iter().filter_map(|stride| gain.times(stride)).chain([gain.clone()]);
+            let is_later = Formula::less(&a.index, &b.index);
+            Formula::All(std::iter::once(is_later).chain(gains.map(Formula::NonNegative)).collect())
         };
         let cases = [
             (most > 0, rises(a, b)),

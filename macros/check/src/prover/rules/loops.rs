@@ -12,7 +12,7 @@ use crate::prover::tuning::{Effort, MAX_INDUCTIONS, MAX_OVERSHOOT};
 use crate::solver::Formula;
 use crate::solver::poly::Poly;
 use crate::trace::{
-    Carried, Induction, Input, Loop, LoopId, Node, Op, Point, Sort, Term, Trace, Trend,
+    Carried, Induction, Input, Loop, LoopId, Node, Op, Point, Sort, Symbol, Term, Trace, Trend,
 };
 
 /// What is known of whether a loop's variable wraps.
@@ -30,6 +30,24 @@ pub(in crate::prover) struct Cap {
     limit: Term,
     excess: i128,
     conditions: Vec<Condition>,
+}
+
+impl Trace {
+    /// The loops that a thread at a point has been through, and whose last iterations some terms name.
+    pub(in crate::prover) fn ended_before(&self, at: Point, about: &[Term]) -> Vec<LoopId> {
+        let (nest, terms) = (self.nest(at.within), &self.terms);
+        let named = terms.reach(about, |term| terms[term].newest > 0).into_iter();
+        let ids = named.filter_map(|term| match terms[term].node {
+            Node::Symbol(Symbol::Iteration(id), _) => Some(id),
+            _ => None,
+        });
+        let was_entered = |&id: &LoopId| {
+            let entry = self.loops[id].entry;
+            self.paths.starts_with(at.guards, entry.guards)
+                && self.nest(entry.within).iter().all(|outer| nest.contains(outer))
+        };
+        ids.filter(|id| !nest.contains(id) && was_entered(id)).collect()
+    }
 }
 
 impl Query<'_, '_> {

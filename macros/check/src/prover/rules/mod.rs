@@ -113,6 +113,7 @@ impl Query<'_, '_> {
         self.relate_reads();
         self.relate_tables();
         self.relate_shuffles();
+        self.relate_entries();
     }
 
     /// Adds what takes proofs of its own to find, given an equation between the indices.
