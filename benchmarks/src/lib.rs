@@ -1,8 +1,29 @@
-//! What the benchmarks that compare with CUDA share.
+//! What the benchmarks share.
 
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::time::Instant;
 use std::{env, fs, io};
+
+use laneguard::{Error, Gpu};
+
+/// Microseconds a call by the host's clock, over a batch that is queued and then waited for: the
+/// median of five batches, after one to warm up.
+pub fn measure(
+    gpu: &Gpu,
+    calls: u32,
+    mut call: impl FnMut() -> Result<(), Error>,
+) -> Result<f64, Error> {
+    let mut times = Vec::new();
+    for _ in 0..6 {
+        let start = Instant::now();
+        (0..calls).try_for_each(|_| call())?;
+        gpu.wait()?;
+        times.push(start.elapsed().as_secs_f64() * 1e6 / f64::from(calls));
+    }
+    times[1..].sort_by(f64::total_cmp);
+    Ok(times[3])
+}
 
 /// Builds a CUDA program beside the running one. `None` without `nvcc`.
 pub fn build_cuda(name: &str, source: &str) -> io::Result<Option<PathBuf>> {

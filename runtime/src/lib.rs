@@ -162,18 +162,17 @@ pub use laneguard_macros::gpu;
 /// use laneguard::prelude::*;
 ///
 /// #[kernel(workgroup_size = 64)]
-/// fn invert(t: Thread, order: &[u32], ranks: &mut [u32]) {
-///     let i = t.global_index();
-///     #[laneguard::allow(unproven_access, reason = "`order` is a permutation")]
-///     if i < order.len() {
-///         ranks[order[i] as usize] = i as u32;
+/// fn place(t: Thread, keys: &[u32], table: &mut [u32]) {
+///     #[laneguard::allow(unproven_access, reason = "no two keys share a slot")]
+///     if let Some(&key) = keys.get(t.global_index()) {
+///         table[key as usize % table.len()] = key;
 ///     }
 /// }
 ///
 /// let gpu = Gpu::new()?;
-/// let mut ranks = gpu.zeroed(3)?;
-/// invert(gpu.threads(3), &gpu.upload(&[2, 0, 1])?, &mut ranks)?;
-/// assert_eq!(ranks.read()?, [1, 2, 0]);
+/// let mut table = gpu.zeroed(3)?;
+/// place(gpu.threads(3), &gpu.upload(&[5, 3, 4])?, &mut table)?;
+/// assert_eq!(table.read()?, [3, 4, 5]);
 /// # Ok::<(), laneguard::Error>(())
 /// ```
 pub use laneguard_macros::allow;

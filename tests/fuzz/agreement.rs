@@ -151,6 +151,8 @@ fn a_checker_with_a_wrong_rule_is_caught() {
         (Rust, MissedRace, ["t.shared_barrier();", "t.barrier();"]),
         (Rust, MissedRace, ["..=", ".."]),
         (Rust, MissedRace, ["others.range", "offsets.range"]),
+        (Rust, MissedRace, ["#[sorted] starts", "#[distinct] starts"]),
+        (Rust, MissedRace, ["(except = 5)", ""]),
         (Rust, FalseWitness, ["t.barrier();", ""]),
     ];
     batch::map(flaws.into_iter(), |(dialect, fault, misreading)| {

@@ -87,9 +87,11 @@ fn launch(subject: &Subject<'_>, is_silent: bool, rng: &mut Rng) -> Result<Verdi
     for variant in &subject.variants {
         let (mut finished, mut panics) = (0, 0);
         let launches = (0..LAUNCHES * 8).map(|_| Launch::random(subject, rng));
-        for launch in
-            launches.filter(|launch| subject.preconditions.iter().all(|p| launch.meets(p)))
-        {
+        let is_accepted = |launch: &Launch| {
+            subject.preconditions.iter().all(|p| launch.meets(p))
+                && launch.has_indices(&subject.narrowed)
+        };
+        for launch in launches.filter(is_accepted) {
             let outcome = launch.run(subject, variant, launch.explore(), None);
             // The first of each kind is enough, as this builds another shader.
             let earlier = if outcome.panicked { panics } else { finished };

@@ -1,5 +1,7 @@
 //! A generated kernel. All have the same parameters and shared variables.
 
+use laneguard_check::Fact;
+
 use crate::parse::parse;
 use crate::tree::{Block, Expression, Statement, edits};
 
@@ -7,7 +9,21 @@ use crate::tree::{Block, Expression, Statement, edits};
 pub const SIZES: [&str; 4] = ["n", "width", "height", "shift"];
 
 /// Bound in this order, from 1.
-pub const BUFFERS: [&str; 7] = ["input", "sizes", "a", "b", "counters", "offsets", "others"];
+pub const BUFFERS: [&str; 10] =
+    ["input", "sizes", "a", "b", "counters", "offsets", "others", "starts", "order", "slots"];
+
+/// The one value that `slots` repeats.
+pub const EMPTY: u32 = 5;
+
+/// What is stated of a buffer.
+pub fn fact(buffer: &str) -> Option<Fact> {
+    match buffer {
+        "offsets" | "others" | "starts" => Some(Fact::Sorted),
+        "order" => Some(Fact::Distinct { except: None }),
+        "slots" => Some(Fact::Distinct { except: Some(EMPTY.into()) }),
+        _ => None,
+    }
+}
 
 #[derive(Clone)]
 pub struct Kernel {

@@ -5,12 +5,13 @@ use laneguard_check::Dialect;
 use laneguard_interface::status::Event;
 use laneguard_sim::{Binding, Config, Mode, Report, Watch};
 
-use crate::kernel::BUFFERS;
+use crate::kernel::{BUFFERS, fact};
 use crate::sizes::{SMALL, Sizes};
 use crate::subject::{Given, Subject, Sum, Variant};
+use crate::tables::{fill_table, plant};
 
 /// As in [`BUFFERS`].
-const LENGTHS: [u32; 7] = [256, 4, 4096, 4096, 16, 600, 600];
+const LENGTHS: [u32; BUFFERS.len()] = [256, 4, 4096, 4096, 16, 600, 600, 600, 600, 600];
 
 /// No kernel prints, so the record can stand where the log would.
 const RECORD: usize = 1;
@@ -24,9 +25,9 @@ pub struct Launch {
     pub sizes: Sizes,
     pub subgroup_size: u32,
     /// What the kernel is told.
-    pub lengths: [u32; 7],
+    pub lengths: [u32; BUFFERS.len()],
     /// The words that are really there. Others read as zero, and writes to them are lost.
-    pub held: [u32; 7],
+    pub held: [u32; BUFFERS.len()],
     /// Decides the contents and the schedule.
     seed: u64,
     /// Buffers hold numbers up to this.
@@ -43,7 +44,7 @@ pub struct Outcome {
     /// The panic was the kernel's check of a precondition, which is not in its source.
     pub refused: bool,
     /// As in [`BUFFERS`].
-    pub buffers: [Vec<u32>; 7],
+    pub buffers: [Vec<u32>; BUFFERS.len()],
 }
 
 impl Launch {
@@ -96,6 +97,15 @@ impl Launch {
         })
     }
 
+    /// Whether the entries of some buffers are all indices.
+    pub fn has_indices(&self, buffers: &[usize]) -> bool {
+        let is_narrow = |words: &Vec<u32>| words.iter().all(|&word| word <= i32::MAX as u32);
+        buffers.is_empty() || {
+            let contents = self.contents();
+            buffers.iter().all(|&buffer| is_narrow(&contents[buffer]))
+        }
+    }
+
     pub fn explore(&self) -> Mode {
         Mode::Explore { seed: self.seed }
     }
@@ -125,10 +135,10 @@ impl Launch {
         Outcome { report: report.unwrap(), panicked: site.is_some(), refused, buffers }
     }
 
-    fn contents(&self) -> [Vec<u32>; 7] {
+    fn contents(&self) -> [Vec<u32>; BUFFERS.len()] {
         let mut rng = Rng::with_seed(self.seed);
         let mut buffers = self.held.map(|words| vec![0; words as usize]);
-        let [input, sizes, a, b, counters, offsets, others] = &mut buffers;
+        let [input, sizes, a, b, counters, tables @ ..] = &mut buffers;
         let mut fill = |words: &mut [u32]| {
             words.fill_with(|| {
                 rng.choice(&self.pool).copied().unwrap_or_else(|| rng.u32(..=self.largest))
@@ -147,21 +157,11 @@ impl Launch {
             false => [a, b].into_iter().for_each(|buffer| fill(&mut buffer[..4096])),
         }
         sizes[..4].copy_from_slice(&self.sizes.arguments);
-        for table in [offsets, others] {
-            let (longest, mut start) = (rng.choice([1, 3, 6, 40, 200]).unwrap(), rng.u32(..3));
-            table.fill_with(|| {
-                start += rng.u32(..=longest);
-                start
-            });
+        for (table, name) in tables.iter_mut().zip(&BUFFERS[5..]) {
+            fill_table(table, fact(name).expect("a table has a fact"), &self.pool, &mut rng);
         }
         for &(buffer, index, word) in &self.planted {
-            let words = &mut buffers[buffer];
-            words[index] = word;
-            // The runtime lets no table fall.
-            if matches!(BUFFERS[buffer], "offsets" | "others") {
-                words[..index].iter_mut().for_each(|start| *start = word.min(*start));
-                words[index..].iter_mut().for_each(|start| *start = word.max(*start));
-            }
+            plant(&mut buffers[buffer], fact(BUFFERS[buffer]), index, word);
         }
         buffers
     }

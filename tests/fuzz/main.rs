@@ -20,5 +20,6 @@ mod replay;
 mod respell;
 mod sizes;
 mod subject;
+mod tables;
 mod termination;
 mod tree;

@@ -1,13 +1,13 @@
 //! A kernel that has been checked and is ready to run, in one form for both dialects.
 
-use laneguard_check::{Dialect, Lint, Options, Quantity};
+use laneguard_check::{Assumption, Dialect, Lint, Options, Quantity};
 use laneguard_compiler::interface::{Interface, ParameterKind};
 use laneguard_compiler::output;
 use laneguard_sim::Program;
 
 use crate::compile::{Check, compile};
 use crate::failure::{Failure, Fault, fail};
-use crate::kernel::{BUFFERS, Kernel, SIZES};
+use crate::kernel::{BUFFERS, Kernel, SIZES, fact};
 
 /// A number that a launch gives its kernel.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,6 +52,8 @@ pub struct Subject<'a> {
     pub block: Vec<Given>,
     /// Of each, one sum must not be negative.
     pub preconditions: Vec<Vec<Sum>>,
+    /// The buffers whose entries a proof takes for indices.
+    pub narrowed: Vec<usize>,
     /// What the kernel may report, by site.
     pub events: Vec<output::Location>,
 }
@@ -70,6 +72,7 @@ impl<'a> Subject<'a> {
             variants: Vec::new(),
             block: Vec::new(),
             preconditions: Vec::new(),
+            narrowed: Vec::new(),
             events: Vec::new(),
         };
         let build = || match dialect {
@@ -93,8 +96,16 @@ impl<'a> Subject<'a> {
         let module = parse(shown)?;
         let mut options = Options::new(Dialect::Wgsl);
         options.single_workgroup = self.kernel.single_workgroup;
+        let globals = module.global_variables.iter();
+        options.facts =
+            globals.filter_map(|(id, it)| Some((id, fact(it.name.as_ref()?)?))).collect();
         let report = laneguard_check::check(&module, &module.entry_points[0], &options);
         let check = Check::new(&module, &report);
+        for assumption in &report.assumptions {
+            if let Assumption::Indices(table) = *assumption {
+                self.narrowed.extend(check.buffer(table));
+            }
+        }
         self.variants = vec![Variant::of(source, check)?];
         self.block = (0..SIZES.len()).map(Given::Size).collect();
         for precondition in &report.preconditions {
@@ -108,6 +119,9 @@ impl<'a> Subject<'a> {
     fn rust(mut self, source: &str, shown: &str) -> Result<Self, Failure> {
         let (checks, mut compiled) = compile(shown, true)?;
         let preconditions = compiled.as_mut().map(|done| std::mem::take(&mut done.preconditions));
+        let facts = compiled.iter().flat_map(|done| &done.facts);
+        self.narrowed
+            .extend(facts.filter(|it| it.claim.narrowed).map(|it| it.binding as usize - 1));
         if compiled.is_none() || source != shown {
             let lints: String = Lint::ALL.iter().map(|lint| format!("{lint}, ")).collect();
             let allowed = format!("#[laneguard::allow({lints}reason = \"a test\")] {source}");

@@ -1,7 +1,7 @@
 //! Random programs, each compiled by rustc for the host and by Laneguard for the device.
 //!
 //! `LANEGUARD_SEEDS=100..200` chooses other programs, and the `run` script tries many batches.
-//! `LANEGUARD_ONLY` keeps one family of programs: `values`, `names` or `atomics`. The
+//! `LANEGUARD_ONLY` keeps one family of programs: `values`, `names`, `atomics` or `races`. The
 //! workspace builds this crate without overflow checks, so that the host wraps as the device does.
 
 use accesses::Accesses;
@@ -15,6 +15,7 @@ mod accesses;
 mod atomics;
 mod names;
 mod panics;
+mod races;
 #[allow(dead_code, reason = "a batch of programs need not call everything")]
 mod support;
 

@@ -69,7 +69,7 @@ pub fn stated(program: &Program, input: &syn::PatType, ty: &Ty, env: &Env) -> Ve
         let except = exception(attribute).map_err(|error| program.report(error.into())).ok()?;
         let scalar = integers(program, input, ty).map_err(|why| {
             let name = if is_sorted(attribute) { "sorted" } else { "distinct" };
-            let message = format!("`#[{name}]` cannot stand on `{}`: {why}", program.describe(ty));
+            let message = format!("`#[{name}]` cannot stand on this parameter: {why}");
             program.error(Extent::of(attribute), message);
         });
         let scalar = scalar.ok()?;

@@ -32,6 +32,10 @@ const ANYWHERE: &[Idiom] = &[
     |g, _| g.wrapping_ticket(),
     |g, _| g.index_table(),
     |g, _| g.offsets(),
+    |g, _| g.scatter(),
+    |g, _| g.row(),
+    |g, _| g.run_of_keys(),
+    |g, _| g.bucket(),
 ];
 
 /// For where all threads of the workgroup arrive.

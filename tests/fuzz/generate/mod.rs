@@ -1,6 +1,7 @@
 //! Makes kernels from a seed: random statements, mixed with real idioms that are now and then
 //! slightly wrong. Every loop ends, and every barrier is in uniform control flow.
 
+mod facts;
 mod idioms;
 mod ranges;
 mod shapes;

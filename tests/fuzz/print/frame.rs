@@ -1,6 +1,6 @@
 //! The declarations around a kernel's body.
 
-use crate::kernel::{Kernel, SIZES};
+use crate::kernel::{EMPTY, Kernel, SIZES};
 
 /// Ends the lines that every kernel has.
 pub const COMMON: &str = " //";
@@ -38,6 +38,9 @@ pub fn wgsl(kernel: &Kernel, body: &str) -> String {
 @group(0) @binding(3) var<storage, read_write> a: array<u32>; //
 @group(0) @binding(4) var<storage, read_write> b: array<u32>; //
 @group(0) @binding(5) var<storage, read_write> counters: array<atomic<u32>>; //
+@group(0) @binding(8) var<storage, read> starts: array<u32>; //
+@group(0) @binding(9) var<storage, read> order: array<u32>; //
+@group(0) @binding(10) var<storage, read> slots: array<u32>; //
 var<workgroup> tile: array<u32, 512>; //
 var<workgroup> rows: array<array<u32, 32>, 32>; //
 var<workgroup> tallies: array<atomic<u32>, 16>; //
@@ -67,7 +70,8 @@ pub fn rust(kernel: &Kernel, body: &str) -> String {
         "#[kernel(workgroup_size = {size}{workgroups})] fn fuzz(
     t: Thread, n: u32, width: u32, height: u32, shift: u32, constant: u32, //
     input: &[u32], sizes: &[u32], a: &mut [u32], b: &mut [u32], counters: &[AtomicU32], //
-    offsets: &[Offset], others: &[Offset], //
+    offsets: &[Offset], others: &[Offset], #[sorted] starts: &[u32], //
+    #[distinct] order: &[u32], #[distinct(except = {EMPTY})] slots: &[u32], //
 ) {{
     #[shared] let mut tile: [u32; 512]; //
     #[shared] let mut rows: [[u32; 32]; 32]; //

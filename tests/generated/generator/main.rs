@@ -1,4 +1,4 @@
-//! Writes four random, well-typed programs for each seed. Every loop is short.
+//! Writes five random, well-typed programs for each seed. Every loop is short.
 
 mod accesses;
 mod atomics;
@@ -6,10 +6,26 @@ mod expressions;
 mod iterators;
 mod names;
 mod program;
+mod races;
 mod scope;
 mod sieve;
 mod statements;
 mod types;
+
+// The checker's fuzzer, which names its parts from the crate's root.
+#[path = "../../fuzz/generate/mod.rs"]
+mod generate;
+#[allow(dead_code, reason = "only the fuzzer shrinks kernels")]
+#[path = "../../fuzz/kernel.rs"]
+mod kernel;
+#[path = "../../fuzz/parse.rs"]
+mod parse;
+#[allow(dead_code, reason = "only the fuzzer shows kernels")]
+#[path = "../../fuzz/print/mod.rs"]
+mod print;
+#[allow(dead_code, reason = "only the fuzzer edits kernels")]
+#[path = "../../fuzz/tree.rs"]
+mod tree;
 
 use laneguard_check::Lint;
 use std::fmt::Write;
@@ -79,10 +95,21 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
              at_once: |grid, _, xs, empty, full, out| atomics_{seed}::run(grid, xs, empty, full, out) }},"
         )?;
     }
+    let mut racers = String::new();
+    for (seed, (kernel, entry)) in
+        seeds("races").filter_map(|seed| Some((seed, races::generate(seed)?)))
+    {
+        writeln!(
+            modules,
+            "#[laneguard::gpu] #[laneguard::allow({lints}, reason = \"to run it\")] pub mod races_{seed} {{ {kernel} }}"
+        )?;
+        writeln!(racers, "{entry},")?;
+    }
     let index = format!(
         "{modules}include!(\"names.rs\");\npub const RESULTS: usize = {};\n\
          pub const ALL: &[crate::Program] = &[\n{table}];\n\
          pub const ATOMICS: &[crate::atomics::Atomics] = &[\n{kernels}];\n\
+         pub const RACES: &[crate::races::Racer] = &[\n{racers}];\n\
          pub const NAMES: &[crate::Names] = &[\n{names}];\n",
         names::RESULTS
     );

@@ -247,18 +247,18 @@ fn integers_of_every_width_are_checked_by_their_values() -> Outcome {
 
 #[test]
 fn scratch_memory_follows_the_length_and_not_the_values() -> Outcome {
-    // The hash table of 3,000 values needs two rounds in bindings of this size.
+    // The hash table of 100,000 values needs two rounds in bindings of this size.
     let limits =
-        laneguard::wgpu::Limits { max_storage_buffer_binding_size: 16_384, ..Default::default() };
+        laneguard::wgpu::Limits { max_storage_buffer_binding_size: 1 << 19, ..Default::default() };
     let gpu = Gpu::builder().limits(limits).build()?;
-    let mut spread = Vec::from_iter((0..3001).map(|i: i32| i.wrapping_mul(1 << 20)));
+    let mut spread = Vec::from_iter((0..100_001).map(|i: i32| i.wrapping_mul(1 << 15)));
     assert_eq!(refusal!(gpu, i32, &[0], &spread), "");
-    for repeat in 2990..3000 {
+    for repeat in 99_994..100_000 {
         spread[repeat + 1] = spread[repeat - 2000];
         assert!(refusal!(gpu, i32, &[0], &spread).contains(&format!("`unlike[{repeat}]`")));
         spread[repeat + 1] = repeat as i32;
     }
-    assert!(gpu.memory_in_use() <= 20_000, "{}", gpu.memory_in_use());
+    assert!(gpu.memory_in_use() <= 1 << 20, "{}", gpu.memory_in_use());
     Ok(())
 }
 

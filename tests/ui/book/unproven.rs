@@ -2,10 +2,9 @@ use laneguard::prelude::*;
 
 // ANCHOR: kernel
 #[kernel(workgroup_size = 64)]
-fn invert(t: Thread, order: &[u32], inverse: &mut [u32]) {
-    let i = t.global_index();
-    if i < order.len() {
-        inverse[order[i] as usize] = i as u32; //~ [unproven_access]
+fn place(t: Thread, keys: &[u32], table: &mut [u32]) {
+    if let Some(&key) = keys.get(t.global_index()) {
+        table[key as usize % table.len()] = key; //~ [unproven_access]
     }
 }
 // ANCHOR_END: kernel

@@ -1,9 +1,8 @@
 //! Laneguard's side of the benchmark.
 
-use std::time::Instant;
-
 use laneguard::prelude::*;
 use laneguard::{Error, algo};
+use laneguard_benchmarks::measure;
 
 use crate::Measurement;
 use crate::data::{Keys, checksum};
@@ -37,24 +36,6 @@ mod unordered {
         }
         kept.push_some(t, items);
     }
-}
-
-/// Microseconds a call by the host's clock, over a batch that is queued and then waited for: the
-/// median of five batches, after one to warm up.
-fn measure(
-    gpu: &Gpu,
-    calls: u32,
-    mut call: impl FnMut() -> Result<(), Error>,
-) -> Result<f64, Error> {
-    let mut times = Vec::new();
-    for _ in 0..6 {
-        let start = Instant::now();
-        (0..calls).try_for_each(|_| call())?;
-        gpu.wait()?;
-        times.push(start.elapsed().as_secs_f64() * 1e6 / f64::from(calls));
-    }
-    times[1..].sort_by(f64::total_cmp);
-    Ok(times[3])
 }
 
 pub fn run(gpu: &Gpu, keys: Keys) -> Result<Vec<Measurement>, Error> {
