@@ -63,7 +63,7 @@ fn shuffled(len: usize, run: usize) -> Vec<u32> {
     order
 }
 
-fn scatters(gpu: &Gpu, watching: &Gpu, table: &[u32], name: &str) -> Result<(), Box<dyn Error>> {
+fn scatters(gpu: &Gpu, table: &[u32], name: &str) -> Result<(), Box<dyn Error>> {
     let buffers = |gpu: &Gpu| {
         Ok::<_, laneguard::Error>([
             gpu.upload(table)?,
@@ -86,6 +86,7 @@ fn scatters(gpu: &Gpu, watching: &Gpu, table: &[u32], name: &str) -> Result<(), 
     report(&format!("A {name} scatter whose fact is remembered"), remembered, baseline, trusting);
     report("Checking its `#[distinct]`", checked - remembered, baseline, trusting);
 
+    let watching = &Gpu::builder().backend(Backend::Gpu).detect_races(true).build()?;
     let ([input, order, mut output], grid) = (buffers(watching)?, watching.threads(table.len()));
     let before = watching.memory_in_use();
     scatter_on_trust(grid, &input, &order, &mut output)?;
@@ -130,12 +131,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     if !(10..=26).contains(&log_len) || log_len % 2 == 1 {
         return Err("the length is an even power of two from 10 to 26".into());
     }
-    let builder = || Gpu::builder().backend(Backend::Gpu);
-    let (gpu, watching) = (builder().build()?, builder().detect_races(true).build()?);
+    let gpu = Gpu::builder().backend(Backend::Gpu).build()?;
     println!("{}\n\n| Work | µs | Compared with | µs | Ratio |\n|---|--:|---|--:|--:|", gpu.name());
     let len = 1 << log_len;
-    scatters(&gpu, &watching, &shuffled(len, len), "random")?;
-    scatters(&gpu, &watching, &shuffled(len, 1024), "local")?;
+    scatters(&gpu, &shuffled(len, len), "random")?;
+    scatters(&gpu, &shuffled(len, 1024), "local")?;
     sorted(&gpu, len)?;
     stencil(&gpu, 1 << (log_len / 2))
 }
