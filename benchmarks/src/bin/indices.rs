@@ -27,6 +27,11 @@ fn scatter_on_trust(t: Thread, input: &[u32], order: &[u32], output: &mut [u32])
     }
 }
 
+#[kernel(workgroup_size = 256)]
+fn copy_words(t: Thread, input: &[[u32; 4]], output: &mut [[u32; 4]]) {
+    output[t.global_index()] = input[t.global_index()];
+}
+
 /// Does next to nothing, so that its time is its check's.
 #[kernel(workgroup_size = 1)]
 fn first_entry(t: Thread, #[sorted] starts: &[u32], output: &mut [u32]) {
@@ -103,12 +108,14 @@ fn scatters(gpu: &Gpu, table: &[u32], name: &str) -> Result<(), Box<dyn Error>> 
 
 fn sorted(gpu: &Gpu, len: usize) -> Result<(), Box<dyn Error>> {
     let (mut starts, mut copy) = (gpu.upload(&Vec::from_iter(0..len as u32))?, gpu.zeroed(len)?);
-    let copying = measure(gpu, CALLS, || copy.copy_from(&starts))?;
+    let grid = gpu.threads(len / 4);
+    let copying =
+        measure(gpu, CALLS, || copy_words(grid, &*starts.view_as()?, &mut *copy.view_as_mut()?))?;
     let checking = measure(gpu, CALLS, || {
         starts.slice_mut(..1)?.write(&[0])?;
         first_entry(gpu.threads(1), &starts, &mut copy)
     })?;
-    report("Checking `#[sorted]`", checking, "A copy of the buffer", copying);
+    report("Checking `#[sorted]`", checking, "A kernel that copies the table", copying);
     Ok(())
 }
 

@@ -133,19 +133,20 @@ impl Offsets for [Offset] {
 pub struct MapFull;
 
 // A slot is a tag and a value. The tag is 0 until a key claims the slot, and then that key plus
-// one. Slot 0 is kept for `u32::MAX`.
+// one. Slot 0 is kept for the greatest key.
 #[derive(Clone, Copy)]
-pub struct AtomicMap<'a> {
-    slots: &'a [[Atomic<u32>; 2]],
+pub struct AtomicMap<'a, A = Atomic<u32>> {
+    slots: &'a [[A; 2]],
 }
 
 // Tries the slots where `key` may be until `verdict`, given a slot and the key's tag, has one.
-fn map_probe(slots: usize, key: u32, verdict: impl Fn(usize, u32) -> Option<bool>) -> Option<usize> {
-    let mut hash = (key ^ (key >> 16)) * 0x85eb_ca6b;
+fn map_probe<T>(slots: usize, key: T, verdict: impl Fn(usize, T) -> Option<bool>) -> Option<usize> {
+    let mut hash = key as u32 ^ (key >> 16 >> 16) as u32 * 0x9e37_79b9;
+    hash = (hash ^ (hash >> 16)) * 0x85eb_ca6b;
     hash = (hash ^ (hash >> 13)) * 0xc2b2_ae35;
     hash ^= hash >> 16;
-    let (mut slot, mut tag, mut tries) = (0usize, 1u32, raw_min(slots, 1));
-    if key != 0xffff_ffff {
+    let (mut slot, mut tag, mut tries) = (0usize, 1 as T, raw_min(slots, 1));
+    if key + 1 != 0 {
         tries = raw_max(slots, 1) - 1;
         slot = 1 + raw_remainder(hash as usize, raw_max(tries, 1));
         tag = key + 1;
@@ -159,12 +160,12 @@ fn map_probe(slots: usize, key: u32, verdict: impl Fn(usize, u32) -> Option<bool
     None
 }
 
-impl<'a> AtomicMap<'a> {
-    pub fn new(slots: &'a [[Atomic<u32>; 2]]) -> Self {
+impl<'a, T> AtomicMap<'a, Atomic<T>> {
+    pub fn new(slots: &'a [[Atomic<T>; 2]]) -> Self {
         Self { slots }
     }
 
-    fn claim(self, key: u32) -> Option<usize> {
+    fn claim(self, key: T) -> Option<usize> {
         map_probe(self.slots.len(), key, |slot, tag| {
             let cell = &self.slots[slot][0];
             let mut owner = raw_atomic_load(cell);
@@ -176,19 +177,19 @@ impl<'a> AtomicMap<'a> {
         })
     }
 
-    pub fn insert(self, key: u32, value: u32) -> Result<(), MapFull> {
+    pub fn insert(self, key: T, value: T) -> Result<(), MapFull> {
         let Some(slot) = self.claim(key) else { return Err(MapFull) };
         #[laneguard::allow(unordered_atomic, competing_stores, reason = "of two inserts of one key, either may stay")]
         raw_atomic_store(&self.slots[slot][1], value);
         Ok(())
     }
 
-    pub fn add(self, key: u32, amount: u32) -> Result<u32, MapFull> {
+    pub fn add(self, key: T, amount: T) -> Result<T, MapFull> {
         let Some(slot) = self.claim(key) else { return Err(MapFull) };
         Ok(raw_atomic_add(&self.slots[slot][1], amount))
     }
 
-    pub fn get(self, key: u32) -> Option<u32> {
+    pub fn get(self, key: T) -> Option<T> {
         let slot = map_probe(self.slots.len(), key, |slot, tag| {
             let owner = raw_atomic_load(&self.slots[slot][0]);
             if owner == tag || owner == 0 { Some(owner == tag) } else { None }

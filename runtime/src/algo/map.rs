@@ -26,9 +26,24 @@ use crate::{BufferSlice, Error};
 ///
 /// As [`BufferSlice::read`].
 pub fn map_entries(slots: &BufferSlice<[u32; 2]>) -> Result<Vec<(u32, u32)>, Error> {
-    let used = slots.read()?.into_iter().enumerate().filter(|(_, [tag, _])| *tag != 0);
-    // A tag is its key plus one. The first slot is kept for the key that has no such tag.
-    Ok(used
-        .map(|(slot, [tag, value])| (if slot == 0 { u32::MAX } else { tag - 1 }, value))
-        .collect())
+    Ok(entries(slots.read()?, u32::MAX, |tag| tag - 1))
+}
+
+/// [`map_entries`], for a map whose keys and values are `u64`.
+///
+/// # Errors
+///
+/// As [`BufferSlice::read`].
+pub fn wide_map_entries(slots: &BufferSlice<[u64; 2]>) -> Result<Vec<(u64, u64)>, Error> {
+    Ok(entries(slots.read()?, u64::MAX, |tag| tag - 1))
+}
+
+/// A tag is its key plus one. The first slot is kept for the `greatest` key, which has no such tag.
+fn entries<T: Copy + Default + PartialEq>(
+    slots: Vec<[T; 2]>,
+    greatest: T,
+    key: fn(T) -> T,
+) -> Vec<(T, T)> {
+    let used = slots.into_iter().enumerate().filter(|(_, [tag, _])| *tag != T::default());
+    used.map(|(slot, [tag, value])| (if slot == 0 { greatest } else { key(tag) }, value)).collect()
 }

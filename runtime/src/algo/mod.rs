@@ -1,4 +1,4 @@
-//! Reductions, scans, compaction, histograms and sorting, called from the host.
+//! Reductions, scans, compaction, histograms, sorting, searching and grouping, called from the host.
 //!
 //! ```
 //! use laneguard::{Gpu, algo};
@@ -28,9 +28,13 @@ mod compact;
 mod element;
 mod histogram;
 mod map;
+mod moves;
 mod operator;
+mod order;
 mod reduce;
 mod scan;
+mod search;
+mod segments;
 mod sort;
 
 #[doc(hidden)]
@@ -38,10 +42,12 @@ pub mod support;
 
 #[doc(inline)]
 pub use crate::{__algo_filter as filter, __algo_operator as operator};
-pub use compact::compact;
-pub use element::Element;
+pub use compact::{compact, partition};
+pub use element::{Element, Number};
 pub use histogram::{histogram, histogram_even};
-pub use map::map_entries;
+pub use map::{map_entries, wide_map_entries};
+pub use moves::{gather, scatter, scatter_add};
+pub use order::Order;
 pub use reduce::{
     argmax, argmax_into, argmin, argmin_into, max, max_into, min, min_into, sum, sum_into,
 };
@@ -49,4 +55,12 @@ pub use scan::{
     exclusive_scan, exclusive_scan_total, exclusive_scan_total_into, inclusive_scan, offsets,
     offsets_into,
 };
-pub use sort::{sort, sort_pairs};
+pub use search::{lower_bound, merge, merge_pairs, upper_bound};
+pub use segments::{
+    run_lengths, segmented_exclusive_scan, segmented_inclusive_scan, segmented_sum, sum_by_key,
+    unique,
+};
+pub use sort::{
+    argsort, argsort_with, segmented_sort, segmented_sort_pairs, sort, sort_pairs, sort_pairs_with,
+    sort_with, top_k,
+};

@@ -1,7 +1,7 @@
 //! Algorithms over a user's own types and functions. Their kernels must be compiled and checked
 //! together with those, so macros put them in the user's crate.
 
-/// Makes a module with a reduction and scans for your own type and associative operator.
+/// Makes a module with reductions and scans for your own type and associative operator.
 ///
 /// The body is that of a [`#[gpu]`](crate::gpu) module. It defines `Item`, `IDENTITY` and
 /// `combine`, which need not be commutative. An `Item` is `Pod` and at most 48 bytes.
@@ -29,9 +29,10 @@
 /// }
 /// ```
 ///
-/// The module gets `reduce`, `reduce_into`, `inclusive_scan` and `exclusive_scan`. They combine in
-/// a fixed order, so one device gives the same bits on every run. The body sits one module deeper
-/// than it is written, so import by paths that start with `crate::`.
+/// The module gets `reduce`, `reduce_into`, `inclusive_scan`, `exclusive_scan`, `segmented_reduce`,
+/// `segmented_inclusive_scan`, `segmented_exclusive_scan` and `reduce_by_key`. They combine in a fixed
+/// order, so one device gives the same bits on every run. The body sits one module deeper than it is
+/// written, so import by paths that start with `crate::`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __algo_operator {
@@ -39,37 +40,85 @@ macro_rules! __algo_operator {
         $(#[$attribute])*
         #[allow(dead_code, reason = "few programs call every function")]
         $visibility mod $name {
-            use $crate::algo::support::{Operator, read_one};
-            use $crate::{BufferSlice, Error};
+            use $crate::algo::Number;
+            use $crate::algo::support::{Operator, read_one, sweep::Reach};
+            use $crate::{AppendBuffer, BufferSlice, Error};
 
             #[$crate::gpu]
             mod kernels {
-                use $crate::algo::support::ordered;
+                use $crate::algo::support::sweep;
 
                 $($body)*
 
-                #[kernel(workgroup_size = 256)]
-                pub fn reduce_tiles(t: laneguard::prelude::Thread, input: &[Item], totals: &mut [Item]) {
-                    ordered::reduce_tile(t, input, totals, IDENTITY, combine);
+                pub const LANEGUARD_IDENTITY: Item = IDENTITY;
+                pub const LANEGUARD_ITEMS: usize = sweep::items(size_of::<Item>());
+
+                #[kernel(workgroup_size = sweep::THREADS)]
+                pub fn sweep_tiles(
+                    t: laneguard::prelude::Thread,
+                    job: sweep::Job,
+                    padding: Item,
+                    values: &[Item],
+                    heads: &[u32],
+                    carries: &[Item],
+                    slots: &[laneguard::prelude::Offset],
+                    output: &mut [Item],
+                    tails: &mut [Item],
+                    has_heads: &mut [u32],
+                ) {
+                    #[shared]
+                    let mut stage: [Item; sweep::stage_len(size_of::<Item>())];
+
+                    let items: [Item; LANEGUARD_ITEMS] = sweep::load(t, &mut stage, values, padding);
+                    let heads = sweep::heads_of(t, job, heads, LANEGUARD_ITEMS);
+                    let before = sweep::sum_up(t, items, heads, carries, tails, has_heads, IDENTITY, combine);
+                    if job.reach != sweep::Reach::Tails as u32 {
+                        let results = sweep::scan(job, items, heads, before, IDENTITY, combine);
+                        sweep::store(t, job, &mut stage, results, heads, slots, output);
+                    }
                 }
 
-                #[kernel(workgroup_size = 256)]
-                pub fn scan_tiles(
+                #[kernel(workgroup_size = sweep::THREADS)]
+                pub fn carry_in(
                     t: laneguard::prelude::Thread,
-                    input: &[Item],
+                    heads: &[u32],
                     carries: &[Item],
-                    inclusive: bool,
+                    slots: &[laneguard::prelude::Offset],
                     output: &mut [Item],
                 ) {
-                    ordered::scan_tile(t, input, carries, inclusive, output, IDENTITY, combine);
+                    sweep::carry_in(t, LANEGUARD_ITEMS, heads, carries, slots, output, combine);
+                }
+
+                #[kernel(workgroup_size = sweep::THREADS)]
+                pub fn spread(t: laneguard::prelude::Thread, ranks: &[u32], totals: &[Item], output: &mut [Item]) {
+                    sweep::spread(t, ranks, totals, output, IDENTITY);
+                }
+
+                #[kernel(workgroup_size = sweep::THREADS)]
+                pub fn combine_into(
+                    t: laneguard::prelude::Thread,
+                    #[distinct] places: &[u32],
+                    items: &[Item],
+                    output: &mut [Item],
+                ) {
+                    if let Some(&place) = places.get(t.global_index()) {
+                        output[place as usize] = combine(output[place as usize], items[t.global_index()]);
+                    }
                 }
             }
 
             /// What is combined.
             pub type Item = kernels::Item;
 
-            const OPERATOR: Operator<Item> =
-                Operator { reduce_tiles: kernels::reduce_tiles, scan_tiles: kernels::scan_tiles };
+            #[doc(hidden)]
+            pub const OPERATOR: Operator<Item> = Operator {
+                identity: kernels::LANEGUARD_IDENTITY,
+                items: kernels::LANEGUARD_ITEMS,
+                sweep_tiles: kernels::sweep_tiles,
+                carry_in: kernels::carry_in,
+                spread: kernels::spread,
+                combine_into: kernels::combine_into,
+            };
 
             /// All elements combined in order, or the identity if there are none.
             pub fn reduce(input: &BufferSlice<Item>) -> Result<Item, Error> {
@@ -89,7 +138,7 @@ macro_rules! __algo_operator {
                 input: &BufferSlice<Item>,
                 output: &mut BufferSlice<Item>,
             ) -> Result<(), Error> {
-                OPERATOR.inclusive_scan(input, output)
+                OPERATOR.scan(input, None, Reach::Inclusive, output)
             }
 
             /// Sets `output[i]` to `input[..i]` combined in order.
@@ -97,7 +146,44 @@ macro_rules! __algo_operator {
                 input: &BufferSlice<Item>,
                 output: &mut BufferSlice<Item>,
             ) -> Result<(), Error> {
-                OPERATOR.exclusive_scan(input, output)
+                OPERATOR.scan(input, None, Reach::Exclusive, output)
+            }
+
+            /// Sets `results[s]` to `input[starts[s]..starts[s + 1]]` combined in order.
+            pub fn segmented_reduce(
+                input: &BufferSlice<Item>,
+                starts: &BufferSlice<u32>,
+                results: &mut BufferSlice<Item>,
+            ) -> Result<(), Error> {
+                OPERATOR.segmented_reduce(input, starts, results)
+            }
+
+            /// [`inclusive_scan`], which begins again at each of `starts`.
+            pub fn segmented_inclusive_scan(
+                input: &BufferSlice<Item>,
+                starts: &BufferSlice<u32>,
+                output: &mut BufferSlice<Item>,
+            ) -> Result<(), Error> {
+                OPERATOR.scan(input, Some(starts), Reach::Inclusive, output)
+            }
+
+            /// [`exclusive_scan`], which begins again at each of `starts`.
+            pub fn segmented_exclusive_scan(
+                input: &BufferSlice<Item>,
+                starts: &BufferSlice<u32>,
+                output: &mut BufferSlice<Item>,
+            ) -> Result<(), Error> {
+                OPERATOR.scan(input, Some(starts), Reach::Exclusive, output)
+            }
+
+            /// Gives each run of equal keys an item in both lists: its key, and its values combined in order.
+            pub fn reduce_by_key<K: Number>(
+                keys: &BufferSlice<K>,
+                values: &BufferSlice<Item>,
+                run_keys: &mut AppendBuffer<K>,
+                results: &mut AppendBuffer<Item>,
+            ) -> Result<(), Error> {
+                OPERATOR.reduce_by_key(keys, values, run_keys, results)
             }
         }
     };
@@ -150,7 +236,7 @@ macro_rules! __algo_filter {
                     kept: &laneguard::prelude::Append<Item>,
                     links: &[chain::Link],
                 ) {
-                    tile::compact_tile::<_, ROWS>(t, links, input, kept, |_, item| keep(item));
+                    tile::compact_tile::<_, ROWS>(t, links, input, kept, |_, item| keep(item), None);
                 }
             }
 

@@ -1,7 +1,7 @@
 //! Sums and extremes: one launch leaves a result for each workgroup, and a second combines those.
 
-use super::Element;
 use super::support::{chain, read_one, stream};
+use super::{Element, Number};
 use crate::{BufferSlice, Error, gpu};
 
 /// Enough to fill a large GPU, and few enough for one workgroup to combine at once.
@@ -22,7 +22,7 @@ fn workgroups_for(len: usize) -> usize {
 /// assert_eq!(algo::sum(&gpu.upload(&[3, -8, 1])?)?, -4);
 /// # Ok::<(), laneguard::Error>(())
 /// ```
-pub fn sum<T: Element>(input: &BufferSlice<T>) -> Result<T, Error> {
+pub fn sum<T: Number>(input: &BufferSlice<T>) -> Result<T, Error> {
     read_one(input.gpu(), |result| sum_into(input, result))
 }
 
@@ -40,12 +40,15 @@ pub fn sum<T: Element>(input: &BufferSlice<T>) -> Result<T, Error> {
 /// # Errors
 ///
 /// [`Error::Length`] unless `result` has length 1.
-pub fn sum_into<T: Element>(
+pub fn sum_into<T: Number>(
     input: &BufferSlice<T>,
     result: &mut BufferSlice<T>,
 ) -> Result<(), Error> {
     Error::check_length("the result of a sum", 1, result.len())?;
-    let gpu = input.gpu();
+    if size_of::<T>() > 4 {
+        return T::ADDITION.reduce(&input.units(), &mut result.units());
+    }
+    let (gpu, input, result) = (input.gpu(), &input.words(), &mut result.words());
     let launch = if T::FLOAT {
         kernels::sum_parts::<{ chain::FLOAT }>
     } else {
@@ -53,11 +56,11 @@ pub fn sum_into<T: Element>(
     };
     let workgroups = workgroups_for(input.len());
     if workgroups == 1 {
-        return launch(gpu.workgroups(1), input.cast(), result.cast_mut());
+        return launch(gpu.workgroups(1), input, result);
     }
     let mut parts = gpu.scratch(workgroups)?;
-    launch(gpu.workgroups(workgroups), input.cast(), &mut parts)?;
-    launch(gpu.workgroups(1), &parts, result.cast_mut())
+    launch(gpu.workgroups(workgroups), input, &mut parts)?;
+    launch(gpu.workgroups(1), &parts, result)
 }
 
 /// The index and value of the greatest element, or `None` if there are no elements.

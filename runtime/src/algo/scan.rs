@@ -1,9 +1,9 @@
 //! Prefix sums, in one pass over the data.
 
-use super::Element;
+use super::Number;
+use super::support::sweep::Reach;
 use super::support::{chain, chain_for, read_one, tile};
 use crate::device::Offset;
-use crate::kernel::Fact;
 use crate::{Buffer, BufferSlice, Error, gpu};
 
 /// Sets each element of `output`, which is as long as `input`, to the sum of the elements of
@@ -21,11 +21,11 @@ use crate::{Buffer, BufferSlice, Error, gpu};
 /// # Errors
 ///
 /// [`Error::Length`] if the lengths differ.
-pub fn exclusive_scan<T: Element>(
+pub fn exclusive_scan<T: Number>(
     input: &BufferSlice<T>,
     output: &mut BufferSlice<T>,
 ) -> Result<(), Error> {
-    scan_elements(input, output, Reach::Exclusive, &mut *input.gpu().scratch(1)?)
+    scan_elements(input, output, Reach::Exclusive, None)
 }
 
 /// [`exclusive_scan`], where each sum takes in its own element too.
@@ -42,11 +42,11 @@ pub fn exclusive_scan<T: Element>(
 /// # Errors
 ///
 /// [`Error::Length`] if the lengths differ.
-pub fn inclusive_scan<T: Element>(
+pub fn inclusive_scan<T: Number>(
     input: &BufferSlice<T>,
     output: &mut BufferSlice<T>,
 ) -> Result<(), Error> {
-    scan_elements(input, output, Reach::Inclusive, &mut *input.gpu().scratch(1)?)
+    scan_elements(input, output, Reach::Inclusive, None)
 }
 
 /// [`exclusive_scan`], which waits and returns the sum of all elements.
@@ -63,7 +63,7 @@ pub fn inclusive_scan<T: Element>(
 /// # Errors
 ///
 /// [`Error::Length`] if the lengths differ.
-pub fn exclusive_scan_total<T: Element>(
+pub fn exclusive_scan_total<T: Number>(
     input: &BufferSlice<T>,
     output: &mut BufferSlice<T>,
 ) -> Result<T, Error> {
@@ -85,12 +85,12 @@ pub fn exclusive_scan_total<T: Element>(
 /// # Errors
 ///
 /// [`Error::Length`] unless `output` is as long as `input` and `total` has length 1.
-pub fn exclusive_scan_total_into<T: Element>(
+pub fn exclusive_scan_total_into<T: Number>(
     input: &BufferSlice<T>,
     output: &mut BufferSlice<T>,
     total: &mut BufferSlice<T>,
 ) -> Result<(), Error> {
-    scan_elements(input, output, Reach::Exclusive, total)
+    scan_elements(input, output, Reach::Exclusive, Some(total))
 }
 
 /// Gives item `i` a range of `counts[i]` slots, and returns the table and the number of slots.
@@ -146,14 +146,8 @@ pub fn offsets_into(
     Error::check_length("the table of offsets", counts.len() + 1, table.len())?;
     scan_words(counts, table.cast_mut(), Addition::Saturating, Reach::Exclusive, total)?;
     // A sum that saturates never falls.
-    table.view().promise(Fact::Sorted, false);
+    table.view().promise_sorted(false);
     Ok(())
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Reach {
-    Exclusive,
-    Inclusive,
 }
 
 #[derive(Clone, Copy)]
@@ -163,15 +157,20 @@ enum Addition {
     Float,
 }
 
-fn scan_elements<T: Element>(
+fn scan_elements<T: Number>(
     input: &BufferSlice<T>,
     output: &mut BufferSlice<T>,
     reach: Reach,
-    total: &mut BufferSlice<T>,
+    total: Option<&mut BufferSlice<T>>,
 ) -> Result<(), Error> {
     Error::check_length("the output of a scan", input.len(), output.len())?;
+    if size_of::<T>() > 4 {
+        total.map_or(Ok(()), |total| super::sum_into(input, total))?;
+        return T::ADDITION.scan(&input.units(), None, reach, &mut output.units());
+    }
     let addition = if T::FLOAT { Addition::Float } else { Addition::Wrapping };
-    scan_words(input.cast(), output.cast_mut(), addition, reach, total.cast_mut())
+    let mut total = total.map_or_else(|| input.gpu().scratch(1), |total| Ok(total.words()))?;
+    scan_words(&input.words(), &mut output.words(), addition, reach, &mut total)
 }
 
 fn scan_words(

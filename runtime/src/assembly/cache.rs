@@ -161,7 +161,8 @@ impl Dispatch<'_> {
             Input::Argument(word) => {
                 let is_count = word as usize == plan.block.workgroups;
                 let most = plan.late.iter().find_map(|late| match *late {
-                    Late::Length { word: own, capacity, .. } => {
+                    Late::Length { word: own, capacity, scale, .. } => {
+                        let capacity = capacity * scale;
                         (own == word as usize).then_some(capacity)
                     }
                     Late::Threads { capacity } => {

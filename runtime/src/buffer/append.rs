@@ -36,8 +36,8 @@ use crate::{BufferSlice, Error, Gpu};
 /// # Ok::<(), laneguard::Error>(())
 /// ```
 pub struct AppendBuffer<T> {
-    element: PhantomData<fn() -> T>,
-    held: Held,
+    pub(super) element: PhantomData<fn() -> T>,
+    pub(super) held: Held,
 }
 
 derefs_to_slice!(mut AppendBuffer<T>);
@@ -51,7 +51,7 @@ impl Gpu {
     pub fn append_buffer<T: Pod>(&self, capacity: usize) -> Result<AppendBuffer<T>, Error> {
         let request = Request { header: APPEND_HEADER_SIZE.into(), ..Request::of::<T>(capacity) };
         let allocation = self.allocate(request)?;
-        let counter = Some(Counter { allocation: allocation.clone(), offset: 0 });
+        let counter = Some(Counter::at(&allocation, 0));
         let held = Held::new(View { counter, ..View::whole(allocation, request) });
         Ok(AppendBuffer { element: PhantomData, held })
     }
@@ -93,11 +93,5 @@ impl<T> AppendBuffer<T> {
     /// Only [those of the device](Error).
     pub fn clear(&mut self) -> Result<(), Error> {
         self.held.view.allocation.fill(0..4, &[0; 4])
-    }
-
-    /// The same list, whose items must have 4 bytes, for a kernel that only moves them.
-    #[cfg(feature = "algo")]
-    pub(crate) fn as_words(&mut self) -> AppendBuffer<u32> {
-        AppendBuffer { element: PhantomData, held: Held::new(self.held.view.clone()) }
     }
 }

@@ -1,6 +1,8 @@
 //! Typed buffers, and how to make them. Each kind stands for a [`BufferSlice`].
 
 mod append;
+#[cfg(feature = "algo")]
+mod handles;
 mod slice;
 mod view;
 

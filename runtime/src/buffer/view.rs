@@ -90,6 +90,39 @@ impl<T> BufferSlice<T> {
         Ok(BufferViewMut { borrow: PhantomData, held: self.narrow(range)? })
     }
 
+    /// The elements before `middle` and those from it on, as two views that one launch may take.
+    ///
+    /// A device cannot bind one buffer for reading and for writing at once. So such a launch works on
+    /// a copy of one of the views, and cannot be [recorded](crate::Grid::record).
+    ///
+    /// ```
+    /// use laneguard::prelude::*;
+    ///
+    /// #[kernel(workgroup_size = 2)]
+    /// fn halve(t: Thread, fine: &[u32], coarse: &mut [u32]) {
+    ///     let i = t.global_index();
+    ///     coarse[i] = fine[2 * i] + fine[2 * i + 1];
+    /// }
+    ///
+    /// let gpu = Gpu::new()?;
+    /// let mut pyramid = gpu.upload(&[1, 2, 3, 4, 0, 0])?;
+    /// let (fine, mut coarse) = pyramid.split_at_mut(4)?;
+    /// halve(gpu.threads(2), &fine, &mut coarse)?;
+    /// assert_eq!(pyramid.read()?, [1, 2, 3, 4, 3, 7]);
+    /// # Ok::<(), laneguard::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`slice`](Self::slice).
+    pub fn split_at_mut(
+        &mut self,
+        middle: usize,
+    ) -> Result<(BufferViewMut<'_, T>, BufferViewMut<'_, T>), Error> {
+        let view = |held| BufferViewMut { borrow: PhantomData, held };
+        Ok((view(self.narrow(..middle)?), view(self.narrow(middle..)?)))
+    }
+
     /// The same bytes as elements of another type, such as `f32` as `[f32; 4]` or as `Vec4`. A
     /// kernel reads and writes each of those in one access.
     ///
@@ -160,29 +193,11 @@ impl<T> BufferSlice<T> {
         Ok(BufferView { borrow: PhantomData, held: self.counted_by(count)? })
     }
 
-    /// [`with_device_len`](Self::with_device_len), for writing.
-    #[cfg(feature = "algo")]
-    pub(crate) fn with_device_len_mut<'a>(
-        &'a mut self,
-        count: &'a BufferSlice<u32>,
-    ) -> Result<BufferViewMut<'a, T>, Error> {
-        Ok(BufferViewMut { borrow: PhantomData, held: self.counted_by(count)? })
-    }
-
-    /// The one word that holds the length, if it is on the device. It may pass `len`.
-    #[cfg(feature = "algo")]
-    pub(crate) fn device_len(&self) -> Option<BufferView<'_, u32>> {
-        let Counter { allocation, offset } = self.view().counter.clone()?;
-        let word = View::whole(allocation, crate::memory::Request::of::<u32>(1));
-        let view = View { start: offset as usize / 4, ..word };
-        Some(BufferView { borrow: PhantomData, held: Held::new(view) })
-    }
-
     fn counted_by(&self, count: &BufferSlice<u32>) -> Result<Held, Error> {
         let (subject, count) = ("the buffer that holds a length", count.view());
         self.gpu().check_owns(&count.allocation, subject)?;
         Error::check_length(subject, 1, count.len)?;
-        let counter = Counter { allocation: count.allocation.clone(), offset: count.bytes().start };
+        let counter = Counter::at(&count.allocation, count.bytes().start);
         Ok(Held::new(View { counter: Some(counter), ..self.view().clone() }))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::AtomicU32;
+use super::{AtomicU32, AtomicU64};
 
 /// An [`AtomicMap`] has no slot left for a new key.
 ///
@@ -39,6 +39,8 @@ impl std::error::Error for MapFull {}
 /// It holds one key fewer than it has slots, and is fastest below half of that. Keys cannot be
 /// removed; fill the buffer with zeros to empty it. `algo::map_entries` reads it on the host.
 ///
+/// Over slots of `[AtomicU64; 2]`, keys and values are `u64`. That needs a device with 64-bit atomics.
+///
 /// ```
 /// use laneguard::prelude::*;
 ///
@@ -60,59 +62,78 @@ impl std::error::Error for MapFull {}
 /// assert_eq!(words.read()?, [3, 1, 3, 3]);
 /// # Ok::<(), laneguard::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug)]
-pub struct AtomicMap<'a> {
-    slots: &'a [[AtomicU32; 2]],
+#[derive(Debug)]
+pub struct AtomicMap<'a, A = AtomicU32> {
+    slots: &'a [[A; 2]],
 }
 
-impl<'a> AtomicMap<'a> {
+impl<A> Clone for AtomicMap<'_, A> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<A> Copy for AtomicMap<'_, A> {}
+
+impl<'a, A> AtomicMap<'a, A> {
     /// The map in these slots.
-    pub fn new(slots: &'a [[AtomicU32; 2]]) -> Self {
+    pub fn new(slots: &'a [[A; 2]]) -> Self {
         Self { slots }
     }
+}
 
-    /// Sets a key's value. If several threads do, one of their values stays.
-    ///
-    /// # Errors
-    ///
-    /// [`MapFull`] if the key is new and no slot is left.
-    pub fn insert(self, key: u32, value: u32) -> Result<(), MapFull> {
-        self.find(key, true).ok_or(MapFull).map(|cell| cell.store(value))
-    }
+macro_rules! map_of {
+    ($atomic:ident, $word:ident) => {
+        impl<'a> AtomicMap<'a, $atomic> {
+            /// Sets a key's value. If several threads do, one of their values stays.
+            ///
+            /// # Errors
+            ///
+            /// [`MapFull`] if the key is new and no slot is left.
+            pub fn insert(self, key: $word, value: $word) -> Result<(), MapFull> {
+                self.find(key, true).ok_or(MapFull).map(|cell| cell.store(value))
+            }
 
-    /// Adds to a key's value, which starts at 0 and wraps, and returns the value before.
-    ///
-    /// # Errors
-    ///
-    /// [`MapFull`] if the key is new and no slot is left.
-    pub fn add(self, key: u32, amount: u32) -> Result<u32, MapFull> {
-        self.find(key, true).ok_or(MapFull).map(|cell| cell.fetch_add(amount))
-    }
+            /// Adds to a key's value, which starts at 0 and wraps, and returns the value before.
+            ///
+            /// # Errors
+            ///
+            /// [`MapFull`] if the key is new and no slot is left.
+            pub fn add(self, key: $word, amount: $word) -> Result<$word, MapFull> {
+                self.find(key, true).ok_or(MapFull).map(|cell| cell.fetch_add(amount))
+            }
 
-    /// A key's value. A key that is being inserted by the same launch may read as absent, or as 0.
-    #[must_use]
-    pub fn get(self, key: u32) -> Option<u32> {
-        self.find(key, false).map(AtomicU32::load)
-    }
+            /// A key's value. A key that is being inserted by the same launch may read as absent, or as 0.
+            #[must_use]
+            pub fn get(self, key: $word) -> Option<$word> {
+                self.find(key, false).map($atomic::load)
+            }
 
-    /// The cell with a key's value, by the same probes as on the device.
-    fn find(self, key: u32, claim: bool) -> Option<&'a AtomicU32> {
-        let (reserved, ordinary) = self.slots.split_at_checked(1)?;
-        let (slots, tag) = if key == u32::MAX { (reserved, 1) } else { (ordinary, key + 1) };
-        let hash = (key ^ (key >> 16)).wrapping_mul(0x85eb_ca6b);
-        let hash = (hash ^ (hash >> 13)).wrapping_mul(0xc2b2_ae35);
-        let (wrapped, first) =
-            slots.split_at(((hash ^ (hash >> 16)) as usize).checked_rem(slots.len())?);
-        for [owner, value] in first.iter().chain(wrapped) {
-            let owner = if claim {
-                owner.compare_exchange(0, tag).err().unwrap_or(tag)
-            } else {
-                owner.load()
-            };
-            if owner == tag || owner == 0 {
-                return (owner == tag).then_some(value);
+            /// The cell with a key's value, by the same probes as on the device.
+            fn find(self, key: $word, claim: bool) -> Option<&'a $atomic> {
+                let (reserved, ordinary) = self.slots.split_at_checked(1)?;
+                let (slots, tag) =
+                    if key == $word::MAX { (reserved, 1) } else { (ordinary, key + 1) };
+                let hash = key as u32 ^ ((key >> 16 >> 16) as u32).wrapping_mul(0x9e37_79b9);
+                let hash = (hash ^ (hash >> 16)).wrapping_mul(0x85eb_ca6b);
+                let hash = (hash ^ (hash >> 13)).wrapping_mul(0xc2b2_ae35);
+                let (wrapped, first) =
+                    slots.split_at(((hash ^ (hash >> 16)) as usize).checked_rem(slots.len())?);
+                for [owner, value] in first.iter().chain(wrapped) {
+                    let owner = if claim {
+                        owner.compare_exchange(0, tag).err().unwrap_or(tag)
+                    } else {
+                        owner.load()
+                    };
+                    if owner == tag || owner == 0 {
+                        return (owner == tag).then_some(value);
+                    }
+                }
+                None
             }
         }
-        None
-    }
+    };
 }
+
+map_of!(AtomicU32, u32);
+map_of!(AtomicU64, u64);

@@ -31,6 +31,7 @@ struct PrepareJob {
     first: u32,
     words: u32,
     capacity: u32,
+    scale: u32,
     workgroup_threads: u32,
     most_workgroups: u32,
     most_per_axis: u32,
@@ -190,10 +191,10 @@ impl Hardware {
         for (n, (&late, &(allocation, offset))) in
             plan.late.iter().zip(&dispatch.late_sources).enumerate()
         {
-            let (mode, capacity, word) = match late {
-                Late::Length { word, capacity, .. } => (Mode::Length, capacity, word),
-                Late::Threads { capacity } => (Mode::Threads, capacity, plan.block.workgroups),
-                Late::Workgroups => (Mode::Workgroups, 0, plan.block.workgroups),
+            let (mode, capacity, scale, word) = match late {
+                Late::Length { word, capacity, scale, .. } => (Mode::Length, capacity, scale, word),
+                Late::Threads { capacity } => (Mode::Threads, capacity, 1, plan.block.workgroups),
+                Late::Workgroups => (Mode::Workgroups, 0, 1, plan.block.workgroups),
             };
             let words = late.words(plan.rank) as u32;
             let bytes = offset..offset + u64::from(words) * 4;
@@ -205,6 +206,7 @@ impl Hardware {
                 first: source_start / 4,
                 words,
                 capacity,
+                scale,
                 workgroup_threads,
                 most_workgroups,
                 most_per_axis: self.common.limits.max_compute_workgroups_per_dimension,

@@ -12,6 +12,8 @@ struct Job {
     first: u32,
     words: u32,
     capacity: u32,
+    // What a length is multiplied by.
+    scale: u32,
     workgroup_threads: u32,
     most_workgroups: u32,
     most_per_axis: u32,
@@ -36,7 +38,7 @@ fn main() {
     }
     var grid = vec3(number[0], number[1], number[2]);
     if job.mode == LENGTH {
-        job.after[job.argument] = min(grid.x, job.capacity);
+        job.after[job.argument] = min(grid.x, job.capacity) * job.scale;
         return;
     }
     if job.mode == THREADS {

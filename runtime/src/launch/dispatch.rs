@@ -49,8 +49,8 @@ pub(crate) struct Plan {
 /// A number that earlier launches leave on the device, so that the host learns it too late to pass.
 #[derive(Clone, Copy)]
 pub(crate) enum Late {
-    /// A parameter's length, which goes in this word of the arguments.
-    Length { name: &'static str, word: usize, capacity: u32 },
+    /// A parameter's length, which goes in this word of the arguments, multiplied by `scale`.
+    Length { name: &'static str, word: usize, capacity: u32, scale: u32 },
     /// The number of threads in a 1-D grid.
     Threads { capacity: u32 },
     /// The number of workgroups along each axis.
@@ -102,10 +102,10 @@ impl Plan {
         };
         for (late, value) in std::mem::take(&mut self.late).into_iter().zip(values) {
             let workgroups = match late {
-                Late::Length { name, word, capacity } => {
+                Late::Length { name, word, capacity, scale } => {
                     let subject = || format!("`{name}` of {kernel}");
                     result = result.and(overflow(&subject, value[0], capacity));
-                    self.arguments[word] = value[0].min(capacity);
+                    self.arguments[word] = value[0].min(capacity) * scale;
                     continue;
                 }
                 Late::Threads { capacity } => {

@@ -2,6 +2,7 @@
 
 pub(crate) mod dispatch;
 pub(crate) mod facts;
+mod parts;
 mod requirements;
 pub(crate) mod status;
 
@@ -31,6 +32,8 @@ pub struct Launch<'a> {
     dispatch: Dispatch<'a>,
     next_parameter: usize,
     next_start_word: usize,
+    /// Whether two bindings are parts of one buffer, and one of them is written.
+    has_parts: bool,
     error: Option<Error>,
 }
 
@@ -80,6 +83,7 @@ impl<'a> Launch<'a> {
             dispatch: Dispatch { plan, bindings: SmallVec::new(), late_sources: Vec::new() },
             next_parameter: 0,
             next_start_word,
+            has_parts: false,
             error: None,
         }
     }
@@ -124,16 +128,17 @@ impl<'a> Launch<'a> {
         if plan.late.is_empty() {
             plan.kernel.check_preconditions(&plan.arguments, plan.workgroups)?;
         }
-        let written = self.dispatch.bindings.iter().filter(|binding| binding.writes);
-        written.for_each(|binding| binding.allocation.forget_facts());
-        match (self.gpu.engine(), self.encoder) {
-            (Engine::Hardware(hardware), encoder) => {
-                hardware.launch(self.gpu, &mut self.dispatch, encoder)
+        let gpu = self.gpu;
+        match (self.has_parts, self.encoder) {
+            (false, encoder) => run(gpu, &mut self.dispatch, encoder),
+            (true, None) => {
+                let displaced = self.dispatch.displaced();
+                self.dispatch.with_stand_ins(gpu, &displaced, |dispatch| run(gpu, dispatch, None))
             }
-            (Engine::Simulator(simulator), None) => simulator.launch(&mut self.dispatch),
-            (Engine::Simulator(_), Some(_)) => {
-                Err(Error::unsupported("the simulator cannot record into a wgpu encoder"))
-            }
+            (true, Some(_)) => Err(Error::unsupported(format!(
+                "{} writes one part of a buffer and takes another, so its launch cannot be recorded",
+                plan.kernel
+            ))),
         }
     }
 
@@ -206,7 +211,8 @@ impl<'a> Launch<'a> {
         plan.arguments[self.next_start_word] = start as u32;
         self.next_start_word += 1;
         if let Some(counter) = view.counter.as_ref().filter(|_| shape != Shape::Append) {
-            plan.late.push(Late::Length { name: argument.name, word, capacity });
+            let (name, scale) = (argument.name, counter.scale as u32);
+            plan.late.push(Late::Length { name, word, capacity: capacity / scale, scale });
             self.dispatch.late_sources.push((&counter.allocation, counter.offset));
         }
         let (name, allocation, viewed) = (argument.name, &*view.allocation, view.bytes());
@@ -246,7 +252,11 @@ impl<'a> Launch<'a> {
     pub(crate) fn bind(&mut self, new: Binding<'a>) -> Result<(), Error> {
         let clashes =
             |old: &&Binding| (old.writes || new.writes) && old.allocation.is(new.allocation);
-        if let Some(old) = self.dispatch.bindings.iter().find(clashes) {
+        for old in self.dispatch.bindings.iter().filter(clashes) {
+            if old.is_part_beside(&new) {
+                self.has_parts = true;
+                continue;
+            }
             let kernel = self.dispatch.plan.kernel;
             let subject = format!("`{}` and `{}` of {kernel}", old.name, new.name);
             return Err(Error::Aliased { subject });
@@ -288,5 +298,17 @@ impl<'a> Launch<'a> {
         let most_per_axis = self.gpu.limits().max_compute_workgroups_per_dimension;
         plan.set_workgroups(kernel.check_grid(workgroups, plan.rank, most_per_axis)?);
         Ok(())
+    }
+}
+
+fn run(gpu: &Gpu, dispatch: &mut Dispatch<'_>, encoder: Option<Encoder<'_>>) -> Result<(), Error> {
+    let written = dispatch.bindings.iter().filter(|binding| binding.writes);
+    written.for_each(|binding| binding.allocation.forget_facts());
+    match (gpu.engine(), encoder) {
+        (Engine::Hardware(hardware), encoder) => hardware.launch(gpu, dispatch, encoder),
+        (Engine::Simulator(simulator), None) => simulator.launch(dispatch),
+        (Engine::Simulator(_), Some(_)) => {
+            Err(Error::unsupported("the simulator cannot record into a wgpu encoder"))
+        }
     }
 }

@@ -121,9 +121,27 @@ impl Allocation {
 
 #[cfg(feature = "algo")]
 impl super::View {
-    /// Notes that the launches just queued make a fact true of these integers.
-    pub(crate) fn promise(&self, fact: Fact, signed: bool) {
-        let claim = Claim { fact, size: self.element_size as u32, signed, narrowed: false };
+    /// Notes that the launches just queued leave these integers in rising order.
+    pub(crate) fn promise_sorted(&self, signed: bool) {
+        self.promise(Claim {
+            fact: Fact::Sorted,
+            size: self.element_size as u32,
+            signed,
+            narrowed: false,
+        });
+    }
+
+    /// The same, of `u32`s that are different positions in a buffer.
+    pub(crate) fn promise_positions(&self) {
+        self.promise(Claim {
+            fact: Fact::Distinct { except: None },
+            size: 4,
+            signed: false,
+            narrowed: true,
+        });
+    }
+
+    fn promise(&self, claim: Claim) {
         let counter = self.counter.as_ref().map(|counter| (&*counter.allocation, counter.offset));
         let finding = Finding::new(&self.allocation, claim, self.bytes(), counter);
         self.allocation

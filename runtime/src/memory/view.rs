@@ -25,6 +25,21 @@ pub(crate) struct View {
 pub(crate) struct Counter {
     pub allocation: Arc<Allocation>,
     pub offset: u64,
+    /// The elements that each item it counts is viewed as.
+    pub scale: usize,
+}
+
+impl PartialEq for Counter {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.allocation, &other.allocation)
+            && (self.offset, self.scale) == (other.offset, other.scale)
+    }
+}
+
+impl Counter {
+    pub(crate) fn at(allocation: &Arc<Allocation>, offset: u64) -> Self {
+        Self { allocation: allocation.clone(), offset, scale: 1 }
+    }
 }
 
 impl View {
@@ -68,10 +83,10 @@ impl View {
         let Some(counter) = &self.counter else { return Ok(self.len) };
         let mut word = [0; 4];
         counter.allocation.read(counter.offset, &mut Inbox::over(&mut word), patience).await?;
-        let (needed, capacity) = (u32::from_ne_bytes(word) as usize, self.len);
+        let (needed, capacity) = (u32::from_ne_bytes(word) as usize, self.len / counter.scale);
         if needed > capacity {
             return Err(Error::Overflow { subject: "an append buffer".into(), needed, capacity });
         }
-        Ok(needed)
+        Ok(needed * counter.scale)
     }
 }

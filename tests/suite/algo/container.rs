@@ -185,3 +185,42 @@ fn a_map_takes_any_key_until_it_is_full() -> Outcome {
         Ok(())
     })
 }
+
+#[kernel(workgroup_size = 64)]
+fn tally_wide(t: Thread, keys: &[u64], slots: &[[AtomicU64; 2]]) {
+    if let Some(&key) = keys.get(t.global_index()) {
+        AtomicMap::new(slots).add(key, 1 << 33).unwrap();
+    }
+}
+
+#[gpu]
+fn count_of(map: AtomicMap<'_, AtomicU64>, key: u64) -> u64 {
+    map.get(key).unwrap_or(0) >> 33
+}
+
+#[kernel(workgroup_size = 4)]
+fn look_up_wide(t: Thread, slots: &[[AtomicU64; 2]], keys: &mut [u64]) {
+    keys[t.global_index()] = count_of(AtomicMap::new(slots), keys[t.global_index()]);
+}
+
+#[test]
+fn a_map_tells_wide_keys_apart() -> Outcome {
+    let keys = Vec::from_iter((0..300u64).map(|i| (i % 50) << 32).chain([
+        u64::MAX,
+        u32::MAX.into(),
+        u64::MAX,
+    ]));
+    for gpu in super::devices()[..1].iter().cloned().chain(super::simulators(3)) {
+        if crate::support::supports(&gpu, laneguard::Feature::Int64Atomics) {
+            let mut slots = gpu.zeroed(64)?;
+            tally_wide(gpu.threads(keys.len()), &gpu.upload(&keys)?, &mut slots)?;
+            let mut sought = gpu.upload(&[49 << 32, u64::MAX, u32::MAX.into(), 50 << 32])?;
+            look_up_wide(gpu.threads(4), &mut slots, &mut sought)?;
+            assert_eq!(sought.read()?, [6, 2, 1, 0]);
+            let mut entries = algo::wide_map_entries(&slots)?;
+            entries.sort();
+            assert_eq!((entries.len(), entries[51]), (52, (u64::MAX, 2 << 33)));
+        }
+    }
+    Ok(())
+}

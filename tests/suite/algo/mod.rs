@@ -4,14 +4,20 @@ mod collective;
 mod compact;
 mod container;
 mod histogram;
+mod moves;
 mod operator;
+mod orders;
+mod random;
 mod reduce;
 mod scan;
+mod search;
+mod segments;
 mod sort;
 
 use std::sync::LazyLock;
 
-use laneguard::{Backend, Feature, Gpu, wgpu};
+use bytemuck::Pod;
+use laneguard::{AppendBuffer, Backend, Error, Feature, Gpu, algo, wgpu};
 
 type Outcome = Result<(), laneguard::Error>;
 
@@ -44,6 +50,55 @@ fn at_all_lengths(test: impl Fn(&Gpu, usize) -> Outcome) -> Outcome {
         }
     }
     simulators(5).try_for_each(|gpu| test(&gpu, 17_003))
+}
+
+/// [`at_all_lengths`], for what takes many launches. The test is also given a seed.
+fn at_some_lengths(test: impl Fn(&Gpu, usize, u64) -> Outcome) -> Outcome {
+    let [full, plain] = devices() else { unreachable!() };
+    let large = if full.is_simulator() { 7_001 } else { 60_013 };
+    for (len, seed) in [0, 1, 2, 257, 3_328, large].into_iter().zip(0..) {
+        test(full, len, seed)?;
+    }
+    test(plain, 7_003, 6)?;
+    let mut seeds = 7..;
+    Gpu::explore(2, |gpu| test(gpu, 3_501, seeds.next().unwrap()))
+}
+
+/// A list of these words, whose length only the device knows. It has room for `capacity`, and what
+/// lies past its end is not zero.
+fn list_of(gpu: &Gpu, words: &[u32], capacity: usize) -> Result<AppendBuffer<u32>, Error> {
+    let padded = Vec::from_iter(words.iter().copied().chain(std::iter::repeat(3)).take(capacity));
+    let (padded, mut list) = (gpu.upload(&padded)?, gpu.append_buffer(capacity)?);
+    for len in [capacity, words.len()] {
+        let flags = Vec::from_iter((0..capacity).map(|i| u32::from(i < len)));
+        algo::compact(&padded, &gpu.upload(&flags)?, &mut list)?;
+    }
+    Ok(list)
+}
+
+/// Where segments start among `len` elements. By the seed they are tiny, middling or of every size.
+/// Some are empty, and the first and the last elements may be in none.
+fn random_starts(len: usize, seed: u64) -> Vec<u32> {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let (mut starts, end) = (vec![rng.usize(..=len.min(2))], len.saturating_sub(rng.usize(..2)));
+    while starts[starts.len() - 1] < end {
+        let longest = [4, 1 << rng.u32(..16), 600][seed as usize % 2 + usize::from(seed % 4 == 3)];
+        starts.push(end.min(starts[starts.len() - 1] + rng.usize(..longest)));
+    }
+    starts.into_iter().map(|start| start as u32).collect()
+}
+
+fn ranges(starts: &[u32]) -> impl Iterator<Item = std::ops::Range<usize>> {
+    starts.windows(2).map(|pair| pair[0] as usize..pair[1] as usize)
+}
+
+/// Words of which each half has few values, so that both halves tie often.
+fn random_wide<T: Pod>(len: usize, seed: u64) -> Vec<T> {
+    let words = random_as(len * size_of::<T>() / 4, seed, |word| word & 0x8301_1083);
+    words
+        .chunks(size_of::<T>() / 4)
+        .map(|it| bytemuck::pod_read_unaligned(bytemuck::cast_slice(it)))
+        .collect()
 }
 
 fn everywhere(test: impl Fn(&Gpu) -> Outcome) -> Outcome {

@@ -11,6 +11,7 @@ mod launches;
 mod limits;
 mod narrow_races;
 mod panic_and_race;
+mod parts;
 mod platforms;
 mod premises;
 mod simulator;

@@ -6,12 +6,14 @@
 #include <cstdio>
 #include <cstdlib>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <cub/cub.cuh>
 #include <thrust/iterator/transform_iterator.h>
 
 using Word = unsigned;
+using Wide = unsigned long long;
 
 static void check(cudaError_t status) {
     if (status != cudaSuccess) {
@@ -113,6 +115,66 @@ static void run(int log_len, const std::string& kind) {
     report("sort", out, len);
     MEASURE(sorts, DeviceRadixSort::SortPairs, keys, out, bytes, values_out, len);
     report("sort_pairs", values_out, len);
+
+    const int few = 40, slow = 8;
+    std::vector<Word> halves(2 * size_t(len));
+    for (int i = 0; i < len; i++) halves[2 * i] = key(len - 1 - i), halves[2 * i + 1] = key(i);
+    Word *wide_words = upload(halves), *wide_out_words = upload(halves);
+    Wide *wide = reinterpret_cast<Wide*>(wide_words), *wide_out = reinterpret_cast<Wide*>(wide_out_words);
+    Word* positions = make([](Word i) { return i; });
+    MEASURE(few, DeviceReduce::Sum, wide, wide_out, len);
+    report("sum_u64", wide_out_words, 2);
+    MEASURE(few, DeviceScan::ExclusiveSum, wide, wide_out, len);
+    report("exclusive_scan_u64", wide_out_words, halves.size());
+    MEASURE(slow, DeviceRadixSort::SortKeys, wide, wide_out, len);
+    report("sort_u64", wide_out_words, halves.size());
+    MEASURE(slow, DeviceRadixSort::SortPairs, wide, wide_out, keys, values_out, len);
+    report("sort_pairs_u64", values_out, len);
+    MEASURE(slow, DeviceRadixSort::SortPairs, keys, out, wide, wide_out, len);
+    report("sort_wide_values", wide_out_words, halves.size());
+    MEASURE(slow, DeviceRadixSort::SortKeysDescending, keys, out, len, 8, 24);
+    report("sort_falling_16_bits", out, len);
+    MEASURE(slow, DeviceRadixSort::SortPairs, keys, out, positions, values_out, len);
+    report("argsort", values_out, len);
+    MEASURE(slow, DeviceRadixSort::SortPairsDescending, keys, out, positions, values_out, len);
+    report("top_k", values_out, 1000);
+    MEASURE(few, DevicePartition::Flagged, keys, flags, out, small, len);
+    report("partition", out, download(small, 1)[0]);
+    for (int half : {0, len / 2}) MEASURE(1, DeviceRadixSort::SortKeys, keys + half, values_out + half, len / 2);
+    MEASURE(few, DeviceMerge::MergeKeys, values_out, len / 2, values_out + len / 2, len / 2, out);
+    report("merge", out, len);
+
+    using Table = std::pair<std::string, Word>;
+    auto tables = kind == "skewed" ? std::vector<Table>{{"uneven", 0}}
+                                   : std::vector<Table>{{"short", 16}, {"medium", 512}, {"long", 16384}};
+    for (const Table& table : tables) {
+        std::vector<Word> table_starts{0};
+        while (table_starts.back() < Word(len)) {
+            Word start = table_starts.back(), word = mix(table_starts.size()), mean = table.second;
+            Word end = start + std::min(mean ? mean / 2 + word % (mean + 1) : ~0u / std::max(word, 1u), len - start);
+            std::fill(host.begin() + start, host.begin() + end, table_starts.size() - 1);
+            table_starts.push_back(end);
+        }
+        const int count = table_starts.size() - 1;
+        Word *runs = upload(host), *starts = upload(table_starts);
+        auto report_table = [&](std::string name, const Word* result, size_t result_len) {
+            report((name + "/" + table.first).c_str(), result, result_len);
+        };
+        MEASURE(slow, DeviceSegmentedReduce::Sum, keys, out, count, starts, starts + 1);
+        report_table("segmented_sum", out, count);
+        MEASURE(few, DeviceScan::InclusiveSumByKey, runs, keys, out, len);
+        report_table("segmented_scan", out, len);
+        MEASURE(1, DeviceSegmentedSort::SortKeys, keys, out, len, count, starts, starts + 1);
+        report_table("segmented_sort", out, len);
+        MEASURE(few, DeviceSelect::Unique, runs, out, small, len);
+        report_table("unique", out, count);
+        MEASURE(few, DeviceRunLengthEncode::Encode, runs, out, values_out, small, len);
+        report_table("run_lengths", values_out, count);
+        MEASURE(few, DeviceReduce::ReduceByKey, runs, out, keys, values_out, small, cuda::std::plus<Word>(), len);
+        report_table("sum_by_key", values_out, count);
+        for (Word* buffer : {runs, starts}) check(cudaFree(buffer));
+    }
+    for (Word* buffer : {wide_words, wide_out_words, positions}) check(cudaFree(buffer));
     for (Word* buffer : {keys, bytes, flags, out, values_out, small}) check(cudaFree(buffer));
 }
 

@@ -35,6 +35,26 @@ impl Keys {
         };
         (0..1 << self.log_len).map(key).collect()
     }
+
+    /// Tables of where segments start. Uniform keys get segments of about 16, 512 and 16,384
+    /// elements. Skewed ones get lengths of which the share above `n` is about `1 / n`.
+    pub fn segments(self) -> Vec<(&'static str, Vec<u32>)> {
+        let len = 1 << self.log_len;
+        let table = |length: &dyn Fn(u32) -> u32| {
+            let mut starts = vec![0];
+            while let Some(&start) = starts.last().filter(|&&start| start < len) {
+                starts.push(start + length(mix(starts.len() as u32)).min(len - start));
+            }
+            starts
+        };
+        let even = |mean: u32| table(&|word| mean / 2 + word % (mean + 1));
+        match self.spread {
+            Spread::Uniform => {
+                vec![("short", even(16)), ("medium", even(512)), ("long", even(16_384))]
+            }
+            Spread::Skewed => vec![("uneven", table(&|word| u32::MAX / word.max(1)))],
+        }
+    }
 }
 
 pub fn checksum(words: &[u32]) -> u32 {

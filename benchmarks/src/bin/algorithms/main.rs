@@ -3,6 +3,7 @@
 //! The arguments are the lengths, as powers of two: `16 20 26` if there are none.
 
 mod data;
+mod grouped;
 mod ours;
 mod peer;
 
@@ -42,7 +43,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             let measured = program.as_mut().map(|program| program.run(keys)).transpose()?;
             columns.push((*peer, measured.unwrap_or_default()));
         }
-        for Measurement { name, micros, checksum } in ours::run(&gpu, keys)? {
+        for Measurement { name, micros, checksum } in
+            ours::run(&gpu, keys)?.into_iter().chain(grouped::run(&gpu, keys)?)
+        {
             let mut row =
                 format!("| `{name}` | 2^{} {} | {micros:.1} |", keys.log_len, keys.spread);
             for (peer, column) in &columns {

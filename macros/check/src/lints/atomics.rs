@@ -133,9 +133,13 @@ pub(crate) fn atomics(
                 Subject::Conflict(_) | Subject::ShownConflict(_) | Subject::Analysis => break,
                 _ if is_covered(&kernel.access(id).site) => continue,
                 Subject::Atomic(check) => check(&mut kernel, id).map(Contention::Shown),
-                Subject::ContendedAtomic(check, needed) => {
-                    check_contended(&mut kernel, (check, needed), id, overlaps)
-                }
+                // No evidence is sought for a finding that nobody will see.
+                Subject::ContendedAtomic(check, needed) => match check(&mut kernel, id) {
+                    Some(fault) if !reporter.findings.allows(lint, fault.finding.spans()) => {
+                        check_contended(&mut kernel, (check, needed), id, overlaps)
+                    }
+                    fault => fault.map(Contention::Shown),
+                },
                 Subject::ShownAtomic(check, needed) => {
                     check_contended(&mut kernel, (check, needed), id, overlaps)
                         .filter(|found| matches!(found, Contention::Shown(_)))

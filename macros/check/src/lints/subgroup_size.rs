@@ -292,6 +292,21 @@ fn asks_device(open: &Trace, term: Term) -> bool {
     open.meetings.iter().any(|meeting| parts.contains(&meeting.result))
 }
 
+/// What goes into the accesses that each set of subgroups makes.
+fn uses_by_subgroups(trace: &mut Trace, size: usize) -> Vec<(BTreeSet<usize>, BTreeSet<Term>)> {
+    let (mut makers, mut given) = (BTreeMap::new(), BTreeMap::<_, Vec<Term>>::new());
+    for access in trace.accesses.clone() {
+        let subgroups = || lanes_at(trace, access.at).into_iter().map(|lane| lane / size).collect();
+        let subgroups: &BTreeSet<usize> = makers.entry(access.at.guards).or_insert_with(subgroups);
+        let terms = access.operands().chain(trace.paths.iter(access.at.guards));
+        given.entry(subgroups.clone()).or_default().extend(terms);
+    }
+    given
+        .into_iter()
+        .map(|(subgroups, terms)| (subgroups, trace.support(&terms, false).into_iter().collect()))
+        .collect()
+}
+
 /// The writes that leave one result for each subgroup in shared memory. With each, whether all the
 /// results reach a subgroup that does something with them.
 fn second_levels(trace: &mut Trace) -> Vec<(Access, bool)> {
@@ -303,6 +318,7 @@ fn second_levels(trace: &mut Trace) -> Vec<(Access, bool)> {
         let lanes = lanes_at(trace, access.at).into_iter().filter(|&lane| of(lane));
         Some(lanes.map(|lane| table[lane]).collect::<BTreeSet<u32>>())
     };
+    let mut uses = None;
     let covered = |write: Access| {
         let subgroups = (trace.terms.lanes() as usize).div_ceil(size);
         let mut left = cells(trace, &write, &|_| true).filter(|cells| cells.len() == subgroups)?;
@@ -316,18 +332,10 @@ fn second_levels(trace: &mut Trace) -> Vec<(Access, bool)> {
         let given = trace.terms.reach(&given, |_| true);
         let is_combined = reads.iter().any(|read| given.contains(&read.found));
         (is_combined || subgroups > 1 && !reads.is_empty()).then_some(())?;
+        let uses = uses.get_or_insert_with(|| uses_by_subgroups(trace, size));
         for read in &reads {
-            let uses = |access: &&Access| {
-                let given = access.operands().chain(trace.paths.iter(access.at.guards));
-                trace.support(&Vec::from_iter(given), false).contains(&read.found)
-            };
-            let users: Vec<Point> =
-                trace.accesses.iter().filter(uses).map(|access| access.at).collect();
-            let writers: BTreeSet<usize> = users
-                .into_iter()
-                .flat_map(|at| lanes_at(trace, at))
-                .map(|lane| lane / size)
-                .collect();
+            let users = uses.iter().filter(|(_, used)| used.contains(&read.found));
+            let writers: BTreeSet<usize> = users.flat_map(|it| it.0.iter().copied()).collect();
             left = &left - &cells(trace, read, &|lane| writers.contains(&(lane / size)))?;
         }
         Some((write, left.is_empty() || subgroups == 1))

@@ -49,7 +49,7 @@ pub fn leads_to_library(path: &[String], crate_name: &str) -> bool {
         [first, second, ..] if first == "$crate" => {
             matches!(second.as_str(), "prelude" | "glam" | "device" | "texture")
         }
-        [_, second, ..] if second == "algo" => false,
+        [_, second, ..] if second == "algo" || second == "random" => false,
         _ => LibraryModule::of_crate(&path[0], crate_name).is_some(),
     }
 }

@@ -2,20 +2,21 @@
 
 use crate::{Buffer, BufferSlice, Error, gpu};
 
-/// Compares two lengths. If the host cannot, this gives a buffer that will hold the length that they
-/// share, or else 0 and a failure, so that work which is limited by it changes nothing.
-pub fn agreed_len(
+/// Compares two lengths, and gives `first` again. If the host cannot compare them and they differ,
+/// the result is empty and a failure follows, so that work which is limited by it changes nothing.
+pub fn agreed<T, U>(
     subject: &str,
-    first: &BufferSlice<u32>,
-    second: &BufferSlice<u32>,
-) -> Result<Option<Buffer<u32>>, Error> {
+    first: &BufferSlice<T>,
+    second: &BufferSlice<U>,
+) -> Result<Buffer<T>, Error> {
+    first.gpu().check_owns(&second.view().allocation, subject)?;
     Error::check_length(subject, first.len(), second.len())?;
-    if second.device_len().is_none() {
-        return first.device_len().map(|len| len.to_buffer()).transpose();
+    if !second.has_device_len() || first.view().counter == second.view().counter {
+        return Ok(first.units());
     }
     let mut len = first.gpu().zeroed(1)?;
-    kernels::same_length(first.gpu().threads(1), first, second, &mut len)?;
-    Ok(Some(len))
+    kernels::same_length(first.gpu().threads(1), &first.length(), &second.length(), &mut len)?;
+    Ok(first.as_many_as_counted(&len))
 }
 
 #[gpu]
@@ -23,7 +24,7 @@ mod kernels {
     use laneguard::prelude::*;
 
     #[kernel(workgroup_size = 1, workgroups = 1)]
-    pub fn same_length(_t: Thread, first: &[u32], second: &[u32], len: &mut u32) {
+    pub fn same_length(_t: Thread, first: &[u8], second: &[u8], len: &mut u32) {
         let (first, second) = (first.len(), second.len());
         assert!(
             first == second,

@@ -2,19 +2,23 @@
 
 mod any_operator;
 mod clearing;
+pub(super) mod heads;
 mod lengths;
 mod look_back;
 mod single_pass;
 mod streaming;
+mod sweeping;
 
 use bytemuck::Pod;
 
-pub use any_operator::{Operator, ordered};
+pub use any_operator::Operator;
+pub(super) use any_operator::runs;
 pub(super) use clearing::zero;
-pub(super) use lengths::agreed_len;
+pub(super) use lengths::agreed;
 pub use look_back::{chain, chain_for};
 pub use single_pass::{FEW_ROWS, MANY_ROWS, launch_compaction, tile};
 pub(super) use streaming::stream;
+pub use sweeping::sweep;
 
 use crate::{BufferSlice, Error, Gpu};
 

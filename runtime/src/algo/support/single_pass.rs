@@ -129,7 +129,7 @@ pub mod tile {
     }
 
     /// Writes this workgroup's part of the elements that `keep`, given an index and its element.
-    /// Past the end it is given the first element, and its answer is ignored.
+    /// Past the end it is given the first element, and its answer is ignored. The others go to `rest`.
     #[expect(clippy::needless_range_loop, reason = "drivers unroll a counted loop")]
     pub fn compact_tile<T: Copy, const ROWS: usize>(
         t: Thread,
@@ -137,9 +137,16 @@ pub mod tile {
         input: &[T],
         output: &Append<T>,
         keep: impl Fn(usize, T) -> bool,
+        rest: Option<&Append<T>>,
     ) {
+        let set_counts = |kept: u32| {
+            output.set_count(kept);
+            if let Some(rest) = rest {
+                rest.set_count(input.len() as u32 - kept);
+            }
+        };
         if input.is_empty() {
-            output.set_count(0);
+            set_counts(0);
             return;
         }
         // A team's votes must fit in a word.
@@ -175,13 +182,19 @@ pub mod tile {
             let marked = marks & (1 << row) != 0;
             let votes =
                 if t.has_ordered_subgroups() { team_votes(t, marked) } else { marked as u32 };
+            let (i, earlier) =
+                (first + row * team, slot + (votes & ((1 << seat) - 1)).count_ones());
             if marked {
-                output.set_slot(slot + (votes & ((1 << seat) - 1)).count_ones(), items[row]);
+                output.set_slot(earlier, items[row]);
+            } else if let Some(rest) = rest
+                && i < input.len()
+            {
+                rest.set_slot(i as u32 - earlier, items[row]);
             }
             slot += votes.count_ones();
         }
         if t.local_index() == 0 && tile == t.workgroup_count() - 1 {
-            output.set_count(before + kept);
+            set_counts(before + kept);
         }
     }
 }

@@ -12,14 +12,14 @@ fn is_wrong(index: u32) -> bool {
 fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec3<u32>) {
     begin();
     let step = grid.x * THREADS;
+    var found = vec4(job.len);
     for (var first = id.x; first < job.len; first += 4u * step) {
         // Without branches, the four loads are in flight together.
         let at = min(first + vec4(0u, 1u, 2u, 3u) * step, vec4(job.len - 1u));
         let wrong = vec4(is_wrong(at.x), is_wrong(at.y), is_wrong(at.z), is_wrong(at.w));
-        if any(wrong) {
-            let found = select(vec4(job.len), at, wrong);
-            blame(min(min(found.x, found.y), min(found.z, found.w)));
-            return;
-        }
+        found = min(found, select(vec4(job.len), at, wrong));
+    }
+    if any(found < vec4(job.len)) {
+        blame(min(min(found.x, found.y), min(found.z, found.w)));
     }
 }

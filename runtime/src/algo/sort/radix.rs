@@ -3,12 +3,12 @@
 //! A pass counts the digits of each block of tiles, scans the counts, and moves each tile's keys.
 //! No workgroup ever waits for another.
 
-use bytemuck::Pod;
+use std::ops::Range;
 
-use super::support::agreed_len;
-use super::{Element, exclusive_scan};
-use crate::kernel::Fact;
-use crate::{BufferSlice, Error, gpu};
+use crate::algo::exclusive_scan;
+use crate::algo::moves::copy;
+use crate::algo::order::codes::Coding;
+use crate::{Buffer, Error, gpu};
 
 /// Enough to keep a large GPU busy to the end, and few enough that the table of counts is small.
 const MOST_BLOCKS: usize = 2048;
@@ -20,76 +20,30 @@ const MOST_UNSCANNED_BLOCKS: usize = 96;
 const FEWEST_FOR_LONG_TILES: usize = 1 << 21;
 const LONG_TILE_BYTES: u32 = 24 << 10;
 
-/// Sorts the elements into rising order. Floats go by [`f32::total_cmp`].
-///
-/// It takes a little more scratch memory than the size of `keys`.
-///
-/// ```
-/// # use laneguard::algo;
-/// # let gpu = laneguard::Gpu::new()?;
-/// let mut keys = gpu.upload(&[3, -8, 5, 0])?;
-/// algo::sort(&mut keys)?;
-/// assert_eq!(keys.read()?, [-8, 0, 3, 5]);
-/// # Ok::<(), laneguard::Error>(())
-/// ```
-pub fn sort<T: Element>(keys: &mut BufferSlice<T>) -> Result<(), Error> {
-    let mut no_values = keys.gpu().scratch(0)?;
-    sort_words::<T>(keys.cast_mut(), &mut no_values)?;
-    promise_sorted(keys);
-    Ok(())
+/// The words that move along with each key.
+pub(super) struct Load {
+    pub words: Buffer<u32>,
+    /// How many there are for each key.
+    pub width: usize,
+    /// Whether they are not there yet, and are to be the keys' positions.
+    pub is_position: bool,
 }
 
-/// [`sort`], which moves `values[i]` along with `keys[i]`. Equal keys keep their order.
-///
-/// A value is any type of 4 bytes. For larger ones, sort their indices.
-///
-/// ```
-/// # use laneguard::algo;
-/// # let gpu = laneguard::Gpu::new()?;
-/// let (mut keys, mut values) = (gpu.upload(&[7, 2, 7])?, gpu.upload(&[0.5f32, 1.5, 2.5])?);
-/// algo::sort_pairs(&mut keys, &mut values)?;
-/// assert_eq!(keys.read()?, [2, 7, 7]);
-/// assert_eq!(values.read()?, [1.5, 0.5, 2.5]);
-/// # Ok::<(), laneguard::Error>(())
-/// ```
-///
-/// # Errors
-///
-/// [`Error::Length`] if the lengths differ.
-///
-/// Only the device knows how long an append list is. If such lengths differ, the next read or
-/// wait fails with [`Error::Panic`].
-pub fn sort_pairs<K: Element, V: Pod>(
-    keys: &mut BufferSlice<K>,
-    values: &mut BufferSlice<V>,
-) -> Result<(), Error> {
-    keys.gpu().check_owns(&values.view().allocation, "the values to sort")?;
-    let (words, values) = (keys.cast_mut(), values.cast_mut());
-    match agreed_len("the values to sort", words, values)? {
-        Some(len) => sort_words::<K>(&mut words.with_device_len_mut(&len)?, values)?,
-        None => sort_words::<K>(words, values)?,
-    }
-    promise_sorted(keys);
-    Ok(())
-}
-
-fn promise_sorted<T: Element>(keys: &BufferSlice<T>) {
-    if !T::FLOAT {
-        keys.view().promise(Fact::Sorted, T::SIGN != 0);
-    }
-}
-
-fn sort_words<T: Element>(
-    keys: &mut BufferSlice<u32>,
-    values: &mut BufferSlice<u32>,
+/// Sorts keys of one word by some bits of their codes. The keys stay as they are unless `moves_keys`.
+pub(super) fn sort_words(
+    keys: &Buffer<u32>,
+    moves_keys: bool,
+    load: &Load,
+    (coding, bits): (Coding, Range<u32>),
 ) -> Result<(), Error> {
     use kernels::{LONG_TILE, SHORT_TILE};
 
-    if keys.len() < 2 {
+    if keys.is_empty() || bits.is_empty() && !load.is_position {
         return Ok(());
     }
-    let gpu = keys.gpu().clone();
-    let is_long = values.len() >= FEWEST_FOR_LONG_TILES
+    let gpu = keys.gpu();
+    let is_long = load.width > 0
+        && keys.len() >= FEWEST_FOR_LONG_TILES
         && gpu.limits().max_compute_workgroup_storage_size >= LONG_TILE_BYTES;
     let count_digits = if is_long {
         kernels::count_digits::<LONG_TILE>
@@ -106,31 +60,44 @@ fn sort_words<T: Element>(
     let mut earlier = gpu.scratch(tiles * kernels::DIGITS)?;
     let mut starts = gpu.scratch(counts.len())?;
     let is_scanned = blocks > MOST_UNSCANNED_BLOCKS;
-    let (mut spare_keys, mut spare_values) = (gpu.scratch(keys.len())?, gpu.scratch(values.len())?);
-    // If only the device knows how many keys there are, the spare keys need that length too.
-    let len = keys.device_len().map(|len| len.to_buffer()).transpose()?;
-    let mut spare_keys = match &len {
-        Some(len) => spare_keys.with_device_len_mut(len)?,
-        None => spare_keys.slice_mut(..)?,
-    };
 
-    let (mut from, mut to) = ((keys, values), (&mut *spare_keys, &mut *spare_values));
-    for shift in [0, 8, 16, 24] {
+    // The passes go back and forth, and the last must end at home.
+    let passes = (bits.len() as u32).div_ceil(8).max(1);
+    let home = (if moves_keys { keys.words() } else { keys.scratch_like()? }, load.words.words());
+    let (mut to, mut other) = ((keys.scratch_like()?, gpu.scratch(load.words.len())?), home);
+    let mut from = (keys.words(), load.words.words());
+    if passes % 2 == 1 {
+        copy(&from.0, &mut to.0)?;
+        if !load.is_position {
+            copy(&from.1, &mut to.1)?;
+        }
+        from = (to.0.words(), to.1.words());
+        (to, other) = (other, to);
+    }
+    for number in 0..passes {
+        let (shift, is_last) = (bits.start + 8 * number, number + 1 == passes);
         let pass = kernels::Pass {
-            shift,
-            flip: T::SIGN,
-            flip_if_negative: if T::FLOAT { u32::MAX } else { 0 },
+            shift: shift.min(31),
+            mask: (1 << (bits.end - shift).min(8)) - 1,
+            encoding: if number == 0 { coding } else { Coding::default() },
+            decoding: if is_last { coding } else { Coding::default() },
+            width: load.width as u32,
+            is_position: (load.is_position && number == 0).into(),
             block_tiles: block_tiles as u32,
             blocks: blocks as u32,
             is_scanned: is_scanned.into(),
         };
-        count_digits(gpu.workgroups(blocks), pass, from.0, &mut earlier, &mut counts)?;
+        count_digits(gpu.workgroups(blocks), pass, &from.0, &mut earlier, &mut counts)?;
         if is_scanned {
             exclusive_scan(&counts, &mut starts)?;
         }
+        if is_last && !moves_keys {
+            to.0 = gpu.scratch(0)?;
+        }
         let (grid, table) = (gpu.workgroups(tiles), if is_scanned { &starts } else { &counts });
-        move_keys(grid, pass, table, &earlier, from.0, from.1, to.0, to.1)?;
-        (from, to) = (to, from);
+        move_keys(grid, pass, table, &earlier, &from.0, &from.1, &mut to.0, &mut to.1)?;
+        from = (to.0.words(), to.1.words());
+        (to, other) = (other, to);
     }
     Ok(())
 }
@@ -141,6 +108,7 @@ mod kernels {
 
     use laneguard::prelude::*;
 
+    use crate::algo::order::codes::{Coding, load};
     use crate::algo::support::tile::team_votes;
 
     pub const DIGITS: usize = 256;
@@ -169,8 +137,13 @@ mod kernels {
     #[repr(C)]
     pub struct Pass {
         pub shift: u32,
-        pub flip: u32,
-        pub flip_if_negative: u32,
+        pub mask: u32,
+        /// Keys become codes in the first pass, and stay so until the last.
+        pub encoding: Coding,
+        pub decoding: Coding,
+        /// As in `Load`.
+        pub width: u32,
+        pub is_position: u32,
         pub block_tiles: u32,
         pub blocks: u32,
         /// Whether the table of counts has been scanned.
@@ -178,25 +151,26 @@ mod kernels {
     }
 
     impl Pass {
-        /// Turns keys into words whose unsigned order is theirs. They stay so until the last pass.
-        fn encode(self, words: Items) -> Items {
-            if self.shift != 0 || self.flip == 0 {
-                return words;
+        fn encode(self, keys: Items) -> Items {
+            let coding = self.encoding;
+            if coding.sign | coding.flip == 0 {
+                keys
+            } else {
+                keys.map(|key| coding.encode([0, key])[1])
             }
-            words.map(|key| key ^ (((key as i32 >> 31) as u32 & self.flip_if_negative) | self.flip))
         }
 
         fn decode(self, codes: Items) -> Items {
-            if self.shift != 24 || self.flip == 0 {
-                return codes;
+            let coding = self.decoding;
+            if coding.sign | coding.flip == 0 {
+                codes
+            } else {
+                codes.map(|code| coding.decode([0, code])[1])
             }
-            codes.map(|code| {
-                code ^ ((!(code as i32 >> 31) as u32 & self.flip_if_negative) | self.flip)
-            })
         }
 
         fn digit(self, code: u32) -> usize {
-            ((code >> self.shift) & 0xff) as usize
+            ((code >> self.shift) & self.mask & 0xff) as usize
         }
 
         /// Where the keys of a block that have this thread's digit begin.
@@ -212,11 +186,6 @@ mod kernels {
             }
             before + t.exclusive_sum(total).0
         }
-    }
-
-    /// Zero past the end. Unlike indexing it has no way to panic, which would slow every store.
-    fn load(words: &[u32], index: usize) -> u32 {
-        if index < words.len() { words[index] } else { 0 }
     }
 
     /// Writes how often each digit is in this workgroup's block, and in its tiles before each one.
@@ -334,6 +303,9 @@ mod kernels {
         let (me, tile) = (t.local_index(), t.workgroup_index());
         let first = tile * TILE + me / TEAM * (TILE / TEAMS) + me % TEAM;
         let filled = keys.len().saturating_sub(tile * TILE);
+        if filled == 0 {
+            return;
+        }
         let codes = pass.encode(each_item(TILE, |k| load(keys, first + k * TEAM)));
         let block = tile / pass.block_tiles.max(1) as usize;
         let start = pass.start(t, table, block) + load(earlier, t.global_index());
@@ -372,17 +344,24 @@ mod kernels {
                 u32::MAX
             }
         });
-        let scatter = |words: Items, moved: &mut [u32]| {
+        let scatter = |words: Items, moved: &mut [u32], width: usize, word: usize| {
+            let room = moved.len() / width;
             #[unroll]
             for k in 0..TILE / THREADS {
-                if (places[k] as usize) < moved.len() {
-                    moved[places[k] as usize] = words[k];
+                let at = places[k] as usize * width + word;
+                if (places[k] as usize) < room && at < moved.len() {
+                    moved[at] = words[k];
                 }
             }
         };
-        scatter(pass.decode(codes), moved_keys);
-        if !values.is_empty() {
-            scatter(sort(each_item(TILE, |k| load(values, first + k * TEAM))), moved_values);
+        scatter(pass.decode(codes), moved_keys, 1, 0);
+        let width = pass.width as usize;
+        for word in 0..width {
+            let words = match pass.is_position {
+                0 => each_item(TILE, |k| load(values, (first + k * TEAM) * width + word)),
+                _ => each_item(TILE, |k| (first + k * TEAM) as u32),
+            };
+            scatter(sort(words), moved_values, width.max(1), word);
         }
     }
 }
