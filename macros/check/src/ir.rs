@@ -98,7 +98,8 @@ fn parts(statement: &S) -> (Vec<&Block>, &[Handle<E>]) {
     }
 }
 
-pub(crate) fn children(statement: &S) -> Vec<&Block> {
+/// The blocks directly inside a statement.
+pub fn children(statement: &S) -> Vec<&Block> {
     parts(statement).0
 }
 

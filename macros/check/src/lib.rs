@@ -1,6 +1,6 @@
 //! Finds races and atomic misuse in compute shaders.
 //!
-//! For `.wgsl` files, use the `laneguard-check` command, which the `cli` feature builds. Rust
+//! For shaders, use the `laneguard-check` command, which the `cli` feature builds. Rust
 //! kernels need nothing from here, as `laneguard` runs the checker for them.
 //!
 //! The library has no public interface. What it exports is hidden, serves Laneguard's own compiler,
@@ -34,7 +34,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 #[doc(hidden)]
 pub use grid::{unread_axes, workgroup_size};
 #[doc(hidden)]
-pub use ir::each_operand;
+pub use ir::{children, each_operand};
 #[doc(hidden)]
 pub use laneguard_interface::Fact;
 #[doc(hidden)]

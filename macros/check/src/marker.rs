@@ -7,6 +7,8 @@ pub enum Marker {
     /// `(condition, ..)`: the condition holds for this thread from here on. One with further
     /// arguments checks an index or a divisor.
     Assume,
+    /// `(axis, count)`: the launch has this many workgroups along the constant `axis`.
+    Workgroups,
     /// `(count, offset, total)`: `offset` is the sum of the counts of the workgroup's earlier
     /// threads, and `total` that of all, modulo 2^32.
     ScanSlots,

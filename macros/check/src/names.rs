@@ -54,7 +54,15 @@ fn global_axis(terms: &Terms, a: Term, b: Term) -> Option<usize> {
 
 impl Context<'_> {
     pub fn global_name(&self, global: Global) -> &str {
-        self.module.global_variables[global].name.as_deref().unwrap_or("memory")
+        let variable = &self.module.global_variables[global];
+        let block = &self.module.types[variable.ty];
+        let own = match (variable.name.as_deref(), &block.inner) {
+            // GLSL knows a block with no name of its own by its members.
+            (Some(""), TypeInner::Struct { members, .. }) if members.len() == 1 => &members[0].name,
+            (Some(""), _) => &block.name,
+            _ => &variable.name,
+        };
+        own.as_deref().unwrap_or("memory")
     }
 
     /// A term as the source would write it, as far as its parts have names.
@@ -152,8 +160,12 @@ impl Context<'_> {
         let variable = &self.module.global_variables[global];
         let is_argument =
             self.options.dialect == Dialect::Rust && variable.space == naga::AddressSpace::Uniform;
-        let mut name =
-            if is_argument { String::new() } else { self.global_name(global).to_owned() };
+        let is_anonymous = variable.name.as_deref() == Some("");
+        let mut name = if is_argument || is_anonymous {
+            String::new()
+        } else {
+            self.global_name(global).to_owned()
+        };
         let (mut ty, mut is_hidden) =
             (Some(variable.ty), self.options.single_values.contains(&global));
         for index in path {

@@ -39,10 +39,15 @@ pub struct Options<'a> {
     pub facts: BTreeSet<(Handle<GlobalVariable>, Fact)>,
     /// The results, in the entry function, of the compare-exchanges that never fail spuriously.
     pub strong_exchanges: HashSet<Handle<Expression>>,
+    /// Whether none does, as in SPIR-V.
+    pub exchanges_are_strong: bool,
     /// Globals whose accesses are not checked.
     pub trusted: HashSet<Handle<GlobalVariable>>,
     /// The `allow` or `deny` in force at a span. An `allow` at either access silences a pair.
     pub level: &'a dyn Fn(Lint, Span) -> Option<Level>,
+    /// The level that the source gives a subgroup operation which only some lanes reach, where the
+    /// module does not say.
+    pub subgroup_uniformity: &'a dyn Fn(Span) -> Option<Level>,
     /// The library's function that the source calls at a span, such as `t.reduce`.
     pub call: &'a dyn Fn(Span) -> Option<String>,
     /// The sizes that a subgroup can have in a launch.
@@ -62,8 +67,10 @@ impl Options<'_> {
             single_values: HashSet::new(),
             facts: BTreeSet::new(),
             strong_exchanges: HashSet::new(),
+            exchanges_are_strong: false,
             trusted: HashSet::new(),
             level: &|_, _| None,
+            subgroup_uniformity: &|_| None,
             call: &|_| None,
             subgroup_size: 4..=MAX_SUBGROUP_SIZE,
         }

@@ -1,132 +1,148 @@
 //! The command line.
 
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use laneguard_check::{Level, Lint};
 use lexopt::prelude::*;
 
+use crate::settings::{self, Definition, Rule, Settings};
+
 pub const USAGE: &str = "\
-Finds races and atomic misuse in WGSL compute shaders.
+Finds races and atomic misuse in compute shaders.
 
-Usage: laneguard-check [OPTIONS] FILE.wgsl...
+Usage: laneguard-check [OPTIONS] PATH...
 
-Options:
-  --format human|json      How to print findings [default: human]
+A PATH is a folder, a file, or `-` for standard input. Shaders may be WGSL, WESL, GLSL or
+SPIR-V, or strings in Rust, JavaScript, TypeScript, Python, C or C++.
+
+Putting shaders together:
+  -D NAME[=CODE]           Set a condition, or give the code for a macro or placeholder
+  -U NAME                  Say that a condition is never set
+  -I FOLDER                Look here too for includes and imports
+  --prepend FILE           Join this file to the front of each shader
+  --combinations N         How many combinations of open conditions to check [default: 8]
+
+What the host does:
   --single-workgroup AXES  The axes with one workgroup, such as `yz`, or `none`
                            [default: those that the shader never reads]
   --subgroup-size SIZES    The lanes in a subgroup, such as `32` or `32..=64`
                            [default: 4..=128]
-  --override NAME=VALUE    The value of a pipeline override [default: the shader's]
+  --override NAME=VALUE    The value of an override or a specialisation constant
+
+Reporting:
+  --format FORMAT          `human`, `json`, `sarif` or `github` [default: human]
   --allow LINT             Turn a lint off
   --deny LINT              Make a warning an error; `warnings` names them all
+  --baseline FILE          Leave out the findings that this file lists
+  --write-baseline FILE    List the present findings in this file
+
+Other options:
+  --config FILE            The settings [default: the laneguard.toml nearest to each file]
   --explain LINT           Describe a lint and its fix
   -h, --help               Print this
   -V, --version            Print the version
 
-To opt out, put this comment before a statement or function, or at the end of a line:
-  // laneguard: allow(LINT, reason = \"why it is safe\")
+Comments in a shader:
+  // laneguard: allow(LINT, reason = \"why it is safe\")   before a statement or function
+  // laneguard: assume(CONDITION)                        before a statement or entry point
+  // laneguard: workgroups(X, Y, Z)                      before an entry point; `_` is any count
+  // laneguard: distinct, or sorted                      before a read-only binding
 
-Exit status: 0 no error, 1 a lint error, 2 a file could not be read or parsed.
+Exit status: 0 no error, 1 a lint error, 2 something could not be checked or written.
 ";
 
-/// Stands for every lint that is not allowed, in a `deny`.
-pub const WARNINGS: &str = "warnings";
-
 pub enum Command {
-    Check(Settings),
+    Check(Box<Request>),
     Explain(Lint),
     Help,
     Version,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub enum Format {
     #[default]
     Human,
     Json,
+    Sarif,
+    Github,
+}
+
+pub enum BaselineUse {
+    Read(PathBuf),
+    Write(PathBuf),
 }
 
 #[derive(Default)]
-pub struct Settings {
-    pub files: Vec<PathBuf>,
+pub struct Request {
+    pub paths: Vec<PathBuf>,
     pub format: Format,
-    pub single_workgroup: Option<[bool; 3]>,
-    pub subgroup_size: Option<RangeInclusive<u32>>,
-    pub overrides: Vec<(String, f64)>,
-    pub levels: Vec<(Lint, Level)>,
-    pub denies_warnings: bool,
+    pub config: Option<PathBuf>,
+    pub baseline: Option<BaselineUse>,
+    pub settings: Settings,
 }
 
 pub fn parse() -> Result<Command, lexopt::Error> {
-    let (mut parser, mut settings) = (lexopt::Parser::from_env(), Settings::default());
+    let (mut parser, mut request) = (lexopt::Parser::from_env(), Request::default());
+    let given = &mut request.settings;
     while let Some(argument) = parser.next()? {
         match argument {
             Short('h') | Long("help") => return Ok(Command::Help),
             Short('V') | Long("version") => return Ok(Command::Version),
-            Long("explain") => return Ok(Command::Explain(lint(&parser.value()?.string()?)?)),
-            Long("allow") => {
-                settings.levels.push((lint(&parser.value()?.string()?)?, Level::Allow))
+            Long("explain") => {
+                return Ok(Command::Explain(settings::lint(&parser.value()?.string()?)?));
             }
-            Long("deny") => match parser.value()?.string()?.as_str() {
-                WARNINGS => settings.denies_warnings = true,
-                name => settings.levels.push((lint(name)?, Level::Deny)),
-            },
+            Long(verb @ ("allow" | "deny")) => {
+                let level = if verb == "allow" { Level::Allow } else { Level::Deny };
+                given.rules.push(Rule::parse(&parser.value()?.string()?, level)?);
+            }
+            Short('D') => {
+                let text = &*parser.value()?.string()?.leak();
+                let (name, definition) = match text.split_once('=') {
+                    Some((name, code)) => (name, Definition::Code(code)),
+                    None => (text, Definition::Flag(true)),
+                };
+                given.definitions.insert(name.to_owned(), definition);
+            }
+            Short('U') => {
+                given.definitions.insert(parser.value()?.string()?, Definition::Flag(false));
+            }
+            Short('I') => given.include.push(parser.value()?.into()),
+            Long("prepend") => given.prepend.push(parser.value()?.into()),
+            Long("combinations") => given.combinations = Some(parser.value()?.parse()?),
             Long("single-workgroup") => {
-                settings.single_workgroup = Some(parser.value()?.parse_with(axes)?)
+                given.single_workgroup = Some(parser.value()?.parse_with(settings::axes)?);
             }
             Long("subgroup-size") => {
-                settings.subgroup_size = Some(parser.value()?.parse_with(sizes)?)
+                given.subgroup_size = Some(parser.value()?.parse_with(settings::sizes)?);
             }
-            Long("override") => settings.overrides.push(parser.value()?.parse_with(assignment)?),
-            Long("format") => {
-                settings.format = parser.value()?.parse_with(|name| match name {
-                    "human" => Ok(Format::Human),
-                    "json" => Ok(Format::Json),
-                    _ => Err("expected `human` or `json`"),
-                })?;
+            Long("override") => given.overrides.push(parser.value()?.parse_with(assignment)?),
+            Long("format") => request.format = parser.value()?.parse_with(format)?,
+            Long("config") => request.config = Some(parser.value()?.into()),
+            Long("baseline") => request.baseline = Some(BaselineUse::Read(parser.value()?.into())),
+            Long("write-baseline") => {
+                request.baseline = Some(BaselineUse::Write(parser.value()?.into()));
             }
-            Value(file) => settings.files.push(file.into()),
+            Value(path) => request.paths.push(path.into()),
             _ => return Err(argument.unexpected()),
         }
     }
-    if settings.files.is_empty() {
-        Err("no file to check".into())
-    } else {
-        Ok(Command::Check(settings))
+    match request.paths.is_empty() {
+        true => Err("no file to check; `laneguard-check .` checks this folder".into()),
+        false => Ok(Command::Check(Box::new(request))),
     }
 }
 
-pub fn lint(name: &str) -> Result<Lint, String> {
-    Lint::from_name(name).ok_or_else(|| match Lint::suggest(name) {
-        Some(nearest) => format!("unknown lint `{name}`; did you mean `{nearest}`?"),
-        None => format!("unknown lint `{name}`"),
-    })
-}
-
-fn axes(text: &str) -> Result<[bool; 3], &'static str> {
-    match text {
-        "none" => Ok([false; 3]),
-        _ if !text.is_empty() && text.chars().all(|axis| "xyz".contains(axis)) => {
-            Ok(['x', 'y', 'z'].map(|axis| text.contains(axis)))
-        }
-        _ => Err("expected some of `xyz`, or `none`"),
+fn format(name: &str) -> Result<Format, &'static str> {
+    match name {
+        "human" => Ok(Format::Human),
+        "json" => Ok(Format::Json),
+        "sarif" => Ok(Format::Sarif),
+        "github" => Ok(Format::Github),
+        _ => Err("expected `human` or `json`, or for CI `sarif` or `github`"),
     }
-}
-
-fn sizes(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
-    let (least, most) = text.split_once("..=").unwrap_or((text, text));
-    let size = |text: &str| {
-        text.parse::<u32>().ok().filter(|n| n.is_power_of_two() && (4..=128).contains(n))
-    };
-    let sizes = size(least).zip(size(most)).map(|(least, most)| least..=most);
-    sizes
-        .filter(|sizes| !sizes.is_empty())
-        .ok_or("expected a power of two from 4 to 128, or a range such as `32..=64`")
 }
 
 fn assignment(text: &str) -> Result<(String, f64), &'static str> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
-    let value = value.parse::<bool>().map(f64::from).or(value.parse());
-    Ok((name.to_owned(), value.map_err(|_| "expected a number, `true` or `false`")?))
+    Ok((name.to_owned(), settings::number(value)?))
 }

@@ -1,55 +1,76 @@
-//! The `laneguard-check` command: the lints, on WGSL files.
+//! The `laneguard-check` command: the lints, on shaders as their projects keep them.
+//!
+//! `run` finds the files, and `examine` takes each through `text`, `compose` and `front` to `check`.
 
 mod arguments;
-mod assumptions;
-mod directives;
+mod baseline;
+mod check;
+mod compose;
+mod config;
+mod examine;
+mod front;
+mod limits;
 mod output;
 mod overrides;
-mod shader;
+mod paths;
+mod problem;
+mod project;
+mod report;
+mod run;
+mod settings;
+mod text;
 
 use std::io::Write;
 use std::process::ExitCode;
 
-use arguments::{Command, Format, Settings};
+use arguments::{BaselineUse, Command, Request};
 use laneguard_check::{Level, Lint};
-use shader::Shader;
 
 const LINT_ERROR: u8 = 1;
 const BAD_INPUT: u8 = 2;
 
 fn main() -> ExitCode {
-    let text = match arguments::parse() {
-        Ok(Command::Check(settings)) => return check(&settings),
-        Ok(Command::Explain(lint)) => lint.explanation().to_owned(),
-        Ok(Command::Version) => format!("laneguard-check {}\n", env!("CARGO_PKG_VERSION")),
-        Ok(Command::Help) => {
-            let lints =
-                Lint::ALL.iter().map(|lint| format!("  {:<18} {}\n", lint.name(), lint.summary()));
-            format!("{}\nLints:\n{}", arguments::USAGE, lints.collect::<String>())
-        }
-        Err(error) => {
-            eprintln!("error: {error}\n\nSee `laneguard-check --help`.");
-            return BAD_INPUT.into();
-        }
-    };
-    // A reader that has closed the pipe wants no more.
-    let _ = std::io::stdout().write_all(text.as_bytes());
-    ExitCode::SUCCESS
+    obey().unwrap_or_else(|error| {
+        // If this fails too, the status is all that is left to say it.
+        let _ = writeln!(std::io::stderr(), "error: {error}");
+        BAD_INPUT.into()
+    })
 }
 
-fn check(settings: &Settings) -> ExitCode {
-    let shaders: Vec<Shader> =
-        settings.files.iter().map(|path| Shader::check(path, settings)).collect();
-    let _ = match settings.format {
-        Format::Human => output::human(&shaders),
-        Format::Json => output::json(&shaders),
+fn obey() -> Result<ExitCode, String> {
+    let command =
+        arguments::parse().map_err(|it| format!("{it}\n\nSee `laneguard-check --help`."))?;
+    let text = match command {
+        Command::Check(request) => return check(&request),
+        Command::Explain(lint) => lint.explanation().to_owned(),
+        Command::Version => format!("laneguard-check {}\n", env!("CARGO_PKG_VERSION")),
+        Command::Help => {
+            let lints =
+                Lint::ALL.iter().map(|lint| format!("  {:<22} {}\n", lint.name(), lint.summary()));
+            format!("{}\nLints:\n{}", arguments::USAGE, lints.collect::<String>())
+        }
     };
-    let mut findings = shaders.iter().flat_map(Shader::findings);
-    if shaders.iter().any(|shader| shader.entries.is_err()) {
+    output::print(&text).map(|()| ExitCode::SUCCESS)
+}
+
+fn check(request: &Request) -> Result<ExitCode, String> {
+    let mut configs = run::Configs::new(request.config.as_deref())?;
+    let config = configs.at(&paths::whole(&request.paths[0]))?;
+    let configured = config.and_then(|config| config.baseline.clone()).map(BaselineUse::Read);
+    let mut report = run::run(request, &mut configs)?;
+    let (verb, path, outcome) = match request.baseline.as_ref().or(configured.as_ref()) {
+        Some(BaselineUse::Read(path)) => ("read", &**path, baseline::apply(&mut report, path)),
+        Some(BaselineUse::Write(path)) => ("write", &**path, baseline::write(&mut report, path)),
+        None => ("", "".as_ref(), Ok(())),
+    };
+    outcome
+        .map_err(|error| format!("cannot {verb} the baseline {}: {error}", paths::shown(path)))?;
+    output::write(&report, request.format)?;
+    Ok(if report.failures().next().is_some() {
         BAD_INPUT.into()
-    } else if findings.any(|finding| finding.level == Level::Deny) {
+    } else if report.findings().iter().any(|shown| shown.finding.level == Level::Deny) {
         LINT_ERROR.into()
     } else {
         ExitCode::SUCCESS
-    }
+    })
 }

@@ -4,11 +4,15 @@
 use naga::back::PipelineConstants;
 use naga::{EntryPoint, Expression, Handle, Literal, Module, Override, ScalarKind, Span};
 
-use crate::arguments::Settings;
+use crate::front::GUESSED_SIZES;
+use crate::report::{FileReport, add_new};
+use crate::settings::Settings;
 
-/// The values taken for overrides that set a workgroup's size and have no default, by how many axes
-/// have one.
-const ASSUMED_SIZES: [u32; 3] = [64, 8, 4];
+pub fn guess_note(name: &str, size: u32) -> String {
+    format!(
+        "`{name}` has no default, and is taken to be {size}; set it with `--override {name}=VALUE`"
+    )
+}
 
 pub struct Overrides<'m> {
     module: &'m Module,
@@ -17,8 +21,8 @@ pub struct Overrides<'m> {
 }
 
 impl<'m> Overrides<'m> {
-    /// Takes the values on the command line, and guesses those that a workgroup's size lacks.
-    pub fn choose(module: &'m Module, settings: &Settings, notes: &mut Vec<String>) -> Self {
+    /// Takes the values in the settings, and guesses those that a workgroup's size lacks.
+    pub fn choose(module: &'m Module, settings: &Settings, file: &mut FileReport) -> Self {
         let (mut values, mut guessed) = (Vec::new(), Vec::new());
         for (handle, constant) in module.overrides.iter() {
             let sized =
@@ -26,15 +30,13 @@ impl<'m> Overrides<'m> {
             let axes = sized.map(|entry| open_axes(entry).len()).max();
             let name = constant.name.clone().unwrap_or_default();
             let id = constant.id.map(|id| id.to_string());
-            let given = settings
-                .overrides
-                .iter()
-                .rfind(|(key, _)| *key == name || Some(key) == id.as_ref());
-            if let Some(&(_, value)) = given {
+            let names = Vec::from_iter([name.clone()].into_iter().chain(id));
+            file.overrides.extend_from_slice(&names);
+            if let Some(value) = settings.value_of(&names) {
                 values.push((handle, value));
             } else if let (None, Some(axes)) = (constant.init, axes) {
-                let size = ASSUMED_SIZES[axes - 1];
-                notes.push(format!("`{name}` has no default, and is taken to be {size}; set it with `--override {name}=VALUE`"));
+                let size = GUESSED_SIZES[axes - 1];
+                add_new(&mut file.notes, [guess_note(&name, size)]);
                 guessed.push(handle);
                 values.push((handle, size.into()));
             }

@@ -26,6 +26,7 @@ pub(crate) fn meetings(
         let sizes = parted.iter().filter(|(_, spans)| spans.contains(&divergence.span));
         let sizes: Vec<u32> = sizes.map(|&(size, _)| size).collect();
         let level = match divergence.collective {
+            _ if let Some(level) = (context.options.subgroup_uniformity)(divergence.span) => level,
             Collective::Subgroup(Some(level)) | Collective::Vote(Some(level)) => level,
             Collective::Vote(None) if context.options.dialect == Dialect::Wgsl => Level::Warn,
             _ if sizes.len() < parted.len() => Level::Warn,

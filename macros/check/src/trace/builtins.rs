@@ -3,7 +3,7 @@
 use naga::{Binding, BuiltIn, Handle, Type, TypeInner};
 
 use super::machine::{Machine, State};
-use super::{Claim, Input, Node, Site, Sort, Term, Terms, Trace};
+use super::{Claim, Input, Node, Op, Site, Sort, Term, Terms, Trace};
 use crate::Marker;
 
 impl<'a> Machine<'a> {
@@ -58,6 +58,12 @@ impl<'a> Machine<'a> {
                 if !details.is_empty() {
                     checks.insert(condition);
                 }
+            }
+            (Marker::Workgroups, &[axis, count]) => {
+                let groups = terms.as_constant(axis).filter(|&axis| axis < 3);
+                let groups = terms.intern(Node::Groups(groups? as usize));
+                let condition = terms.binary(Op::Equal, groups, count);
+                return self.marker((Marker::Assume, site), &[condition], state);
             }
             (Marker::ScanSlots, &[count, start, total]) => {
                 claims.push(Claim { site, at, start, count, total });

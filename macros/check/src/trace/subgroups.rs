@@ -197,6 +197,8 @@ impl<'a> Machine<'a> {
                         of(terms, Collective::Reduce(op), &operands[..2], sort)
                     }
                     _ if !counts => return None,
+                    // All the lanes are here, so each counts those below it.
+                    CollectiveOperation::ExclusiveScan if argument == Term::ONE => own,
                     CollectiveOperation::ExclusiveScan => terms.prefix(control, argument, own),
                     CollectiveOperation::InclusiveScan => {
                         let before = terms.prefix(control, argument, own);

@@ -1,0 +1,83 @@
+//! Chooses the combinations of open conditions to check, those with the fewest set first.
+//!
+//! They form a tree. The children of a combination each set one more of the conditions that bore
+//! on it, and rule out those that their elder siblings set, so that none comes up twice.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A value that an open condition may have.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Setting {
+    pub name: &'static str,
+    pub value: i64,
+}
+
+/// The open conditions that are set. The others are not defined.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Combination(Vec<Setting>);
+
+impl Combination {
+    pub fn value(&self, name: &str) -> Option<i64> {
+        self.0.iter().find(|setting| setting.name == name).map(|setting| setting.value)
+    }
+
+    /// As the options that select it, given the conditions that bore on it.
+    pub fn describe(&self, open: &[Setting]) -> String {
+        let set = self.0.iter().map(|&Setting { name, value }| match value {
+            1 => format!("-D {name}"),
+            _ => format!("-D {name}={value}"),
+        });
+        let unset = open.iter().map(|it| it.name).filter(|name| self.value(name).is_none());
+        let unset = BTreeSet::from_iter(unset).into_iter().map(|name| format!("-U {name}"));
+        set.chain(unset).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// An entry point that waits for a combination.
+pub struct Visit {
+    pub entry: usize,
+    /// The conditions that its descendants leave alone.
+    decided: BTreeSet<&'static str>,
+}
+
+/// Walks the trees of several entry points together, so that each combination is built once.
+pub struct Explorer {
+    waiting: BTreeMap<(usize, Combination), Vec<Visit>>,
+    /// For each entry point, how many more combinations may be tried.
+    budgets: Vec<usize>,
+    /// For each entry point, whether some combination was left out.
+    pub is_cut_short: Vec<bool>,
+}
+
+impl Explorer {
+    pub fn new(entries: usize, budget: usize) -> Explorer {
+        let visits = (0..entries).map(|entry| Visit { entry, decided: BTreeSet::new() });
+        Explorer {
+            waiting: BTreeMap::from([((0, Combination::default()), visits.collect())]),
+            budgets: vec![budget; entries],
+            is_cut_short: vec![false; entries],
+        }
+    }
+
+    pub fn next(&mut self) -> Option<(Combination, Vec<Visit>)> {
+        self.waiting.pop_first().map(|((_, combination), visits)| (combination, visits))
+    }
+
+    /// Queues the children of a visit, given the conditions that bore on it.
+    pub fn branch(&mut self, combination: &Combination, visit: Visit, open: &[Setting]) {
+        let (mut decided, mut seen) = (visit.decided.clone(), BTreeSet::new());
+        let undecided = open.iter().filter(|setting| !visit.decided.contains(setting.name));
+        for &setting in undecided.filter(|&&setting| seen.insert(setting)) {
+            let Some(left) = self.budgets[visit.entry].checked_sub(1) else {
+                self.is_cut_short[visit.entry] = true;
+                return;
+            };
+            self.budgets[visit.entry] = left;
+            decided.insert(setting.name);
+            let mut child = [&combination.0[..], &[setting]].concat();
+            child.sort();
+            let visits = self.waiting.entry((child.len(), Combination(child))).or_default();
+            visits.push(Visit { entry: visit.entry, decided: decided.clone() });
+        }
+    }
+}

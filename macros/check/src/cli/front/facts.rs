@@ -1,0 +1,137 @@
+//! Takes the host's facts out of a shader's tokens. Those about values become calls to empty
+//! functions, which the checker knows as markers.
+
+use std::collections::HashMap;
+
+use laneguard_check::{Level, Marker};
+
+use crate::problem::Problem;
+use crate::text::{
+    ASSUME, DISTINCT, Gap, Place, SORTED, Syntax, Token, Tokens, WORKGROUPS, integer,
+};
+
+pub const MARKERS: [(&str, Marker); 2] =
+    [(ASSUME, Marker::Assume), (WORKGROUPS, Marker::Workgroups)];
+
+#[derive(Clone, Copy)]
+pub enum Fact {
+    Sorted,
+    Distinct { except: Option<u32> },
+}
+
+#[derive(Default)]
+pub struct Facts {
+    /// For each entry point with a stated dispatch, the axes that have one workgroup.
+    pub single_workgroup: HashMap<&'static str, [bool; 3]>,
+    /// By the name of a variable, or in GLSL of a block.
+    pub bindings: Vec<(Token, Fact)>,
+    /// The levels that `@diagnostic` gives `subgroup_uniformity` in blocks, the outer ones first.
+    pub subgroup_uniformity: Vec<(Place, Level)>,
+}
+
+impl Facts {
+    /// The marker that a function is.
+    pub fn marker(function: &naga::Function) -> Option<Marker> {
+        // glslang adds the types of the parameters to a name.
+        let name = function.name.as_deref()?.split('(').next()?;
+        MARKERS.iter().find(|marker| marker.0 == name).map(|marker| marker.1)
+    }
+
+    pub fn extract(tokens: &[Token], syntax: Syntax) -> Result<(Vec<Token>, Facts), Problem> {
+        let (mut code, mut facts) = (Vec::with_capacity(tokens.len()), Facts::default());
+        // The calls that wait for the body of a function, by the position of its brace.
+        let mut waiting: HashMap<usize, Vec<Token>> = HashMap::new();
+        let (mut at, mut depth) = (0, 0);
+        while let Some(token) = tokens.get(at) {
+            let name = tokens.get(at + 1).filter(|_| token.is("@")).map(|name| name.text);
+            let Some(name @ (ASSUME | WORKGROUPS | DISTINCT | SORTED)) = name else {
+                code.push(*token);
+                code.extend(waiting.remove(&at).into_iter().flatten());
+                (at, depth) = (at + 1, depth + token.nesting());
+                continue;
+            };
+            let misplaced =
+                |wanted| Problem::new(format!("this comment belongs {wanted}")).at(token.place);
+            let (list, target) = (tokens.inside(at + 2), tokens.end_of_attributes(at));
+            let function = || function_after(tokens, target, syntax).filter(|_| depth == 0);
+            match name {
+                ASSUME if depth > 0 => code.extend(call(token, ASSUME, list)),
+                ASSUME => {
+                    let (_, body) = function()
+                        .ok_or_else(|| misplaced("before an entry point or a statement"))?;
+                    waiting.entry(body).or_default().extend(call(token, ASSUME, list));
+                }
+                WORKGROUPS => {
+                    let (entry, body) =
+                        function().ok_or_else(|| misplaced("before an entry point"))?;
+                    let (single, calls) = dispatch(token, list, syntax)?;
+                    facts.single_workgroup.insert(entry, single);
+                    waiting.entry(body).or_default().extend(calls);
+                }
+                _ => {
+                    let binding = binding_after(tokens, target, syntax).filter(|_| depth == 0);
+                    let binding = binding.ok_or_else(|| misplaced("before a read-only binding"))?;
+                    let except =
+                        list.first().and_then(|value| integer(value.text)).map(|it| it as u32);
+                    let fact =
+                        if name == SORTED { Fact::Sorted } else { Fact::Distinct { except } };
+                    facts.bindings.push((Token { place: token.place, ..binding }, fact));
+                }
+            }
+            at = tokens.end_of_attribute(at);
+        }
+        Ok((code, facts))
+    }
+}
+
+/// The name of the function that a comment is about, and where its body opens.
+fn function_after(tokens: &[Token], at: usize, syntax: Syntax) -> Option<(&'static str, usize)> {
+    let start = match syntax {
+        Syntax::Wgsl => Some(at).filter(|&at| tokens.has(at, &["fn"]))?,
+        Syntax::Glsl => (0..tokens.len()).rfind(|&at| tokens.has(at, &["void", "main", "("]))?,
+    };
+    Some((tokens.get(start + 1)?.text, tokens.find_outer(start, |token| token.is("{"))))
+}
+
+fn binding_after(tokens: &[Token], at: usize, syntax: Syntax) -> Option<Token> {
+    let name = match syntax {
+        Syntax::Wgsl => tokens.declared_name(at).filter(|_| tokens.has(at, &["var"]))?,
+        Syntax::Glsl => tokens.find_outer(at, |it| it.is("{") || it.is(";")).checked_sub(1)?,
+    };
+    tokens.get(name).copied()
+}
+
+/// A statement on a line of its own.
+fn call(site: &Token, function: &'static str, arguments: &[Token]) -> Vec<Token> {
+    let name = Token { gap: Gap::Line, ..site.respelled(function) };
+    [&[name, site.respelled("(")], arguments, &[site.respelled(")"), site.respelled(";")]].concat()
+}
+
+/// The axes with one workgroup, and the calls that state the other counts. As in a dispatch, an
+/// axis that is left out has one.
+fn dispatch(
+    site: &Token,
+    list: &[Token],
+    syntax: Syntax,
+) -> Result<([bool; 3], Vec<Token>), Problem> {
+    let (counts, mut single, mut calls) = (list.split_list(), [true; 3], Vec::new());
+    if counts.len() > single.len() || counts.iter().any(|count| count.is_empty()) {
+        return Err(
+            Problem::new("expected a count or `_` for each of up to three axes").at(site.place)
+        );
+    }
+    let unsigned = if syntax == Syntax::Wgsl { "u32" } else { "uint" };
+    for (axis, count) in counts.into_iter().enumerate() {
+        single[axis] = matches!(count, [only] if integer(only.text) == Some(1));
+        if !single[axis] && !matches!(count, [only] if only.is("_")) {
+            let before =
+                [["0u", "1u", "2u"][axis], ",", unsigned, "("].map(|it| site.respelled(it));
+            calls.extend(call(
+                site,
+                WORKGROUPS,
+                &[&before, count, &[site.respelled(")")]].concat(),
+            ));
+        }
+    }
+    Ok((single, calls))
+}
