@@ -181,9 +181,9 @@ impl Examination<'_> {
                 "{subject} has more combinations of conditions than the {valid} checked; fix some with `-D` and `-U`, or raise `--combinations`"
             ));
         }
-        if let Some((problem, options)) = progress.problem {
+        if let Some((problem, conditions)) = progress.problem {
             self.report.notes.push(format!(
-                "{subject} does not compile in {invalid} of the combinations tried, such as `{options}`: {}",
+                "{subject} does not compile in {invalid} of the combinations tried, as with {conditions}: {}",
                 problem.message
             ));
         }
@@ -234,18 +234,18 @@ impl Examination<'_> {
 }
 
 impl Progress {
-    fn record(&mut self, outcome: Result<Vec<Entry>, Problem>, options: String) {
+    fn record(&mut self, outcome: Result<Vec<Entry>, Problem>, conditions: String) {
         let mut entries = match outcome {
             Ok(entries) => entries,
             Err(problem) => {
                 self.invalid += 1;
-                self.problem.get_or_insert((problem, options));
+                self.problem.get_or_insert((problem, conditions));
                 return;
             }
         };
         entries.retain(|entry| self.name.is_none_or(|name| name == entry.name));
         for finding in entries.iter_mut().flat_map(|entry| &mut entry.findings) {
-            finding.conditions = Some(options.clone());
+            finding.conditions = Some(conditions.clone());
         }
         self.valid += 1;
         for entry in entries {

@@ -17,7 +17,7 @@ pub struct Finding {
     pub help: String,
     pub opt_out: String,
     pub witness: Option<Witness>,
-    /// The options that select a combination in which it arises, unless it arises in all.
+    /// A combination in which it arises, unless it arises in all.
     pub conditions: Option<String>,
     /// In how many combinations it arises.
     pub combinations: usize,
@@ -37,7 +37,7 @@ impl Finding {
     /// Its notes, and under which conditions it arises.
     pub fn all_notes(&self) -> impl Iterator<Item = String> {
         let conditions =
-            self.conditions.iter().map(|options| format!("this arises with `{options}`"));
+            self.conditions.iter().map(|conditions| format!("this arises with {conditions}"));
         conditions.chain(self.notes.iter().cloned())
     }
 }

@@ -108,7 +108,8 @@ impl Branch<'_> {
             depth += token.nesting();
             is_import |= token.is("import") || token.directive() == Some("import");
             is_import &= declared.is_none();
-            let imported = Some(at).filter(|_| is_import && token.is_name());
+            // An `enable` is an item of its own, and so no part of the declaration beside it.
+            let imported = Some(at).filter(|_| is_import && token.is_name() || token.is("enable"));
             declared.or(imported).map(|at| body[at].text)
         })
     }

@@ -21,15 +21,22 @@ impl Combination {
         self.0.iter().find(|setting| setting.name == name).map(|setting| setting.value)
     }
 
-    /// As the options that select it, given the conditions that bore on it.
+    /// In words that follow "with", given the conditions that bore on it.
     pub fn describe(&self, open: &[Setting]) -> String {
+        /// The most conditions that are named as not defined.
+        const MOST: usize = 4;
         let set = self.0.iter().map(|&Setting { name, value }| match value {
-            1 => format!("-D {name}"),
-            _ => format!("-D {name}={value}"),
+            1 => format!("`{name}`"),
+            _ => format!("`{name}={value}`"),
         });
         let unset = open.iter().map(|it| it.name).filter(|name| self.value(name).is_none());
-        let unset = BTreeSet::from_iter(unset).into_iter().map(|name| format!("-U {name}"));
-        set.chain(unset).collect::<Vec<_>>().join(" ")
+        let unset = Vec::from_iter(BTreeSet::from_iter(unset.map(|name| format!("`{name}`"))));
+        match (Vec::from_iter(set).join(", "), unset.len()) {
+            (set, 1..=MOST) if set.is_empty() => format!("{} not defined", unset.join(", ")),
+            (set, _) if set.is_empty() => "no open condition defined".to_owned(),
+            (set, 0) => format!("{set} defined"),
+            (set, _) => format!("only {set} defined"),
+        }
     }
 }
 

@@ -150,6 +150,8 @@ impl<'a> Lookup<'a> {
     }
 
     fn declared_module(&self, from: &Path, name: &str) -> Option<PathBuf> {
+        // WESL knows its modules by their files alone.
+        from.extension().is_none_or(|ending| ending != "wesl").then_some(())?;
         let package = name.split("::").next().unwrap_or(name);
         let mut folders = self.search_folders(from).into_iter().chain(self.packages(from, package));
         folders.find_map(|folder| {

@@ -211,7 +211,7 @@ impl<'a> Scanner<'a> {
         let mut is_class = false;
         while let Some(character) = self.bump() {
             match character {
-                '\\' => drop(self.bump()),
+                '\\' => _ = self.bump(),
                 '[' | ']' => is_class = character == '[',
                 '/' if !is_class => return,
                 '\n' => return,

@@ -38,8 +38,8 @@ impl Constants {
         let mut groups: BTreeMap<u32, Group> = BTreeMap::new();
         for &Instruction { op, operands } in instructions {
             match (op, operands) {
-                (Op::Name, &[id, ref name @ ..]) => drop(names.insert(id, name)),
-                (Op::TypeFloat, &[id, ..]) => drop(floats.insert(id)),
+                (Op::Name, &[id, ref name @ ..]) => _ = names.insert(id, name),
+                (Op::TypeFloat, &[id, ..]) => _ = floats.insert(id),
                 (Op::Decorate, &[id, kind, number]) if kind == Decoration::SpecId as u32 => {
                     numbers.insert(id, number);
                 }
@@ -92,10 +92,10 @@ impl Constants {
 
     fn read(&mut self, op: Op, operands: &[u32]) {
         match (op, operands) {
-            (Op::Constant | Op::SpecConstant, &[_, id, bits]) => drop(self.values.insert(id, bits)),
-            (Op::ConstantTrue | Op::SpecConstantTrue, &[_, id]) => drop(self.values.insert(id, 1)),
+            (Op::Constant | Op::SpecConstant, &[_, id, bits]) => _ = self.values.insert(id, bits),
+            (Op::ConstantTrue | Op::SpecConstantTrue, &[_, id]) => _ = self.values.insert(id, 1),
             (Op::ConstantFalse | Op::SpecConstantFalse, &[_, id]) => {
-                drop(self.values.insert(id, 0))
+                _ = self.values.insert(id, 0)
             }
             (Op::ConstantComposite | Op::SpecConstantComposite, &[_, id, ref parts @ ..]) => {
                 self.composites.insert(id, parts.to_vec());

@@ -185,8 +185,8 @@ impl Rewriter {
             _ => self.emit(op, operands),
         }
         match (op, operands) {
-            (Op::TypeBool, &[id]) => drop(self.truth_types.insert(id)),
-            (Op::TypeSampledImage, &[id, _]) => drop(self.sampled_types.insert(id)),
+            (Op::TypeBool, &[id]) => _ = self.truth_types.insert(id),
+            (Op::TypeSampledImage, &[id, _]) => _ = self.sampled_types.insert(id),
             (Op::FunctionEnd, _) => self.place = None,
             _ => {}
         }
