@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use laneguard_check::{Dialect, Level, Marker, Options};
+use laneguard_check::{Assumption, Dialect, Level, Marker, Options};
 use naga::{EntryPoint, Expression, Function, Handle, Literal, Module, Span, Statement};
 
-use crate::front::{Facts, Language, Program};
+use crate::front::{Facts, Language, Program, Table};
 use crate::overrides::{Overrides, guess_note};
 use crate::problem::Problem;
 use crate::report::{Entry, FileReport, Finding, add_new};
@@ -44,6 +44,8 @@ pub fn check(
     options.subgroup_size = settings.subgroup_size.clone().unwrap_or(options.subgroup_size);
     let markers = module.functions.iter().map(|(handle, it)| Some((handle, Facts::marker(it)?)));
     options.markers = markers.flatten().collect();
+    let tables = program.facts.tables(&module)?;
+    options.facts = tables.iter().map(|table| (table.global, table.fact)).collect();
     let mut entries = Vec::new();
     for declared in
         program.module.entry_points.iter().filter(|it| it.stage == naga::ShaderStage::Compute)
@@ -55,7 +57,7 @@ pub fn check(
             given.unwrap_or_else(|| laneguard_check::unread_axes(&module, &entry));
         options.grid_is_inferred = given.is_none();
         options.size_is_guessed = overrides.guesses_size_of(declared) || !guessed.is_empty();
-        entries.push(check_entry(program, &module, &entry, &options));
+        entries.push(check_entry(program, &module, &entry, &options, &tables));
     }
     Ok(entries)
 }
@@ -65,6 +67,7 @@ fn check_entry(
     module: &Module,
     entry: &EntryPoint,
     options: &Options<'_>,
+    tables: &[Table],
 ) -> Entry {
     let report = laneguard_check::check(module, entry, options);
     let say = |text: &String| program.language.translate(text);
@@ -90,19 +93,32 @@ fn check_entry(
     let calls = marker_calls(module, &entry.function, &options.markers);
     let stated = calls.into_iter().filter_map(|span| program.origins.of(span));
     let stated = BTreeSet::from_iter(stated).into_iter().filter_map(|comment| {
-        Some(format!("the comment `{}` is true", comment.text().split_once("laneguard:")?.1.trim()))
+        let fact = comment.text().split_once("laneguard:")?.1.trim();
+        let condition = fact.strip_prefix("assume(").and_then(|it| it.strip_suffix(')'));
+        Some(condition.unwrap_or(fact).to_owned())
     });
-    let assumptions = stated
-        .chain(report.assumptions.iter().map(|assumption| say(&assumption.to_string())))
-        .chain(single_axes(options.single_workgroup))
-        .chain(constants(program, module));
+    let (mut preconditions, mut assumptions) = (Vec::from_iter(stated), Vec::new());
+    let name = |global| tables.iter().find(|it| it.global == global).map_or("", |it| it.name);
+    for assumption in &report.assumptions {
+        match *assumption {
+            Assumption::Holds(table, fact) => preconditions.push(format!("{} is {fact}", name(table))),
+            Assumption::Indices(table) => {
+                assumptions.push(format!("the entries of `{}` are from 0 to 2^31 - 1", name(table)));
+            }
+            _ => assumptions.push(say(&assumption.to_string())),
+        }
+    }
+    preconditions.extend(report.preconditions.iter().map(|it| say(&it.description)));
+    assumptions.extend(single_axes(options.single_workgroup));
+    assumptions.extend(constants(program, module));
     Entry {
         name: entry.name.clone(),
         place: None,
         single_workgroup: options.single_workgroup,
         findings: findings.collect(),
-        preconditions: report.preconditions.iter().map(|it| say(&it.description)).collect(),
-        assumptions: assumptions.collect(),
+        lacks_proof: report.unproven.count() > 0 && !report.findings.is_empty(),
+        preconditions,
+        assumptions,
         combinations: 1,
     }
 }

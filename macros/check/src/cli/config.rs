@@ -13,6 +13,13 @@ use crate::paths;
 use crate::settings::{self, Definition, Rule, Settings};
 
 pub const FILE_NAME: &str = "laneguard.toml";
+const VERSION: u32 = 1;
+
+/// What is read first, as another version may have other keys.
+#[derive(Deserialize)]
+struct Versioned {
+    version: Option<u32>,
+}
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a string, a number, `true` or `false`")]
@@ -38,6 +45,7 @@ impl Scalar {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct Table {
+    version: Option<u32>,
     define: BTreeMap<String, Scalar>,
     include: Vec<PathBuf>,
     prepend: Vec<PathBuf>,
@@ -115,7 +123,12 @@ impl Config {
     }
 
     fn parse(path: &Path) -> Result<Config, Box<dyn Error>> {
-        let mut table: Table = toml::from_str(&paths::decode(&std::fs::read(path)?))?;
+        let text = paths::decode(&std::fs::read(path)?).into_owned();
+        let version = toml::from_str::<Versioned>(&text)?.version.unwrap_or(VERSION);
+        if version != VERSION {
+            return Err(format!("it has version {version}, and this command reads version {VERSION}").into());
+        }
+        let mut table: Table = toml::from_str(&text)?;
         let path = paths::whole(path);
         let folder = path.parent().unwrap_or(&path);
         if !table.r#match.is_empty() {
@@ -126,9 +139,9 @@ impl Config {
             if part.r#match.is_empty() {
                 return Err("a `[[files]]` table needs `match`, a list of patterns".into());
             }
-            if !part.exclude.is_empty() || part.baseline.is_some() || !part.files.is_empty() {
+            if part.version.is_some() || !part.exclude.is_empty() || part.baseline.is_some() || !part.files.is_empty() {
                 return Err(
-                    "`exclude`, `baseline` and `files` belong before the first table".into()
+                    "`version`, `exclude`, `baseline` and `files` belong before the first table".into()
                 );
             }
             files.push((Patterns::new(folder, &part.r#match)?, part.settings(folder)?));

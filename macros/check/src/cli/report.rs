@@ -42,18 +42,16 @@ impl Finding {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {
     Proved,
-    /// No access is in doubt, but another lint has a warning.
-    Warned,
     Unproven,
     Rejected,
 }
 
 impl Verdict {
     pub fn name(self) -> &'static str {
-        ["proved", "warned", "unproven", "rejected"][self as usize]
+        ["proved", "unproven", "rejected"][self as usize]
     }
 }
 
@@ -63,6 +61,9 @@ pub struct Entry {
     pub place: Option<Place>,
     pub single_workgroup: [bool; 3],
     pub findings: Vec<Finding>,
+    /// Whether it has a finding, and an access with no proof.
+    pub lacks_proof: bool,
+    /// What the host has stated, and the bounds that the proofs need.
     pub preconditions: Vec<String>,
     /// What the verdict rests on beyond its preconditions.
     pub assumptions: Vec<String>,
@@ -71,17 +72,17 @@ pub struct Entry {
 
 impl Entry {
     pub fn verdict(&self) -> Verdict {
-        let of = |finding: &Finding| match finding.lint {
-            _ if finding.level == Level::Deny => Verdict::Rejected,
-            Lint::UnprovenAccess | Lint::PossibleRace | Lint::DataRace => Verdict::Unproven,
-            _ => Verdict::Warned,
-        };
-        self.findings.iter().map(of).max().unwrap_or(Verdict::Proved)
+        match self.findings.iter().any(|finding| finding.level == Level::Deny) {
+            true => Verdict::Rejected,
+            false if self.lacks_proof => Verdict::Unproven,
+            false => Verdict::Proved,
+        }
     }
 
     /// Takes in the same entry point in another combination.
     pub fn merge(&mut self, other: Entry) {
         self.combinations += other.combinations;
+        self.lacks_proof |= other.lacks_proof;
         for new in other.findings {
             match self.findings.iter_mut().find(|known| known.identity() == new.identity()) {
                 Some(known) if new.level > known.level => *known = new,

@@ -3,8 +3,10 @@
 
 use std::collections::HashMap;
 
-use laneguard_check::{Level, Marker};
+use laneguard_check::{Fact, Level, Marker};
+use naga::{AddressSpace, GlobalVariable, Handle, Module, ScalarKind, Type, TypeInner};
 
+use crate::compose::unmangled_name;
 use crate::problem::Problem;
 use crate::text::{
     ASSUME, DISTINCT, Gap, Place, SORTED, Syntax, Token, Tokens, WORKGROUPS, integer,
@@ -13,20 +15,21 @@ use crate::text::{
 pub const MARKERS: [(&str, Marker); 2] =
     [(ASSUME, Marker::Assume), (WORKGROUPS, Marker::Workgroups)];
 
-#[derive(Clone, Copy)]
-pub enum Fact {
-    Sorted,
-    Distinct { except: Option<u32> },
-}
-
 #[derive(Default)]
 pub struct Facts {
     /// For each entry point with a stated dispatch, the axes that have one workgroup.
     pub single_workgroup: HashMap<&'static str, [bool; 3]>,
     /// By the name of a variable, or in GLSL of a block.
-    pub bindings: Vec<(Token, Fact)>,
+    bindings: Vec<(Token, Fact)>,
     /// The levels that `@diagnostic` gives `subgroup_uniformity` in blocks, the outer ones first.
     pub subgroup_uniformity: Vec<(Place, Level)>,
+}
+
+/// A binding of which the host states a fact.
+pub struct Table {
+    pub global: Handle<GlobalVariable>,
+    pub name: &'static str,
+    pub fact: Fact,
 }
 
 impl Facts {
@@ -35,6 +38,26 @@ impl Facts {
         // glslang adds the types of the parameters to a name.
         let name = function.name.as_deref()?.split('(').next()?;
         MARKERS.iter().find(|marker| marker.0 == name).map(|marker| marker.1)
+    }
+
+    /// The variables that `distinct` and `sorted` stand before.
+    pub fn tables(&self, module: &Module) -> Result<Vec<Table>, Problem> {
+        let table = |&(name, fact): &(Token, Fact)| {
+            let is_named = |it: &GlobalVariable| {
+                [&it.name, &module.types[it.ty].name].iter().any(|it| it.as_deref() == Some(name.text))
+            };
+            let is_table = |it: &GlobalVariable| {
+                matches!(it.space, AddressSpace::Storage { .. } | AddressSpace::Uniform)
+                    && ends_with_integers(module, it.ty, false)
+            };
+            let found = module.global_variables.iter().find(|it| is_named(it.1) && is_table(it.1));
+            let (global, _) = found.ok_or_else(|| {
+                Problem::new(format!("`{fact}` needs a binding that is, or ends with, an array of integers"))
+                    .at(name.place)
+            })?;
+            Ok(Table { global, name: unmangled_name(name.text), fact })
+        };
+        self.bindings.iter().map(table).collect()
     }
 
     pub fn extract(tokens: &[Token], syntax: Syntax) -> Result<(Vec<Token>, Facts), Problem> {
@@ -71,8 +94,7 @@ impl Facts {
                 _ => {
                     let binding = binding_after(tokens, target, syntax).filter(|_| depth == 0);
                     let binding = binding.ok_or_else(|| misplaced("before a read-only binding"))?;
-                    let except =
-                        list.first().and_then(|value| integer(value.text)).map(|it| it as u32);
+                    let except = String::from_iter(list.iter().map(|it| it.text)).parse().ok();
                     let fact =
                         if name == SORTED { Fact::Sorted } else { Fact::Distinct { except } };
                     facts.bindings.push((Token { place: token.place, ..binding }, fact));
@@ -81,6 +103,17 @@ impl Facts {
             at = tokens.end_of_attribute(at);
         }
         Ok((code, facts))
+    }
+}
+
+fn ends_with_integers(module: &Module, ty: Handle<Type>, is_element: bool) -> bool {
+    match module.types[ty].inner {
+        TypeInner::Array { base, .. } if !is_element => ends_with_integers(module, base, true),
+        TypeInner::Struct { ref members, .. } if !is_element || members.len() == 1 => {
+            members.last().is_some_and(|last| ends_with_integers(module, last.ty, is_element))
+        }
+        TypeInner::Scalar(it) => is_element && matches!(it.kind, ScalarKind::Uint | ScalarKind::Sint),
+        _ => false,
     }
 }
 

@@ -10,7 +10,7 @@ pub mod wgsl;
 
 use std::collections::BTreeSet;
 
-pub use facts::Facts;
+pub use facts::{Facts, Table};
 pub use host::Host;
 pub use language::Language;
 pub use spirv::is_spirv;

@@ -134,7 +134,7 @@ pub fn summary(report: &Report) -> String {
         (files(|file| file.entries.is_empty() && !file.failures.is_empty()), "not checked"),
         (files(FileReport::is_library), "with no compute entry point"),
     ];
-    let verdicts = [Verdict::Proved, Verdict::Unproven, Verdict::Rejected, Verdict::Warned];
+    let verdicts = [Verdict::Proved, Verdict::Unproven, Verdict::Rejected];
     let verdicts = verdicts.map(|verdict| (report.count(verdict), verdict.name()));
     let entries = [&verdicts[..], &[(report.count_unchecked(), "not checked")]].concat();
     let reasons =

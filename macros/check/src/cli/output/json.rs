@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::report::{Entry, Failure, Finding, Report, Verdict};
+use crate::report::{Entry, Failure, Finding, Report};
 use crate::text::Place;
 
 pub fn document(report: &Report) -> Value {
@@ -41,13 +41,10 @@ fn failure(failure: &Failure) -> Value {
 }
 
 fn entry(entry: &Entry) -> Value {
-    // Programs know three verdicts.
-    let verdict =
-        Some(entry.verdict()).filter(|&it| it != Verdict::Warned).unwrap_or(Verdict::Unproven);
     let findings = entry.findings.iter().filter(|finding| !finding.is_in_baseline);
     json!({
         "name": entry.name,
-        "verdict": verdict.name(),
+        "verdict": entry.verdict().name(),
         "combinations": entry.combinations,
         "single_workgroup": entry.single_workgroup,
         "preconditions": entry.preconditions,

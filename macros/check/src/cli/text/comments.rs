@@ -138,11 +138,10 @@ fn rules(verb: &str, list: &str) -> Result<Vec<Rule>, String> {
     }
 }
 
-/// The bits of the value in `except = VALUE`.
-fn exception(list: &str) -> Option<u32> {
-    let value = match list.strip_prefix("except")?.trim().strip_prefix('=')?.trim() {
-        "u32::MAX" => u32::MAX.into(),
-        number => integer(number)?,
-    };
-    u32::try_from(value).or(i32::try_from(value).map(i32::cast_unsigned)).ok()
+/// The value in `except = VALUE`.
+fn exception(list: &str) -> Option<i64> {
+    match list.strip_prefix("except")?.trim().strip_prefix('=')?.trim() {
+        "u32::MAX" => Some(u32::MAX.into()),
+        number => integer(number),
+    }
 }
