@@ -37,10 +37,11 @@ pub(crate) fn analyse(context: &Context<'_>) -> Result<Report, Excess> {
     limits::measure(context.module, &context.entry.function.body)?;
     limits::measure_workgroup(context.size)?;
     let mut findings = Findings::new(context);
-    let (barriers, meetings): (Vec<Divergence>, _) = Uniformity::of(context.module, context.entry)
-        .divergences()
-        .into_iter()
-        .partition(|divergence| divergence.collective == Collective::Barrier);
+    let (barriers, meetings): (Vec<Divergence>, _) =
+        Uniformity::under(context.options.semantics, context.module, context.entry)
+            .divergences()
+            .into_iter()
+            .partition(|divergence| divergence.collective == Collective::Barrier);
     lints::divergent_barrier::barriers(&barriers, &mut findings);
     let barrier_diverges = !findings.list().is_empty();
     let mut analysis = Analysis { context, strategy: Strategy::default(), barrier_diverges };

@@ -44,7 +44,7 @@ pub use lints::Lint;
 #[doc(hidden)]
 pub use marker::Marker;
 #[doc(hidden)]
-pub use options::{Dialect, Options};
+pub use options::{Dialect, Options, Semantics};
 #[doc(hidden)]
 pub use report::{
     Assumption, Finding, Invocation, Precondition, Quantity, Report, Unproven, Witness, Word,

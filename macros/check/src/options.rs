@@ -18,11 +18,23 @@ pub enum Dialect {
     Wgsl,
 }
 
+/// Whose rules a module follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Semantics {
+    /// Those of WGSL.
+    Wgsl,
+    /// Every compare-exchange is strong, each component of a vector is a location, and a barrier
+    /// may depend on memory that all threads read alike.
+    Spirv,
+}
+
 /// Settings for [`check`](crate::check).
 #[non_exhaustive]
 pub struct Options<'a> {
     /// The language of the source.
     pub dialect: Dialect,
+    /// The rules of the module.
+    pub semantics: Semantics,
     /// The axes along which every launch has one workgroup.
     pub single_workgroup: [bool; 3],
     /// Whether `single_workgroup` was read off the shader, so that the host may launch fewer axes.
@@ -39,8 +51,6 @@ pub struct Options<'a> {
     pub facts: BTreeSet<(Handle<GlobalVariable>, Fact)>,
     /// The results, in the entry function, of the compare-exchanges that never fail spuriously.
     pub strong_exchanges: HashSet<Handle<Expression>>,
-    /// Whether none does, as in SPIR-V.
-    pub exchanges_are_strong: bool,
     /// Globals whose accesses are not checked.
     pub trusted: HashSet<Handle<GlobalVariable>>,
     /// The `allow` or `deny` in force at a span. An `allow` at either access silences a pair.
@@ -59,6 +69,7 @@ impl Options<'_> {
     pub fn new(dialect: Dialect) -> Self {
         Options {
             dialect,
+            semantics: Semantics::Wgsl,
             single_workgroup: [false; 3],
             grid_is_inferred: false,
             size_is_guessed: false,
@@ -67,7 +78,6 @@ impl Options<'_> {
             single_values: HashSet::new(),
             facts: BTreeSet::new(),
             strong_exchanges: HashSet::new(),
-            exchanges_are_strong: false,
             trusted: HashSet::new(),
             level: &|_, _| None,
             subgroup_uniformity: &|_| None,

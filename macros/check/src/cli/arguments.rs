@@ -20,7 +20,8 @@ Putting shaders together:
   -U NAME                  Say that a condition is never set
   -I FOLDER                Look here too for includes and imports
   --prepend FILE           Join this file to the front of each shader
-  --combinations N         How many combinations of open conditions to check [default: 8]
+  --combinations N         How many combinations of open conditions to check
+                           [default: 64, and 16 for GLSL]
 
 What the host does:
   --single-workgroup AXES  The axes with one workgroup, such as `yz`, or `none`

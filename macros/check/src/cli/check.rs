@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use laneguard_check::{Assumption, Dialect, Level, Marker, Options};
+use laneguard_check::{Assumption, Dialect, Level, Marker, Options, Semantics};
 use naga::{EntryPoint, Expression, Function, Handle, Literal, Module, Span, Statement};
 
 use crate::front::{Facts, Language, Program, Table};
@@ -27,6 +27,7 @@ pub fn check(
     let level = |lint, span: Span| {
         let local = program.origins.of(span).map(|place| levels.around(place));
         Rule::level(settings.rules.iter().copied().chain(local.into_iter().flatten()), lint)
+            .or(program.doubt(lint).map(|_| Level::Warn))
     };
     let subgroup_uniformity = |span: Span| match program.language {
         Language::Wgsl => {
@@ -40,7 +41,10 @@ pub fn check(
     let mut options = Options::new(Dialect::Wgsl);
     options.level = &level;
     options.subgroup_uniformity = &subgroup_uniformity;
-    options.exchanges_are_strong = program.language != Language::Wgsl;
+    options.semantics = match program.language {
+        Language::Wgsl => Semantics::Wgsl,
+        Language::Glsl | Language::Hlsl => Semantics::Spirv,
+    };
     options.subgroup_size = settings.subgroup_size.clone().unwrap_or(options.subgroup_size);
     let markers = module.functions.iter().map(|(handle, it)| Some((handle, Facts::marker(it)?)));
     options.markers = markers.flatten().collect();
@@ -82,7 +86,7 @@ fn check_entry(
             .iter()
             .map(|(at, label)| (program.origins.of(*at), say(label)))
             .collect(),
-        notes: finding.notes.iter().map(say).collect(),
+        notes: finding.notes.iter().map(say).chain(program.doubt(finding.lint)).collect(),
         help: say(&finding.help),
         opt_out: finding.opt_out.clone(),
         witness: finding.witness.clone(),
@@ -101,9 +105,12 @@ fn check_entry(
     let name = |global| tables.iter().find(|it| it.global == global).map_or("", |it| it.name);
     for assumption in &report.assumptions {
         match *assumption {
-            Assumption::Holds(table, fact) => preconditions.push(format!("{} is {fact}", name(table))),
+            Assumption::Holds(table, fact) => {
+                preconditions.push(format!("{} is {fact}", name(table)))
+            }
             Assumption::Indices(table) => {
-                assumptions.push(format!("the entries of `{}` are from 0 to 2^31 - 1", name(table)));
+                assumptions
+                    .push(format!("the entries of `{}` are from 0 to 2^31 - 1", name(table)));
             }
             _ => assumptions.push(say(&assumption.to_string())),
         }

@@ -126,7 +126,10 @@ impl Config {
         let text = paths::decode(&std::fs::read(path)?).into_owned();
         let version = toml::from_str::<Versioned>(&text)?.version.unwrap_or(VERSION);
         if version != VERSION {
-            return Err(format!("it has version {version}, and this command reads version {VERSION}").into());
+            return Err(format!(
+                "it has version {version}, and this command reads version {VERSION}"
+            )
+            .into());
         }
         let mut table: Table = toml::from_str(&text)?;
         let path = paths::whole(path);
@@ -139,9 +142,14 @@ impl Config {
             if part.r#match.is_empty() {
                 return Err("a `[[files]]` table needs `match`, a list of patterns".into());
             }
-            if part.version.is_some() || !part.exclude.is_empty() || part.baseline.is_some() || !part.files.is_empty() {
+            if part.version.is_some()
+                || !part.exclude.is_empty()
+                || part.baseline.is_some()
+                || !part.files.is_empty()
+            {
                 return Err(
-                    "`version`, `exclude`, `baseline` and `files` belong before the first table".into()
+                    "`version`, `exclude`, `baseline` and `files` belong before the first table"
+                        .into(),
                 );
             }
             files.push((Patterns::new(folder, &part.r#match)?, part.settings(folder)?));

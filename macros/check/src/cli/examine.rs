@@ -14,9 +14,17 @@ use crate::report::{Entry, FileReport};
 use crate::settings::Settings;
 use crate::text::{File, Kind, Levels, Place, Syntax, Token, Tokens, Unit};
 
-/// How many combinations may be put together for each that may be checked. Many do not compile, or
-/// give the same code.
-const ATTEMPTS: usize = 16;
+/// How many combinations of open conditions are checked for an entry point, unless that is set, and
+/// how many that do not compile may be met for each. Every try at GLSL starts a process.
+fn allowance(syntax: Syntax) -> (usize, usize) {
+    match syntax {
+        Syntax::Wgsl => (64, 4),
+        Syntax::Glsl => (16, 1),
+    }
+}
+
+/// The fewest combinations that may be put together. Many give the same code.
+const MIN_ATTEMPTS: usize = 128;
 
 pub struct Examination<'a> {
     pub project: &'a Project,
@@ -138,10 +146,13 @@ impl Examination<'_> {
         syntax: Syntax,
         names: Vec<Option<&'static str>>,
     ) -> Vec<Progress> {
-        let limit = self.settings.combinations();
+        let (usual, failures_each) = allowance(syntax);
+        let limit = self.settings.combinations.map_or(usual, usize::from);
+        let failures = limit.max(usual).saturating_mul(failures_each);
         let mut all =
             Vec::from_iter(names.into_iter().map(|name| Progress { name, ..Default::default() }));
-        let mut explorer = Explorer::new(all.len(), limit.saturating_mul(ATTEMPTS));
+        let mut explorer =
+            Explorer::new(all.len(), failures.saturating_add(limit).max(MIN_ATTEMPTS));
         while let Some((combination, mut visits)) = explorer.next() {
             visits.retain(|visit| !all[visit.entry].has_more);
             if visits.is_empty() {
@@ -160,7 +171,10 @@ impl Examination<'_> {
                     Syntax::Wgsl => wgsl::compile(&tokens),
                     Syntax::Glsl => glsl::compile(&tokens, self.settings),
                 });
-                progress.has_more = program.is_ok() && progress.valid == limit;
+                progress.has_more = match program {
+                    Ok(_) => progress.valid == limit,
+                    Err(_) => progress.invalid == failures,
+                };
                 if !progress.has_more {
                     let levels = &linker.composer.levels;
                     let entries =

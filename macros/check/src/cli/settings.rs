@@ -7,9 +7,6 @@ use std::path::PathBuf;
 
 use laneguard_check::{Level, Lint};
 
-/// How many combinations of open conditions are checked for an entry point, unless it is set.
-const COMBINATIONS: usize = 8;
-
 /// What the host gives for a condition, a macro or a placeholder.
 #[derive(Clone)]
 pub enum Definition {
@@ -71,10 +68,6 @@ impl Settings {
             subgroup_size: later.subgroup_size.or(self.subgroup_size),
             ..self
         }
-    }
-
-    pub fn combinations(&self) -> usize {
-        self.combinations.map_or(COMBINATIONS, NonZero::get)
     }
 
     /// The value given for an override, by any of its names.

@@ -139,7 +139,12 @@ impl<'a> Machine<'a> {
                 _ => return Value::Term(self.length(&place)),
             };
             let pointer = types.get(base, &self.module.types);
-            return Value::Place(Rc::new(place.step(self.module, pointer, index)));
+            return Value::Place(Rc::new(place.step(
+                self.module,
+                pointer,
+                index,
+                self.options.semantics,
+            )));
         }
         let mut operands = Vec::new();
         each_operand(expression, |operand| operands.push(self.term(frame, operand)));

@@ -324,7 +324,7 @@ impl<'a> Machine<'a> {
                     terms.symbol(Symbol::Stored(id), Sort::Bool, Scope::Thread, Input::Update);
                 value = terms.compose(&[found, stored]);
                 let in_entry = frame.first_variable == self.module.global_variables.len();
-                let strong = self.options.exchanges_are_strong
+                let strong = self.options.semantics == crate::Semantics::Spirv
                     || in_entry
                         && result.is_some_and(|r| self.options.strong_exchanges.contains(&r));
                 let nests_atomic = nests_atomic(frame.function, vec![operand, compare]);

@@ -6,6 +6,7 @@ use naga::{
 
 use super::machine::{Frame, Machine, Value};
 use super::{Function, Global, Node, Sort, Space, Step, Term};
+use crate::Semantics;
 
 #[derive(Clone, Copy)]
 pub(super) enum Root {
@@ -20,7 +21,7 @@ pub(super) enum Root {
 pub(super) struct Place {
     pub root: Root,
     pub index: Vec<Term>,
-    /// Shorter than `index` by a vector's component, as a whole vector is one location.
+    /// Shorter than `index` by a vector's component, where a whole vector is one location.
     pub steps: Vec<Step>,
 }
 
@@ -53,7 +54,14 @@ impl Place {
     }
 
     /// The part of this place that an index selects, given the type of the pointer to it.
-    pub fn step(&self, module: &Module, pointer: &TypeInner, index: Term) -> Place {
+    pub fn step(
+        &self,
+        module: &Module,
+        pointer: &TypeInner,
+        index: Term,
+        semantics: Semantics,
+    ) -> Place {
+        let component = (semantics == Semantics::Spirv).then_some(Step::Element(None));
         let mut place = self.clone();
         place.index.push(index);
         place.steps.extend(match *pointer {
@@ -62,10 +70,10 @@ impl Place {
                 TypeInner::Array { size: ArraySize::Constant(n), .. } => {
                     Some(Step::Element(Some(n.get())))
                 }
-                TypeInner::Vector { .. } => None,
+                TypeInner::Vector { .. } => component,
                 _ => Some(Step::Element(None)),
             },
-            TypeInner::ValuePointer { .. } => None,
+            TypeInner::ValuePointer { .. } => component,
             _ => Some(Step::Element(None)),
         });
         place

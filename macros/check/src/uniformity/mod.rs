@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use naga::{EntryPoint, Expression, Handle, Module, Span, Statement};
 
-use crate::Level;
+use crate::{Level, Semantics};
 use graph::{Node, Origin};
 use walk::Walk;
 
@@ -53,7 +53,12 @@ pub(crate) struct Divergence {
 impl Uniformity {
     /// Analyses an entry point. Statements are known by address, so ask before moving them.
     pub fn of(module: &Module, entry: &EntryPoint) -> Self {
-        let Walk { graph, values, statements, collectives, .. } = Walk::through(module, entry);
+        Self::under(Semantics::Wgsl, module, entry)
+    }
+
+    pub(crate) fn under(semantics: Semantics, module: &Module, entry: &EntryPoint) -> Self {
+        let Walk { graph, values, statements, collectives, .. } =
+            Walk::through(semantics, module, entry);
         Uniformity {
             cause: graph.spread(),
             origins: graph.origins,

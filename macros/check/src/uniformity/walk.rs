@@ -1,4 +1,8 @@
 //! WGSL's rule for each statement and expression, as edges of the graph.
+//!
+//! SPIR-V asks only that the threads do agree. So there, private variables are followed as locals
+//! are, and threads that read one place get one value: if they did not, the read would race. Only
+//! a buffer's atomics can change under them with no race.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +15,7 @@ use naga::{
 use super::graph::{BREAK, Behaviour, CONTINUE, Graph, NEXT, Node, Origin, RETURN, UNIFORM};
 use super::{Collective, Source, address};
 use crate::ir::{children, each_operand, unfollowed, written};
-use crate::{Level, limits};
+use crate::{Level, Semantics, limits};
 
 #[derive(Clone, Copy)]
 struct Value {
@@ -44,9 +48,24 @@ fn reconverge(before: Node, after: Node, behaviour: Behaviour) -> (Node, Behavio
     (if behaviour == NEXT { before } else { after }, behaviour)
 }
 
+fn holds_atomic(module: &Module, ty: Handle<naga::Type>) -> bool {
+    match module.types[ty].inner {
+        TypeInner::Array { base, .. } | TypeInner::BindingArray { base, .. } => {
+            holds_atomic(module, base)
+        }
+        TypeInner::Struct { ref members, .. } => {
+            members.iter().any(|it| holds_atomic(module, it.ty))
+        }
+        ref other => matches!(other, TypeInner::Atomic(_)),
+    }
+}
+
 /// Builds the [`Graph`] of an entry point, and lists the collectives with their control.
 pub(super) struct Walk<'a> {
     module: &'a Module,
+    semantics: Semantics,
+    /// The private globals that are followed, whose positions are those of their variables.
+    privates: Vec<usize>,
     /// What the functions being walked ask for by `diagnostic(.., subgroup_uniformity)`.
     subgroup_level: Option<Level>,
     pub graph: Graph,
@@ -57,15 +76,20 @@ pub(super) struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub fn through(module: &'a Module, entry: &'a EntryPoint) -> Self {
+    pub fn through(semantics: Semantics, module: &'a Module, entry: &'a EntryPoint) -> Self {
+        let globals = module.global_variables.iter().filter(|_| semantics == Semantics::Spirv);
+        let privates = globals.filter(|it| it.1.space == AddressSpace::Private);
         let mut walk = Walk {
             module,
+            semantics,
+            privates: privates.map(|it| it.0.index()).collect(),
             subgroup_level: None,
             graph: Graph::new(),
             values: Vec::new(),
             statements: BTreeMap::new(),
             collectives: Vec::new(),
         };
+        walk.graph.variables.resize(module.global_variables.len(), UNIFORM);
         if limits::measure(module, &entry.function.body).is_ok() {
             let arguments = entry.function.arguments.iter();
             let arguments = arguments.map(|a| walk.input(a.binding.as_ref(), a.ty)).collect();
@@ -117,6 +141,9 @@ impl<'a> Walk<'a> {
                 Expression::LocalVariable(local) => {
                     Root::Variable { index: first + local.index(), whole: true }
                 }
+                Expression::GlobalVariable(global) if self.privates.contains(&global.index()) => {
+                    Root::Variable { index: global.index(), whole: true }
+                }
                 Expression::GlobalVariable(global) if self.is_mutable(global) => Root::Mutable,
                 Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => {
                     match values.get(base.index()).map_or(Root::ReadOnly, |base| base.root) {
@@ -134,7 +161,7 @@ impl<'a> Walk<'a> {
             Root::Variable { index, .. } => Some(index),
             _ => None,
         });
-        self.graph.open(RETURN, &pointees.collect::<Vec<_>>());
+        self.graph.open(RETURN, &Vec::from_iter(pointees.chain(self.privates.clone())));
         let outer = self.subgroup_level;
         self.subgroup_level = self.filter(function).or(outer);
         if self.block(&mut frame, &function.body, control).1 & NEXT != 0 {
@@ -164,6 +191,9 @@ impl<'a> Walk<'a> {
 
     fn is_mutable(&self, global: Handle<naga::GlobalVariable>) -> bool {
         let global = &self.module.global_variables[global];
+        if self.semantics == Semantics::Spirv {
+            return global.space != AddressSpace::WorkGroup && holds_atomic(self.module, global.ty);
+        }
         match (global.space, &self.module.types[global.ty].inner) {
             (AddressSpace::Storage { access }, _)
             | (_, &TypeInner::Image { class: ImageClass::Storage { access, .. }, .. }) => {
@@ -175,8 +205,8 @@ impl<'a> Walk<'a> {
     }
 
     /// The variables that a statement may assign.
-    fn assigned(frame: &Frame<'_>, statement: &Statement) -> Vec<usize> {
-        let mut found = Vec::new();
+    fn assigned(&self, frame: &Frame<'_>, statement: &Statement) -> Vec<usize> {
+        let mut found = self.privates.clone();
         let mut pending = vec![statement];
         while let Some(statement) = pending.pop() {
             for pointer in written(statement) {
@@ -295,7 +325,7 @@ impl<'a> Walk<'a> {
     ) -> (Node, Behaviour) {
         let Statement::Switch { selector, cases } = statement else { return (control, NEXT) };
         let inside = self.branch(frame, *selector, span, control);
-        self.graph.open(BREAK, &Self::assigned(frame, statement));
+        self.graph.open(BREAK, &self.assigned(frame, statement));
         let mark = self.graph.trail.len();
         let (mut after, mut behaviour) = (UNIFORM, 0);
         for case in cases.iter().filter(|case| !(case.fall_through && case.body.is_empty())) {
@@ -323,7 +353,7 @@ impl<'a> Walk<'a> {
         };
         let head = self.graph.node(Origin::Derived, &[control]);
         self.statements.insert(address(statement), (control, head));
-        let assigned = Self::assigned(frame, statement);
+        let assigned = self.assigned(frame, statement);
         let mut carried = Vec::new();
         for &variable in &assigned {
             let node = self.graph.node(Origin::Derived, &[self.graph.variables[variable]]);

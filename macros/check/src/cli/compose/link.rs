@@ -76,7 +76,9 @@ impl<'a, 'c> Linker<'a, 'c> {
         let syntax = self.composer.syntax;
         let mut pass = Preprocessor::new(self.composer, self.combination, self.macros.clone());
         let outcome = units.iter().try_for_each(|unit| pass.include(unit, true));
-        let Preprocessor { macros, tokens, choices, .. } = pass;
+        let Preprocessor { macros, tokens, mut choices, .. } = pass;
+        // Those of the shader itself are likelier to matter than those of its headers.
+        choices.sort_by_key(|choice| choice.place.file.path != self.composer.path);
         if self.modules.is_empty() {
             self.macros = macros;
         }

@@ -9,7 +9,7 @@ use super::macros::{Macro, Macros, push_joined};
 use super::{Combination, Composer, Setting};
 use crate::limits;
 use crate::problem::Problem;
-use crate::text::{Gap, Kind, Syntax, Token, Tokens, Unit};
+use crate::text::{Gap, Kind, Place, Syntax, Token, Tokens, Unit};
 
 /// A host's constant with no more tokens than this is shown where it is used.
 const SHORT_CONSTANT: usize = 8;
@@ -22,6 +22,7 @@ pub struct Choice {
     /// What any of its branches declares or imports.
     pub names: Vec<&'static str>,
     pub reaches_far: bool,
+    pub place: Place,
 }
 
 pub struct Preprocessor<'a, 'c> {
@@ -231,7 +232,13 @@ impl<'a, 'c> Preprocessor<'a, 'c> {
             let declaring = branches.iter().filter(|_| self.brackets == 0);
             let names = declaring.flat_map(Branch::names).collect();
             let reaches_far = branches.iter().any(Branch::reaches_far);
-            self.choices.push(Choice { open, output: start..start, names, reaches_far });
+            self.choices.push(Choice {
+                open,
+                output: start..start,
+                names,
+                reaches_far,
+                place: branches[0].head.place,
+            });
         }
         self.gap = None;
         self.run(chosen.unwrap_or_default())?;

@@ -44,7 +44,9 @@ impl Facts {
     pub fn tables(&self, module: &Module) -> Result<Vec<Table>, Problem> {
         let table = |&(name, fact): &(Token, Fact)| {
             let is_named = |it: &GlobalVariable| {
-                [&it.name, &module.types[it.ty].name].iter().any(|it| it.as_deref() == Some(name.text))
+                [&it.name, &module.types[it.ty].name]
+                    .iter()
+                    .any(|it| it.as_deref() == Some(name.text))
             };
             let is_table = |it: &GlobalVariable| {
                 matches!(it.space, AddressSpace::Storage { .. } | AddressSpace::Uniform)
@@ -52,8 +54,10 @@ impl Facts {
             };
             let found = module.global_variables.iter().find(|it| is_named(it.1) && is_table(it.1));
             let (global, _) = found.ok_or_else(|| {
-                Problem::new(format!("`{fact}` needs a binding that is, or ends with, an array of integers"))
-                    .at(name.place)
+                Problem::new(format!(
+                    "`{fact}` needs a binding that is, or ends with, an array of integers"
+                ))
+                .at(name.place)
             })?;
             Ok(Table { global, name: unmangled_name(name.text), fact })
         };
@@ -112,7 +116,9 @@ fn ends_with_integers(module: &Module, ty: Handle<Type>, is_element: bool) -> bo
         TypeInner::Struct { ref members, .. } if !is_element || members.len() == 1 => {
             members.last().is_some_and(|last| ends_with_integers(module, last.ty, is_element))
         }
-        TypeInner::Scalar(it) => is_element && matches!(it.kind, ScalarKind::Uint | ScalarKind::Sint),
+        TypeInner::Scalar(it) => {
+            is_element && matches!(it.kind, ScalarKind::Uint | ScalarKind::Sint)
+        }
         _ => false,
     }
 }

@@ -10,6 +10,8 @@ pub mod wgsl;
 
 use std::collections::BTreeSet;
 
+use laneguard_check::Lint;
+
 pub use facts::{Facts, Table};
 pub use host::Host;
 pub use language::Language;
@@ -27,6 +29,30 @@ pub struct Program {
     pub facts: Facts,
     /// SPIR-V's constants, which have their values in the module.
     pub specialised: Vec<Specialised>,
+    pub unmodelled: BTreeSet<Unmodelled>,
+}
+
+/// A way to order accesses that SPIR-V has, and that the checker does not follow.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Unmodelled {
+    SubgroupBarrier,
+    /// A memory barrier or an atomic that releases or acquires a buffer for the whole device.
+    DeviceFence,
+}
+
+impl Program {
+    /// Why a lint's findings may be false here, so that they are only warnings.
+    pub fn doubt(&self, lint: Lint) -> Option<String> {
+        let (means, name) = match lint {
+            Lint::DataRace | Lint::UnorderedAtomic => {
+                (Unmodelled::SubgroupBarrier, "subgroup barriers")
+            }
+            Lint::RelaxedPublish => (Unmodelled::DeviceFence, "memory barriers between workgroups"),
+            _ => return None,
+        };
+        let note = || format!("the checker does not follow {name}, which may order these accesses");
+        self.unmodelled.contains(&means).then(note)
+    }
 }
 
 pub struct Specialised {
@@ -54,6 +80,11 @@ fn refuse_placeholders(tokens: &[Token]) -> Result<(), Problem> {
     let missing = tokens.iter().filter(|it| it.kind == Kind::Placeholder && seen.insert(it.text));
     let missing: Vec<&Token> = missing.take(MOST).collect();
     let Some(first) = missing.first() else { return Ok(()) };
+    if let Some(statement) = missing.iter().find(|it| it.text.starts_with('%')) {
+        let problem =
+            Problem::new("a template with statements cannot be checked").at(statement.place);
+        return Err(problem.help("render it first, and check the result"));
+    }
     let names = Vec::from_iter(missing.iter().map(|token| format!("`{}`", token.text))).join(", ");
     let problem = match missing.len() {
         1 => Problem::new(format!("the placeholder {names} has no value")),

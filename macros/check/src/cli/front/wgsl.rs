@@ -49,7 +49,8 @@ pub fn compile(tokens: &[Token]) -> Result<Program, Problem> {
     for (_, constant) in module.overrides.iter_mut() {
         constant.name = constant.name.as_deref().map(unmangled);
     }
-    Ok(Program { module, origins, language: Language::Wgsl, facts, specialised: Vec::new() })
+    let (specialised, unmodelled) = Default::default();
+    Ok(Program { module, origins, language: Language::Wgsl, facts, specialised, unmodelled })
 }
 
 /// Whether a problem is only that the text is a piece of something larger.

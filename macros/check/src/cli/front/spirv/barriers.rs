@@ -8,6 +8,33 @@
 use naga::{
     AddressSpace, Arena, Barrier, Block, Expression, GlobalVariable, Handle, Module, Statement,
 };
+use spirv::{MemorySemantics, Op, Scope};
+
+use super::{Constants, Instruction};
+use crate::front::Unmodelled;
+
+/// What an instruction orders that the checker does not see.
+pub fn unmodelled(instruction: &Instruction<'_>, constants: &Constants) -> Option<Unmodelled> {
+    let value = |id| constants.values.get(&id).copied();
+    let (scope, semantics) = match (instruction.op, instruction.operands) {
+        (Op::ControlBarrier, &[scope, ..]) if value(scope) == Some(Scope::Subgroup as u32) => {
+            return Some(Unmodelled::SubgroupBarrier);
+        }
+        (Op::MemoryBarrier | Op::ControlBarrier, &[.., scope, semantics])
+        | (Op::AtomicStore, &[_, scope, semantics, _])
+        | (
+            Op::AtomicLoad | Op::AtomicExchange | Op::AtomicCompareExchange | Op::AtomicIAdd,
+            &[_, _, _, scope, semantics, ..],
+        ) => (
+            Scope::from_u32(value(scope)?)?,
+            MemorySemantics::from_bits_truncate(value(semantics)?),
+        ),
+        _ => return None,
+    };
+    let is_wide = matches!(scope, Scope::Device | Scope::QueueFamily);
+    (is_wide && semantics.contains(MemorySemantics::UNIFORM_MEMORY))
+        .then_some(Unmodelled::DeviceFence)
+}
 
 pub fn merge(module: &mut Module) {
     // What each function leaves for its caller's next barrier. A callee comes before its callers.

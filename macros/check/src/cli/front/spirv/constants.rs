@@ -5,11 +5,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use spirv::{BuiltIn, Decoration, ExecutionMode, Op};
 
-use super::{Instruction, string};
+use super::{Id, Instruction, string};
 use crate::front::{GUESSED_SIZES, Specialised};
 use crate::settings::Settings;
-
-type Id = u32;
 
 #[derive(Default)]
 pub struct Constants {
@@ -94,9 +92,7 @@ impl Constants {
         match (op, operands) {
             (Op::Constant | Op::SpecConstant, &[_, id, bits]) => _ = self.values.insert(id, bits),
             (Op::ConstantTrue | Op::SpecConstantTrue, &[_, id]) => _ = self.values.insert(id, 1),
-            (Op::ConstantFalse | Op::SpecConstantFalse, &[_, id]) => {
-                _ = self.values.insert(id, 0)
-            }
+            (Op::ConstantFalse | Op::SpecConstantFalse, &[_, id]) => _ = self.values.insert(id, 0),
             (Op::ConstantComposite | Op::SpecConstantComposite, &[_, id, ref parts @ ..]) => {
                 self.composites.insert(id, parts.to_vec());
             }

@@ -2,16 +2,25 @@
 
 mod barriers;
 mod constants;
+mod debug;
 mod rewrite;
+mod stand_ins;
+mod writer;
+
+use std::collections::HashMap;
 
 use naga::front::spv;
 use naga::{AtomicFunction, Block, Function, Statement};
-use spirv::{MAGIC_NUMBER, Op};
+use spirv::{BuiltIn, Dim, GlslStd450Op, MAGIC_NUMBER, Op, StorageClass};
 
 use super::{Facts, Program};
 use crate::problem::Problem;
 use crate::settings::Settings;
 use crate::text::{Origins, Place};
+use constants::Constants;
+use writer::Writer;
+
+type Id = u32;
 
 const HEADER_WORDS: usize = 5;
 
@@ -44,29 +53,68 @@ pub fn compile(bytes: &[u8], settings: &Settings, locate: Locate<'_>) -> Result<
     let word = if is_little { u32::from_le_bytes } else { u32::from_be_bytes };
     let words: Vec<u32> = words.iter().copied().map(word).collect();
     let (header, body) = words.split_at(HEADER_WORDS);
-    let rewritten = rewrite::rewrite(header, &instructions(body)?, settings, locate)?;
-    let rewrite::Rewritten { words, origins, language, sizes, specialised, first_uses } = rewritten;
+    let instructions = instructions(body)?;
+    let constants = Constants::evaluate(&instructions, settings);
+    let mut debug = debug::Debug::new(locate);
+    let (Writer { words, origins, first_uses, .. }, sizes) =
+        rewrite::rewrite(header, &instructions, &constants, &mut debug)?;
     let options = spv::Options { strict_capabilities: false, ..Default::default() };
     // Another stage need not be readable.
     let parsed = match sizes.is_empty() {
         true => Ok(naga::Module::default()),
         false => spv::Frontend::new(words.into_iter(), &options).parse(),
     };
-    let mut module = parsed.map_err(|error| match error {
-        spv::Error::UnsupportedInstruction(_, op) => {
-            let problem = Problem::new(format!("SPIR-V's `Op{op:?}` is not supported"));
-            first_uses.get(&op).copied().into_iter().fold(problem, Problem::at)
-        }
-        other => Problem::new(format!("cannot read this SPIR-V: {other}")),
-    })?;
+    let mut module = parsed.map_err(|error| refusal(error, &first_uses))?;
     for entry in &mut module.entry_points {
         entry.workgroup_size = sizes.get(&entry.name).copied().unwrap_or_default();
     }
     barriers::merge(&mut module);
     for (_, function) in module.functions.iter_mut() {
         name_kept_results(function, &origins);
+        if function.name.as_deref() == Some(stand_ins::OPAQUE) {
+            function.body = Block::new();
+        }
     }
-    Ok(Program { module, origins, language, facts: Facts::default(), specialised })
+    Ok(Program {
+        module,
+        origins,
+        language: debug.language,
+        facts: Facts::default(),
+        unmodelled: instructions
+            .iter()
+            .filter_map(|it| barriers::unmodelled(it, &constants))
+            .collect(),
+        specialised: constants.specialised,
+    })
+}
+
+/// naga gives numbers for what it does not read.
+fn refusal(error: spv::Error, first_uses: &HashMap<Op, Place>) -> Problem {
+    fn named(kind: &str, known: Option<impl std::fmt::Debug>) -> Option<String> {
+        known.map(|name| format!("{kind}`{name:?}`"))
+    }
+    let (what, op) = match error {
+        spv::Error::UnsupportedInstruction(_, op) => (Some(format!("`Op{op:?}`")), Some(op)),
+        spv::Error::UnsupportedStorageClass(it) if it == StorageClass::Image as u32 => {
+            (Some("atomics on images".to_owned()), Some(Op::ImageTexelPointer))
+        }
+        spv::Error::UnsupportedStorageClass(it) => {
+            (named("the storage class ", StorageClass::from_u32(it)), None)
+        }
+        spv::Error::UnsupportedBuiltIn(it) => (named("the builtin ", BuiltIn::from_u32(it)), None),
+        spv::Error::UnsupportedImageDim(it) => {
+            (named("images of the kind ", Dim::from_u32(it)), None)
+        }
+        spv::Error::UnsupportedExtInst(it) => {
+            (named("the function ", GlslStd450Op::from_u32(it)), None)
+        }
+        _ => (None, None),
+    };
+    let problem = Problem::new(match what {
+        Some(what) => format!("the command does not support {what} in SPIR-V"),
+        None => format!("cannot read this SPIR-V: {error}"),
+    });
+    op.and_then(|op| first_uses.get(&op).copied()).into_iter().fold(problem, Problem::at)
 }
 
 fn instructions(mut words: &[u32]) -> Result<Vec<Instruction<'_>>, Problem> {
