@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use laneguard_check::{Assumption, Dialect, Level, Marker, Options, Semantics};
+use laneguard_check::{Assumption, Dialect, Level, Lint, Marker, Options, Semantics};
 use naga::{EntryPoint, Expression, Function, Handle, Literal, Module, Span, Statement};
 
 use crate::front::{Facts, Language, Program, Table};
@@ -118,12 +118,20 @@ fn check_entry(
     preconditions.extend(report.preconditions.iter().map(|it| say(&it.description)));
     assumptions.extend(single_axes(options.single_workgroup));
     assumptions.extend(constants(program, module));
+    // naga makes atomic every access to an array that has one atomic access.
+    let may_be_race = |lint| {
+        options.semantics == Semantics::Spirv
+            && matches!(lint, Lint::CompetingStores | Lint::UnorderedAtomic)
+    };
     Entry {
         name: entry.name.clone(),
         place: None,
         single_workgroup: options.single_workgroup,
         findings: findings.collect(),
-        lacks_proof: report.unproven.count() > 0 && !report.findings.is_empty(),
+        lacks_proof: report
+            .findings
+            .iter()
+            .any(|it| report.unproven.count() > 0 || may_be_race(it.lint)),
         preconditions,
         assumptions,
         combinations: 1,

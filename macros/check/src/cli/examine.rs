@@ -50,6 +50,10 @@ struct Progress {
 impl Examination<'_> {
     pub fn run(&mut self) -> Result<(), Problem> {
         let path = self.report.path.clone();
+        if path.extension().is_some_and(|ending| ending == "hlsl" || ending == "slang") {
+            let help = "compile it with `dxc -spirv -Zi` or `slangc -target spirv -g`, and check the result";
+            return Err(Problem::new("HLSL and Slang are read only as SPIR-V").help(help));
+        }
         if matches!(FileKind::of(&path), Some(FileKind::Host(_)))
             && !Strings::may_hold_shader(&paths::decode(&self.project.read(&path)?))
         {

@@ -89,6 +89,8 @@ const PHRASES: &[[&str; 3]] = &[
     ["textureDimensions(", "imageSize(", "dimensions("],
     ["arrayLength(&", "length(", "length("],
     ["(&", "(", "("],
+    // glslang's name for the contents of an HLSL buffer.
+    [".@data", "", ""],
 ];
 
 impl Language {

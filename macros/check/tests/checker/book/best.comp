@@ -10,7 +10,7 @@ void main() {
     barrier();
     uvec2 bid = bids[gl_GlobalInvocationID.x];
     if (bid.x > atomicMax(highest, bid.x)) {
-        sales[gl_WorkGroupID.x] = bid;
+        sales[gl_WorkGroupID.x] = bid; //~ torn_payload
     }
 }
 // ANCHOR_END: main

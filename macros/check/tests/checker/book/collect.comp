@@ -7,7 +7,7 @@ layout(binding = 1) buffer Loud { uint count; uint loud[]; };
 void main() {
     uint level = samples[gl_GlobalInvocationID.x];
     if (level > 100u) {
-        uint slot = atomicExchange(count, count + 1u);
+        uint slot = atomicExchange(count, count + 1u); //~ lost_update
         loud[slot] = level;
     }
 }

@@ -9,7 +9,7 @@ void main() {
     uint guess = total;
     for (;;) {
         uint sum = floatBitsToUint(uintBitsToFloat(guess) + mass);
-        uint old = atomicExchange(total, sum);
+        uint old = atomicExchange(total, sum); //~ swap_as_cas
         if (old == guess) break;
         guess = old;
     }

@@ -13,7 +13,7 @@ void main() {
         node = links[link];
         if (node == 0u) {
             node = atomicAdd(nodes, 1u);
-            atomicExchange(links[link], node);
+            atomicExchange(links[link], node); //~ check_then_act
         }
     }
     leaves[gl_GlobalInvocationID.x] = node;

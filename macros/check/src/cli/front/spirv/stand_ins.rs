@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use spirv::{BuiltIn, Decoration, GroupOperation, Op, StorageClass};
+use spirv::{BuiltIn, Decoration, Dim, GroupOperation, ImageFormat, Op, StorageClass};
 
 use super::{Id, Instruction, Writer};
 
@@ -31,6 +31,9 @@ pub struct StandIns {
     /// By the instruction and the type of its result.
     functions: BTreeMap<(u32, Id), Id>,
     sampled_types: HashSet<Id>,
+    /// A format for the texels of each type of integer.
+    integer_formats: BTreeMap<Id, ImageFormat>,
+    /// Whether the names and decorations of the above have been written.
     is_named: bool,
     /// `None` until the first function.
     own: Option<Declared>,
@@ -52,6 +55,11 @@ impl StandIns {
         for &Instruction { op, operands } in instructions {
             match (op, operands) {
                 (Op::GroupNonUniformBallotBitCount, _) => plan.lane = Some(out.fresh()),
+                (Op::TypeInt, &[id, _, is_signed]) => {
+                    let format =
+                        if is_signed == 1 { ImageFormat::Rgba32i } else { ImageFormat::Rgba32ui };
+                    plan.integer_formats.insert(id, format);
+                }
                 (Op::TypeSampledImage, &[id, _]) => _ = plan.sampled_types.insert(id),
                 (_, &[ty, ..]) if OPAQUE_OPS.contains(&op) => {
                     plan.functions.insert((op as u32, ty), out.fresh());
@@ -109,10 +117,27 @@ impl StandIns {
         Declared { truth, unsigned, numbers, sampler_type, sampler }
     }
 
+    /// naga has no texel buffers, and needs a format for an image that can be written.
+    fn image_type(&self, mut operands: Vec<u32>) -> Vec<u32> {
+        const STORAGE: u32 = 2;
+        if let [_, scalar, dimension, _, _, _, usage, format, ..] = &mut operands[..] {
+            if *dimension == Dim::DimBuffer as u32 {
+                *dimension = Dim::Dim1D as u32;
+            }
+            if (*usage, *format) == (STORAGE, ImageFormat::Unknown as u32) {
+                *format = *self.integer_formats.get(scalar).unwrap_or(&ImageFormat::Rgba32f) as u32;
+            }
+        }
+        operands
+    }
+
     /// Emits an instruction, or what stands in for it.
     pub fn copy(&self, Instruction { op, operands }: Instruction<'_>, out: &mut Writer) {
         let (Some(own), &[ty, id, ref rest @ ..]) = (self.own, operands) else {
-            return out.emit(op, operands);
+            return match (op, operands) {
+                (Op::TypeImage, _) => out.emit(op, &self.image_type(operands.to_vec())),
+                _ => out.emit(op, operands),
+            };
         };
         match (op, rest, self.functions.get(&(op as u32, ty))) {
             // The lowest lane that is here has no other before it.

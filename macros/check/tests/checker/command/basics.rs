@@ -1,8 +1,10 @@
-//! The command, as a user runs it.
+//! One WGSL file, and the flags that say what its host does.
 
 use std::process::Command;
 
 use serde_json::Value;
+
+use super::{Project, expect};
 
 const RACY: &str = "var<workgroup> tile: array<u32, 65>;
 @compute @workgroup_size(64)
@@ -13,20 +15,9 @@ fn main(@builtin(local_invocation_index) lane: u32) {
 }
 ";
 
-/// The exit status, and everything printed.
 fn run(name: &str, source: &str, flags: &[&str]) -> (i32, String) {
-    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.wgsl"));
-    std::fs::write(&path, source).unwrap();
-    let output =
-        Command::new(env!("CARGO_BIN_EXE_laneguard-check")).args(flags).arg(path).output().unwrap();
-    (
-        output.status.code().unwrap(),
-        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
-    )
-}
-
-fn expect((status, text): (i32, String), expected: i32, words: &str) {
-    assert!(status == expected && text.contains(words), "exit {status}:\n{text}");
+    let name = format!("{name}.wgsl");
+    Project::new(&[(&name, source)]).run(&[flags, &[&name]].concat())
 }
 
 #[test]
@@ -153,7 +144,25 @@ fn the_books_listings_draw_what_it_says() {
     }
     assert_eq!(printed, std::fs::read_to_string(snapshot).unwrap().replace('\r', ""));
 
-    let (allowed, strict) = (include_str!("book/scatter.wgsl"), ["--deny", "unproven_access"]);
+    let (allowed, strict) = (include_str!("../book/scatter.wgsl"), ["--deny", "unproven_access"]);
     expect(run("scatter", allowed, &strict), 0, "0 rejected");
     expect(run("scatter", &allowed.replace("laneguard:", ""), &strict), 1, "[unproven_access]");
+}
+
+#[test]
+fn a_warning_that_is_not_about_a_race_leaves_the_proof() {
+    let source = "@group(0) @binding(0) var<storage, read_write> best: atomic<u32>;
+        @group(0) @binding(1) var<storage> scores: array<f32>;
+        @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {
+            atomicMax(&best, bitcast<u32>(scores[id.x]));
+        }";
+    expect(run("order", source, &[]), 0, "[float_bits_order]");
+    expect(run("order", source, &[]), 0, "1 proved, 0 unproven");
+    expect(run("order", source, &["--deny", "warnings"]), 1, "1 rejected");
+}
+
+#[test]
+fn an_override_that_no_shader_has_draws_a_warning() {
+    let (status, text) = run("unused", RACY, &["--override", "widht=3", "--allow", "data_race"]);
+    expect((status, text), 0, "warning: no shader that was checked has an override `widht`");
 }
