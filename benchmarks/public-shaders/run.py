@@ -1,66 +1,59 @@
 #!/usr/bin/env python3
-"""Runs laneguard-check on the compute shaders of the crates in crates.toml, and counts its verdicts."""
+"""Runs laneguard-check on the unpacked sources of public packages, and counts its verdicts.
+
+A project's only addition is its laneguard.toml, which is the file of its name in this folder, if any.
+"""
 
 import argparse
 import json
 import os
-import re
 import shutil
 import subprocess
-import sys
+import tarfile
 import tempfile
-import tomllib
+import time
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
-
-sys.dont_write_bytecode = True  # Keeps __pycache__ out of the checkout.
-
-from dialects import Config, assemble
-from wesl import AssemblyError
+from typing import Any
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 WORK = ROOT / "target" / "public-shaders"
-JINJA = "Jinja2==3.1.6"
-TIMEOUT_SECONDS = 120
-ENTRY_POINT = re.compile(r"^\s*@compute\b[\s\S]*?\bfn (\w+)", re.MULTILINE)
-DEFAULTS: Config = {"flags": [], "macros": {}, "constants": {}, "context": {}, "modules": {}}
-VERDICTS = {"proved": "proved", "unproven": "warned", "rejected": "rejected"}
-OUTCOMES = [*VERDICTS.values(), "not assembled", "no verdict"]
+CRATES = {
+    "bevy": [f"bevy_{name}@0.20.1" for name in ("core_pipeline", "pbr", "render", "solari")],
+    "web-rwkv": ["web-rwkv@0.10.20"],
+    "vello_shaders": ["vello_shaders@0.12.1"],
+    "bevy_hanabi": ["bevy_hanabi@0.19.0"],
+    "wgebra": ["wgebra@0.2.0"],
+    "wgpu_sort": ["wgpu_sort@0.1.0"],
+}
+NPM = {"babylonjs": "@babylonjs/core@9.37.1", "playcanvas": "playcanvas@2.24.3"}
+OUTCOMES = ["proved", "unproven", "rejected", "not checked"]
 
 
-@dataclass
-class Shader:
-    """One entry point in one configuration."""
-
-    origin: tuple[Path, str]
-    file: Path
-    outcome: str = ""
-    reason: str = ""
-    errors: list[str] = field(default_factory=list)
-
-
-def fetch(name: str, version: str) -> Path:
-    """Unpacks a crate. Unlike `cargo fetch`, `cargo info` leaves its dependencies alone."""
-    folder = WORK / "crates" / f"{name}-{version}"
-    if not folder.exists():
-        command = ["cargo", "info", "--quiet", f"{name}@{version}"]
-        subprocess.run(command, cwd=tempfile.gettempdir(), stdout=subprocess.DEVNULL, check=True)
+def unpack(project: str, folder: Path) -> None:
+    for crate in CRATES.get(project, []):
+        # Unlike `cargo fetch`, this leaves a crate's dependencies alone.
+        subprocess.run(["cargo", "info", "--quiet", crate], cwd=tempfile.gettempdir(), stdout=subprocess.DEVNULL, check=True)
         home = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo"))
-        unpacked = next(home.glob(f"registry/src/*/{folder.name}"))
-        shutil.copytree(unpacked, WORK / "partial" / folder.name, dirs_exist_ok=True)
-        folder.parent.mkdir(exist_ok=True)
-        (WORK / "partial" / folder.name).rename(folder)
-    return folder
+        source = next(home.glob(f"registry/src/*/{crate.replace('@', '-')}"))
+        shutil.copytree(source, folder / source.name)
+    if project in NPM:
+        archive = subprocess.check_output(["npm", "pack", "--silent", NPM[project]], cwd=folder, text=True).strip()
+        with tarfile.open(folder / archive) as package:
+            package.extractall(folder, filter="data")
 
 
-def install_jinja() -> None:
-    folder = WORK / JINJA.replace("==", "-")
+def prepare(project: str) -> Path:
+    folder = WORK / project
     if not folder.exists():
-        subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", "--target", folder, JINJA], check=True)
-    sys.path.insert(0, str(folder))
+        WORK.mkdir(parents=True, exist_ok=True)
+        partial = Path(tempfile.mkdtemp(dir=WORK))
+        unpack(project, partial)
+        partial.rename(folder)
+    if (HERE / f"{project}.toml").exists():
+        shutil.copyfile(HERE / f"{project}.toml", folder / "laneguard.toml")
+    return folder
 
 
 def build_checker() -> str:
@@ -69,101 +62,28 @@ def build_checker() -> str:
     return next(str(row["executable"]) for row in rows if row.get("executable"))
 
 
-def merge(*layers: Config) -> Config:
-    """Joins lists and tables. Of other values, the last wins."""
-    merged: Config = {}
-    for key, value in (pair for layer in layers for pair in layer.items()):
-        if key in merged and isinstance(value, list | dict):
-            value = merged[key] + value if isinstance(value, list) else merged[key] | value
-        merged[key] = value
-    return merged
+def describe(item: dict[str, Any]) -> str:
+    place = f"{item['location']['file']}:{item['location']['line']}: " if item["location"] else ""
+    return f"{place}[{item.get('lint', 'not checked')}] {item['message']}"
 
 
-def configurations(crate: Config, file: Path, entry_point: str) -> Iterator[tuple[str, Config]]:
-    """Yields each variant's name and settings."""
-    rules = [
-        rule
-        for rule in crate.get("rules", [])
-        if any(file.with_suffix("").match(pattern) for pattern in rule["files"])
-        and entry_point in rule.get("entry_points", [entry_point])
-    ]
-    config = merge(DEFAULTS, crate, *rules)
-    for name, variant in config.get("variants", {"": {}}).items():
-        yield name, merge(config, variant)
-
-
-def assemble_crate(name: str, crate: Config) -> Iterator[Shader]:
-    folder = fetch(name, crate["version"])
-    for library, version in crate.get("libraries", {}).items():
-        fetch(library, version)
-    output = WORK / "assembled" / name
-    shutil.rmtree(output, ignore_errors=True)
-    output.mkdir(parents=True)
-    for file in sorted([*folder.rglob("*.wgsl"), *folder.rglob("*.wesl")]):
-        path = file.relative_to(folder).with_suffix("")
-        stem = [part for part in path.parts if part not in ("src", "shader", "shaders", "templates")]
-        for entry_point in ENTRY_POINT.findall(file.read_text()):
-            for variant, config in configurations(crate, path, entry_point):
-                words = [*stem, "" if entry_point in ("main", file.stem) else entry_point, variant]
-                shader = Shader((path, entry_point), output / f"{'-'.join(filter(None, words))}.wgsl")
-                try:
-                    shader.file.write_text(assemble(file, entry_point, config, folder))
-                except AssemblyError as error:
-                    shader.outcome, shader.reason = "not assembled", str(error)
-                yield shader
-
-
-def check(checker: str, shader: Shader) -> None:
-    try:
-        command = [checker, "--format", "json", str(shader.file)]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT_SECONDS, check=False)
-    except subprocess.TimeoutExpired:
-        shader.outcome, shader.reason = "no verdict", f"still running after {TIMEOUT_SECONDS} s"
-        return
-    if done.returncode not in (0, 1, 2) or not done.stdout:
-        shader.outcome, shader.reason = "no verdict", f"exit status {done.returncode}: {done.stderr.strip()}"
-        return
-    [report] = json.loads(done.stdout)["files"]
-    if report["error"]:
-        shader.outcome, shader.reason = "not assembled", f"invalid WGSL at {describe(shader, report['error'])}"
-        return
-    [entry_point] = report["entry_points"]
-    shader.outcome = VERDICTS[entry_point["verdict"]]
-    errors = (finding for finding in entry_point["findings"] if finding["level"] == "error")
-    shader.errors = [f"{error['lint']}: {describe(shader, error)}" for error in errors]
-
-
-def label(shader: Shader) -> str:
-    return f"{shader.file.parent.name}/{shader.file.name}"
-
-
-def describe(shader: Shader, finding: Config) -> str:
-    line = f":{finding['location']['line']}" if finding["location"] else ""
-    return f"{label(shader)}{line}: {finding['message']}"
-
-
-def print_report(crates: dict[str, list[Shader]]) -> None:
-    everything = [shader for shaders in crates.values() for shader in shaders]
-    rows = [["crate", "entry points", "variants", *OUTCOMES]]
-    for name, shaders in [*crates.items(), ("total", everything)]:
-        counts = Counter(shader.outcome for shader in shaders)
-        entry_points = {(shader.file.parent, shader.origin) for shader in shaders}
-        rows.append([name, *map(str, [len(entry_points), len(shaders), *(counts[outcome] for outcome in OUTCOMES)])])
-    width = max(len(row[0]) for row in rows)
-    for name, *cells in rows:
-        print(name.ljust(width), *(cell.rjust(len(title)) for cell, title in zip(cells, rows[0][1:])), sep="  ")
-    sections = {
-        "Errors": [error for shader in everything for error in shader.errors],
-        "Not checked": [f"{label(shader)}: {shader.reason}" for shader in everything if shader.reason],
-    }
-    for title, lines in sections.items():
-        if lines:
-            print(f"\n{title}:", *lines, sep="\n  ")
-    print(f"\nThe files are in {(WORK / 'assembled').relative_to(ROOT)}.")
+def measure(checker: str, project: str) -> tuple[list[str], set[str]]:
+    """Returns a project's row of the table, and its errors."""
+    folder, start = prepare(project), time.monotonic()
+    done = subprocess.run([checker, "--format", "json", "."], cwd=folder, stdout=subprocess.PIPE, check=False)
+    seconds = time.monotonic() - start
+    files = json.loads(done.stdout)["files"]
+    entries = [entry for file in files for entry in file["entry_points"]]
+    failures = [failure for file in files for failure in file["errors"]]
+    counts = Counter(entry["verdict"] for entry in entries)
+    counts["not checked"] = sum(len(failure["entry_points"]) for failure in failures)
+    errors = [finding for entry in entries for finding in entry["findings"] if finding["level"] == "error"]
+    row = [project, counts.total(), *(counts[outcome] for outcome in OUTCOMES), f"{seconds:.1f}"]
+    return list(map(str, row)), set(map(describe, errors + failures))
 
 
 def main() -> None:
-    crates = tomllib.loads((HERE / "crates.toml").read_text())
+    projects = [*CRATES, *NPM]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "checker",
@@ -171,21 +91,16 @@ def main() -> None:
         default=os.environ.get("LANEGUARD_CHECK"),
         help="the command to measure (default: $LANEGUARD_CHECK, or a release build of this checkout)",
     )
-    parser.add_argument("--crate", action="append", choices=crates, help="measure only this crate (repeatable)")
+    parser.add_argument("--project", action="append", choices=projects, help="measure only this one (repeatable)")
     arguments = parser.parse_args()
-    checker = arguments.checker or build_checker()
-    if not shutil.which(checker):
-        parser.error(f"cannot run {checker}")
-    install_jinja()
-    results = {
-        f"{name} {crates[name]['version']}": list(assemble_crate(name, crates[name]))
-        for name in arguments.crate or crates
-    }
-    for shaders in results.values():
-        for shader in shaders:
-            if not shader.outcome:
-                check(checker, shader)
-    print_report(results)
+    checker = shutil.which(arguments.checker or build_checker())
+    if not checker:
+        parser.error(f"cannot run {arguments.checker}")
+    results = [measure(os.path.abspath(checker), project) for project in arguments.project or projects]
+    titles = ["project", "entry points", *OUTCOMES, "seconds"]
+    for name, *cells in [titles, *(row for row, _ in results)]:
+        print(name.ljust(14), *(cell.rjust(len(title)) for cell, title in zip(cells, titles[1:])), sep="  ")
+    print("\nErrors:", *(error for _, errors in results for error in sorted(errors)), sep="\n  ")
 
 
 if __name__ == "__main__":

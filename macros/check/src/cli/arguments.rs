@@ -21,7 +21,7 @@ Putting shaders together:
   -I FOLDER                Look here too for includes and imports
   --prepend FILE           Join this file to the front of each shader
   --combinations N         How many combinations of open conditions to check
-                           [default: 64, and 16 for GLSL]
+                           [default: 8 to 64, by the length of the shader]
 
 What the host does:
   --single-workgroup AXES  The axes with one workgroup, such as `yz`, or `none`

@@ -132,6 +132,7 @@ fn check_entry(
             .findings
             .iter()
             .any(|it| report.unproven.count() > 0 || may_be_race(it.lint)),
+        unproven: report.unproven.count(),
         preconditions,
         assumptions,
         combinations: 1,

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use crate::check::check;
-use crate::compose::{Combination, Composer, Explorer, Linked, Linker};
+use crate::compose::{Allowance, Combination, Composer, Explorer, Linked, Linker};
 use crate::front::{self, Strings, glsl, spirv, wgsl};
 use crate::paths::{self, FileKind};
 use crate::problem::Problem;
@@ -13,18 +13,6 @@ use crate::project::{Document, Project};
 use crate::report::{Entry, FileReport};
 use crate::settings::Settings;
 use crate::text::{File, Kind, Levels, Place, Syntax, Token, Tokens, Unit};
-
-/// How many combinations of open conditions are checked for an entry point, unless that is set, and
-/// how many that do not compile may be met for each. Every try at GLSL starts a process.
-fn allowance(syntax: Syntax) -> (usize, usize) {
-    match syntax {
-        Syntax::Wgsl => (64, 4),
-        Syntax::Glsl => (16, 1),
-    }
-}
-
-/// The fewest combinations that may be put together. Many give the same code.
-const MIN_ATTEMPTS: usize = 128;
 
 pub struct Examination<'a> {
     pub project: &'a Project,
@@ -70,8 +58,7 @@ impl Examination<'_> {
     fn strings(&mut self, strings: &'static Strings) {
         for string in &strings.all {
             let text = string.text();
-            let is_shader =
-                text.contains("@compute") && text.contains("fn") || text.contains("local_size_x");
+            let is_shader = string.is_compute_shader();
             // Text with holes may join pieces, of which one has the entry point.
             if !is_shader && !text.contains("${") && !text.contains("#include") {
                 continue;
@@ -150,13 +137,10 @@ impl Examination<'_> {
         syntax: Syntax,
         names: Vec<Option<&'static str>>,
     ) -> Vec<Progress> {
-        let (usual, failures_each) = allowance(syntax);
-        let limit = self.settings.combinations.map_or(usual, usize::from);
-        let failures = limit.max(usual).saturating_mul(failures_each);
+        let allowance = Allowance::new(syntax, self.settings.combinations);
         let mut all =
             Vec::from_iter(names.into_iter().map(|name| Progress { name, ..Default::default() }));
-        let mut explorer =
-            Explorer::new(all.len(), failures.saturating_add(limit).max(MIN_ATTEMPTS));
+        let mut explorer = Explorer::new(all.len(), allowance.attempts());
         while let Some((combination, mut visits)) = explorer.next() {
             visits.retain(|visit| !all[visit.entry].has_more);
             if visits.is_empty() {
@@ -171,13 +155,14 @@ impl Examination<'_> {
                 if tokens.as_ref().is_ok_and(|tokens| !progress.tried.insert(fingerprint(tokens))) {
                     continue;
                 }
+                let length = tokens.as_ref().map_or(0, Vec::len);
                 let program = tokens.and_then(|tokens| match syntax {
                     Syntax::Wgsl => wgsl::compile(&tokens),
                     Syntax::Glsl => glsl::compile(&tokens, self.settings),
                 });
                 progress.has_more = match program {
-                    Ok(_) => progress.valid == limit,
-                    Err(_) => progress.invalid == failures,
+                    Ok(_) => progress.valid >= allowance.checks(length),
+                    Err(_) => progress.invalid >= allowance.failures,
                 };
                 if !progress.has_more {
                     let levels = &linker.composer.levels;

@@ -63,6 +63,8 @@ pub struct Entry {
     pub findings: Vec<Finding>,
     /// Whether it has a finding, and an access with no proof.
     pub lacks_proof: bool,
+    /// How many of its accesses have no proof, in the combination with the most.
+    pub unproven: usize,
     /// What the host has stated, and the bounds that the proofs need.
     pub preconditions: Vec<String>,
     /// What the verdict rests on beyond its preconditions.
@@ -83,6 +85,7 @@ impl Entry {
     pub fn merge(&mut self, other: Entry) {
         self.combinations += other.combinations;
         self.lacks_proof |= other.lacks_proof;
+        self.unproven = self.unproven.max(other.unproven);
         for new in other.findings {
             match self.findings.iter_mut().find(|known| known.identity() == new.identity()) {
                 Some(known) if new.level > known.level => *known = new,

@@ -4,6 +4,10 @@
 //! on it, and rule out those that their elder siblings set, so that none comes up twice.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZero;
+use std::ops::RangeInclusive;
+
+use crate::text::Syntax;
 
 /// A value that an open condition may have.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,6 +41,38 @@ impl Combination {
             (set, 0) => format!("{set} defined"),
             (set, _) => format!("only {set} defined"),
         }
+    }
+}
+
+/// How much work one entry point gets.
+pub struct Allowance {
+    checks: RangeInclusive<usize>,
+    /// How many combinations may fail to compile.
+    pub failures: usize,
+}
+
+impl Allowance {
+    pub fn new(syntax: Syntax, given: Option<NonZero<usize>>) -> Allowance {
+        let (checks, failures) = match syntax {
+            Syntax::Wgsl => (8..=64, 128),
+            // Each try starts a process.
+            Syntax::Glsl => (8..=16, 16),
+        };
+        let given = given.map(NonZero::get);
+        let failures = failures.max(given.unwrap_or(0).saturating_mul(2));
+        Allowance { checks: given.map_or(checks, |it| it..=it), failures }
+    }
+
+    /// How many combinations are checked, of a shader with so many tokens.
+    pub fn checks(&self, length: usize) -> usize {
+        /// What the combinations of a long shader share.
+        const TOKENS: usize = 64_000;
+        (TOKENS / length.max(1)).clamp(*self.checks.start(), *self.checks.end())
+    }
+
+    /// How many may be put together. Many give the same code.
+    pub fn attempts(&self) -> usize {
+        self.checks.end().saturating_add(self.failures).max(128)
     }
 }
 

@@ -16,7 +16,7 @@ mod preprocess;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-pub use combinations::{Combination, Explorer, Setting};
+pub use combinations::{Allowance, Combination, Explorer, Setting};
 pub use link::{Linked, Linker, unmangled, unmangled_name};
 use lookup::Lookup;
 

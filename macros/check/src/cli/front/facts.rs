@@ -68,7 +68,8 @@ impl Facts {
         let (mut code, mut facts) = (Vec::with_capacity(tokens.len()), Facts::default());
         // The calls that wait for the body of a function, by the position of its brace.
         let mut waiting: HashMap<usize, Vec<Token>> = HashMap::new();
-        let (mut at, mut depth) = (0, 0);
+        let (mut at, mut depth, entries) = (0, 0, tokens.entry_points());
+        let is_entry = |name| syntax == Syntax::Glsl || entries.iter().any(|it| it.is(name));
         while let Some(token) = tokens.get(at) {
             let name = tokens.get(at + 1).filter(|_| token.is("@")).map(|name| name.text);
             let Some(name @ (ASSUME | WORKGROUPS | DISTINCT | SORTED)) = name else {
@@ -89,8 +90,9 @@ impl Facts {
                     waiting.entry(body).or_default().extend(call(token, ASSUME, list));
                 }
                 WORKGROUPS => {
-                    let (entry, body) =
-                        function().ok_or_else(|| misplaced("before an entry point"))?;
+                    let (entry, body) = function()
+                        .filter(|it| is_entry(it.0))
+                        .ok_or_else(|| misplaced("before an entry point"))?;
                     let (single, calls) = dispatch(token, list, syntax)?;
                     facts.single_workgroup.insert(entry, single);
                     waiting.entry(body).or_default().extend(calls);

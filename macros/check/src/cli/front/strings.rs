@@ -23,6 +23,13 @@ impl Embedded {
         &self.text.text
     }
 
+    /// Whether it has an entry point, and does not just mention one.
+    pub fn is_compute_shader(&self) -> bool {
+        let has = |words: &str| self.text().contains(words);
+        has("@compute") && has("fn") && (has("@workgroup_size") || has(") {"))
+            || has("local_size_x") && has("void main")
+    }
+
     pub fn unit(&'static self, syntax: Syntax) -> Result<&'static Unit, Problem> {
         let (Text { text, origins }, code) = (&self.text, &self.file.text);
         let locate = |range: Range<usize>| {

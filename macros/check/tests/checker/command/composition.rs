@@ -31,9 +31,9 @@ fn a_finding_names_its_combination() {
 
 #[test]
 fn every_combination_of_six_conditions_is_checked() {
-    let steps = ('A'..='F').map(|name| format!("#ifdef {name}\nset += 1u;\n#endif\n"));
+    let steps = ('A'..='F').map(|name| format!("#ifdef {name}\non += 1u;\n#endif\n"));
     let source = format!(
-        "BUFFER\nENTRY {{ var set = 0u;\n{}if set == 6u {{ out[0] = id.x; }} //~ data_race\n}}",
+        "BUFFER\nENTRY {{ var on = 0u;\n{}if on == 6u {{ out[0] = id.x; }} //~ data_race\n}}",
         String::from_iter(steps)
     );
     let report = Project::new(&[("a.wgsl", &source)]).draws_its_marks(1, &["."]);

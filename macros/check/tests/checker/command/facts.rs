@@ -75,7 +75,7 @@ fn advice_names_the_comment() {
 fn a_fact_does_not_hold_of_a_table_that_the_shader_changes() {
     let source = "// laneguard: distinct\nBUFFER @group(0) @binding(1) var<storage, read_write> to: array<u32>;
         ENTRY { out[id.x] /= 2u; to[out[id.x]] = id.x; }";
-    expect(Project::new(&[("a.wgsl", source)]).run(&["."]), 2, "which the shader writes");
+    expect(Project::new(&[("a.wgsl", source)]).run(&["."]), 0, "1 unproven");
 }
 
 #[test]

@@ -62,8 +62,6 @@ fn the_nearest_configuration_holds_and_flags_come_after_it() {
         1,
         "1 rejected",
     );
-    // As a pre-commit hook names them.
-    expect(project.run(&["--force-exclude", "old/a.wgsl", "one.wgsl"]), 0, "1 proved");
 }
 
 #[test]

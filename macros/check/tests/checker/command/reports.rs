@@ -16,7 +16,7 @@ fn a_baseline_survives_moved_lines_and_admits_nothing_new() {
     project.write("src/b.wgsl", expanded(RACY));
     expect(project.run(&["."]), 1, "b.wgsl:3:5");
     project.write("src/a.wgsl", expanded(&RACY.replace("//~", "\nout[0] = id.x; //")));
-    expect(project.run(&["src/a.wgsl"]), 1, "a.wgsl:4:1");
+    expect(project.run(&["src/a.wgsl"]), 1, "has since gained an access");
 }
 
 #[test]

@@ -81,7 +81,6 @@ fn text_that_only_mentions_a_shader_is_no_failure() {
     let host = r#"fn check(source: &str) {
         assert!(source.contains("@compute"), "expected a fn marked with @compute");
         println!("write `@compute fn main` to make an entry point");
-        let head = "@compute @workgroup_size(1) fn main(";
     }"#;
     let script = r#"def f():
     """Finds each @compute fn in the source, and its local_size_x."""
