@@ -123,7 +123,7 @@ impl Config {
     }
 
     fn parse(path: &Path) -> Result<Config, Box<dyn Error>> {
-        let text = paths::decode(&std::fs::read(path)?).into_owned();
+        let text = paths::decode(&std::fs::read(path)?);
         let version = toml::from_str::<Versioned>(&text)?.version.unwrap_or(VERSION);
         if version != VERSION {
             return Err(format!(

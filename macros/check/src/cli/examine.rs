@@ -228,11 +228,11 @@ impl Examination<'_> {
             .strip_prefix("// OpModuleProcessed")
             .and_then(|it| it.split_once("#line 1\n"));
         let text = match carried.map_or(&*source.text, |parts| parts.1) {
-            "" => paths::decode(&self.project.read(found.as_ref()?).ok()?).into_owned(),
-            text => text.trim_start_matches('\u{feff}').to_owned(),
+            "" => paths::decode(&self.project.read(found.as_ref()?).ok()?),
+            text => paths::decode(text.as_bytes()),
         };
         let name = found.as_ref().map_or(source.name.clone(), |path| self.project.name(path));
-        Some(File::new(found.unwrap_or(PathBuf::from(&source.name)), name, &text))
+        Some(File::new(found.unwrap_or(PathBuf::from(&source.name)), name, text))
     }
 }
 

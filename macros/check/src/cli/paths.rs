@@ -1,6 +1,5 @@
 //! Paths, and the files under a folder.
 
-use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
 use crate::front::Host;
@@ -36,8 +35,9 @@ impl FileKind {
     }
 }
 
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
+/// Text with no byte order mark, and with every line end as `\n`.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// The one path by which a file is known.

@@ -98,7 +98,7 @@ impl Project {
             if kind == Some(FileKind::Spirv) || kind.is_none() && front::is_spirv(&bytes) {
                 return Ok(Document::Spirv(bytes));
             }
-            let file = File::new(path.to_owned(), self.name(path), &paths::decode(&bytes));
+            let file = File::new(path.to_owned(), self.name(path), paths::decode(&bytes));
             let syntax = match kind {
                 Some(FileKind::Host(host)) => return Ok(Document::Host(Strings::find(file, host))),
                 Some(FileKind::Shader(syntax)) => syntax,
@@ -121,7 +121,7 @@ impl Project {
             (FileKind::of(path) == Some(FileKind::Shader(Syntax::Wgsl))).then_some(())?;
             let bytes = self.read(path).ok()?;
             let text = paths::decode(&bytes);
-            let mut lines = text.split(['\n', '\r']);
+            let mut lines = text.lines();
             let rest = lines.find_map(|line| line.trim().strip_prefix("#define_import_path"))?;
             Some((rest.split_whitespace().next()?.to_owned(), path.clone()))
         };

@@ -1,6 +1,6 @@
 //! Applies conditions, includes, macros and placeholders to one file, for one combination.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::branches::{self, Branch, Test};
@@ -33,6 +33,8 @@ pub struct Preprocessor<'a, 'c> {
     pub choices: Vec<Choice>,
     /// The version of the macros at which each unit was last included, by the unit's address.
     included: HashMap<usize, usize>,
+    /// The names in the settings that the shader itself declares.
+    declared: HashSet<&'static str>,
     /// How many brackets are open in the output.
     brackets: isize,
     depth: usize,
@@ -46,9 +48,20 @@ impl<'a, 'c> Preprocessor<'a, 'c> {
         combination: &'a Combination,
         macros: Macros,
     ) -> Self {
-        let (tokens, choices, included) = Default::default();
+        let (tokens, choices, included, declared) = Default::default();
         let (brackets, depth, gap) = Default::default();
-        Self { composer, combination, macros, tokens, choices, included, brackets, depth, gap }
+        Self {
+            composer,
+            combination,
+            macros,
+            tokens,
+            choices,
+            included,
+            declared,
+            brackets,
+            depth,
+            gap,
+        }
     }
 
     /// Among declarations, a second copy with the same macros could only declare them twice.
@@ -100,7 +113,17 @@ impl<'a, 'c> Preprocessor<'a, 'c> {
     }
 
     fn expand(&mut self, tokens: &[Token]) -> Result<usize, Problem> {
-        if self.macros.get(tokens[0].text).is_none() {
+        // In `const SIZE = {SIZE};` the value is for the placeholder alone.
+        let name = tokens[0].text;
+        if self
+            .tokens
+            .last()
+            .is_some_and(|last| matches!(last.text, "const" | "override" | "let" | "var"))
+            && self.composer.settings.definitions.contains_key(name)
+        {
+            self.declared.insert(name);
+        }
+        if self.macros.get(name).is_none() || self.declared.contains(name) {
             return self.copy(&tokens[..1]);
         }
         let mut expanded = Vec::new();

@@ -22,8 +22,7 @@ pub struct Position {
 
 impl File {
     /// A file lasts until the command ends, so that tokens and findings can simply point into it.
-    pub fn new(path: PathBuf, name: String, text: &str) -> &'static File {
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    pub fn new(path: PathBuf, name: String, text: String) -> &'static File {
         let later = text.match_indices('\n').map(|(at, _)| at + 1);
         let line_starts = std::iter::once(0).chain(later).collect();
         Box::leak(Box::new(File { path, name, text, line_starts }))

@@ -67,6 +67,19 @@ fn includes_and_macros_keep_their_places() {
 }
 
 #[test]
+fn a_value_fills_every_form_of_placeholder_and_spares_a_declared_name() {
+    for form in ["{SHARE}", "{{ SHARE }}", "${SHARE}", "#{SHARE}", "#SHARE", "$SHARE"] {
+        let share = if form.ends_with('}') { format!("{form}u") } else { format!("u32({form})") };
+        let source =
+            format!("BUFFER const SHARE = {share};\nENTRY {{ out[id.x / SHARE] = id.x; }}");
+        let project = Project::new(&[("a.wgsl", &source)]);
+        expect(project.run(&["."]), 2, "the placeholder `SHARE` has no value");
+        expect(project.run(&[".", "-DSHARE=1"]), 0, "1 proved");
+        expect(project.run(&[".", "-DSHARE=2"]), 1, "[data_race]");
+    }
+}
+
+#[test]
 fn wesl_imports_link_across_packages() {
     let project = Project::new(&[
         ("app/Cargo.toml", ""),

@@ -51,7 +51,7 @@ fn the_nearest_configuration_holds_and_flags_come_after_it() {
         ("one.wgsl", shader),
         ("deep/pairs.wgsl", shader),
         ("old/a.wgsl", RACY),
-        ("own/laneguard.toml", "define.SHARE = 1"),
+        ("own/laneguard.toml", "\u{feff}# Its own.\rdefine.SHARE = 1\r"),
         ("own/pairs.wgsl", shader),
     ]);
     expect(project.run(&["."]), 0, "3 proved");
