@@ -1,4 +1,4 @@
-//! The limits on input, below which every pass takes linear time and a bounded stack.
+//! The limits on input, which bound the stack and keep the time of each pass close to linear.
 
 use crate::problem::Problem;
 use crate::text::Token;

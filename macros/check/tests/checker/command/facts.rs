@@ -17,14 +17,12 @@ fn is_needed(source: &str, listed: &str) {
 
 #[test]
 fn assume_stands_before_an_entry_point_or_a_statement() {
-    let (fact, store) =
-        ("// laneguard: assume(size.y >= size.x)", "out[id.y * size.y + id.x] = 1u;");
-    for code in [
-        format!("{fact}\nENTRY {{ if id.x < size.x {{ {store} }} }}"),
-        format!("ENTRY {{ if id.x < size.x {{\n{fact}\n{store} }} }}"),
-    ] {
-        is_needed(&format!("{SIZES}\n{code}"), "size.y >= size.x");
-    }
+    is_needed(include_str!("../book/rows.wgsl"), "shape.pitch >= shape.width");
+    let code = "ENTRY { if id.x < size.x {
+        // laneguard: assume(size.y >= size.x)
+        out[id.y * size.y + id.x] = 1u;
+    } }";
+    is_needed(&format!("{SIZES}\n{code}"), "size.y >= size.x");
 }
 
 #[test]
