@@ -12,11 +12,11 @@ use crate::text::{Gap, Kind, Place, Printed, Syntax, Token, Tokens};
 
 /// The program's present name, and its older one.
 const PROGRAMS: [&str; 2] = ["glslang", "glslangValidator"];
-/// Lines in the output, Vulkan 1.1 for subgroups, and leave for OpenGL's loose uniforms.
+/// Lines in the output, Vulkan 1.2 for subgroups and shared blocks, and leave for OpenGL's loose uniforms.
 const FLAGS: [&str; 7] = [
     "-g",
     "--target-env",
-    "vulkan1.1",
+    "vulkan1.2",
     "-R",
     "--auto-map-bindings",
     "--auto-map-locations",

@@ -61,6 +61,10 @@ const PHRASES: &[[&str; 3]] = &[
     ["`old_value`", "the value found", "the value found"],
     ["an `atomic<i32>`", "an `int`", "an `int`"],
     ["i32(round(", "int(round(", "int(round("],
+    ["u32::MAX", "0xffffffffu", "0xffffffffu"],
+    ["i32::MAX", "0x7fffffff", "0x7fffffff"],
+    ["; browsers refuse the shader", "", ""],
+    ["is filled with zeros when", "may hold zeros when", "may hold zeros when"],
     ["u32(", "uint(", "uint("],
     [
         "select(bits | 0x80000000u, ~bits, (bits >> 31u) == 1u)",

@@ -5,7 +5,7 @@ use std::error::Error;
 
 use laneguard_check::Level;
 use naga::valid::{
-    Capabilities, EntryPointError, ExpressionError, FunctionError, ValidationError,
+    Capabilities, EntryPointError, ExpressionError, FunctionError, SubgroupError, ValidationError,
     ValidationFlags, Validator,
 };
 use naga::{Module, Span};
@@ -72,7 +72,8 @@ fn validate(module: &Module, origins: &Origins) -> Result<(), Problem> {
         | ValidationFlags::BINDINGS
         | ValidationFlags::STRUCT_LAYOUTS;
     let mut validator = Validator::new(ValidationFlags::all() - unneeded, Capabilities::all());
-    let Some(error) = validator.validate(module).err().filter(|it| !passes_memory(it.as_inner()))
+    let Some(error) =
+        validator.validate(module).err().filter(|it| !is_valid_elsewhere(it.as_inner()))
     else {
         return Ok(());
     };
@@ -81,9 +82,9 @@ fn validate(module: &Module, origins: &Origins) -> Result<(), Problem> {
     Err(located(&message, error.spans().map(|(span, label)| (*span, label.as_str())), origins))
 }
 
-/// Whether naga objects only to memory or a texture as a parameter. The checker inlines each call,
-/// and so follows them.
-fn passes_memory(error: &ValidationError) -> bool {
+/// Whether naga objects only to a signed index of a lane, or to memory or a texture as a parameter.
+/// The checker inlines each call, and so follows those.
+fn is_valid_elsewhere(error: &ValidationError) -> bool {
     let (ValidationError::Function { source, .. }
     | ValidationError::EntryPoint { source: EntryPointError::Function(source), .. }) = error
     else {
@@ -92,6 +93,7 @@ fn passes_memory(error: &ValidationError) -> bool {
     matches!(
         source,
         FunctionError::InvalidArgumentPointerSpace { .. }
+            | FunctionError::InvalidSubgroup(SubgroupError::InvalidOperand(_))
             | FunctionError::InvalidImageStore(ExpressionError::ExpectedGlobalVariable)
             | FunctionError::InvalidImageAtomic(ExpressionError::ExpectedGlobalVariable)
     )

@@ -61,6 +61,7 @@ fn older_and_newer_spellings_are_read() {
         requires readonly_and_readwrite_storage_textures, packed_4x8_integer_dot_product;
         diagnostic(off, chromium.unreachable_code);
         var<push_constant> gain: f16; BUFFER
+        fn next(x: u32) -> u32 { return subgroupShuffle(x, 1i); }
         ENTRY { let push_constant = 1.0h; out[0] = u32(gain * push_constant); } //~ data_race",
     );
 }
