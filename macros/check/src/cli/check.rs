@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use laneguard_check::{Assumption, Dialect, Level, Lint, Marker, Options, Semantics};
 use naga::{EntryPoint, Expression, Function, Handle, Literal, Module, Span, Statement};
 
-use crate::front::{Facts, Language, Program, Table};
+use crate::front::{Language, Program, Table};
 use crate::overrides::{Overrides, guess_note};
 use crate::problem::Problem;
 use crate::report::{Entry, FileReport, Finding, add_new};
@@ -46,7 +46,8 @@ pub fn check(
         Language::Glsl | Language::Hlsl => Semantics::Spirv,
     };
     options.subgroup_size = settings.subgroup_size.clone().unwrap_or(options.subgroup_size);
-    let markers = module.functions.iter().map(|(handle, it)| Some((handle, Facts::marker(it)?)));
+    let markers =
+        module.functions.iter().map(|(handle, it)| Some((handle, program.facts.marker(it)?)));
     options.markers = markers.flatten().collect();
     let tables = program.facts.tables(&module)?;
     options.facts = tables.iter().map(|table| (table.global, table.fact)).collect();

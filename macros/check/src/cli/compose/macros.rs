@@ -69,9 +69,9 @@ impl Macros {
         limits::TOKENS.check_at(self.steps, token)
     }
 
-    /// What the settings or a `#define` give for a placeholder.
+    /// What the settings or a `#define` give for a placeholder, as it is written or by its name.
     pub fn value(&self, placeholder: &Token) -> Option<Vec<Token>> {
-        let mut value = match self.get(placeholder.text)? {
+        let mut value = match self.get(placeholder.place.text()).or(self.get(placeholder.text))? {
             Macro::Flag(flag) => vec![placeholder.respelled(if *flag { "true" } else { "false" })],
             Macro::Code { body, .. } => body.to_vec(),
         };

@@ -48,7 +48,7 @@ impl Module {
         while start < tokens.len() {
             let keyword = tokens.end_of_attributes(start);
             let is_hole = tokens.get(keyword).is_some_and(|it| it.kind == Kind::Placeholder);
-            let end = if is_hole { keyword + 1 } else { tokens.end_of_item(start) };
+            let end = if is_hole { keyword + 1 } else { tokens.end_of_item(start).max(start + 1) };
             if tokens.has(keyword, &["import"]) {
                 module.import(&tokens[keyword + 1..end], &[])?;
             } else {

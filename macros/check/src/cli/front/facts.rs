@@ -1,7 +1,7 @@
 //! Takes the host's facts out of a shader's tokens. Those about values become calls to empty
 //! functions, which the checker knows as markers.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use laneguard_check::{Fact, Level, Marker};
 use naga::{AddressSpace, GlobalVariable, Handle, Module, ScalarKind, Type, TypeInner};
@@ -12,11 +12,10 @@ use crate::text::{
     ASSUME, DISTINCT, Gap, Place, SORTED, Syntax, Token, Tokens, WORKGROUPS, integer,
 };
 
-pub const MARKERS: [(&str, Marker); 2] =
-    [(ASSUME, Marker::Assume), (WORKGROUPS, Marker::Workgroups)];
-
 #[derive(Default)]
 pub struct Facts {
+    /// The names of the functions for `assume` and `workgroups`, if the shader needs them.
+    pub markers: Option<[&'static str; 2]>,
     /// For each entry point with a stated dispatch, the axes that have one workgroup.
     pub single_workgroup: HashMap<&'static str, [bool; 3]>,
     /// By the name of a variable, or in GLSL of a block.
@@ -34,10 +33,11 @@ pub struct Table {
 
 impl Facts {
     /// The marker that a function is.
-    pub fn marker(function: &naga::Function) -> Option<Marker> {
+    pub fn marker(&self, function: &naga::Function) -> Option<Marker> {
         // glslang adds the types of the parameters to a name.
         let name = function.name.as_deref()?.split('(').next()?;
-        MARKERS.iter().find(|marker| marker.0 == name).map(|marker| marker.1)
+        let mut markers = self.markers?.into_iter().zip([Marker::Assume, Marker::Workgroups]);
+        markers.find(|marker| marker.0 == name).map(|marker| marker.1)
     }
 
     /// The variables that `distinct` and `sorted` stand before.
@@ -69,6 +69,8 @@ impl Facts {
         // The calls that wait for the body of a function, by the position of its brace.
         let mut waiting: HashMap<usize, Vec<Token>> = HashMap::new();
         let (mut at, mut depth, entries) = (0, 0, tokens.entry_points());
+        let names @ [assume, workgroups] =
+            [ASSUME, WORKGROUPS].map(|stem| unused_name(stem, tokens));
         let is_entry = |name| syntax == Syntax::Glsl || entries.iter().any(|it| it.is(name));
         while let Some(token) = tokens.get(at) {
             let name = tokens.get(at + 1).filter(|_| token.is("@")).map(|name| name.text);
@@ -78,22 +80,23 @@ impl Facts {
                 (at, depth) = (at + 1, depth + token.nesting());
                 continue;
             };
+            facts.markers = Some(names);
             let misplaced =
                 |wanted| Problem::new(format!("this comment belongs {wanted}")).at(token.place);
             let (list, target) = (tokens.inside(at + 2), tokens.end_of_attributes(at));
             let function = || function_after(tokens, target, syntax).filter(|_| depth == 0);
             match name {
-                ASSUME if depth > 0 => code.extend(call(token, ASSUME, list)),
+                ASSUME if depth > 0 => code.extend(call(token, assume, list)),
                 ASSUME => {
                     let (_, body) = function()
                         .ok_or_else(|| misplaced("before an entry point or a statement"))?;
-                    waiting.entry(body).or_default().extend(call(token, ASSUME, list));
+                    waiting.entry(body).or_default().extend(call(token, assume, list));
                 }
                 WORKGROUPS => {
                     let (entry, body) = function()
                         .filter(|it| is_entry(it.0))
                         .ok_or_else(|| misplaced("before an entry point"))?;
-                    let (single, calls) = dispatch(token, list, syntax)?;
+                    let (single, calls) = dispatch(token, workgroups, list, syntax)?;
                     facts.single_workgroup.insert(entry, single);
                     waiting.entry(body).or_default().extend(calls);
                 }
@@ -110,6 +113,12 @@ impl Facts {
         }
         Ok((code, facts))
     }
+}
+
+fn unused_name(stem: &str, tokens: &[Token]) -> &'static str {
+    let taken: HashSet<&str> = tokens.iter().filter_map(|it| it.text.strip_prefix(stem)).collect();
+    let number = (0..taken.len()).find(|it| !taken.contains(&*it.to_string()));
+    format!("{stem}{}", number.unwrap_or(taken.len())).leak()
 }
 
 fn ends_with_integers(module: &Module, ty: Handle<Type>, is_element: bool) -> bool {
@@ -152,6 +161,7 @@ fn call(site: &Token, function: &'static str, arguments: &[Token]) -> Vec<Token>
 /// axis that is left out has one.
 fn dispatch(
     site: &Token,
+    function: &'static str,
     list: &[Token],
     syntax: Syntax,
 ) -> Result<([bool; 3], Vec<Token>), Problem> {
@@ -167,11 +177,7 @@ fn dispatch(
         if !single[axis] && !matches!(count, [only] if only.is("_")) {
             let before =
                 [["0u", "1u", "2u"][axis], ",", unsigned, "("].map(|it| site.respelled(it));
-            calls.extend(call(
-                site,
-                WORKGROUPS,
-                &[&before, count, &[site.respelled(")")]].concat(),
-            ));
+            calls.extend(call(site, function, &[&before, count, &[site.respelled(")")]].concat()));
         }
     }
     Ok((single, calls))

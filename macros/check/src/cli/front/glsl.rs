@@ -24,8 +24,6 @@ const FLAGS: [&str; 7] = [
 ];
 const SOURCE: &str = "shader.comp";
 const BINARY: &str = "shader.spv";
-const MARKERS: &str = "\nvoid laneguard_assume(const bool condition) {} \
-    void laneguard_workgroups(const uint axis, const uint count) {}";
 
 /// The name of `main`, if some GLSL is a compute shader rather than another stage or a library.
 pub fn entry_point(tokens: &[Token], path: &Path) -> Option<Token> {
@@ -39,7 +37,7 @@ pub fn compile(tokens: &[Token], settings: &Settings) -> Result<Program, Problem
     let (tokens, facts) = Facts::extract(tokens, Syntax::Glsl)?;
     super::refuse_placeholders(&tokens)?;
     limits::measure(&tokens)?;
-    let lines = print(&tokens);
+    let lines = print(&tokens, &facts);
     let starts = lines.text.match_indices('\n').map(|(at, _)| at + 1);
     let starts: Vec<usize> = [0].into_iter().chain(starts).chain([lines.text.len()]).collect();
     let place = |line: usize| {
@@ -61,7 +59,7 @@ pub fn compile(tokens: &[Token], settings: &Settings) -> Result<Program, Problem
     Ok(Program { facts, ..spirv::compile(&binary, settings, &mut |_, line| place(line))? })
 }
 
-fn print(mut tokens: &[Token]) -> Printed {
+fn print(mut tokens: &[Token], facts: &Facts) -> Printed {
     let mut printed = Printed::default();
     // Godot names the stage in a line of its own.
     if tokens.has(0, &["#", "[", "compute", "]"]) {
@@ -70,11 +68,12 @@ fn print(mut tokens: &[Token]) -> Printed {
     if !tokens.iter().any(|token| token.directive() == Some("version")) {
         printed.text += "#version 450";
     }
-    let mut needs_markers = tokens.iter().any(|token| token.text.starts_with("laneguard_"));
+    let mut markers = facts.markers;
     for (at, token) in tokens.iter().enumerate() {
         let is_code = token.gap == Gap::Line && token.kind != Kind::Directive;
-        if is_code && std::mem::take(&mut needs_markers) {
-            printed.text += MARKERS;
+        if let Some([assume, workgroups]) = markers.take_if(|_| is_code) {
+            printed.text += &format!("\nvoid {assume}(const bool condition) {{}}");
+            printed.text += &format!("void {workgroups}(const uint axis, const uint count) {{}}");
         }
         // OpenGL ES wants its version on the first line.
         let is_first = at == 0 && printed.text.is_empty();

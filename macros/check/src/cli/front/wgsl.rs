@@ -21,9 +21,6 @@ const EXTENSIONS: &str = "enable f16, clip_distances, dual_source_blending, prim
     draw_index, wgpu_binding_array, wgpu_cooperative_matrix, wgpu_debug_printf, wgpu_f64, \
     wgpu_int16, wgpu_mesh_shader, wgpu_per_vertex, wgpu_ray_query, wgpu_ray_query_vertex_return, \
     wgpu_ray_tracing_pipeline, wgpu_ray_tracing_invocation_reorder;";
-const MARKERS: &str = "
-    fn laneguard_assume(condition: bool) {}
-    fn laneguard_workgroups(axis: u32, count: u32) {}";
 /// How naga's message for an undeclared name begins.
 const UNDECLARED: &str = "no definition in scope";
 
@@ -35,8 +32,10 @@ pub fn compile(tokens: &[Token]) -> Result<Program, Problem> {
     let mut printed = Printed { text: EXTENSIONS.to_owned(), ..Printed::default() };
     tokens.iter().for_each(|token| printed.push(token));
     let Printed { text, origins } = printed;
-    let markers = if text.contains("laneguard_") { MARKERS } else { "" };
-    let mut module = naga::front::wgsl::parse_str(&(text + markers)).map_err(|error| {
+    let markers = facts.markers.map_or(String::new(), |[assume, workgroups]| {
+        format!("\nfn {assume}(condition: bool) {{}} fn {workgroups}(axis: u32, count: u32) {{}}")
+    });
+    let mut module = naga::front::wgsl::parse_str(&(text + &markers)).map_err(|error| {
         let problem = located(error.message(), error.labels(), &origins);
         match error.message().starts_with(UNDECLARED) {
             true => problem.help(

@@ -75,7 +75,7 @@ fn a_value_fills_every_form_of_placeholder_and_spares_a_declared_name() {
         let project = Project::new(&[("a.wgsl", &source)]);
         expect(project.run(&["."]), 2, "the placeholder `SHARE` has no value");
         expect(project.run(&[".", "-DSHARE=1"]), 0, "1 proved");
-        expect(project.run(&[".", "-DSHARE=2"]), 1, "[data_race]");
+        expect(project.run(&[".", "-DSHARE=1", &format!("-D{form}=2")]), 1, "[data_race]");
     }
 }
 
@@ -168,6 +168,7 @@ fn broken_composition_is_refused_at_its_place() {
         ("ENTRY {}\n#endif", "has no `#if`"),
         ("#if 1 +\n#endif\nENTRY {}", "a condition may hold only"),
         ("import gone::f;\nENTRY { f(); }", "cannot find the module `gone`"),
+        ("@(1) ENTRY {}", "expected"),
         ("#error no good\nENTRY {}", "stops at `#error no good`"),
         ("{% for x in y %}\nENTRY {}\n{% endfor %}", "a template with statements"),
     ] {

@@ -60,6 +60,17 @@ fn tables_are_distinct_or_sorted() {
 }
 
 #[test]
+fn no_function_of_the_shader_states_a_fact() {
+    let source = "BUFFER fn laneguard_assume(a: bool) {} fn laneguard_assume0(a: bool) {}
+        // laneguard: assume(id.x < 100u)
+        ENTRY {
+            laneguard_assume(id.x == 0u); laneguard_assume0(id.x == 0u);
+            out[0] = id.x; //~ data_race
+        }";
+    Project::new(&[("a.wgsl", source)]).draws_its_marks(1, &["."]);
+}
+
+#[test]
 fn advice_names_the_comment() {
     let source = format!("BUFFER {TABLE}: array<u32>; ENTRY {{ out[table[id.x]] = 1u; }}");
     expect(
