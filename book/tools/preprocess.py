@@ -37,7 +37,7 @@ def render(fence, pages):
         return figures.chart(pages[page], heading)
     if language == "text" and body.startswith(("error", "warning")):
         return message(body)
-    if language in ("rust", "wgsl"):
+    if language in ("rust", "wgsl", "glsl"):
         body = textwrap.dedent(EXPECTED_MESSAGE.sub("", body))
     return f"```{language}\n{body.rstrip()}\n```"
 
