@@ -18,11 +18,23 @@ pub enum Dialect {
     Wgsl,
 }
 
+/// Whose rules a module follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Semantics {
+    /// Those of WGSL.
+    Wgsl,
+    /// Every compare-exchange is strong, each component of a vector is a location, and a barrier
+    /// may depend on memory that all threads read alike.
+    Spirv,
+}
+
 /// Settings for [`check`](crate::check).
 #[non_exhaustive]
 pub struct Options<'a> {
     /// The language of the source.
     pub dialect: Dialect,
+    /// The rules of the module.
+    pub semantics: Semantics,
     /// The axes along which every launch has one workgroup.
     pub single_workgroup: [bool; 3],
     /// Whether `single_workgroup` was read off the shader, so that the host may launch fewer axes.
@@ -43,6 +55,9 @@ pub struct Options<'a> {
     pub trusted: HashSet<Handle<GlobalVariable>>,
     /// The `allow` or `deny` in force at a span. An `allow` at either access silences a pair.
     pub level: &'a dyn Fn(Lint, Span) -> Option<Level>,
+    /// The level that the source gives a subgroup operation which only some lanes reach, where the
+    /// module does not say.
+    pub subgroup_uniformity: &'a dyn Fn(Span) -> Option<Level>,
     /// The library's function that the source calls at a span, such as `t.reduce`.
     pub call: &'a dyn Fn(Span) -> Option<String>,
     /// The sizes that a subgroup can have in a launch.
@@ -54,6 +69,7 @@ impl Options<'_> {
     pub fn new(dialect: Dialect) -> Self {
         Options {
             dialect,
+            semantics: Semantics::Wgsl,
             single_workgroup: [false; 3],
             grid_is_inferred: false,
             size_is_guessed: false,
@@ -64,6 +80,7 @@ impl Options<'_> {
             strong_exchanges: HashSet::new(),
             trusted: HashSet::new(),
             level: &|_, _| None,
+            subgroup_uniformity: &|_| None,
             call: &|_| None,
             subgroup_size: 4..=MAX_SUBGROUP_SIZE,
         }
