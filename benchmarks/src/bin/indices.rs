@@ -38,6 +38,11 @@ fn first_entry(t: Thread, #[sorted] starts: &[u32], output: &mut [u32]) {
     output[t.global_index()] = starts[0];
 }
 
+#[kernel(workgroup_size = 1)]
+fn first_on_trust(t: Thread, starts: &[u32], output: &mut [u32]) {
+    output[t.global_index()] = starts[0];
+}
+
 #[kernel(workgroup_size = (32, 8))]
 fn smooth(t: Thread, from: &Tensor<f32, 2>, to: &mut Tensor<f32, 2>) {
     let (Dim3 { x, y, .. }, [height, width]) = (t.global_id(), to.shape());
@@ -111,10 +116,14 @@ fn sorted(gpu: &Gpu, len: usize) -> Result<(), Box<dyn Error>> {
     let grid = gpu.threads(len / 4);
     let copying =
         measure(gpu, CALLS, || copy_words(grid, &*starts.view_as()?, &mut *copy.view_as_mut()?))?;
-    let checking = measure(gpu, CALLS, || {
-        starts.slice_mut(..1)?.write(&[0])?;
-        first_entry(gpu.threads(1), &starts, &mut copy)
-    })?;
+    let mut after_a_write =
+        |launch: &dyn Fn(&Buffer<u32>, &mut Buffer<u32>) -> Result<(), laneguard::Error>| {
+            measure(gpu, CALLS, || {
+                starts.slice_mut(..1)?.write(&[0]).and_then(|()| launch(&starts, &mut copy))
+            })
+        };
+    let checking = after_a_write(&|starts, copy| first_entry(gpu.threads(1), starts, copy))?
+        - after_a_write(&|starts, copy| first_on_trust(gpu.threads(1), starts, copy))?;
     report("Checking `#[sorted]`", checking, "A kernel that copies the table", copying);
     Ok(())
 }

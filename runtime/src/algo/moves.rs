@@ -117,7 +117,8 @@ pub(super) fn copy<T: Pod>(
     output: &mut BufferSlice<T>,
 ) -> Result<(), Error> {
     in_units!(T, |Unit, width| {
-        let grid = input.gpu().threads((input.len() * width).div_ceil(kernels::ITEMS));
+        let grid =
+            input.gpu().threads((input.len().min(output.len()) * width).div_ceil(kernels::ITEMS));
         kernels::copy::<Unit>(grid, &input.units(), &mut output.units())
     })
 }

@@ -50,35 +50,31 @@ macro_rules! __algo_operator {
 
                 $($body)*
 
-                pub const LANEGUARD_IDENTITY: Item = IDENTITY;
-                pub const LANEGUARD_ITEMS: usize = sweep::items(size_of::<Item>());
+                const LANEGUARD_SIZE: usize = size_of::<Item>();
+                const LANEGUARD_WORDS: usize = LANEGUARD_SIZE.div_ceil(4);
+                pub const LANEGUARD_ITEMS: usize = sweep::items(LANEGUARD_SIZE);
 
                 #[kernel(workgroup_size = sweep::THREADS)]
                 pub fn sweep_tiles(
                     t: laneguard::prelude::Thread,
                     job: sweep::Job,
-                    padding: Item,
                     values: &[Item],
                     heads: &[u32],
                     carries: &[Item],
                     slots: &[laneguard::prelude::Offset],
                     output: &mut [Item],
                     tails: &mut [Item],
-                    has_heads: &mut [u32],
+                    has_heads: &[laneguard::prelude::AtomicU32],
                 ) {
                     #[shared]
-                    let mut stage: [Item; sweep::stage_len(size_of::<Item>())];
+                    let mut stage: [[u32; LANEGUARD_WORDS]; LANEGUARD_ITEMS * sweep::THREADS];
 
-                    let items: [Item; LANEGUARD_ITEMS] = sweep::load(t, &mut stage, values, padding);
-                    let heads = sweep::heads_of(t, job, heads, LANEGUARD_ITEMS);
-                    let before = sweep::sum_up(t, items, heads, carries, tails, has_heads, IDENTITY, combine);
-                    if job.reach != sweep::Reach::Tails as u32 {
-                        let results = sweep::scan(job, items, heads, before, IDENTITY, combine);
-                        sweep::store(t, job, &mut stage, results, heads, slots, output);
-                    }
+                    let buffers = sweep::Buffers { values, heads, carries, slots, output, tails, has_heads };
+                    let stage = sweep::Stage(&mut stage);
+                    sweep::run::<Item, LANEGUARD_SIZE, LANEGUARD_WORDS, LANEGUARD_ITEMS>(t, job, stage, buffers, IDENTITY, combine);
                 }
 
-                #[kernel(workgroup_size = sweep::THREADS)]
+                #[kernel(workgroup_size = 256)]
                 pub fn carry_in(
                     t: laneguard::prelude::Thread,
                     heads: &[u32],
@@ -89,12 +85,12 @@ macro_rules! __algo_operator {
                     sweep::carry_in(t, LANEGUARD_ITEMS, heads, carries, slots, output, combine);
                 }
 
-                #[kernel(workgroup_size = sweep::THREADS)]
+                #[kernel(workgroup_size = 256)]
                 pub fn spread(t: laneguard::prelude::Thread, ranks: &[u32], totals: &[Item], output: &mut [Item]) {
                     sweep::spread(t, ranks, totals, output, IDENTITY);
                 }
 
-                #[kernel(workgroup_size = sweep::THREADS)]
+                #[kernel(workgroup_size = 256)]
                 pub fn combine_into(
                     t: laneguard::prelude::Thread,
                     #[distinct] places: &[u32],
@@ -112,7 +108,6 @@ macro_rules! __algo_operator {
 
             #[doc(hidden)]
             pub const OPERATOR: Operator<Item> = Operator {
-                identity: kernels::LANEGUARD_IDENTITY,
                 items: kernels::LANEGUARD_ITEMS,
                 sweep_tiles: kernels::sweep_tiles,
                 carry_in: kernels::carry_in,

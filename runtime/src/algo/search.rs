@@ -124,8 +124,9 @@ fn merge_words<K: Number>(
     Error::check_length("the merged keys", keys[0].len() + keys[1].len(), merged.len())?;
     let (gpu, coding, [first, second]) =
         (keys[0].gpu(), Order::RISING.coding::<K>(), keys.map(BufferSlice::words));
-    let launch = if size_of::<K>() == 4 { kernels::merge::<1, 7> } else { kernels::merge::<2, 5> };
-    let tile = kernels::THREADS * if size_of::<K>() == 4 { 7 } else { 5 };
+    let is_narrow = size_of::<K>() == 4;
+    let launch = if is_narrow { kernels::merge::<1, 11> } else { kernels::merge::<2, 5> };
+    let tile = kernels::THREADS * if is_narrow { 11 } else { 5 };
     let mut cuts = gpu.scratch(merged.len().div_ceil(tile) + 1)?;
     kernels::cut(gpu.threads(cuts.len()), coding, tile, &first, &second, &mut cuts)?;
     let (grid, merged) = (gpu.workgroups(cuts.len() - 1), &mut merged.words());
@@ -153,6 +154,8 @@ mod kernels {
     use crate::algo::order::codes::{Code, Coding, bisect, is_less, load};
 
     pub const THREADS: usize = 256;
+    /// The words of a tile's keys, at most.
+    const STAGE: usize = 11 * THREADS;
 
     #[kernel(workgroup_size = THREADS)]
     pub fn search(
@@ -203,7 +206,7 @@ mod kernels {
     }
 
     /// A key has `WORDS`, and a value `width`.
-    #[kernel(workgroup_size = THREADS, instances((WORDS, ITEMS) = [(1, 7), (2, 5)]))]
+    #[kernel(workgroup_size = THREADS, instances((WORDS, ITEMS) = [(1, 11), (2, 5)]))]
     pub fn merge<const WORDS: usize, const ITEMS: usize>(
         t: Thread,
         coding: Coding,
@@ -216,67 +219,78 @@ mod kernels {
         merged: &mut [u32],
         merged_values: &mut [u32],
     ) {
-        // The tile's keys from the first input, and then those from the second.
+        // The tile's codes from the first input and then those from the second, a plane for each word.
         #[shared]
-        let mut stage: [[[u32; WORDS]; THREADS]; ITEMS];
-        #[shared]
-        let mut sources: [[u32; ITEMS]; THREADS];
+        let mut stage: [u32; STAGE];
 
-        let (me, tile, coding) =
-            (t.local_index(), t.workgroup_index(), Coding { is_wide: WORDS as u32 - 1, ..coding });
-        let start = tile * THREADS * ITEMS;
-        let len = ((first.len() + second.len()) / WORDS).saturating_sub(start).min(THREADS * ITEMS);
+        let coding = Coding { is_wide: WORDS as u32 - 1, ..coding };
+        let (me, tile, size) = (t.local_index(), t.workgroup_index(), THREADS * ITEMS);
+        let start = tile * size;
+        let len = ((first.len() + second.len()) / WORDS).saturating_sub(start).min(size);
         let first_start = load(cuts, tile) as usize;
         let first_len = (load(cuts, tile + 1) as usize).saturating_sub(first_start).min(len);
         let second_shift = start.wrapping_sub(first_start + first_len);
-        let codes: [Code; ITEMS] = from_fn(|k| match k * THREADS + me {
-            slot if slot < first_len => coding.code_at(first, first_start + slot),
-            slot => coding.code_at(second, second_shift.wrapping_add(slot)),
+        let fetch =
+            |slot: usize, [first, second]: [&[u32]; 2], width: usize, word: usize| match slot
+                < first_len
+            {
+                true => load(first, (first_start + slot) * width + word),
+                false => load(second, second_shift.wrapping_add(slot) * width + word),
+            };
+        let put = |stage: &mut [u32; STAGE], slot: usize, code: Code| {
+            (0..WORDS).for_each(|word| stage[word * size + slot] = code[1 - word]);
+        };
+        let get = |stage: &[u32; STAGE], slot: usize| {
+            let slot = slot.min(size - 1);
+            [if WORDS == 2 { stage[size + slot] } else { 0 }, stage[slot]]
+        };
+        let keys: [Code; ITEMS] = from_fn(|k| {
+            let word = |word| fetch(k * THREADS + me, [first, second], WORDS, word);
+            [if WORDS == 2 { word(0) } else { 0 }, word(WORDS - 1)]
         });
         for k in 0..ITEMS {
-            stage[k][me] = from_fn(|word| codes[k][word + 2 - WORDS]);
+            put(&mut stage, k * THREADS + me, coding.encode(keys[k]));
         }
         t.shared_barrier();
 
-        let staged = |slot: usize| {
-            let slot = slot.min(THREADS * ITEMS - 1);
-            let words = stage[slot / THREADS][slot % THREADS];
-            [if WORDS == 2 { words[0] } else { 0 }, words[WORDS - 1]]
-        };
-        let mut a = share_of_first(me * ITEMS, [first_len, len - first_len], staged, |at| {
-            staged(first_len + at)
-        });
+        let staged = |slot| get(&stage, slot);
+        let lens = [first_len, len - first_len];
+        let mut a = share_of_first(me * ITEMS, lens, staged, |at| staged(first_len + at));
         let mut b = first_len + me * ITEMS - a;
         let mut heads = [staged(a), staged(b)];
-        #[unroll]
-        for k in 0..ITEMS {
+        let taken: [(Code, usize); ITEMS] = from_fn(|_| {
             let is_first = (a < first_len) & ((b >= len) | !is_less(heads[1], heads[0]));
-            let slot = if is_first { a } else { b };
-            sources[me][k] = slot as u32;
-            let next = staged(slot + 1);
+            let taken = if is_first { (heads[0], a) } else { (heads[1], b) };
+            let next = staged(taken.1 + 1);
             (a, b, heads) =
                 if is_first { (a + 1, b, [next, heads[1]]) } else { (a, b + 1, [heads[0], next]) };
+            taken
+        });
+        t.shared_barrier();
+        for k in 0..ITEMS {
+            put(&mut stage, me * ITEMS + k, taken[k].0);
         }
         t.shared_barrier();
-
-        #[unroll]
+        let room = (merged.len() / WORDS).min(start + len);
         for k in 0..ITEMS {
-            let (place, i) = (k * THREADS + me, start + k * THREADS + me);
-            let slot = sources[place / ITEMS][place % ITEMS] as usize;
-            let key = coding.decode(staged(slot));
-            if place < len && i < merged.len() / WORDS {
-                for word in 0..WORDS {
-                    merged[i * WORDS + word] = key[word + 2 - WORDS];
-                }
+            let (i, key) = (start + k * THREADS + me, coding.decode(get(&stage, k * THREADS + me)));
+            if i < room {
+                (0..WORDS).for_each(|word| merged[i * WORDS + word] = key[word + 2 - WORDS]);
             }
         }
-        for place in (me..if width > 0 { len } else { 0 }).step_by(THREADS) {
-            let slot = sources[place / ITEMS][place % ITEMS] as usize;
+        if width == 0 {
+            return;
+        }
+
+        t.shared_barrier();
+        for k in 0..ITEMS {
+            stage[me * ITEMS + k] = taken[k].1 as u32;
+        }
+        t.shared_barrier();
+        for place in (me..len).step_by(THREADS) {
             for word in 0..width {
-                merged_values[(start + place) * width + word] = match slot < first_len {
-                    true => load(first_values, (first_start + slot) * width + word),
-                    false => load(second_values, second_shift.wrapping_add(slot) * width + word),
-                };
+                merged_values[(start + place) * width + word] =
+                    fetch(stage[place] as usize, [first_values, second_values], width, word);
             }
         }
     }

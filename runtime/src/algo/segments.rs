@@ -1,10 +1,13 @@
 //! Sums and scans of segments, which a table gives or which are runs of equal keys.
 
 use super::Number;
-use super::element::add_words;
-use super::support::runs;
+use super::moves::copy;
+use super::support::heads::{Heads, kernels};
 use super::support::sweep::Reach;
 use crate::{AppendBuffer, BufferSlice, Error};
+
+/// Enough to fill a large GPU, where only the device knows how much work there is.
+const MOST_THREADS: usize = 1 << 19;
 
 /// Sets `sums[s]` to the sum of `values[starts[s]..starts[s + 1]]`.
 ///
@@ -88,7 +91,7 @@ pub fn unique<K: Number>(
     keys: &BufferSlice<K>,
     run_keys: &mut AppendBuffer<K>,
 ) -> Result<(), Error> {
-    runs(keys, run_keys).map(drop)
+    Heads::of_runs(keys)?.list_runs(keys, run_keys, &mut *keys.gpu().scratch(0)?)
 }
 
 /// [`unique`], which also lists the length of each run.
@@ -106,7 +109,12 @@ pub fn run_lengths<K: Number>(
     run_keys: &mut AppendBuffer<K>,
     lengths: &mut AppendBuffer<u32>,
 ) -> Result<(), Error> {
-    add_words::OPERATOR.repeat(1, &runs(keys, run_keys)?, lengths)
+    let (gpu, (mut count, mut lengths)) = (keys.gpu(), lengths.parts());
+    let mut ends = lengths.scratch_like()?;
+    Heads::of_runs(keys)?.list_runs(keys, run_keys, &mut ends)?;
+    let (runs, grid) = (run_keys.parts().0, gpu.threads(lengths.len().min(MOST_THREADS)));
+    kernels::measure_runs(grid, &runs, &ends, &mut lengths)?;
+    copy(&runs, &mut count)
 }
 
 /// [`unique`], which also lists the sum of each run's values. One device gives the same bits on every

@@ -10,7 +10,9 @@ use crate::sync::{Patience, lock};
 use crate::{Error, Gpu, Limit};
 
 /// The most bytes of scratch memory kept for reuse.
-const MOST_POOLED_BYTES: u64 = 1 << 30;
+/// The pool keeps this much, or this many times its largest block: what one large sort takes.
+const POOLED_BYTES: u64 = 1 << 30;
+const POOLED_LARGEST: u64 = 8;
 const MOST_POOLED_BLOCKS: usize = 64;
 
 /// The memory that one `Gpu` holds.
@@ -179,8 +181,10 @@ impl Gpu {
     pub(super) fn keep_for_reuse(&self, block: Arc<Block>) {
         let mut pool = lock(&self.budget().pool);
         pool.push(block);
+        let most =
+            pool.iter().map(|block| POOLED_LARGEST * block.bytes).fold(POOLED_BYTES, u64::max);
         while pool.len() > MOST_POOLED_BLOCKS
-            || pool.iter().map(|block| block.bytes).sum::<u64>() > MOST_POOLED_BYTES
+            || pool.iter().map(|block| block.bytes).sum::<u64>() > most
         {
             self.release(&pool.remove(0));
         }

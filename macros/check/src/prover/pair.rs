@@ -3,6 +3,7 @@
 use super::query::{Query, SIDES, Side};
 use super::tuning::{self, FIRST_TRY_STEPS, MIN_FAMILY_PAIRS, Tactic};
 use super::{Condition, Draw, Prover, Scenario};
+use crate::Assumption;
 use crate::solver::Formula;
 use crate::trace::{Access, AccessId, Point, Term, Trace};
 
@@ -104,9 +105,15 @@ impl Prover<'_> {
         let [Some(a), Some(b)] = subjects else { return false };
         let (subjects, before) = ([a, b], self.steps);
         self.limit = before + *steps;
-        let proved = scenarios.iter().all(|scenario| self.solve(&subjects, scenario).is_some());
+        let proofs: Option<Vec<_>> = scenarios.iter().map(|it| self.solve(&subjects, it)).collect();
         *steps = steps.saturating_sub(self.steps - before);
-        proved
+        // A fact that is being tried must be of use, and not only bring a larger budget.
+        let mut tried = self.facts.difference(&self.context.options.facts);
+        proofs.map(|needs| needs.concat()).is_some_and(|needs| {
+            tried.all(|&(table, fact)| {
+                needs.contains(&Condition::Assumed(Assumption::Holds(table, fact)))
+            })
+        })
     }
 
     /// Whether two accesses are shown not to meet in a scenario. This has a budget of its own.

@@ -111,15 +111,15 @@ impl Query<'_, '_> {
             && trace.claims.iter().any(|claim| claim.start == term || claim.total == term)
     }
 
-    /// A choice between long computations on what a thread read may give any number.
+    /// Whether a term is a long computation on what a thread read.
+    fn is_mixed(&self, term: Term) -> bool {
+        let info = &self.prover.trace.terms[term];
+        info.input == Input::Data && info.scope == Scope::Thread && info.depth > 4
+    }
+
+    /// A choice between such computations may give any number.
     fn mixes_data(&self, term: Term) -> bool {
-        let terms = &self.prover.trace.terms;
-        let Node::Select(_, yes, no) = terms[term].node else { return false };
-        [yes, no].iter().all(|&arm| {
-            terms[arm].input == Input::Data
-                && terms[arm].scope == Scope::Thread
-                && terms[arm].depth > 4
-        })
+        matches!(self.node(term), Node::Select(_, yes, no) if self.is_mixed(yes) && self.is_mixed(no))
     }
 
     fn expand(&mut self, term: Term, side: Side) -> Poly {
@@ -163,6 +163,8 @@ impl Query<'_, '_> {
             }
             Node::Binary(op, a, b) => Some(self.extreme(op, a, b, side)),
             Node::Select(test, yes, no) => Some(self.selection(test, yes, no, side)),
+            // How a mask was pieced together from memory says nothing of its count.
+            Node::Bits(Bits::CountOnes, a) if self.is_mixed(a) => None,
             Node::Bits(function, a) if self.prover.trace.terms[term].input != Input::Lane => {
                 let (result, argument) = (self.leaf(term), self.ring(a, side));
                 if function == Bits::CountOnes {

@@ -40,7 +40,8 @@ pub fn sort<K: Number>(keys: &mut BufferSlice<K>) -> Result<(), Error> {
 ///
 /// [`Error::Unsupported`] if the order names bits that the keys do not have.
 pub fn sort_with<K: Number>(keys: &mut BufferSlice<K>, order: Order) -> Result<(), Error> {
-    let load = Load { words: keys.gpu().scratch(0)?, width: 0, is_position: false };
+    let load =
+        Load { words: keys.gpu().scratch(0)?, width: 0, is_planar: false, is_position: false };
     sort_loaded(&keys.units::<K>(), true, &load, order)?;
     promise_sorted(keys, order);
     Ok(())
@@ -84,10 +85,12 @@ pub fn sort_pairs_with<K: Number, V: Pod>(
     let counted = agreed("the values to sort", keys, values)?;
     let size = size_of::<V>();
     if size.is_multiple_of(4) && size <= MOST_MOVED_BYTES {
-        let load = Load { words: values.words(), width: size / 4, is_position: false };
+        let load =
+            Load { words: values.words(), width: size / 4, is_planar: false, is_position: false };
         sort_loaded(&counted, true, &load, order)?;
     } else {
-        let load = Load { words: counted.scratch_like()?, width: 1, is_position: true };
+        let load =
+            Load { words: counted.scratch_like()?, width: 1, is_planar: false, is_position: true };
         sort_loaded(&counted, true, &load, order)?;
         gather(&*duplicate(values)?, &load.words, values)?;
     }
@@ -129,7 +132,7 @@ pub fn argsort_with<K: Number>(
     positions: &mut BufferSlice<u32>,
     order: Order,
 ) -> Result<(), Error> {
-    let load = Load { words: positions.words(), width: 1, is_position: true };
+    let load = Load { words: positions.words(), width: 1, is_planar: false, is_position: true };
     sort_loaded(&agreed("the positions of the keys", keys, positions)?, false, &load, order)?;
     let written =
         if positions.has_device_len() { positions.words() } else { positions.as_many_as(keys) };

@@ -25,6 +25,8 @@ pub(super) struct Load {
     pub words: Buffer<u32>,
     /// How many there are for each key.
     pub width: usize,
+    /// Whether all first words come before all second words. Between passes they always do.
+    pub is_planar: bool,
     /// Whether they are not there yet, and are to be the keys' positions.
     pub is_position: bool,
 }
@@ -82,6 +84,8 @@ pub(super) fn sort_words(
             encoding: if number == 0 { coding } else { Coding::default() },
             decoding: if is_last { coding } else { Coding::default() },
             width: load.width as u32,
+            reads_planes: (load.is_planar || number > 0).into(),
+            writes_planes: (load.is_planar || !is_last).into(),
             is_position: (load.is_position && number == 0).into(),
             block_tiles: block_tiles as u32,
             blocks: blocks as u32,
@@ -143,6 +147,8 @@ mod kernels {
         pub decoding: Coding,
         /// As in `Load`.
         pub width: u32,
+        pub reads_planes: u32,
+        pub writes_planes: u32,
         pub is_position: u32,
         pub block_tiles: u32,
         pub blocks: u32,
@@ -344,24 +350,27 @@ mod kernels {
                 u32::MAX
             }
         });
-        let scatter = |words: Items, moved: &mut [u32], width: usize, word: usize| {
-            let room = moved.len() / width;
+        // The word for key `i` is at `i * step + start`.
+        let scatter = |words: Items, moved: &mut [u32], (step, start): (usize, usize)| {
             #[unroll]
             for k in 0..TILE / THREADS {
-                let at = places[k] as usize * width + word;
-                if (places[k] as usize) < room && at < moved.len() {
+                let at = places[k] as usize * step + start;
+                if (places[k] as usize) < keys.len() && at < moved.len() {
                     moved[at] = words[k];
                 }
             }
         };
-        scatter(pass.decode(codes), moved_keys, 1, 0);
-        let width = pass.width as usize;
-        for word in 0..width {
+        scatter(pass.decode(codes), moved_keys, (1, 0));
+        for word in 0..pass.width as usize {
+            let layout = |is_planar| {
+                if is_planar { (1, word * keys.len()) } else { (pass.width as usize, word) }
+            };
+            let (step, start) = layout(pass.reads_planes != 0);
             let words = match pass.is_position {
-                0 => each_item(TILE, |k| load(values, (first + k * TEAM) * width + word)),
+                0 => each_item(TILE, |k| load(values, (first + k * TEAM) * step + start)),
                 _ => each_item(TILE, |k| (first + k * TEAM) as u32),
             };
-            scatter(sort(words), moved_values, width.max(1), word);
+            scatter(sort(words), moved_values, layout(pass.writes_planes != 0));
         }
     }
 }

@@ -125,7 +125,7 @@ mod kernels {
     use crate::algo::support::heads::kernels::checked_start;
 
     const THREADS: usize = 256;
-    const ITEMS: usize = 14;
+    const ITEMS: usize = 8;
     /// The short segments that start in a window end within the next.
     pub const WINDOW: usize = THREADS * ITEMS / 2;
     /// Elements that a thread packs.

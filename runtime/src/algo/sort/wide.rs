@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::radix::{Load, sort_words};
+use crate::algo::moves::copy;
 use crate::algo::order::codes::Coding;
 use crate::{Buffer, Error, gpu};
 
@@ -14,8 +15,14 @@ pub(super) fn sort_wide<K>(
     (coding, bits): (Coding, Range<u32>),
 ) -> Result<(), Error> {
     let (gpu, width) = (keys.gpu(), load.width + 1);
-    let (grid, mut words) = (gpu.threads(keys.len()), keys.scratch_like()?);
-    let mut rest = Load { words: gpu.scratch(keys.len() * width)?, width, is_position: false };
+    let (grid, mut words) =
+        (gpu.threads(keys.len().div_ceil(kernels::ITEMS)), keys.scratch_like()?);
+    let mut rest = Load {
+        words: gpu.scratch(keys.len() * width)?,
+        width,
+        is_planar: true,
+        is_position: false,
+    };
     let (values, is_position) = (&mut load.words.words(), load.is_position);
     kernels::split(
         grid,
@@ -31,7 +38,9 @@ pub(super) fn sort_wide<K>(
     if width == 1 {
         (words, rest.words) = (rest.words.as_many_as(keys), words);
     } else {
-        kernels::swap(grid, width, &mut words, &mut rest.words)?;
+        let mut highs = words.scratch_like()?;
+        copy(&rest.words, &mut highs)?;
+        copy(&std::mem::replace(&mut words, highs), &mut rest.words)?;
     }
     sort_words(
         &words,
@@ -40,16 +49,38 @@ pub(super) fn sort_wide<K>(
         (Coding::default(), bits.start.max(32) - 32..bits.end.max(32) - 32),
     )?;
     let mut joined = if moves_keys { keys.words() } else { gpu.scratch(0)? };
-    kernels::join(grid, coding, &words, &rest.words, width, &mut joined, values)
+    kernels::join(grid, coding, &words, &rest.words, load.width, &mut joined, values)
 }
 
 #[gpu]
 mod kernels {
+    use core::array::from_fn;
+
     use laneguard::prelude::*;
 
-    use crate::algo::order::codes::Coding;
+    use crate::algo::order::codes::{Coding, load};
 
-    #[kernel(workgroup_size = 256)]
+    const THREADS: usize = 256;
+    /// Loads that a thread has in flight.
+    pub const ITEMS: usize = 4;
+
+    /// Loads something for each of this thread's keys, and then stores each.
+    fn each<T: Copy>(
+        t: Thread,
+        len: usize,
+        load: impl Fn(usize) -> T,
+        mut store: impl FnMut(usize, T),
+    ) {
+        let first = t.workgroup_index() * THREADS * ITEMS + t.local_index();
+        let loaded: [T; ITEMS] = from_fn(|k| load(first + k * THREADS));
+        for (k, item) in loaded.into_iter().enumerate() {
+            if first + k * THREADS < len {
+                store(first + k * THREADS, item);
+            }
+        }
+    }
+
+    #[kernel(workgroup_size = THREADS)]
     pub fn split(
         t: Thread,
         coding: Coding,
@@ -60,46 +91,33 @@ mod kernels {
         lows: &mut [u32],
         rest: &mut [u32],
     ) {
-        let i = t.global_index();
-        if i < lows.len() {
-            let [low, high] = coding.code_at(keys, i);
-            lows[i] = low;
-            for word in 0..width {
-                rest[i * width + word] = match word {
-                    0 => high,
-                    _ if is_position => i as u32,
-                    _ => values[i * (width - 1) + word - 1],
-                };
-            }
+        let len = lows.len();
+        let key = |i| coding.encode([load(keys, 2 * i), load(keys, 2 * i + 1)]);
+        each(t, len, key, |i, [low, high]| (lows[i], rest[i]) = (low, high));
+        for plane in 1..width {
+            let word =
+                |i| if is_position { i as u32 } else { load(values, i * (width - 1) + plane - 1) };
+            each(t, len, word, |i, word| rest[plane * len + i] = word);
         }
     }
 
-    #[kernel(workgroup_size = 256)]
-    pub fn swap(t: Thread, width: usize, words: &mut [u32], rest: &mut [u32]) {
-        let i = t.global_index();
-        if i < words.len() && width > 0 {
-            core::mem::swap(&mut words[i], &mut rest[i * width]);
-        }
-    }
-
-    #[kernel(workgroup_size = 256)]
+    #[kernel(workgroup_size = THREADS)]
     pub fn join(
         t: Thread,
         coding: Coding,
         highs: &[u32],
         rest: &[u32],
-        width: usize,
+        value_width: usize,
         keys: &mut [u32],
         values: &mut [u32],
     ) {
-        let (i, value_width) = (t.global_index(), width - 1);
-        if i < highs.len() {
-            if !keys.is_empty() {
-                [keys[2 * i], keys[2 * i + 1]] = coding.decode([rest[i * width], highs[i]]);
-            }
-            for word in 0..value_width {
-                values[i * value_width + word] = rest[i * width + 1 + word];
-            }
+        let key = |i| coding.decode([load(rest, i), load(highs, i)]);
+        each(t, highs.len().min(keys.len() / 2), key, |i, key| {
+            [keys[2 * i], keys[2 * i + 1]] = key
+        });
+        for word in 0..value_width {
+            let value = |i| load(rest, (1 + word) * highs.len() + i);
+            each(t, highs.len(), value, |i, value| values[i * value_width + word] = value);
         }
     }
 }

@@ -7,7 +7,11 @@ use super::heads::Heads;
 use super::sweep::{Job, Reach, THREADS};
 use crate::algo::{Number, inclusive_scan};
 use crate::device::Offset;
+use crate::memory::Request;
 use crate::{AppendBuffer, Buffer, BufferSlice, Error, Grid};
+
+/// Several times what a large GPU runs at once, so that the last of them leave it idle only briefly.
+const MOST_WORKGROUPS: usize = 4096;
 
 type Outcome = Result<(), Error>;
 type Words = BufferSlice<u32>;
@@ -16,13 +20,11 @@ type Slots = BufferSlice<Offset>;
 /// The kernels of an `operator!`.
 #[expect(clippy::type_complexity, reason = "they are the launch functions' own signatures")]
 pub struct Operator<T> {
-    pub identity: T,
     /// Elements for each thread.
     pub items: usize,
     pub sweep_tiles: fn(
         Grid<'_, 1>,
         Job,
-        T,
         &BufferSlice<T>,
         &Words,
         &BufferSlice<T>,
@@ -40,11 +42,8 @@ pub struct Operator<T> {
 #[derive(Clone, Copy)]
 struct Level<'a, T> {
     values: &'a BufferSlice<T>,
-    /// What stands for the elements past the end.
-    padding: T,
     tiles: usize,
     heads: Option<&'a Words>,
-    has_wide_heads: bool,
 }
 
 /// The tail of each tile, and whether it has a head.
@@ -57,7 +56,7 @@ impl<T: Pod> Operator<T> {
 
     fn level<'a>(&self, values: &'a BufferSlice<T>, heads: Option<&'a Words>) -> Level<'a, T> {
         let tiles = values.len().div_ceil(self.tile()).max(1);
-        Level { values, padding: self.identity, tiles, heads, has_wide_heads: false }
+        Level { values, tiles, heads }
     }
 
     fn sweep(
@@ -68,13 +67,15 @@ impl<T: Pod> Operator<T> {
         output: &mut BufferSlice<T>,
     ) -> Result<Tails<T>, Error> {
         let (gpu, tiles) = (level.values.gpu(), level.tiles);
-        let job = Job { reach: reach as u32, has_wide_heads: level.has_wide_heads.into() };
+        let share = tiles.div_ceil(MOST_WORKGROUPS);
+        let job = Job { reach: reach as u32, tiles: tiles as u32, share: share as u32 };
         let (no_words, no_items) = (gpu.scratch(0)?, gpu.scratch(0)?);
-        let Tails(mut tails, mut has_heads) = Tails(gpu.scratch(tiles)?, gpu.scratch(tiles)?);
+        let has_heads = Request::of::<u32>(tiles / 32 + 1);
+        let (mut tails, mut has_heads) =
+            (gpu.scratch(tiles)?, Buffer::new(gpu.allocate_zeros(has_heads)?));
         (self.sweep_tiles)(
-            gpu.workgroups(tiles),
+            gpu.workgroups(tiles.div_ceil(share)),
             job,
-            level.padding,
             level.values,
             level.heads.unwrap_or(&no_words),
             carries.unwrap_or(&no_items),
@@ -93,8 +94,7 @@ impl<T: Pod> Operator<T> {
     /// The tails are an input of the same kind, only shorter.
     fn carries(&self, Tails(tails, has_heads): Tails<T>) -> Result<Buffer<T>, Error> {
         let mut carries = tails.scratch_like()?;
-        let level = Level { has_wide_heads: true, ..self.level(&tails, Some(&has_heads)) };
-        self.scan_level(level, Reach::Inclusive, &mut carries)?;
+        self.scan_level(self.level(&tails, Some(&has_heads)), Reach::Inclusive, &mut carries)?;
         Ok(carries)
     }
 
@@ -111,19 +111,14 @@ impl<T: Pod> Operator<T> {
     /// Writes the total of each segment that has elements, and their number.
     fn totals(
         &self,
-        level: Level<'_, T>,
+        values: &BufferSlice<T>,
         heads: &Heads,
-        reach: Reach,
         (mut count, mut output): (Buffer<u32>, Buffer<T>),
     ) -> Outcome {
-        let level = Level {
-            heads: Some(&heads.bits),
-            tiles: heads.len.div_ceil(self.tile()).max(1),
-            ..level
-        };
+        let level = self.level(values, Some(&heads.bits));
         let slots = heads.slots(level.tiles, self.tile(), &mut count)?;
-        let tails = self.sweep(level, reach, (None, Some(&slots)), &mut output)?;
-        if reach == Reach::Lasts || level.tiles == 1 {
+        let tails = self.sweep(level, Reach::Totals, (None, Some(&slots)), &mut output)?;
+        if level.tiles == 1 {
             return Ok(());
         }
         let grid = slots.gpu().threads(level.tiles);
@@ -161,12 +156,7 @@ impl<T: Pod> Operator<T> {
         let (gpu, (heads, is_new)) = (input.gpu(), Heads::at(starts, &input.length())?);
         let (mut ranks, totals) = (is_new.scratch_like()?, is_new.scratch_like()?);
         inclusive_scan(&is_new, &mut ranks)?;
-        self.totals(
-            self.level(input, None),
-            &heads,
-            Reach::Totals,
-            (gpu.scratch(1)?, totals.units()),
-        )?;
+        self.totals(input, &heads, (gpu.scratch(1)?, totals.units()))?;
         (self.spread)(gpu.threads(results.len()), &ranks, &totals, results)
     }
 
@@ -177,43 +167,9 @@ impl<T: Pod> Operator<T> {
         run_keys: &mut AppendBuffer<K>,
         results: &mut AppendBuffer<T>,
     ) -> Outcome {
-        let heads = runs(&agreed("the values of the keys", keys, values)?, run_keys)?;
-        self.totals(self.level(values, None), &heads, Reach::Totals, results.parts())
+        let keys = agreed("the values of the keys", keys, values)?;
+        let heads = Heads::of_runs(&keys)?;
+        heads.list_runs(&keys, run_keys, &mut *keys.gpu().scratch(0)?)?;
+        self.totals(values, &heads, results.parts())
     }
-
-    /// Gives each segment an item in `results`: one `item` for each of its elements, combined.
-    pub(crate) fn repeat(&self, item: T, heads: &Heads, results: &mut AppendBuffer<T>) -> Outcome {
-        let none = results.gpu().scratch(0)?;
-        self.totals(
-            Level { padding: item, ..self.level(&none, None) },
-            heads,
-            Reach::Totals,
-            results.parts(),
-        )
-    }
-}
-
-/// Finds the runs of equal keys, and lists the key of each.
-pub(crate) fn runs<K: Number>(
-    keys: &BufferSlice<K>,
-    run_keys: &mut AppendBuffer<K>,
-) -> Result<Heads, Error> {
-    fn lasts<T: Pod, K>(
-        mover: Operator<T>,
-        keys: &BufferSlice<K>,
-        heads: &Heads,
-        list: &mut AppendBuffer<K>,
-    ) -> Outcome {
-        let (count, items) = list.parts();
-        mover.totals(mover.level(&keys.units(), None), heads, Reach::Lasts, (count, items.units()))
-    }
-    use crate::algo::element::{add_wide_words, add_words};
-
-    // As integers, so that every bit arrives, and on any device.
-    let heads = Heads::of_runs(keys)?;
-    match size_of::<K>() {
-        4 => lasts(add_words::OPERATOR, keys, &heads, run_keys)?,
-        _ => lasts(add_wide_words::OPERATOR, keys, &heads, run_keys)?,
-    }
-    Ok(heads)
 }

@@ -1,16 +1,14 @@
 //! Where segments begin, as a bit for each element.
 
+use super::zero;
 use crate::algo::offsets_into;
 use crate::device::Offset;
-use crate::memory::Request;
-use crate::{Buffer, BufferSlice, Error, gpu};
+use crate::{AppendBuffer, Buffer, BufferSlice, Error, gpu};
 
 /// A bit is set where one segment ends and another may begin. So there is one for the place after
 /// the last element, and the first is never set.
 pub(crate) struct Heads {
     pub bits: Buffer<u32>,
-    /// The elements, at most.
-    pub len: usize,
 }
 
 impl Heads {
@@ -20,10 +18,11 @@ impl Heads {
         elements: &BufferSlice<u8>,
     ) -> Result<(Self, Buffer<u32>), Error> {
         let (gpu, len) = (elements.gpu(), elements.len());
-        let mut bits = Buffer::new(gpu.allocate_zeros(Request::of::<u32>(len / 32 + 1))?);
+        let mut bits = gpu.scratch(len / 32 + 1)?;
+        zero::clear_words(gpu.threads(bits.len()), &mut bits)?;
         let mut is_new = gpu.scratch(starts.len())?;
         kernels::mark_starts(gpu.threads(starts.len()), starts, elements, &mut bits, &mut is_new)?;
-        Ok((Self { bits, len }, is_new))
+        Ok((Self { bits }, is_new))
     }
 
     /// The heads of the runs of keys whose bits are equal. A key has one word or two.
@@ -31,7 +30,29 @@ impl Heads {
         let (gpu, len) = (keys.gpu(), keys.len());
         let mut bits = gpu.scratch(len / 32 + 1)?;
         kernels::mark_runs(gpu.threads(bits.len()), &keys.words(), size_of::<K>() == 8, &mut bits)?;
-        Ok(Self { bits, len })
+        Ok(Self { bits })
+    }
+
+    /// Lists the key of each run. Writes where each ends too, as far as `ends` has room.
+    pub(crate) fn list_runs<K>(
+        &self,
+        keys: &BufferSlice<K>,
+        run_keys: &mut AppendBuffer<K>,
+        ends: &mut BufferSlice<u32>,
+    ) -> Result<(), Error> {
+        let ((mut count, run_keys), tiles) =
+            (run_keys.parts(), keys.len().div_ceil(kernels::TILE).max(1));
+        let (grid, slots) =
+            (keys.gpu().workgroups(tiles), self.slots(tiles, kernels::TILE, &mut count)?);
+        kernels::list_runs(
+            grid,
+            &self.bits,
+            &slots,
+            &keys.words(),
+            size_of::<K>() == 8,
+            &mut run_keys.words(),
+            ends,
+        )
     }
 
     /// Gives each tile a slot for each segment that ends in it. `tile` is a multiple of 32.
@@ -61,6 +82,9 @@ pub mod kernels {
     const THREADS: usize = 256;
     /// The threads that count the ends in one tile.
     pub const COUNTERS: usize = 8;
+
+    /// The elements whose runs a workgroup lists.
+    pub const TILE: usize = THREADS * 32;
 
     /// An entry of `starts` and the one before it, if they are as they must be.
     pub fn checked_start(starts: &[u32], at: usize, len: usize) -> (u32, u32) {
@@ -141,6 +165,60 @@ pub mod kernels {
         if me % COUNTERS == 0 && tile < counts.len() {
             let heads: u32 = shares[me..me + COUNTERS].iter().sum();
             counts[tile] = heads + (word(tile_words) & 1) - (word(0) & 1);
+        }
+    }
+
+    #[kernel(workgroup_size = THREADS)]
+    pub fn list_runs(
+        t: Thread,
+        bits: &[u32],
+        slots: &[Offset],
+        keys: &[u32],
+        is_wide: bool,
+        run_keys: &mut [u32],
+        ends: &mut [u32],
+    ) {
+        // For each thread, its elements that end a run, and how many runs end before those.
+        #[shared]
+        let mut shares: [(u32, u32); THREADS];
+
+        let (me, at, slots) = (t.local_index(), t.global_index(), slots.range(t.workgroup_index()));
+        if slots.is_empty() {
+            return;
+        }
+        let word = |i: usize| if i < bits.len() { bits[i] } else { 0 };
+        let own = (word(at) >> 1) | (word(at + 1) << 31);
+        shares[me] = (own, t.exclusive_sum(own.count_ones()).0);
+        t.shared_barrier();
+        for run in (slots.start + me..slots.end).step_by(THREADS) {
+            let rank = (run - slots.start) as u32;
+            let thread = last_where(THREADS, |thread| shares[thread % THREADS].1 <= rank);
+            let (own, earlier) = shares[thread % THREADS];
+            let bit = last_where(32, |bit| earlier + (own & ((1 << bit) - 1)).count_ones() <= rank);
+            let last = (at - me + thread) * 32 + bit;
+            if is_wide && run < run_keys.len() / 2 {
+                (run_keys[2 * run], run_keys[2 * run + 1]) = (keys[2 * last], keys[2 * last + 1]);
+            } else if !is_wide && run < run_keys.len() {
+                run_keys[run] = keys[last];
+            }
+            if run < ends.len() {
+                ends[run] = last as u32 + 1;
+            }
+        }
+    }
+
+    /// The last number below a power of two of which a test holds, if it holds up to there.
+    fn last_where(count: usize, test: impl Fn(usize) -> bool) -> usize {
+        (1..=count.ilog2()).fold(0, |found, step| {
+            if test(found + (count >> step)) { found + (count >> step) } else { found }
+        })
+    }
+
+    /// Any grid will do.
+    #[kernel(workgroup_size = THREADS)]
+    pub fn measure_runs(t: Thread, runs: &u32, ends: &[u32], lengths: &mut [u32]) {
+        for run in (t.global_index()..lengths.len().min(*runs as usize)).step_by(t.thread_count()) {
+            lengths[run] = ends[run] - if run == 0 { 0 } else { ends[run - 1] };
         }
     }
 }

@@ -12,7 +12,6 @@ mod sweeping;
 use bytemuck::Pod;
 
 pub use any_operator::Operator;
-pub(super) use any_operator::runs;
 pub(super) use clearing::zero;
 pub(super) use lengths::agreed;
 pub use look_back::{chain, chain_for};

@@ -9,11 +9,12 @@ use crate::gpu;
 #[expect(clippy::needless_range_loop, reason = "drivers unroll a counted loop")]
 pub mod sweep {
     use core::array::from_fn;
-    use core::ops::Range;
 
+    use bytemuck::{Pod, Zeroable, cast};
     use laneguard::prelude::*;
 
-    pub const THREADS: usize = 256;
+    /// Few, so that each has many elements over which to spread the cost of the collectives.
+    pub const THREADS: usize = 64;
 
     /// What is written besides the tails.
     #[derive(Clone, Copy, PartialEq)]
@@ -23,166 +24,163 @@ pub mod sweep {
         Inclusive,
         /// The total of each segment that ends in the tile, without the carry.
         Totals,
-        /// The last element of each.
-        Lasts,
     }
 
-    #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+    #[derive(Clone, Copy, Pod, Zeroable)]
     #[repr(C)]
     pub struct Job {
         /// A [`Reach`].
         pub reach: u32,
-        /// Whether the heads have a word each, and not a bit.
-        pub has_wide_heads: u32,
+        pub tiles: u32,
+        /// The consecutive tiles that a workgroup takes.
+        pub share: u32,
     }
 
-    /// Small elements go through shared memory, so that neighbouring threads load and store side by
-    /// side. That must fit in 16 KiB with a scan's own, and an odd number avoids bank conflicts.
+    /// A thread's elements. They fit in any device's shared memory, their bits and one more fit in a
+    /// word, and an odd number avoids bank conflicts.
     pub const fn items(size: usize) -> usize {
-        match size {
-            0..=4 => 11,
-            5..=8 => 5,
-            9..=12 => 3,
-            _ => 4,
+        let room = 48 / size.div_ceil(4);
+        if room > 31 { 31 } else { room.saturating_sub(1) | 1 }
+    }
+
+    /// The tile in shared memory, so that neighbouring threads load and store side by side. It holds
+    /// words, as a smaller number would take a word of its own there. An element has `SIZE` bytes.
+    pub struct Stage<'a, const SIZE: usize, const WORDS: usize>(pub &'a mut [[u32; WORDS]]);
+
+    impl<const SIZE: usize, const WORDS: usize> Stage<'_, SIZE, WORDS> {
+        fn get<T: Pod>(&self, slot: usize) -> T {
+            let words = self.0[slot];
+            cast::<[u32; SIZE], [T; 4]>(from_fn(|k| if k < WORDS { words[k] } else { 0 }))[0]
+        }
+
+        fn set<T: Pod>(&mut self, slot: usize, item: T) {
+            let words: [u32; SIZE] = cast([item; 4]);
+            self.0[slot] = from_fn(|k| words[k]);
         }
     }
 
-    pub const fn stage_len(size: usize) -> usize {
-        if size <= 12 { items(size) * THREADS } else { 1 }
-    }
-
-    pub fn load<T: Copy, const ITEMS: usize>(
-        t: Thread,
-        stage: &mut [T],
-        values: &[T],
-        padding: T,
-    ) -> [T; ITEMS] {
-        let (me, first) = (t.local_index(), t.workgroup_index() * THREADS * ITEMS);
-        let value = |i: usize| if first + i < values.len() { values[first + i] } else { padding };
-        if stage.len() == 1 {
-            return from_fn(|k| value(me * ITEMS + k));
-        }
-        let rows: [T; ITEMS] = from_fn(|k| value(k * THREADS + me));
-        for k in 0..ITEMS {
-            stage[k * THREADS + me] = rows[k];
-        }
-        t.shared_barrier();
-        from_fn(|k| stage[me * ITEMS + k])
-    }
-
-    /// The bits of this thread's elements, and of the one after them.
-    pub fn heads_of(t: Thread, job: Job, heads: &[u32], items: usize) -> u32 {
-        let first = t.global_index() * items;
-        let word = |i: usize| if i < heads.len() { heads[i] } else { 0 };
-        if job.has_wide_heads != 0 {
-            return (0..items).fold(0, |bits, k| bits | (word(first + k) << k));
-        }
-        let (low, high) = (word(first / 32), word(first / 32 + 1));
-        (low >> (first % 32)) | (high << 1 << (31 - first % 32))
+    /// The kernel's buffers.
+    pub struct Buffers<'a, T> {
+        pub values: &'a [T],
+        pub heads: &'a [u32],
+        pub carries: &'a [T],
+        /// Where each tile's totals go.
+        pub slots: &'a [Offset],
+        pub output: &'a mut [T],
+        pub tails: &'a mut [T],
+        /// A bit for each tile, which starts as 0.
+        pub has_heads: &'a [AtomicU32],
     }
 
     fn is_set(bits: u32, k: usize) -> bool {
         bits & (1 << k) != 0
     }
 
-    /// Writes the tile's tail, if there is room. Returns what comes before this thread in its segment.
-    #[expect(clippy::too_many_arguments, reason = "most are the kernel's")]
-    pub fn sum_up<T: Copy, const ITEMS: usize>(
+    /// Shared memory holds too few tiles to keep a GPU's memory busy. So a workgroup has its next tile
+    /// on the way to its registers while it works on one.
+    pub fn run<T: Pod, const SIZE: usize, const WORDS: usize, const ITEMS: usize>(
         t: Thread,
-        items: [T; ITEMS],
-        heads: u32,
-        carries: &[T],
-        tails: &mut [T],
-        has_heads: &mut [u32],
+        job: Job,
+        mut stage: Stage<'_, SIZE, WORDS>,
+        mut buffers: Buffers<'_, T>,
         identity: T,
         combine: impl Fn(T, T) -> T,
-    ) -> T {
-        let (tile, mut own) = (t.workgroup_index(), items[0]);
-        for k in 1..ITEMS {
-            own = if is_set(heads, k) { items[k] } else { combine(own, items[k]) };
+    ) {
+        let (me, share, values, heads) =
+            (t.local_index(), job.share as usize, buffers.values, buffers.heads);
+        let word = |i: usize| if i < heads.len() { heads[i] } else { 0 };
+        let (mut rows, mut words) = ([identity; ITEMS], [0; 2]);
+        for step in 0..share + 1 {
+            let next = t.workgroup_index() * share + step;
+            let shift = (next.wrapping_sub(1).wrapping_mul(THREADS) + me).wrapping_mul(ITEMS) % 32;
+            let own_heads = (words[0] >> shift) | (words[1] << 1 << (31 - shift));
+            if step > 0 {
+                #[unroll]
+                for k in 0..ITEMS {
+                    stage.set(k * THREADS + me, rows[k]);
+                }
+            }
+            if step < share {
+                let (first, bit) = (next * THREADS * ITEMS + me, (next * THREADS + me) * ITEMS);
+                let value = |i: usize| if i < values.len() { values[i] } else { identity };
+                (rows, words) =
+                    (from_fn(|k| value(first + k * THREADS)), [word(bit / 32), word(bit / 32 + 1)]);
+            }
+            if step > 0 && next <= job.tiles as usize {
+                let tile = t.workgroup_index() * share + (step - 1);
+                finish::<T, SIZE, WORDS, ITEMS>(
+                    t,
+                    job,
+                    &mut stage,
+                    &mut buffers,
+                    (tile, own_heads),
+                    identity,
+                    &combine,
+                );
+            }
+            t.shared_barrier();
+        }
+    }
+
+    /// Works on the tile in `stage`. `heads` has the bits of this thread's elements, and of the next one.
+    fn finish<T: Pod, const SIZE: usize, const WORDS: usize, const ITEMS: usize>(
+        t: Thread,
+        job: Job,
+        stage: &mut Stage<'_, SIZE, WORDS>,
+        Buffers { carries, slots, output, tails, has_heads, .. }: &mut Buffers<'_, T>,
+        (tile, heads): (usize, u32),
+        identity: T,
+        combine: impl Fn(T, T) -> T,
+    ) {
+        let (me, own, all) = (t.local_index(), t.local_index() * ITEMS, (1 << ITEMS) - 1);
+        let carry = if tile > 0 && tile - 1 < carries.len() { carries[tile - 1] } else { identity };
+        let slots = if job.reach == Reach::Totals as u32 { slots.range(tile) } else { 0..0 };
+        t.shared_barrier();
+        let mut tail = identity;
+        for k in 0..ITEMS {
+            tail = combine(if is_set(heads, k) { identity } else { tail }, stage.get(own + k));
         }
         let join =
             |a: (bool, T), b: (bool, T)| (a.0 | b.0, if b.0 { b.1 } else { combine(a.1, b.1) });
-        let own = (heads & ((1 << ITEMS) - 1) != 0, own);
-        let ((is_cut, before), (has_head, tail)) = t.exclusive_scan(own, (false, identity), join);
-        if t.local_index() == 0 && tile < tails.len() {
+        let ((is_cut, before), (has_head, tail)) =
+            t.exclusive_scan((heads & all != 0, tail), (false, identity), join);
+        if me == 0 && tile < tails.len() {
             tails[tile] = tail;
         }
-        if t.local_index() == 0 && tile < has_heads.len() {
-            has_heads[tile] = has_head as u32;
+        if me == 0 && has_head && tile / 32 < has_heads.len() {
+            has_heads[tile / 32].fetch_or(1 << (tile % 32));
         }
-        let is_carried = !is_cut && tile > 0 && tile - 1 < carries.len();
-        if is_carried { combine(carries[tile - 1], before) } else { before }
-    }
 
-    pub fn scan<T: Copy, const ITEMS: usize>(
-        job: Job,
-        items: [T; ITEMS],
-        heads: u32,
-        mut running: T,
-        identity: T,
-        combine: impl Fn(T, T) -> T,
-    ) -> [T; ITEMS] {
-        from_fn(|k| {
-            let before = if is_set(heads, k) { identity } else { running };
-            running =
-                if job.reach == Reach::Lasts as u32 { items[k] } else { combine(before, items[k]) };
-            if job.reach == Reach::Exclusive as u32 { before } else { running }
-        })
-    }
-
-    /// Writes every result in its place, or those that end a segment in the tile's `slots`.
-    pub fn store<T: Copy, const ITEMS: usize>(
-        t: Thread,
-        job: Job,
-        stage: &mut [T],
-        results: [T; ITEMS],
-        heads: u32,
-        slots: &[Offset],
-        output: &mut [T],
-    ) {
-        let (me, tile) = (t.local_index(), t.workgroup_index());
-        let (is_staged, keeps_all) = (stage.len() > 1, job.reach < Reach::Totals as u32);
-        let mut put = |slot: usize, own: Range<usize>, output: &mut [T], result: T| {
-            if is_staged {
-                stage[slot] = result;
-            } else if own.start + slot < own.end.min(output.len()) {
-                output[own.start + slot] = result;
+        let (mut running, mut ends) =
+            (if is_cut { before } else { combine(carry, before) }, (heads >> 1) & all);
+        let is_scan = job.reach == Reach::Exclusive as u32 || job.reach == Reach::Inclusive as u32;
+        if is_scan || job.reach == Reach::Totals as u32 && ends != 0 {
+            for k in 0..ITEMS {
+                let before = if is_set(heads, k) { identity } else { running };
+                running = combine(before, stage.get(own + k));
+                stage.set(
+                    own + k,
+                    if job.reach == Reach::Exclusive as u32 { before } else { running },
+                );
             }
-        };
-        let all = tile * THREADS * ITEMS..(tile + 1) * THREADS * ITEMS;
-        if keeps_all {
-            (0..ITEMS).for_each(|k| put(me * ITEMS + k, all.clone(), output, results[k]));
-        } else {
-            let (mut ends, own) = ((heads >> 1) & ((1 << ITEMS) - 1), slots.range(tile));
+        }
+        if is_scan {
+            t.shared_barrier();
+            let first = tile * THREADS * ITEMS + me;
+            for k in 0..ITEMS {
+                if first + k * THREADS < output.len() {
+                    output[first + k * THREADS] = stage.get(k * THREADS + me);
+                }
+            }
+        } else if !slots.is_empty() {
             let count = ends.count_ones();
             let (offset, _) = t.exclusive_sum(count);
             for rank in 0..count {
-                // An index would put the results in memory.
-                let pick =
-                    |found, k| if k == ends.trailing_zeros() as usize { results[k] } else { found };
-                put(
-                    (offset + rank) as usize,
-                    own.clone(),
-                    output,
-                    (1..ITEMS).fold(results[0], pick),
-                );
+                let slot = slots.start + (offset + rank) as usize;
+                if slot < slots.end.min(output.len()) {
+                    output[slot] = stage.get(own + (ends.trailing_zeros() as usize).min(ITEMS - 1));
+                }
                 ends &= ends - 1;
-            }
-        }
-        if is_staged {
-            t.shared_barrier();
-            if keeps_all {
-                for k in 0..ITEMS {
-                    if all.start + k * THREADS + me < output.len() {
-                        output[all.start + k * THREADS + me] = stage[k * THREADS + me];
-                    }
-                }
-            } else {
-                let own = slots.range(tile);
-                for i in (own.start + me..own.end.min(output.len())).step_by(THREADS) {
-                    output[i] = stage[i - own.start];
-                }
             }
         }
     }
