@@ -4,7 +4,7 @@ use crate::cache::{Cache, Shaders};
 use crate::linking::{Request, Waiter, one_level_down};
 use crate::manifest::RuntimeCrate;
 use crate::source::Source;
-use crate::{descriptor, exports, launch, messages, reemit, tracing};
+use crate::{descriptor, exports, host, launch, messages, reemit, tracing};
 use laneguard_compiler::output::{Fingerprint, Output};
 use laneguard_compiler::{
     Diagnostic, DiagnosticKind, Input, Severity, Unit, find_attribute, is_for_tests,
@@ -128,9 +128,17 @@ impl<'a> Build<'a> {
         messages::emit_all(&self.output.diagnostics)
     }
 
-    /// What has rustc confirm our inferences. It must stand beside the unit's own items.
+    /// What has rustc confirm our inferences, and the host's twins of structs. These must stand beside
+    /// the unit's own items.
     pub fn confirmations(&self) -> TokenStream {
-        reemit::plain_rust(self.output.confirmations.clone(), self.runtime)
+        let twins = self.unit.items.iter().filter_map(|item| {
+            let syn::Item::Struct(item) = item else { return None };
+            let bundle = self.output.bundles.iter().find(|it| item.ident == it.name)?;
+            Some(host::twin(item, bundle, &self.runtime.path))
+        });
+        let mut tokens = reemit::plain_rust(self.output.confirmations.clone(), self.runtime);
+        tokens.extend(twins);
+        tokens
     }
 
     /// Those of the user's items that pass a test, for rustc.

@@ -24,9 +24,9 @@ pub fn layout(compiled: &Compiled, runtime: &TokenStream) -> TokenStream {
                 let (access, shape, size) = (variant_name(access), variant_name(shape), element.size());
                 quote!(buffer(#binding, l::Access::#access, l::Shape::#shape, #size, #length_offset, #rank))
             }
-            ParameterKind::Texture { binding, access, format, size_offset, .. } => {
-                let (access, format) = (variant_name(access), variant_name(format));
-                quote!(texture(#binding, l::Access::#access, l::TextureFormat::#format, #size_offset))
+            ParameterKind::Texture { binding, access, format, shape, size_offset, .. } => {
+                let (access, format, shape) = (variant_name(access), variant_name(format), variant_name(shape));
+                quote!(texture(#binding, l::Access::#access, l::TextureFormat::#format, l::TextureShape::#shape, #size_offset))
             }
         };
         let name = &parameter.name;

@@ -2,19 +2,19 @@
 
 use crate::cache::Shaders;
 use crate::manifest::RuntimeCrate;
-use crate::{descriptor, tracing};
+use crate::{descriptor, host, tracing};
 use laneguard_compiler::interface::ParameterKind;
 use laneguard_compiler::output::{Compiled, Fingerprint, HostArgument, Kernel};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{format_ident, quote};
 use std::collections::HashMap;
 
 /// One parameter of the launch function.
 struct Argument {
     name: Ident,
     ty: TokenStream,
-    /// The method of `Launch` that takes it, with its argument.
-    call: TokenStream,
+    /// The methods of `Launch` that take it, with their arguments.
+    calls: Vec<TokenStream>,
     /// The type whose bytes the kernel reads.
     data: Option<TokenStream>,
 }
@@ -65,7 +65,7 @@ pub fn items(
         (None, _) => (stand_ins(runtime), TokenStream::new(), TokenStream::new()),
     };
     let [grid, launch] = ["grid", "launch"].map(|name| Ident::new(name, Span::mixed_site()));
-    let calls = arguments.iter().map(|argument| &argument.call);
+    let calls = arguments.iter().flat_map(|argument| &argument.calls);
     let body = match compiled {
         Some(_) => quote! {
             let mut #launch = #runtime::kernel::Launch::new(#grid, #chosen);
@@ -114,58 +114,14 @@ fn argument(
         syn::Pat::Ident(binding) => binding.ident.clone(),
         _ => format_ident!("argument{}", index + 1, span = Span::mixed_site()),
     };
-    let (written, referent) = (&input.ty, referent(&input.ty));
-    let (ty, call, data) = match host {
-        HostArgument::Value => (quote!(#written), quote!(value(&#name)), Some(quote!(#written))),
-        HostArgument::Size => (quote!(#written), quote!(size(#name)), None),
-        HostArgument::Flag => (quote!(#written), quote!(flag(#name)), None),
-        HostArgument::Resource { writes } => {
-            let mutability = writes.then(|| quote!(mut));
-            (quote!(&#mutability #referent), quote!(resource(#name)), None)
-        }
-        HostArgument::Tensor { writes, plain } => {
-            let tensor = quote!(#referent as #runtime::kernel::Shaped);
-            let element = plain.as_ref().and_then(|plain| plain.parse().ok());
-            let element = element.unwrap_or_else(|| quote!(<#tensor>::Element));
-            let ty = match writes {
-                true => quote!(&mut <#tensor>::ViewMut<'_, #element>),
-                false => quote!(&<#tensor>::View<'_, #element>),
-            };
-            (ty, quote!(resource(#name)), Some(element))
-        }
-        HostArgument::Append => {
-            let item = quote!(<#referent as #runtime::kernel::Appends>::Item);
-            (quote!(&mut #runtime::AppendBuffer<#item>), quote!(append(#name)), Some(item))
-        }
-        HostArgument::Buffer { writes, plain } => {
-            let element =
-                if let syn::Type::Slice(slice) = referent { &*slice.elem } else { referent };
-            let element = plain
-                .as_ref()
-                .and_then(|plain| plain.parse().ok())
-                .unwrap_or_else(|| element.to_token_stream());
-            let (reference, call) = match writes {
-                true => (quote!(&mut), quote!(write(#name))),
-                false => (quote!(&), quote!(read(#name))),
-            };
-            (quote!(#reference #runtime::BufferSlice<#element>), call, Some(element))
-        }
-    };
-    Argument { name, ty, call, data }
-}
-
-fn referent(ty: &syn::Type) -> &syn::Type {
-    match ty {
-        syn::Type::Reference(syn::TypeReference { elem, .. })
-        | syn::Type::Paren(syn::TypeParen { elem, .. })
-        | syn::Type::Group(syn::TypeGroup { elem, .. }) => referent(elem),
-        other => other,
-    }
+    let (ty, data) = host::types(&input.ty, host, runtime);
+    Argument { calls: host::calls(&quote!(#name), host), name, ty, data }
 }
 
 /// The fields of a `#[repr(C)]` type are where we put them if their sizes add up to its size.
 fn size_assertions(arguments: &[Argument], compiled: &Compiled) -> TokenStream {
-    let assertions = arguments.iter().zip(&compiled.interface.parameters).filter_map(|(argument, parameter)| {
+    let leaves = arguments.iter().flat_map(|it| std::iter::repeat_n(it, it.calls.len()));
+    let assertions = leaves.zip(&compiled.interface.parameters).filter_map(|(argument, parameter)| {
         let (data, size) = match &parameter.kind {
             ParameterKind::Value { size, .. } => (argument.data.as_ref()?, *size as usize),
             ParameterKind::Buffer(buffer) => (argument.data.as_ref()?, buffer.element.size() as usize),

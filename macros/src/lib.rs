@@ -9,6 +9,7 @@ mod descriptor;
 mod expansion;
 mod exports;
 mod fragments;
+mod host;
 mod launch;
 mod linking;
 mod manifest;

@@ -1,7 +1,7 @@
 //! Gives the user's code back to rustc, so that it reports type and borrow errors, and editors work.
 
 use crate::manifest::RuntimeCrate;
-use laneguard_compiler::{find_attribute, is_lint_attribute, strip_facts};
+use laneguard_compiler::{find_attribute, is_lint_attribute, strip_facts, strip_field_facts};
 use proc_macro2::{Delimiter, Group, Punct, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
@@ -31,6 +31,15 @@ pub fn item(
                 if let syn::ImplItem::Fn(method) = member {
                     blank(&mut method.attrs, &mut method.sig, &mut method.block);
                 }
+            }
+        }
+        syn::Item::Struct(item) => {
+            let values = strip_field_facts(&mut item.fields);
+            if !values.is_empty() && item.generics.lifetimes().count() == item.generics.params.len()
+            {
+                let mut uses = syn::parse_quote!({});
+                mention(values, &mut uses);
+                return plain_rust(quote!(#item const _: () = #uses;), runtime);
             }
         }
         _ => {}

@@ -114,7 +114,7 @@ pub enum Error {
         /// The length it has.
         actual: usize,
     },
-    /// A range is not within its buffer, or its axis of a tensor.
+    /// A range is not within its buffer, its axis of a tensor, or the mip levels of a texture.
     #[non_exhaustive]
     Range {
         /// The range's start.

@@ -9,7 +9,7 @@ use pollster::block_on;
 
 use crate::hardware::{Hardware, Paced};
 use crate::ledger::Ledger;
-use crate::memory::{Allocation, Budget};
+use crate::memory::{Allocation, Budget, Lists};
 use crate::profile::Profilers;
 use crate::simulator::{Races, Simulator};
 use crate::sync::Patience;
@@ -37,6 +37,7 @@ struct Inner {
     engine: Engine,
     common: Arc<Common>,
     budget: Budget,
+    lists: Lists,
     name: String,
 }
 
@@ -182,7 +183,13 @@ impl Gpu {
         name: String,
         memory_limit: Option<u64>,
     ) -> Self {
-        Self(Arc::new(Inner { engine, common, budget: Budget::new(memory_limit), name }))
+        Self(Arc::new(Inner {
+            engine,
+            common,
+            budget: Budget::new(memory_limit),
+            lists: Lists::default(),
+            name,
+        }))
     }
 
     /// The adapter's name and wgpu backend, for people to read.
@@ -386,6 +393,10 @@ impl Gpu {
 
     pub(crate) fn profilers(&self) -> &Profilers {
         &self.0.common.profilers
+    }
+
+    pub(crate) fn lists(&self) -> &Lists {
+        &self.0.lists
     }
 
     pub(crate) fn budget(&self) -> &Budget {

@@ -4,7 +4,9 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
-use crate::memory::View;
+use glam::{IVec2, IVec3, UVec2, UVec3};
+
+use crate::memory::{ListKey, View};
 use crate::{BufferSlice, Gpu};
 
 /// The first argument of a launch: a `Gpu` and a size with `RANK` axes.
@@ -36,8 +38,16 @@ pub struct Grid<'a, const RANK: usize> {
 pub(crate) enum Extent<'a> {
     Threads([usize; 3]),
     Workgroups([usize; 3]),
-    /// A thread for each element.
-    ThreadsFor(&'a View),
+    /// A thread for each item of a list, whose count lies at this byte of an allocation.
+    List {
+        key: ListKey,
+        offset: u64,
+        capacity: usize,
+    },
+    /// It was to be sized by a buffer of another `Gpu`.
+    Foreign,
+    /// It was given this for a side.
+    Negative(i32),
     /// The workgroup counts are these elements.
     Indirect(&'a View),
 }
@@ -55,7 +65,8 @@ unsafe impl Send for Encoder<'_> {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Encoder<'_> {}
 
-/// A size with `RANK` axes: a `usize`, or a tuple of one to three. It is sealed.
+/// A size with `RANK` axes: a `usize`, `u32` or `i32`, a tuple of one to three of the same, or one of
+/// glam's vectors of 32-bit integers. A launch refuses a negative side. It is sealed.
 ///
 /// ```
 /// use laneguard::prelude::*;
@@ -73,32 +84,40 @@ unsafe impl Sync for Encoder<'_> {}
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not the size of a grid of rank {RANK}",
-    note = "a grid's size is a `usize`, or a tuple of `usize` with as many axes as the kernel"
+    note = "a grid's size is a `usize`, `u32` or `i32`, or a tuple or vector of one of them with as many axes as the kernel"
 )]
 pub trait GridSize<const RANK: usize>: sealed::Axes {}
 
 mod sealed {
     pub trait Axes {
-        fn axes(self) -> [usize; 3];
+        /// The error is a negative side.
+        fn axes(self) -> Result<[usize; 3], i32>;
     }
 }
 
-macro_rules! grid_size {
-    ($rank:literal, $size:ty, $pattern:pat => $axes:expr) => {
-        impl GridSize<$rank> for $size {}
-        impl sealed::Axes for $size {
-            fn axes(self) -> [usize; 3] {
-                let $pattern = self;
-                $axes
-            }
-        }
-    };
+fn side<T: TryInto<usize> + TryInto<i32> + Copy>(side: T) -> Result<usize, i32> {
+    side.try_into().map_err(|_| side.try_into().unwrap_or(i32::MIN))
 }
 
-grid_size!(1, usize, x => [x, 1, 1]);
-grid_size!(1, (usize,), (x,) => [x, 1, 1]);
-grid_size!(2, (usize, usize), (x, y) => [x, y, 1]);
-grid_size!(3, (usize, usize, usize), (x, y, z) => [x, y, z]);
+macro_rules! grid_size {
+    ($rank:literal, $pattern:pat => [$x:expr, $y:expr, $z:expr] for $($size:ty),*) => {$(
+        impl GridSize<$rank> for $size {}
+        impl sealed::Axes for $size {
+            fn axes(self) -> Result<[usize; 3], i32> {
+                let $pattern = self;
+                Ok([side($x)?, side($y)?, side($z)?])
+            }
+        }
+    )*};
+}
+
+// With more than one type to choose from, rustc takes a literal for an `i32`.
+grid_size!(1, x => [x, 1, 1] for usize, u32, i32);
+grid_size!(1, (x,) => [x, 1, 1] for (usize,), (u32,), (i32,));
+grid_size!(2, (x, y) => [x, y, 1] for (usize, usize), (u32, u32), (i32, i32));
+grid_size!(3, (x, y, z) => [x, y, z] for (usize, usize, usize), (u32, u32, u32), (i32, i32, i32));
+grid_size!(2, size => [size.x, size.y, 1] for UVec2, IVec2);
+grid_size!(3, size => [size.x, size.y, size.z] for UVec3, IVec3);
 
 impl Gpu {
     fn grid<'a, const RANK: usize>(&'a self, extent: Extent<'a>) -> Grid<'a, RANK> {
@@ -108,16 +127,20 @@ impl Gpu {
     /// A grid of at least this many threads. Each axis rounds up to whole workgroups, and the
     /// surplus threads do run.
     pub fn threads<const RANK: usize>(&self, size: impl GridSize<RANK>) -> Grid<'_, RANK> {
-        self.grid(Extent::Threads(size.axes()))
+        self.grid(size.axes().map_or_else(Extent::Negative, Extent::Threads))
     }
 
     /// A grid of exactly this many workgroups.
     pub fn workgroups<const RANK: usize>(&self, size: impl GridSize<RANK>) -> Grid<'_, RANK> {
-        self.grid(Extent::Workgroups(size.axes()))
+        self.grid(size.axes().map_or_else(Extent::Negative, Extent::Workgroups))
     }
 
     /// A grid with a thread for each element. For an [`AppendBuffer`](crate::AppendBuffer) the
     /// device does the counting, so nothing is read back.
+    ///
+    /// The grid does not borrow `items`, so the same launch may take them by `&mut`. It has a thread
+    /// for each item that a list holds when the launch's turn comes, and the launch gives
+    /// [`Error::Unsupported`](crate::Error::Unsupported) if the list has been dropped.
     ///
     /// ```
     /// use laneguard::prelude::*;
@@ -135,8 +158,15 @@ impl Gpu {
     /// assert_eq!(total.read()?, [300]);
     /// # Ok::<(), laneguard::Error>(())
     /// ```
-    pub fn threads_for<'a, T>(&'a self, items: &'a BufferSlice<T>) -> Grid<'a, 1> {
-        self.grid(Extent::ThreadsFor(items.view()))
+    pub fn threads_for<'a, T>(&'a self, items: &BufferSlice<T>) -> Grid<'a, 1> {
+        self.grid(match &items.view().counter {
+            _ if items.gpu() != self => Extent::Foreign,
+            None => Extent::Threads([items.len(), 1, 1]),
+            Some(counter) => {
+                let key = self.lists().key(&counter.allocation);
+                Extent::List { key, offset: counter.offset, capacity: items.len() }
+            }
+        })
     }
 
     /// A grid whose number of workgroups along each axis is in `counts`, of length `RANK`, when the
@@ -198,7 +228,8 @@ impl<const RANK: usize> fmt::Debug for Grid<'_, RANK> {
         let (unit, axes) = match &self.extent {
             Extent::Threads(axes) => ("threads", axes),
             Extent::Workgroups(axes) => ("workgroups", axes),
-            Extent::ThreadsFor(_) | Extent::Indirect(_) => {
+            Extent::Negative(side) => return write!(f, "Grid {{ with a side of {side} }}"),
+            Extent::List { .. } | Extent::Foreign | Extent::Indirect(_) => {
                 return f.write_str("Grid { sized by a buffer }");
             }
         };

@@ -77,6 +77,12 @@ impl Kernel {
         self.layout.parameters.iter().filter(|parameter| wanted(&parameter.kind)).count()
     }
 
+    /// The parameters that are bound, from binding 1 on.
+    pub(crate) fn resources(&self) -> impl Iterator<Item = ParameterKind> {
+        let kinds = self.layout.parameters.iter().map(|parameter| parameter.kind);
+        kinds.filter(|kind| !matches!(kind, ParameterKind::Value { .. }))
+    }
+
     pub(crate) fn buffer_count(&self) -> usize {
         self.count(|kind| matches!(kind, ParameterKind::Buffer { .. }))
     }
@@ -86,7 +92,7 @@ impl Kernel {
     }
 
     pub(crate) fn status_binding(&self) -> u32 {
-        status::binding(self.count(|kind| !matches!(kind, ParameterKind::Value { .. })))
+        status::binding(self.resources().count())
     }
 
     pub(crate) fn tables_binding(&self) -> u32 {

@@ -4,7 +4,7 @@
 //! the arguments passed by value and the length of every buffer. Buffers and textures follow from
 //! binding 1, in the order of the kernel's parameters.
 
-pub use laneguard_interface::{APPEND_HEADER_SIZE, Access, Shape};
+pub use laneguard_interface::{APPEND_HEADER_SIZE, Access, Shape, TextureShape};
 
 pub use crate::texture::formats::TextureFormat;
 
@@ -85,16 +85,19 @@ pub enum ParameterKind {
         /// length, and then one for the stride of each.
         rank: u32,
     },
-    /// A 2-D texture: sampled if it is only read, a storage texture otherwise.
+    /// A texture: sampled if it is only read, and otherwise a storage texture of one mip level.
+    /// It needs no sampler.
     #[non_exhaustive]
     Texture {
         /// Its binding in group 0.
         binding: u32,
         /// How the shader declares it.
         access: Access,
-        /// Its texel format.
+        /// The format of the view to bind. A kernel writes sRGB through a view of `Rgba8Unorm`.
         format: TextureFormat,
-        /// Where its width and height go, as two `u32`.
+        /// What its axes are.
+        shape: TextureShape,
+        /// Where four `u32` go: its width, its height, its depth or layers, and its mip levels.
         size_offset: u32,
     },
 }
@@ -140,8 +143,9 @@ impl ParameterKind {
         binding: u32,
         access: Access,
         format: TextureFormat,
+        shape: TextureShape,
         size_offset: u32,
     ) -> Self {
-        Self::Texture { binding, access, format, size_offset }
+        Self::Texture { binding, access, format, shape, size_offset }
     }
 }

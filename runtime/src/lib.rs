@@ -33,6 +33,7 @@ extern crate self as laneguard;
 mod assembly;
 mod buffer;
 mod builder;
+mod bundle;
 mod error;
 mod feature;
 mod gpu;
@@ -65,6 +66,7 @@ pub use laneguard_macros::__resume;
 pub use assembly::Shader;
 pub use buffer::{AppendBuffer, Buffer, BufferSlice, BufferView, BufferViewMut};
 pub use builder::{Backend, GpuBuilder};
+pub use bundle::{Bundle, Host};
 pub use device::{
     Append, AtomicF32, AtomicI32, AtomicI64, AtomicU32, AtomicU64, Dim3, Tensor, Thread,
 };
@@ -77,13 +79,14 @@ pub use philox::random;
 pub use profile::{KernelTime, Profile, Profiler};
 pub use simulator::{CostReport, LineCost};
 pub use tensor::{TensorView, TensorViewMut};
-pub use texture::Texture;
+pub use texture::{Texture, Texture3d, TextureArray};
 pub use {bytemuck, glam, half, wgpu};
 
 /// Compiles a function to a GPU kernel, and puts in its place a function that launches it.
 ///
 /// The first parameter is a [`Thread`], and the host passes a [`Grid`] there. A slice or a
-/// reference takes a [`Buffer`], mutably if the kernel can change it; anything else goes by value.
+/// reference takes a [`Buffer`], mutably if the kernel can change it. A struct of references takes
+/// a [`Host`] of it, and anything else goes by value.
 /// A module of the same name holds the shader as `WGSL`, and how to bind it as `LAYOUT`.
 ///
 /// | Option | Meaning |
@@ -204,8 +207,11 @@ pub use laneguard_macros::deny;
 /// What a program with kernels needs in scope.
 pub mod prelude {
     pub use crate::device::{AtomicMap, Offset, Offsets};
+    #[doc(no_inline)]
+    pub use crate::texture::formats::markers::*;
     pub use crate::{Append, AtomicF32, AtomicI32, AtomicI64, AtomicU32, AtomicU64, Dim3, Thread};
-    pub use crate::{AppendBuffer, Buffer, BufferSlice, Gpu, Tensor, Texture};
+    pub use crate::{AppendBuffer, Buffer, BufferSlice, Gpu, Host, Tensor};
+    pub use crate::{Texture, Texture3d, TextureArray};
     /// The same as [`laneguard::gpu`](macro@crate::gpu), which has an example.
     ///
     pub use laneguard_macros::gpu;
@@ -222,5 +228,6 @@ const _: () = {
     is_thread_safe::<(AppendBuffer<u32>, Texture<texture::R32Uint>, layout::Layout)>();
     is_thread_safe::<(Thread, Append<u32>, AtomicU32, device::AtomicMap<'_>)>();
     is_thread_safe::<(TensorView<'_, u32, 2>, TensorViewMut<'_, u32, 2>)>();
+    is_thread_safe::<(Texture3d<texture::R32Uint>, TextureArray<texture::R32Uint>)>();
     is_thread_safe::<BufferSlice<u32>>();
 };

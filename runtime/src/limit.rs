@@ -29,7 +29,7 @@ pub enum Limit {
     SampledTextures,
     /// Texture parameters that are written.
     StorageTextures,
-    /// Texels along one side of a texture.
+    /// Texels along one side of a 2-D texture, or of a layer.
     TextureSize,
     /// Bytes of arguments passed by value.
     ArgumentsSize,
@@ -45,6 +45,10 @@ pub enum Limit {
     Workgroups,
     /// The value of a `usize`, which has 32 bits in a kernel.
     Usize,
+    /// Texels along one side of a 3-D texture.
+    Texture3dSize,
+    /// Layers in a texture array.
+    TextureLayers,
 }
 
 impl Limit {
@@ -76,6 +80,8 @@ impl Limit {
             Self::SampledTextures => ("textures to read", "max_sampled_textures_per_shader_stage"),
             Self::StorageTextures => ("textures to write", "max_storage_textures_per_shader_stage"),
             Self::TextureSize => ("texels along a side", "max_texture_dimension_2d"),
+            Self::Texture3dSize => ("texels along a side", "max_texture_dimension_3d"),
+            Self::TextureLayers => ("layers", "max_texture_array_layers"),
             Self::ArgumentsSize => ("bytes of arguments", "pass large values in a buffer"),
             Self::SharedMemory => ("bytes of shared memory", "max_compute_workgroup_storage_size"),
             Self::WorkgroupSize => ("threads in a workgroup", "the device's workgroup size"),

@@ -1,4 +1,4 @@
-// Threads, atomics, append buffers and textures.
+// Threads, atomics and append buffers.
 
 #[derive(Copy, Debug)]
 pub struct Thread;
@@ -127,21 +127,5 @@ impl<T> Append<T> {
         } else if slot as u32 >= append_most_count() {
             raw_atomic_store(raw_append_count(self), append_most_count());
         }
-    }
-}
-
-// `Format` and the formats are made from the table in `laneguard-interface`.
-pub struct Texture<F>;
-
-impl<F: Format> Texture<F> {
-    pub fn width(&self) -> usize { raw_texture_size(self).0 }
-    pub fn height(&self) -> usize { raw_texture_size(self).1 }
-    pub fn load(&self, x: usize, y: usize) -> <F as Format>::Value {
-        assert!((x < self.width()) & (y < self.height()), "texel out of bounds");
-        raw_texture_load(self, x, y)
-    }
-    pub fn store(&mut self, x: usize, y: usize, value: <F as Format>::Value) {
-        assert!((x < self.width()) & (y < self.height()), "texel out of bounds");
-        raw_texture_store(self, x, y, value)
     }
 }

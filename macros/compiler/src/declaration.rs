@@ -2,10 +2,11 @@
 
 use crate::diagnostic::Extent;
 use crate::infer::{Body, Callee, Env, Solver, parameters};
+use crate::inputs::Input;
 use crate::lower::Request;
 use crate::options::Options;
 use crate::program::Program;
-use crate::source::{Builtin, Function};
+use crate::source::{Builtin, Function, name_of};
 use crate::ty::Ty;
 use std::rc::Rc;
 
@@ -47,16 +48,22 @@ impl Declaration {
         let subgroup_size = self.options.evaluate_subgroup_size(program, &env);
         let callee = Callee { function: function.clone(), owner: None, arguments };
         let body = program.infer(&callee, &[], name)?;
-        let inputs = function.inputs.iter().zip(&body.parameters);
-        let facts = inputs
-            .map(|(input, (_, ty))| crate::facts::stated(program, input, &body.resolve(ty), &env));
-        let facts = facts.collect();
+        let inputs = function.inputs.iter().zip(&body.parameters).enumerate();
+        let inputs = inputs.map(|(position, (input, (_, ty)))| {
+            let name = match &*input.pat {
+                syn::Pat::Ident(binding) => name_of(&binding.ident),
+                _ => format!("argument{position}"),
+            };
+            let written = ((&*input.ty, &input.attrs[..]), &env);
+            Input::read(program, name, body.resolve(ty), Extent::of(&input.ty), Some(written))
+        });
+        let inputs = Vec::from_iter(inputs).into_iter().skip(1).collect();
         has_kernel_signature(program, function, &body).then(|| Request {
             name,
             ident: function.name.clone(),
             body,
-            inputs: &function.inputs,
-            facts,
+            thread: &function.inputs[0],
+            inputs,
             workgroup_size,
             max_workgroups,
             subgroup_size,

@@ -1,7 +1,8 @@
-//! `#[distinct]` and `#[sorted]` on a kernel's parameters.
+//! `#[distinct]` and `#[sorted]` on a kernel's parameters, and on the fields of a struct that it takes.
 
 use crate::diagnostic::Extent;
 use crate::infer::Env;
+use crate::inputs::{Written, is_mutable};
 use crate::program::Program;
 use crate::source::{Builtin, find_attribute};
 use crate::ty::{Head, Scalar, Ty};
@@ -19,7 +20,16 @@ pub fn strip_facts(signature: &mut syn::Signature) -> Vec<syn::Expr> {
         syn::FnArg::Typed(input) => Some(input),
         syn::FnArg::Receiver(_) => None,
     });
-    let facts = typed.flat_map(|input| input.attrs.extract_if(.., |it| states_fact(it)));
+    strip(typed.map(|input| &mut input.attrs))
+}
+
+/// Likewise, off a struct's fields.
+pub fn strip_field_facts(fields: &mut syn::Fields) -> Vec<syn::Expr> {
+    strip(fields.iter_mut().map(|field| &mut field.attrs))
+}
+
+fn strip<'a>(lists: impl Iterator<Item = &'a mut Vec<syn::Attribute>>) -> Vec<syn::Expr> {
+    let facts = lists.flat_map(|attributes| attributes.extract_if(.., |it| states_fact(it)));
     facts.filter_map(|attribute| exception(&attribute).ok()?).collect()
 }
 
@@ -44,11 +54,11 @@ fn is_sorted(attribute: &syn::Attribute) -> bool {
 }
 
 /// The integers of a read-only slice or array, or why it is no table.
-fn integers(program: &Program, input: &syn::PatType, ty: &Ty) -> Result<Scalar, &'static str> {
+fn integers(program: &Program, written: &syn::Type, ty: &Ty) -> Result<Scalar, &'static str> {
     let referent = ty.argument(0);
     let is_run = ty.head() == Head::Ref && matches!(referent.head(), Head::Slice | Head::Array);
     match referent.argument(0).scalar().filter(|scalar| is_run && scalar.is_integer()) {
-        Some(_) if crate::lower::is_mutable(&input.ty) == Some(true) => {
+        Some(_) if is_mutable(written) == Some(true) => {
             Err("the kernel could make it false; take the table by `&`")
         }
         Some(scalar) => Ok(scalar),
@@ -64,10 +74,10 @@ pub fn is_offset(program: &Program, ty: &Ty) -> bool {
 }
 
 /// What a parameter's attributes say of it. Errors are reported to `program`.
-pub fn stated(program: &Program, input: &syn::PatType, ty: &Ty, env: &Env) -> Vec<Fact> {
+pub fn stated(program: &Program, (written, attributes): Written, ty: &Ty, env: &Env) -> Vec<Fact> {
     let read = |attribute: &syn::Attribute| {
         let except = exception(attribute).map_err(|error| program.report(error.into())).ok()?;
-        let scalar = integers(program, input, ty).map_err(|why| {
+        let scalar = integers(program, written, ty).map_err(|why| {
             let name = if is_sorted(attribute) { "sorted" } else { "distinct" };
             let message = format!("`#[{name}]` cannot stand on this parameter: {why}");
             program.error(Extent::of(attribute), message);
@@ -86,5 +96,5 @@ pub fn stated(program: &Program, input: &syn::PatType, ty: &Ty, env: &Env) -> Ve
         program.revise(reported, |diagnostic| diagnostic.severity = crate::Severity::Error);
         Some(Fact::Distinct { except: Some(except?) })
     };
-    input.attrs.iter().filter(|it| states_fact(it) && !ty.has_error()).filter_map(read).collect()
+    attributes.iter().filter(|it| states_fact(it) && !ty.has_error()).filter_map(read).collect()
 }

@@ -1,11 +1,11 @@
 //! How the host's data reaches a lowered kernel: what lowering tells expansion and the macros.
 
 use crate::ir::Global;
-pub use laneguard_interface::{Access, Shape, TextureFormat};
+pub use laneguard_interface::{Access, Shape, TextureFormat, TextureShape};
 use laneguard_interface::{ArgumentBlock, Fact, status};
 use std::ops::Range;
 
-/// The parameters of a kernel after its `Thread`.
+/// The parameters of a kernel after its `Thread`, with the fields of a struct in the struct's place.
 #[derive(Clone, Debug, Default)]
 pub struct Interface {
     /// How many axes the grid has.
@@ -21,6 +21,16 @@ impl Interface {
         self.parameters.iter().filter_map(|parameter| match &parameter.kind {
             ParameterKind::Buffer(buffer) => Some((parameter.name.as_str(), buffer)),
             ParameterKind::Value { .. } | ParameterKind::Texture { .. } => None,
+        })
+    }
+
+    /// The member of the argument block that holds a texture's width. Its other sides follow.
+    pub fn texture_sides(&self, texture: Global) -> Option<u32> {
+        self.parameters.iter().find_map(|parameter| match parameter.kind {
+            ParameterKind::Texture { global, size_offset, .. } if global == texture => {
+                Some(size_offset / 4)
+            }
+            _ => None,
         })
     }
 
@@ -58,7 +68,10 @@ pub enum ParameterKind {
         global: Global,
         binding: u32,
         access: Access,
+        /// That of the view that is bound.
         format: TextureFormat,
+        shape: TextureShape,
+        /// Of its width, height, depth or layers, and mip levels.
         size_offset: u32,
     },
 }

@@ -3,7 +3,7 @@
 use crate::declaration::Declaration;
 use crate::expand::Form;
 use crate::lower::{self, Request};
-use crate::output::{Compiled, Fingerprint, Instance, Kernel};
+use crate::output::{Compiled, Fingerprint, HostArgument, Instance, Kernel};
 use crate::program::Program;
 use crate::stages::Stage;
 use crate::{assumptions, lints, shaders};
@@ -20,7 +20,14 @@ pub fn compile(
     for generic_arguments in declaration.instances.iter().cloned() {
         let request = declaration.infer(program, &generic_arguments);
         if let Some(request) = &request {
-            arguments = lower::host_arguments(program, request);
+            let own = Vec::from_iter(request.inputs.iter().map(|it| it.host_argument(program)));
+            // One function launches every instance.
+            let differs = |(old, new): (&HostArgument, _)| !old.has_same_parts(new);
+            if let Some(position) = arguments.iter().zip(&own).position(differs) {
+                let message = "the host must pass this in the same way to every instance of the kernel; make it `Pod`, or write a kernel for each";
+                program.error(request.inputs[position].at, message);
+            }
+            arguments = own;
         }
         let compiled =
             request.and_then(|request| compile_instance(program, &request, instances.len(), known));

@@ -17,6 +17,7 @@ mod diagnostic;
 mod expand;
 mod facts;
 mod infer;
+mod inputs;
 pub mod interface;
 mod ir;
 mod kernel;
@@ -39,7 +40,7 @@ mod ty;
 mod wgsl;
 
 pub use diagnostic::{Diagnostic, DiagnosticKind, Extent, Severity};
-pub use facts::strip_facts;
+pub use facts::{strip_facts, strip_field_facts};
 pub use infer::{check_lint_attribute, is_lint_attribute};
 #[doc(hidden)]
 pub use lints::{Fences, Observer};
@@ -105,8 +106,11 @@ fn compile_with(input: Input, verifies: bool, observer: Option<Box<Observer>>) -
     let confirmations = referee::confirmations(&program, unit, &items);
     // A kernel that uses the item will meet its errors.
     let diagnostics = if is_lone_item { Vec::new() } else { program.take_diagnostics() };
+    let structs =
+        defs.iter().filter_map(|def| if let Def::Adt(adt) = def { Some(adt) } else { None });
     Output {
         kernels,
+        bundles: structs.filter_map(|adt| inputs::bundle(&program, adt)).collect(),
         diagnostics,
         loose_readers: program.loose_readers.take(),
         confirmations,

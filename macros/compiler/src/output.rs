@@ -14,6 +14,7 @@ use std::collections::BTreeSet;
 pub struct Output {
     /// In the order of the source.
     pub kernels: Vec<Kernel>,
+    pub bundles: Vec<Bundle>,
     pub diagnostics: Vec<Diagnostic>,
     /// The functions that use an atomic as if it were a number, which rustc would refuse.
     pub loose_readers: Vec<String>,
@@ -34,14 +35,30 @@ pub struct Kernel {
     pub listings: Vec<Listing>,
 }
 
+/// One of the unit's structs of references, which needs a twin for the host to fill in.
+pub struct Bundle {
+    pub name: String,
+    pub fields: Vec<HostArgument>,
+    pub is_copy: bool,
+}
+
 /// What the host passes for a parameter.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum HostArgument {
     Value,
     Size,
     Flag,
+    /// An enum without fields, as a number of this type.
+    Tag(Scalar),
+    /// Fields or elements, each after the text that reaches it, such as `.0`. If any is a reference,
+    /// the host passes a [`Bundle`]'s twin.
+    Parts {
+        parts: Vec<(String, HostArgument)>,
+        is_bundle: bool,
+    },
     /// `plain` is the host's element type, where the kernel's is an atomic or an array of them.
     Buffer {
+        is_slice: bool,
         writes: bool,
         plain: Option<String>,
     },
@@ -55,6 +72,34 @@ pub enum HostArgument {
     Resource {
         writes: bool,
     },
+}
+
+impl HostArgument {
+    /// Whether both are taken apart in the same way, if at all.
+    pub fn has_same_parts(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Parts { parts: a, .. }, Self::Parts { parts: b, .. }) => {
+                a.len() == b.len()
+                    && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && a.1.has_same_parts(&b.1))
+            }
+            (Self::Parts { .. } | Self::Tag(_), _) | (_, Self::Parts { .. } | Self::Tag(_)) => {
+                self == other
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether the kernel can change something that the host passes here.
+    pub fn writes(&self) -> bool {
+        match self {
+            Self::Value | Self::Size | Self::Flag | Self::Tag(_) => false,
+            Self::Parts { parts, .. } => parts.iter().any(|(_, part)| part.writes()),
+            Self::Buffer { writes, .. }
+            | Self::Tensor { writes, .. }
+            | Self::Resource { writes } => *writes,
+            Self::Append => true,
+        }
+    }
 }
 
 pub struct Instance {

@@ -41,7 +41,7 @@ pub use numbers::{Numbers, Operation, Word};
 pub use parameter::{APPEND_HEADER_SIZE, Access, ArgumentBlock, Shape};
 pub use proof::{BufferFact, Claim, Fact, LaneOrder, Quantity};
 pub use safeguard::{Safeguard, Safeguards};
-pub use texture::{Channel, TextureFormat};
+pub use texture::{Channel, TextureFormat, TextureShape};
 
 /// An enum whose variants the macros can write in generated code.
 pub trait Named: Copy + 'static {

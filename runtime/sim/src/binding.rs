@@ -1,6 +1,6 @@
 //! The memory that a run works on.
 
-pub use laneguard_interface::TextureFormat;
+pub use laneguard_interface::{TextureFormat, TextureShape};
 
 /// A buffer or a texture, and the place where the shader expects it.
 #[derive(Debug)]
@@ -28,7 +28,8 @@ impl<'a> Binding<'a> {
         Self::new(binding, Words::ReadWrite(words))
     }
 
-    /// Makes the words the texels of a 2-D texture, row after row with no padding.
+    /// Makes the words the texels of a texture, with no padding: row after row, then slice after slice
+    /// or layer after layer, then mip level after mip level.
     pub fn texture(self, texture: Texture) -> Self {
         Self { texture: Some(texture), ..self }
     }
@@ -44,7 +45,7 @@ impl<'a> Binding<'a> {
     }
 }
 
-/// The size and format of a 2-D texture.
+/// The size and format of a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Texture {
@@ -52,6 +53,12 @@ pub struct Texture {
     pub width: u32,
     /// Rows.
     pub height: u32,
+    /// Slices or layers.
+    pub depth: u32,
+    /// Mip levels.
+    pub levels: u32,
+    /// What its axes are.
+    pub shape: TextureShape,
     /// How a texel is stored.
     pub format: TextureFormat,
 }
@@ -59,6 +66,27 @@ pub struct Texture {
 impl Texture {
     /// A texture of `height` rows of `width` texels.
     pub const fn new(width: u32, height: u32, format: TextureFormat) -> Self {
-        Self { width, height, format }
+        Self { width, height, depth: 1, levels: 1, shape: TextureShape::D2, format }
+    }
+
+    /// Makes it a 3-D texture of `depth` slices, or an array of that many layers.
+    #[must_use]
+    pub const fn with_depth(self, shape: TextureShape, depth: u32) -> Self {
+        Self { shape, depth, ..self }
+    }
+
+    /// Gives it this many mip levels.
+    #[must_use]
+    pub const fn with_levels(self, levels: u32) -> Self {
+        Self { levels, ..self }
+    }
+
+    pub(crate) fn size(self) -> [u32; 3] {
+        [self.width, self.height, self.depth]
+    }
+
+    /// The texels before a mip level. If it has no such level, all of them.
+    pub(crate) fn texels_before(self, level: u32) -> u64 {
+        self.shape.texels(self.size(), level.min(self.levels))
     }
 }

@@ -62,8 +62,9 @@ pub(crate) enum Input {
     SubgroupSize,
     /// The words in a memory's binding.
     Words(usize),
-    Width(usize),
-    Height(usize),
+    /// A texture's length along an axis.
+    Side(usize, usize),
+    Levels(usize),
 }
 
 /// A global variable that threads share.
@@ -204,6 +205,8 @@ pub(crate) enum Op {
     },
     Atomic(Atomic),
     LoadTexel {
+        /// The mip level that `at` counts from.
+        level: Reg,
         to: [Reg; 4],
         at: Address,
     },
@@ -297,7 +300,8 @@ impl Op {
                 all(&mut atomic.old, Usage::Write);
                 all(from_mut(&mut atomic.exchanged), Usage::Write);
             }
-            Self::LoadTexel { to, at } => {
+            Self::LoadTexel { to, at, level } => {
+                all(from_mut(level), Usage::Read);
                 all(from_mut(&mut at.index), Usage::Read);
                 all(to, Usage::Write);
             }

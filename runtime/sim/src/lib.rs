@@ -38,7 +38,7 @@ mod operation;
 mod report;
 mod run;
 
-pub use binding::{Binding, Texture, TextureFormat};
+pub use binding::{Binding, Texture, TextureFormat, TextureShape};
 pub use config::{Config, Mode, Suspect, Watch};
 pub use error::Error;
 pub use report::{Access, AccessKind, Cost, Hang, HangCause, Race, Report, Step, Thread};

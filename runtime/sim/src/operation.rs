@@ -188,6 +188,10 @@ pub(crate) const SCALE: Operation =
 /// Adds addresses, so that one past any memory stays there.
 pub(crate) const OFFSET: Operation = narrow!(u32, Other, |a, b| a.saturating_add(b));
 
+/// A texture's side at a mip level.
+pub(crate) const LEVEL_SIDE: Operation =
+    narrow!(u32, Other, |a, b| a.checked_shr(b).unwrap_or(0).max(1));
+
 pub(crate) const ROUND_TO_F16: Operation = narrow!(f32, Other, |a| f16::from_f32(a).to_f32());
 pub(crate) const ENCODE_F16: Operation =
     narrow!(f32, Other, |a| u32::from(f16::from_f32(a).to_bits()));

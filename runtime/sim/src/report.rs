@@ -60,7 +60,7 @@ pub enum Step {
     Texel {
         /// Its column.
         x: u32,
-        /// Its row.
+        /// Its row, counted on through the slices or layers before its own.
         y: u32,
     },
 }

@@ -39,6 +39,8 @@ pub(super) enum Command {
     Rows {
         staging: Staging,
         texture: wgpu::Texture,
+        level: u32,
+        /// They are counted on through the slices or layers.
         rows: Range<u32>,
         pitch: u32,
     },

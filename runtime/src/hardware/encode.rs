@@ -233,18 +233,29 @@ impl Fixtures {
             Command::Clear { buffer, range } => {
                 encoder.clear_buffer(buffer, range.start, Some(range.end - range.start));
             }
-            Command::Rows { staging, texture, rows, pitch } => {
-                let layout = wgpu::TexelCopyBufferLayout {
-                    bytes_per_row: Some(*pitch),
-                    ..Default::default()
-                };
-                let buffer = wgpu::TexelCopyBufferInfo { buffer: &staging.buffer, layout };
-                let origin = wgpu::Origin3d { x: 0, y: rows.start, z: 0 };
-                let image = wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() };
-                let size = wgpu::Extent3d { height: rows.end - rows.start, ..texture.size() };
-                match staging.mode {
-                    MapMode::Write => encoder.copy_buffer_to_texture(buffer, image, size),
-                    MapMode::Read => encoder.copy_texture_to_buffer(image, buffer, size),
+            Command::Rows { staging, texture, level, rows, pitch } => {
+                let whole = texture.size().mip_level_size(*level, texture.dimension());
+                for z in rows.start / whole.height..rows.end.div_ceil(whole.height) {
+                    let top = z * whole.height;
+                    let (first, end) = (rows.start.max(top), rows.end.min(top + whole.height));
+                    let layout = wgpu::TexelCopyBufferLayout {
+                        offset: u64::from(first - rows.start) * u64::from(*pitch),
+                        bytes_per_row: Some(*pitch),
+                        rows_per_image: None,
+                    };
+                    let buffer = wgpu::TexelCopyBufferInfo { buffer: &staging.buffer, layout };
+                    let origin = wgpu::Origin3d { x: 0, y: first - top, z };
+                    let image = wgpu::TexelCopyTextureInfo {
+                        origin,
+                        mip_level: *level,
+                        ..texture.as_image_copy()
+                    };
+                    let size =
+                        wgpu::Extent3d { height: end - first, depth_or_array_layers: 1, ..whole };
+                    match staging.mode {
+                        MapMode::Write => encoder.copy_buffer_to_texture(buffer, image, size),
+                        MapMode::Read => encoder.copy_texture_to_buffer(image, buffer, size),
+                    }
                 }
             }
         }

@@ -19,6 +19,7 @@ mod receipt;
 mod recorded;
 mod signal;
 mod staging;
+mod texture;
 mod transfer;
 mod watch;
 
@@ -26,14 +27,13 @@ use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use wgpu::{BufferUsages, TextureUsages};
+use wgpu::BufferUsages;
 
 pub(crate) use pacer::Paced;
 
 use crate::Error;
 use crate::assembly::Cache;
 use crate::gpu::Common;
-use crate::layout::TextureFormat;
 use crate::memory::{Allocation, Block, Storage};
 use crate::sync::lock;
 
@@ -140,56 +140,6 @@ impl Hardware {
         Ok(Storage::Buffer(buffer))
     }
 
-    pub(crate) fn create_texture(
-        &self,
-        subject: &dyn fmt::Display,
-        [width, height]: [u32; 2],
-        format: TextureFormat,
-        bytes: u64,
-    ) -> Result<Storage, Error> {
-        let descriptor = wgpu::TextureDescriptor {
-            label: None,
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: format.to_wgpu(),
-            usage: TextureUsages::TEXTURE_BINDING
-                | TextureUsages::STORAGE_BINDING
-                | TextureUsages::COPY_SRC
-                | TextureUsages::COPY_DST,
-            view_formats: &[],
-            texture_binding_view_dimension: None,
-        };
-        let create = || self.device.create_texture(&descriptor).create_view(&Default::default());
-        let view = self.allocate(subject, bytes, create)?;
-        lock(&self.state).batch.load.allocated += bytes;
-        Ok(Storage::Texture(view))
-    }
-
-    pub(crate) fn view_texture(
-        &self,
-        texture: &wgpu::Texture,
-        format: TextureFormat,
-    ) -> Result<wgpu::TextureView, Error> {
-        let plain = texture.dimension() == wgpu::TextureDimension::D2
-            && texture.depth_or_array_layers() == 1
-            && texture.sample_count() == 1;
-        if !plain || texture.format() != format.to_wgpu() {
-            return Err(Error::unsupported(format!(
-                "a `Texture<{format:?}>` is 2-D with one layer and one sample, but this wgpu \
-                 texture is {:?}, {:?}, with {} layers and {} samples",
-                texture.format(),
-                texture.dimension(),
-                texture.depth_or_array_layers(),
-                texture.sample_count(),
-            )));
-        }
-        let descriptor =
-            wgpu::TextureViewDescriptor { mip_level_count: Some(1), ..Default::default() };
-        self.guard(&"a view of a wgpu texture", || texture.create_view(&descriptor))
-    }
-
     /// Lets the application use an allocation through wgpu from now on.
     pub(crate) fn share(&self, allocation: &Allocation) -> Result<(), Error> {
         allocation.share();
@@ -212,9 +162,9 @@ impl Allocation {
         }
     }
 
-    pub(crate) fn texture_view(&self) -> &wgpu::TextureView {
+    pub(crate) fn texture(&self) -> &wgpu::Texture {
         match &self.block.storage {
-            Storage::Texture(view) => view,
+            Storage::Texture(texture) => texture,
             _ => unreachable!("a texture on a wgpu device is a wgpu texture"),
         }
     }

@@ -6,20 +6,20 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use foldhash::HashMap;
-use laneguard_interface::{Channel, Safeguards};
+use laneguard_interface::Safeguards;
 use smallvec::SmallVec;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
-use wgpu::{BindingResource, BindingType, BufferBinding, BufferBindingType};
+use wgpu::{BindingResource, BindingType, BufferBinding, BufferBindingType, TextureUsages};
 
-use super::Hardware;
 use super::watch::{self, Shadow};
+use super::{Hardware, texture};
 use crate::Error;
 use crate::assembly::{Assembled, Backend, Demands};
 use crate::gpu::Common;
 use crate::kernel::{Choice, Kernel, Variant};
 use crate::launch::dispatch::{Binding, Dispatch};
-use crate::layout::{Access, ParameterKind, TextureFormat};
-use crate::memory::{Block, Storage};
+use crate::layout::{Access, ParameterKind};
+use crate::memory::Block;
 
 /// A program that binds ever new views would otherwise fill the cache for ever.
 const MOST_BIND_GROUPS: usize = 2048;
@@ -206,7 +206,13 @@ impl Hardware {
         let argument_bytes = (dispatch.plan.arguments.len() as u64 * 4).next_multiple_of(16);
         let arguments =
             (!pipeline.source.immediates).then(|| window(&fixtures.arena, 0, argument_bytes));
-        let parameters = dispatch.bindings.iter().map(|binding| Some(resource(binding)));
+        let views =
+            kernel.resources().zip(&dispatch.bindings).map(|(kind, it)| self.view_for(kind, it));
+        let views = views.collect::<Result<Vec<_>, _>>()?;
+        let parameters = dispatch.bindings.iter().zip(&views).map(|(binding, view)| match view {
+            Some(view) => Some(BindingResource::TextureView(view)),
+            None => Some(window(binding.allocation.buffer(), binding.offset, binding.size)),
+        });
         let status = pipeline.source.uses_status.then(|| fixtures.status.as_entire_binding());
         let tables = pipeline.tables.as_ref().map(wgpu::Buffer::as_entire_binding);
         let shadow = shadow.map(|it| window(it.memory.buffer(), 0, it.bytes));
@@ -221,17 +227,26 @@ impl Hardware {
         };
         self.guard(kernel, || self.device.create_bind_group(&descriptor))
     }
+
+    /// The view to bind, if the parameter is a texture.
+    fn view_for(
+        &self,
+        kind: ParameterKind,
+        binding: &Binding<'_>,
+    ) -> Result<Option<wgpu::TextureView>, Error> {
+        let ParameterKind::Texture { format, shape, .. } = kind else { return Ok(None) };
+        let usage = if binding.writes {
+            TextureUsages::STORAGE_BINDING
+        } else {
+            TextureUsages::TEXTURE_BINDING
+        };
+        let levels = binding.offset as u32..(binding.offset + binding.size) as u32;
+        self.view(binding.allocation.texture(), (format, shape), levels, usage).map(Some)
+    }
 }
 
 pub(super) fn window(buffer: &wgpu::Buffer, offset: u64, size: u64) -> BindingResource<'_> {
     BindingResource::Buffer(BufferBinding { buffer, offset, size: NonZeroU64::new(size) })
-}
-
-fn resource<'a>(binding: &Binding<'a>) -> BindingResource<'a> {
-    match &binding.allocation.block.storage {
-        Storage::Texture(view) => BindingResource::TextureView(view),
-        _ => window(binding.allocation.buffer(), binding.offset, binding.size),
-    }
 }
 
 fn layout_entries(
@@ -250,8 +265,8 @@ fn layout_entries(
         ParameterKind::Buffer { binding, access, .. } => {
             Some((binding, storage(access == Access::Read)))
         }
-        ParameterKind::Texture { binding, access, format, .. } => {
-            Some((binding, texture_type(access, format)))
+        ParameterKind::Texture { binding, access, format, shape, .. } => {
+            Some((binding, texture::binding_type(access, format, shape)))
         }
     });
     let status = uses_status.then(|| (kernel.status_binding(), storage(false)));
@@ -261,21 +276,4 @@ fn layout_entries(
     (arguments.into_iter().chain(parameters).chain(status).chain(tables).chain(shadow))
         .map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None })
         .collect()
-}
-
-fn texture_type(access: Access, format: TextureFormat) -> BindingType {
-    let view_dimension = wgpu::TextureViewDimension::D2;
-    if access == Access::Read {
-        let sample_type = match format.to_interface().channels().0 {
-            Channel::Uint32 => wgpu::TextureSampleType::Uint,
-            Channel::Sint32 => wgpu::TextureSampleType::Sint,
-            _ => wgpu::TextureSampleType::Float { filterable: false },
-        };
-        return BindingType::Texture { sample_type, view_dimension, multisampled: false };
-    }
-    let access = match access {
-        Access::Write => wgpu::StorageTextureAccess::WriteOnly,
-        _ => wgpu::StorageTextureAccess::ReadWrite,
-    };
-    BindingType::StorageTexture { access, format: format.to_wgpu(), view_dimension }
 }

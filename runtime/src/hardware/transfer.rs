@@ -11,7 +11,7 @@ use super::helper::{MOST_BLIT_BYTES, Pattern};
 use super::parallel::{copiers_for, in_parallel};
 use super::queue::{State, Urgency};
 use super::staging::{CHUNK_BYTES, CHUNKS_IN_FLIGHT, Staging};
-use super::{Hardware, require_usage};
+use super::{Hardware, require_usage, texture};
 use crate::Error;
 use crate::memory::{Allocation, Inbox, Storage};
 use crate::sync::Patience;
@@ -33,8 +33,8 @@ struct Change<'a> {
 enum Arrangement<'a> {
     /// As they are. wgpu copies whole words, so a read may take in a few bytes before and after.
     Flat { buffer: &'a wgpu::Buffer, offset: u64 },
-    /// In rows of `row` bytes that start `pitch` apart.
-    Rows { texture: &'a wgpu::Texture, row: usize, pitch: usize },
+    /// One mip level, in rows of `row` bytes that start `pitch` apart.
+    Rows { texture: &'a wgpu::Texture, level: u32, row: usize, pitch: usize },
 }
 
 impl<'a> Arrangement<'a> {
@@ -43,20 +43,14 @@ impl<'a> Arrangement<'a> {
             MapMode::Read => (BufferUsages::COPY_SRC, TextureUsages::COPY_SRC),
             MapMode::Write => (BufferUsages::COPY_DST, TextureUsages::COPY_DST),
         };
-        let Storage::Texture(view) = &allocation.block.storage else {
+        let Storage::Texture(texture) = &allocation.block.storage else {
             require_usage(allocation.buffer(), buffer_usage)?;
             return Ok(Self::Flat { buffer: allocation.buffer(), offset });
         };
-        let texture = view.texture();
-        if !texture.usage().contains(texture_usage) {
-            return Err(Error::unsupported(format!(
-                "a wgpu texture needs {texture_usage:?} for this, and has only {:?}",
-                texture.usage()
-            )));
-        }
-        let row = texture.width() * texture.format().block_copy_size(None).unwrap_or(4);
+        texture::require_usage(texture, texture_usage)?;
+        let (level, row) = texture::level_at(texture, offset);
         let pitch = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        Ok(Self::Rows { texture, row: row as usize, pitch: pitch as usize })
+        Ok(Self::Rows { texture, level, row: row as usize, pitch: pitch as usize })
     }
 
     /// Splits `len` of the host's bytes into pieces that each fit a staging buffer.
@@ -99,9 +93,10 @@ impl<'a> Arrangement<'a> {
                     MapMode::Write => batch.copy(host, device, bytes),
                 }
             }
-            Self::Rows { texture, row, pitch } => batch.commands.push(Command::Rows {
+            Self::Rows { texture, level, row, pitch } => batch.commands.push(Command::Rows {
                 staging: staging.clone(),
                 texture: texture.clone(),
+                level,
                 rows: (chunk.start / row) as u32..(chunk.end / row) as u32,
                 pitch: pitch as u32,
             }),

@@ -74,7 +74,7 @@ impl Plan {
                     Some(word(length_offset))
                 }
                 ParameterKind::Texture { binding, size_offset, .. } if binding == slot => {
-                    Some(word(size_offset) * word(size_offset + 4))
+                    Some(word(size_offset) * word(size_offset + 4) * word(size_offset + 8))
                 }
                 _ => None,
             });

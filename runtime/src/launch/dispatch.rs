@@ -22,15 +22,17 @@ pub(crate) struct Dispatch<'a> {
     pub late_sources: Vec<(&'a Allocation, u64)>,
 }
 
-/// A byte range of a buffer, or a whole texture.
+/// A byte range of a buffer, or some mip levels of a texture.
 pub(crate) struct Binding<'a> {
     pub name: &'static str,
     pub allocation: &'a Allocation,
+    /// With `size`, the bytes or the levels that are bound.
     pub offset: u64,
     pub size: u64,
     /// The bytes of the allocation that the kernel sees, which may be fewer than are bound.
     pub viewed: Range<u64>,
     pub writes: bool,
+    pub is_texture: bool,
 }
 
 /// A launch's numbers.

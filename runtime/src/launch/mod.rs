@@ -17,7 +17,7 @@ use crate::gpu::Engine;
 use crate::grid::{Encoder, Extent};
 use crate::kernel::Kernel;
 use crate::layout::{Access, ParameterKind, Shape};
-use crate::memory::View;
+use crate::memory::{Allocation, View};
 use crate::{AppendBuffer, BufferSlice, Error, Gpu, Grid, Limit};
 
 /// Kernels may index with `i32`, and add a view's start to an index without wrapping.
@@ -119,11 +119,42 @@ impl<'a> Launch<'a> {
         self.value(&u32::from(value));
     }
 
-    pub fn submit(mut self) -> Result<(), Error> {
+    pub fn submit(self) -> Result<(), Error> {
+        let Extent::List { key, .. } = self.extent else { return self.submit_with(None) };
+        let list = self.gpu.lists().find(key);
+        // This shortens `'a` to the life of `list`, which a `SmallVec` cannot do by itself.
+        let Self {
+            gpu,
+            extent,
+            encoder,
+            dispatch,
+            next_parameter,
+            next_start_word,
+            has_parts,
+            error,
+        } = self;
+        let Dispatch { plan, bindings, late_sources } = dispatch;
+        let dispatch =
+            Dispatch { plan, bindings: SmallVec::from_vec(bindings.into_vec()), late_sources };
+        let launch = Launch {
+            gpu,
+            extent,
+            encoder,
+            dispatch,
+            next_parameter,
+            next_start_word,
+            has_parts,
+            error,
+        };
+        launch.submit_with(list.as_deref())
+    }
+
+    /// `list` holds the count that sizes the grid, if one does.
+    fn submit_with(mut self, list: Option<&'a Allocation>) -> Result<(), Error> {
         if let Some(error) = self.error.take() {
             return Err(error);
         }
-        self.size_grid()?;
+        self.size_grid(list)?;
         let plan = &self.dispatch.plan;
         if plan.late.is_empty() {
             plan.kernel.check_preconditions(&plan.arguments, plan.workgroups)?;
@@ -216,7 +247,7 @@ impl<'a> Launch<'a> {
             self.dispatch.late_sources.push((&counter.allocation, counter.offset));
         }
         let (name, allocation, viewed) = (argument.name, &*view.allocation, view.bytes());
-        self.bind(Binding { name, allocation, offset, size, viewed, writes })
+        self.bind(Binding { name, allocation, offset, size, viewed, writes, is_texture: false })
     }
 
     pub(crate) fn tensor(
@@ -254,7 +285,8 @@ impl<'a> Launch<'a> {
             |old: &&Binding| (old.writes || new.writes) && old.allocation.is(new.allocation);
         for old in self.dispatch.bindings.iter().filter(clashes) {
             if old.is_part_beside(&new) {
-                self.has_parts = true;
+                // A device tracks each mip level by itself.
+                self.has_parts |= !new.is_texture;
                 continue;
             }
             let kernel = self.dispatch.plan.kernel;
@@ -265,7 +297,7 @@ impl<'a> Launch<'a> {
         Ok(())
     }
 
-    fn size_grid(&mut self) -> Result<(), Error> {
+    fn size_grid(&mut self, list: Option<&'a Allocation>) -> Result<(), Error> {
         let Dispatch { plan, late_sources, .. } = &mut self.dispatch;
         let kernel = plan.kernel;
         let subject = format_args!("the buffer that sizes {kernel}");
@@ -276,15 +308,20 @@ impl<'a> Launch<'a> {
         let workgroups = match self.extent {
             Extent::Threads(threads) => round_up(threads),
             Extent::Workgroups(workgroups) => workgroups.map(|count| count as u64),
-            Extent::ThreadsFor(view) => {
-                self.gpu.check_owns(&view.allocation, subject)?;
-                if let Some(counter) = &view.counter {
-                    Limit::Elements.check(subject, view.len as u64, MOST_ELEMENTS)?;
-                    plan.late.push(Late::Threads { capacity: view.len as u32 });
-                    late_sources.push((&counter.allocation, counter.offset));
-                    return Ok(());
-                }
-                round_up([view.len, 1, 1])
+            Extent::List { offset, capacity, .. } => {
+                let list = list.ok_or_else(|| {
+                    Error::unsupported(format!("{subject} was dropped before the launch"))
+                })?;
+                Limit::Elements.check(subject, capacity as u64, MOST_ELEMENTS)?;
+                plan.late.push(Late::Threads { capacity: capacity as u32 });
+                late_sources.push((list, offset));
+                return Ok(());
+            }
+            Extent::Foreign => return Err(Error::ForeignResource { subject: subject.to_string() }),
+            Extent::Negative(side) => {
+                return Err(Error::unsupported(format!(
+                    "the grid of {kernel} has a negative side, {side}"
+                )));
             }
             Extent::Indirect(view) => {
                 self.gpu.check_owns(&view.allocation, subject)?;

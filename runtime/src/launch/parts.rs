@@ -11,10 +11,10 @@ use crate::memory::Allocation;
 use crate::{Error, Gpu};
 
 impl Binding<'_> {
-    /// Whether both are views of one buffer. Borrowing keeps those from overlapping if one is written.
+    /// Whether both are views of one buffer, or mip levels of one texture, that do not overlap.
     pub(super) fn is_part_beside(&self, other: &Self) -> bool {
         let (own, theirs) = (&self.viewed, &other.viewed);
-        std::ptr::eq(self.allocation, other.allocation)
+        (self.is_texture || std::ptr::eq(self.allocation, other.allocation))
             && (own.end <= theirs.start || theirs.end <= own.start)
     }
 }
@@ -28,6 +28,7 @@ impl Dispatch<'_> {
             all().any(|(other_at, other)| {
                 std::ptr::eq(own.allocation, other.allocation)
                     && other.writes
+                    && !own.is_texture
                     && rank(other_at, other) > rank(at, own)
             })
         };

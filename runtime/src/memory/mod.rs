@@ -3,6 +3,7 @@
 mod budget;
 mod facts;
 mod inbox;
+mod lists;
 mod view;
 
 use std::ops::Range;
@@ -12,6 +13,7 @@ use std::sync::{Arc, RwLock};
 pub(crate) use budget::{Budget, Request};
 pub(crate) use facts::Finding;
 pub(crate) use inbox::Inbox;
+pub(crate) use lists::{ListKey, Lists};
 pub(crate) use view::{Counter, View};
 
 use crate::gpu::Engine;
@@ -21,7 +23,7 @@ use crate::{Error, Gpu};
 
 pub(crate) enum Storage {
     Buffer(wgpu::Buffer),
-    Texture(wgpu::TextureView),
+    Texture(wgpu::Texture),
     /// The simulator's buffers and textures.
     Host(RwLock<Vec<u32>>),
 }
@@ -93,7 +95,7 @@ impl Allocation {
     pub(crate) fn is(&self, other: &Self) -> bool {
         match (&self.block.storage, &other.block.storage) {
             (Storage::Buffer(a), Storage::Buffer(b)) => a == b,
-            (Storage::Texture(a), Storage::Texture(b)) => a.texture() == b.texture(),
+            (Storage::Texture(a), Storage::Texture(b)) => a == b,
             _ => self.block.id == other.block.id,
         }
     }

@@ -33,6 +33,7 @@ use crate::memory::{Allocation, Inbox, Storage};
 pub(crate) fn limits() -> wgpu::Limits {
     wgpu::Limits {
         max_texture_dimension_2d: 16384,
+        max_texture_array_layers: 2048,
         max_buffer_size: (1 << 31) - 4,
         max_storage_buffer_binding_size: (1 << 31) - 4,
         max_storage_buffers_per_shader_stage: 64,
@@ -66,13 +67,37 @@ pub(crate) struct Simulator {
 enum Guard<'a> {
     Read(RwLockReadGuard<'a, Vec<u32>>),
     Write(RwLockWriteGuard<'a, Vec<u32>>),
+    Copy(Vec<u32>),
 }
 
 impl<'a> Guard<'a> {
-    fn of(binding: &Binding<'a>) -> Self {
-        match binding.writes {
+    /// An allocation can be locked only once, so a later binding of it, such as another mip level, works
+    /// on a copy.
+    fn of_all(bindings: &[Binding<'a>]) -> Vec<Self> {
+        let copies = Vec::from_iter(bindings.iter().enumerate().map(|(position, binding)| {
+            let repeats =
+                bindings[..position].iter().any(|it| it.allocation.is(binding.allocation));
+            let is_written =
+                bindings.iter().any(|it| it.writes && it.allocation.is(binding.allocation));
+            (repeats && is_written).then(|| Self::Copy(binding.allocation.words().clone()))
+        }));
+        let lock = |binding: &Binding<'a>| match binding.writes {
             true => Self::Write(binding.allocation.words_mut()),
             false => Self::Read(binding.allocation.words()),
+        };
+        copies
+            .into_iter()
+            .zip(bindings)
+            .map(|(copy, it)| copy.unwrap_or_else(|| lock(it)))
+            .collect()
+    }
+
+    /// Unlocks the binding, or puts back what was written to its copy. The lock comes first.
+    fn release(self, binding: &Binding<'_>) {
+        if let (Self::Copy(copy), true) = (self, binding.writes) {
+            let bytes = binding.viewed.start as usize..binding.viewed.end as usize;
+            let written: &[u8] = &cast_slice(&copy)[bytes.clone()];
+            cast_slice_mut(&mut binding.allocation.words_mut())[bytes].copy_from_slice(written);
         }
     }
 
@@ -80,6 +105,7 @@ impl<'a> Guard<'a> {
         match self {
             Self::Read(all) => sim::Binding::read(slot, &all[words]),
             Self::Write(all) => sim::Binding::read_write(slot, &mut all[words]),
+            Self::Copy(all) => sim::Binding::read_write(slot, &mut all[words]),
         }
     }
 }
@@ -201,20 +227,20 @@ impl Simulator {
         }
         let status_words = if shader.source.uses_status { FIRST_RECORD + RECORD_WORDS } else { 0 };
         let mut status = vec![0; status_words as usize];
-        let mut guards: Vec<_> = dispatch.bindings.iter().map(Guard::of).collect();
+        let mut guards = Guard::of_all(&dispatch.bindings);
 
         let mut bindings = vec![
             sim::Binding::read(0, &plan.arguments),
             sim::Binding::read_write(kernel.status_binding(), &mut status),
             sim::Binding::read(kernel.tables_binding(), shader.source.tables),
         ];
-        let kinds = kernel.layout.parameters.iter().map(|parameter| parameter.kind);
-        let resources = kinds.filter(|kind| !matches!(kind, ParameterKind::Value { .. }));
-        for ((kind, binding), guard) in resources.zip(&dispatch.bindings).zip(&mut guards) {
+        for ((kind, binding), guard) in kernel.resources().zip(&dispatch.bindings).zip(&mut guards)
+        {
             bindings.push(bind(plan, kind, binding, guard));
         }
         let report =
             shader.program.run(&mut bindings, plan.workgroups.folded, &self.config(kernel));
+        guards.into_iter().zip(&dispatch.bindings).for_each(|(guard, it)| guard.release(it));
         let report = report.map_err(|error| Error::backend(kernel, error))?;
 
         if let Some(location) = report.undefined.map(|span| shader.location(span)) {
@@ -264,11 +290,12 @@ fn bind<'a>(
     guard: &'a mut Guard<'_>,
 ) -> sim::Binding<'a> {
     match kind {
-        ParameterKind::Texture { binding: slot, format, size_offset, .. } => {
-            let [width, height] =
-                [0, 1].map(|axis| plan.arguments[size_offset as usize / 4 + axis].max(1));
+        ParameterKind::Texture { binding: slot, format, shape, size_offset, .. } => {
+            let [width, height, depth, levels] =
+                [0, 1, 2, 3].map(|word| plan.arguments[size_offset as usize / 4 + word].max(1));
             let texture = sim::Texture::new(width, height, format.to_interface());
-            guard.bind(slot, 0..binding.allocation.size as usize / 4).texture(texture)
+            let words = binding.viewed.start as usize / 4..binding.viewed.end as usize / 4;
+            guard.bind(slot, words).texture(texture.with_depth(shape, depth).with_levels(levels))
         }
         ParameterKind::Buffer { binding: slot, .. } => guard
             .bind(slot, binding.offset as usize / 4..(binding.offset + binding.size) as usize / 4),

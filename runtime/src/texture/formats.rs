@@ -6,7 +6,7 @@ use laneguard_interface as interface;
 pub trait Sealed {}
 
 macro_rules! define_formats {
-    ($($(#[$doc:meta])* $name:ident: $channel:ident * $count:literal, $texel:ty => $value:ident;)*) => {
+    ($($(#[$doc:meta])* $name:ident in $stored:ident: $channel:ident * $count:literal, $texel:ty => $value:ident;)*) => {
         /// The texel formats that kernels can use.
         ///
         /// ```
@@ -25,12 +25,17 @@ macro_rules! define_formats {
                 [$(wgpu::TextureFormat::$name),*][self as usize]
             }
 
+            /// The format that a texture is created in, and that a shader writes it through.
+            pub(crate) fn stored(self) -> Self {
+                [$(Self::$stored),*][self as usize]
+            }
+
             pub(crate) fn to_interface(self) -> interface::TextureFormat {
                 [$(interface::TextureFormat::$name),*][self as usize]
             }
         }
 
-        pub(super) mod markers {
+        pub(crate) mod markers {
             use glam::*;
 
             $(

@@ -1,22 +1,23 @@
-//! 2-D textures and their formats.
+//! Textures, their formats, and how to sample them.
 
 pub(crate) mod formats;
+mod image;
+mod sampler;
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::sync::Arc;
 
 use bytemuck::Pod;
 use pollster::block_on;
 
 pub use self::formats::markers::*;
-use crate::gpu::Engine;
+pub(crate) use self::image::Description;
+use self::image::{Image, Levels};
+pub use self::sampler::{AddressMode, FilterMode, Sampler};
 use crate::kernel::{Launch, Resource};
-use crate::launch::dispatch::Binding;
-use crate::layout::{Access, ParameterKind, TextureFormat};
-use crate::memory::{Allocation, Storage};
+use crate::layout::{TextureFormat, TextureShape};
 use crate::sync::Patience;
-use crate::{Error, Gpu, Limit};
+use crate::{Error, Gpu};
 
 /// A texel format: one of the types of this module. It is sealed.
 ///
@@ -41,6 +42,19 @@ pub trait Format: formats::Sealed + 'static {
     /// The format's name in a [`Layout`](crate::layout::Layout).
     const FORMAT: TextureFormat;
 }
+
+/// A format whose texels can be blended: all but those of integers.
+#[diagnostic::on_unimplemented(
+    message = "a texture of `{Self}` cannot be sampled",
+    note = "integers cannot be blended; `load` the texel, or use a format of floats"
+)]
+pub trait Filterable: Format {}
+
+impl Filterable for Rgba8Unorm {}
+impl Filterable for Rgba8UnormSrgb {}
+impl Filterable for Rgba16Float {}
+impl Filterable for Rgba32Float {}
+impl Filterable for R32Float {}
 
 /// A 2-D image on the device. A kernel takes it as `&Texture<F>` or `&mut Texture<F>`.
 ///
@@ -67,191 +81,233 @@ pub trait Format: formats::Sealed + 'static {
 /// ```
 pub struct Texture<F> {
     format: PhantomData<fn() -> F>,
-    allocation: Arc<Allocation>,
-    width: usize,
-    height: usize,
+    image: Image,
 }
 
-impl Gpu {
-    /// A texture whose texels are all zero.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Limit`] if a side is longer than the device allows, and [`Error::OutOfMemory`] if
-    /// there is no room for it.
-    pub fn texture<F: Format>(&self, width: usize, height: usize) -> Result<Texture<F>, Error> {
-        let subject = format!("a {width} by {height} texture of {:?}", F::FORMAT);
-        let most = self.limits().max_texture_dimension_2d;
-        Limit::TextureSize.check(&subject, width.max(height) as u64, most)?;
-        // wgpu has no empty textures.
-        let sides = [width, height].map(|side| side.max(1) as u32);
-        let bytes = u64::from(sides[0]) * u64::from(sides[1]) * size_of::<F::Texel>() as u64;
-        let allocation = self.allocate_texture(&subject, bytes, || match self.engine() {
-            Engine::Hardware(hardware) => {
-                hardware.create_texture(&subject, sides, F::FORMAT, bytes)
+/// A 3-D grid of texels on the device, which is filtered along all three axes.
+///
+/// The host reads and writes it slice by slice, each laid out as a [`Texture`].
+///
+/// ```
+/// use laneguard::glam::Vec3;
+/// use laneguard::prelude::*;
+///
+/// #[kernel(workgroup_size = 1, workgroups = 1)]
+/// fn middle(_t: Thread, density: &Texture3d<R32Float>, out: &mut f32) {
+///     *out = density.sample(Vec3::splat(0.5));
+/// }
+///
+/// let gpu = Gpu::new()?;
+/// let (density, mut out) = (gpu.upload_texture_3d(1, 1, 2, &[2.0, 4.0])?, gpu.zeroed(1)?);
+/// middle(gpu.threads(1), &density, &mut out)?;
+/// assert_eq!(out.read()?, [3.0]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+pub struct Texture3d<F> {
+    format: PhantomData<fn() -> F>,
+    image: Image,
+}
+
+/// 2-D images of one size on the device, among which a kernel chooses by index.
+///
+/// The host reads and writes it layer by layer, each laid out as a [`Texture`].
+///
+/// ```
+/// use laneguard::glam::Vec2;
+/// use laneguard::prelude::*;
+///
+/// #[kernel(workgroup_size = 2)]
+/// fn middles(t: Thread, images: &TextureArray<R32Float>, out: &mut [f32]) {
+///     out[t.global_index()] = images.sample(Vec2::splat(0.5), t.global_index());
+/// }
+///
+/// let gpu = Gpu::new()?;
+/// let images = gpu.upload_texture_array(2, 1, 2, &[1.0, 3.0, 10.0, 30.0])?;
+/// let mut out = gpu.zeroed(2)?;
+/// middles(gpu.threads(2), &images, &mut out)?;
+/// assert_eq!(out.read()?, [2.0, 20.0]);
+/// # Ok::<(), laneguard::Error>(())
+/// ```
+pub struct TextureArray<F> {
+    format: PhantomData<fn() -> F>,
+    image: Image,
+}
+
+/// Defines the host's side of one shape of texture, whose third axis may have a name.
+macro_rules! host_side {
+    ($name:ident, $shape:ident $(by $third:ident)?: $new:ident, $upload:ident, $mipmapped:ident, $wrap:ident) => {
+        impl Gpu {
+            #[doc = concat!("A [`", stringify!($name), "`] whose texels are all zero.")]
+            ///
+            /// # Errors
+            ///
+            /// [`Error::Limit`] if a side is longer than the device allows, and
+            /// [`Error::OutOfMemory`] if there is no room for it.
+            pub fn $new<F: Format>(
+                &self, width: usize, height: usize $(, $third: usize)?
+            ) -> Result<$name<F>, Error> {
+                let size = [width, height, 1 $(* $third)?];
+                Image::new(self, $name::<F>::KIND, size, Levels::One).map($name::of)
             }
-            Engine::Simulator(simulator) => simulator.create(&subject, bytes),
-        })?;
-        Ok(Texture { format: PhantomData, allocation, width, height })
-    }
 
-    /// A texture with a copy of `texels`.
-    ///
-    /// # Errors
-    ///
-    /// As [`texture`](Self::texture), and [`Error::Length`] unless there are `width * height`
-    /// texels.
-    pub fn upload_texture<F: Format>(
-        &self,
-        width: usize,
-        height: usize,
-        texels: &[F::Texel],
-    ) -> Result<Texture<F>, Error> {
-        let mut texture = self.texture(width, height)?;
-        texture.write(texels)?;
-        Ok(texture)
-    }
-
-    /// Uses the first mip level of a 2-D texture of this `Gpu`'s device, without a copy.
-    ///
-    /// It needs the usage `TEXTURE_BINDING` for kernels to read it and `STORAGE_BINDING` for them to
-    /// write it, and `COPY_SRC` and `COPY_DST` for the host to. Work on it is submitted at once, so
-    /// it keeps its order with your own submissions.
-    ///
-    /// ```
-    /// use laneguard::texture::R32Uint;
-    ///
-    /// # let gpu = laneguard::Gpu::new()?;
-    /// # if gpu.is_simulator() { return Ok(()) }
-    /// let image = gpu.upload_texture::<R32Uint>(2, 1, &[4, 5])?;
-    /// let raw: laneguard::wgpu::Texture = image.as_wgpu()?.clone();
-    /// assert_eq!(gpu.wrap_texture::<R32Uint>(raw)?.read()?, [4, 5]);
-    /// # Ok::<(), laneguard::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Unsupported`] on the simulator, for another format, or unless it is 2-D with one
-    /// layer and one sample.
-    pub fn wrap_texture<F: Format>(&self, texture: wgpu::Texture) -> Result<Texture<F>, Error> {
-        let view = self.hardware("wrap a wgpu texture")?.view_texture(&texture, F::FORMAT)?;
-        let allocation = Allocation::wrap(self, Storage::Texture(view), 0);
-        let (width, height) = (texture.width() as usize, texture.height() as usize);
-        Ok(Texture { format: PhantomData, allocation, width, height })
-    }
-}
-
-impl<F: Format> Texture<F> {
-    /// Texels in a row.
-    pub fn width(&self) -> usize {
-        self.width
-    }
-
-    /// The number of rows.
-    pub fn height(&self) -> usize {
-        self.height
-    }
-
-    /// The `Gpu` that holds the texels.
-    pub fn gpu(&self) -> &Gpu {
-        &self.allocation.gpu
-    }
-
-    /// The wgpu texture, for a render pass or any other use.
-    ///
-    /// This submits the queued work, and from now on work on this texture is submitted at once, so
-    /// it keeps its order with your own submissions.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Unsupported`] on the simulator.
-    pub fn as_wgpu(&self) -> Result<&wgpu::Texture, Error> {
-        self.gpu().hardware("give out a wgpu texture")?.share(&self.allocation)?;
-        Ok(self.allocation.texture_view().texture())
-    }
-
-    /// Waits for the queued work and returns the texels.
-    ///
-    /// # Errors
-    ///
-    /// The failure of a launch that the texels depend on, once. For a wrapped texture without
-    /// `COPY_SRC`, [`Error::Unsupported`].
-    pub fn read(&self) -> Result<Vec<F::Texel>, Error> {
-        block_on(self.read_with(Patience::Block))
-    }
-
-    /// [`read`](Self::read), which never blocks.
-    pub async fn read_async(&self) -> Result<Vec<F::Texel>, Error> {
-        self.read_with(Patience::Suspend).await
-    }
-
-    async fn read_with(&self, patience: Patience) -> Result<Vec<F::Texel>, Error> {
-        self.allocation.read_vec(0, self.width * self.height, patience).await
-    }
-
-    /// Replaces all the texels, after the work queued so far.
-    ///
-    /// ```
-    /// # let gpu = laneguard::Gpu::new()?;
-    /// let mut image = gpu.texture::<laneguard::texture::Rgba8Unorm>(2, 1)?;
-    /// let (red, blue) = ([255, 0, 0, 255], [0, 0, 255, 255]);
-    /// image.write(&[red, blue])?;
-    /// assert_eq!(image.read()?, [red, blue]);
-    /// # Ok::<(), laneguard::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Length`] unless there are `width * height` texels, and [`Error::Unsupported`] for a
-    /// wrapped texture without `COPY_DST`.
-    pub fn write(&mut self, texels: &[F::Texel]) -> Result<(), Error> {
-        block_on(self.write_with(texels, Patience::Block))
-    }
-
-    /// [`write`](Self::write), which never blocks.
-    pub async fn write_async(&mut self, texels: &[F::Texel]) -> Result<(), Error> {
-        self.write_with(texels, Patience::Suspend).await
-    }
-
-    async fn write_with(&mut self, texels: &[F::Texel], patience: Patience) -> Result<(), Error> {
-        let expected = self.width * self.height;
-        Error::check_length("the data to write to a texture", expected, texels.len())?;
-        self.allocation.write(0, bytemuck::cast_slice(texels), patience).await
-    }
-
-    fn bind<'a>(&'a self, launch: &mut Launch<'a>, mutable: bool) {
-        launch.next(|launch, argument, kind| {
-            let ParameterKind::Texture { access, size_offset, .. } = kind else {
-                return Err(argument.mismatch());
-            };
-            let (name, allocation) = (argument.name, &*self.allocation);
-            let writes = access != Access::Read;
-            if writes && !mutable {
-                return Err(argument.mismatch());
+            #[doc = concat!("A [`", stringify!($name), "`] with a copy of `texels`.")]
+            ///
+            /// # Errors
+            ///
+            #[doc = concat!("As [`Self::", stringify!($new), "`], and [`Error::Length`] unless")]
+            /// `texels` fills it exactly.
+            pub fn $upload<F: Format>(
+                &self, width: usize, height: usize $(, $third: usize)?, texels: &[F::Texel],
+            ) -> Result<$name<F>, Error> {
+                let mut texture = self.$new(width, height $(, $third)?)?;
+                texture.write(texels)?;
+                Ok(texture)
             }
-            launch.gpu.check_owns(allocation, argument)?;
-            launch.set_words(size_offset, &[self.width as u32, self.height as u32]);
-            launch.bind(Binding { name, allocation, offset: 0, size: 0, viewed: 0..0, writes })
-        });
-    }
+
+            #[doc = concat!("A [`", stringify!($name), "`] with every mip level, all zero.")]
+            /// Each level has half the sides of the one before, rounded down but at least 1. The
+            /// layers of an array stay as many.
+            ///
+            /// # Errors
+            ///
+            #[doc = concat!("As [`Self::", stringify!($new), "`].")]
+            pub fn $mipmapped<F: Format>(
+                &self, width: usize, height: usize $(, $third: usize)?
+            ) -> Result<$name<F>, Error> {
+                let size = [width, height, 1 $(* $third)?];
+                Image::new(self, $name::<F>::KIND, size, Levels::All).map($name::of)
+            }
+
+            #[doc = concat!("Uses a texture of this `Gpu`'s device as a [`", stringify!($name), "`],")]
+            /// with all its mip levels and without a copy.
+            ///
+            /// It needs the usage `TEXTURE_BINDING` for kernels to read it and `STORAGE_BINDING` for
+            /// them to write it, and `COPY_SRC` and `COPY_DST` for the host to. Work on it is
+            /// submitted at once, so it keeps its order with your own submissions.
+            ///
+            /// # Errors
+            ///
+            /// [`Error::Unsupported`] on the simulator, for another format or shape, or unless it has
+            /// one sample.
+            pub fn $wrap<F: Format>(&self, texture: wgpu::Texture) -> Result<$name<F>, Error> {
+                Image::wrap(self, $name::<F>::KIND, texture).map($name::of)
+            }
+        }
+
+        impl<F: Format> $name<F> {
+            const KIND: (TextureFormat, TextureShape) = (F::FORMAT, TextureShape::$shape);
+
+            fn of(image: Image) -> Self {
+                Self { format: PhantomData, image }
+            }
+
+            /// Texels in a row.
+            pub fn width(&self) -> usize {
+                self.image.size()[0]
+            }
+
+            /// The number of rows.
+            pub fn height(&self) -> usize {
+                self.image.size()[1]
+            }
+
+            $(
+                /// Its size along the third axis.
+                pub fn $third(&self) -> usize {
+                    self.image.size()[2]
+                }
+            )?
+
+            /// The number of mip levels. A kernel that takes it by `&mut` sees only the first.
+            pub fn levels(&self) -> usize {
+                self.image.levels.len()
+            }
+
+            /// On the host, one mip level as a texture that shares its texels with this one. A launch
+            /// may read some levels while it writes others.
+            ///
+            /// # Errors
+            ///
+            /// [`Error::Range`] if there is no such level.
+            pub fn level(&self, level: usize) -> Result<Self, Error> {
+                self.image.level(level).map(Self::of)
+            }
+
+            /// The `Gpu` that holds the texels.
+            pub fn gpu(&self) -> &Gpu {
+                &self.image.allocation.gpu
+            }
+
+            /// The wgpu texture with all its levels, for a render pass or any other use. One that was
+            /// created as [`Rgba8UnormSrgb`] is `Rgba8Unorm`, and allows views in sRGB.
+            ///
+            /// This submits the queued work, and from now on work on this texture is submitted at
+            /// once, so it keeps its order with your own submissions.
+            ///
+            /// # Errors
+            ///
+            /// [`Error::Unsupported`] on the simulator.
+            pub fn as_wgpu(&self) -> Result<&wgpu::Texture, Error> {
+                self.gpu().hardware("give out a wgpu texture")?.share(&self.image.allocation)?;
+                Ok(self.image.allocation.texture())
+            }
+
+            /// Waits for the queued work and returns the texels of the first level.
+            ///
+            /// # Errors
+            ///
+            /// The failure of a launch that the texels depend on, once. For a wrapped texture without
+            /// `COPY_SRC`, [`Error::Unsupported`].
+            pub fn read(&self) -> Result<Vec<F::Texel>, Error> {
+                let (offset, count) = self.image.texels();
+                block_on(self.image.allocation.read_vec(offset, count, Patience::Block))
+            }
+
+            /// [`read`](Self::read), which never blocks.
+            pub async fn read_async(&self) -> Result<Vec<F::Texel>, Error> {
+                let (offset, count) = self.image.texels();
+                self.image.allocation.read_vec(offset, count, Patience::Suspend).await
+            }
+
+            /// Replaces all the texels of the first level, after the work queued so far.
+            ///
+            /// # Errors
+            ///
+            /// [`Error::Length`] unless `texels` fills it exactly, and [`Error::Unsupported`] for a
+            /// wrapped texture without `COPY_DST`.
+            pub fn write(&mut self, texels: &[F::Texel]) -> Result<(), Error> {
+                block_on(self.image.write(bytemuck::cast_slice(texels), texels.len(), Patience::Block))
+            }
+
+            /// [`write`](Self::write), which never blocks.
+            pub async fn write_async(&mut self, texels: &[F::Texel]) -> Result<(), Error> {
+                self.image.write(bytemuck::cast_slice(texels), texels.len(), Patience::Suspend).await
+            }
+        }
+
+        #[doc(hidden)]
+        impl<'a, F: Format> Resource<'a> for &'a $name<F> {
+            fn pass_to(self, launch: &mut Launch<'a>) {
+                self.image.bind(launch, false);
+            }
+        }
+
+        #[doc(hidden)]
+        impl<'a, F: Format> Resource<'a> for &'a mut $name<F> {
+            fn pass_to(self, launch: &mut Launch<'a>) {
+                self.image.bind(launch, true);
+            }
+        }
+
+        impl<F: Format> fmt::Debug for $name<F> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}<{:?}> of {}", stringify!($name), F::FORMAT, self.image)
+            }
+        }
+    };
 }
 
-#[doc(hidden)]
-impl<'a, F: Format> Resource<'a> for &'a Texture<F> {
-    fn pass_to(self, launch: &mut Launch<'a>) {
-        self.bind(launch, false);
-    }
-}
-
-#[doc(hidden)]
-impl<'a, F: Format> Resource<'a> for &'a mut Texture<F> {
-    fn pass_to(self, launch: &mut Launch<'a>) {
-        self.bind(launch, true);
-    }
-}
-
-impl<F: Format> fmt::Debug for Texture<F> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Texture<{:?}> of {} by {}", F::FORMAT, self.width, self.height)
-    }
-}
+host_side!(Texture, D2: texture, upload_texture, mipmapped_texture, wrap_texture);
+host_side!(Texture3d, D3 by depth: texture_3d, upload_texture_3d, mipmapped_texture_3d, wrap_texture_3d);
+host_side!(TextureArray, D2Array by layers:
+    texture_array, upload_texture_array, mipmapped_texture_array, wrap_texture_array);

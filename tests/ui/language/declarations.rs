@@ -60,6 +60,30 @@ fn dim_in_place(t: Thread, image: &mut Texture<laneguard::texture::Rgba8Unorm>) 
     image.store(x, y, image.load(x, y) * 0.5); //~ second texture
 }
 
+#[gpu]
+mod bundles {
+    use laneguard::prelude::*;
+
+    pub struct Counted<'a> {
+        pub items: &'a mut [u32],
+        pub count: u32,
+    }
+
+    pub struct Flags<'a>(pub &'a [bool]);
+
+    #[kernel(workgroup_size = 1)]
+    pub fn counts(_t: Thread, _list: &mut Counted) {} //~ its own copy of `_list.count`
+
+    #[kernel(workgroup_size = 1)]
+    pub fn flags(_t: Thread, _flags: Flags) {} //~ in `_flags.0`
+
+    #[kernel(workgroup_size = 1)]
+    pub fn optional(_t: Thread, _limit: Option<u32>) {} //~ enum without fields
+
+    #[kernel(workgroup_size = 1, instances(N = [1, 2]))]
+    pub fn shaped<const N: usize>(_t: Thread, _shape: [usize; N]) {} //~ same way to every instance
+}
+
 const N: u32 = 2;
 
 #[kernel(workgroup_size = 64)]

@@ -16,5 +16,5 @@ fn misspelt(t: Thread, input: &[f32], out: &mut [f32]) {
 fn planar(_t: Thread) {}
 
 fn launch(gpu: &Gpu) -> Result<(), laneguard::Error> {
-    planar(gpu.threads(64)) //~ mismatched types
+    planar(gpu.threads(64usize)) //~ mismatched types
 }

@@ -4,7 +4,7 @@
 //! elements, unless one goes to a field. The runtime supplies the function that is told, and the
 //! memory in which it remembers who used each cell.
 
-use crate::interface::{Interface, ParameterKind, Shape};
+use crate::interface::{Interface, Shape};
 use crate::ir::rewrite::{Copier, Rewrite};
 use crate::ir::{Global, Id, Marker, Pointer, Role, Root, Shader, Step, TypeId, has_leaf, walk};
 use crate::output::Watched;
@@ -147,15 +147,19 @@ impl<'a> Announcer<'a> {
         let Sighting { statement, global, address, .. } = self.sightings[sighting];
         let old = self.copier.old;
         let texel = match (statement, walk::role(statement)) {
-            (Statement::ImageStore { coordinate, .. }, _) => Some(*coordinate),
+            (Statement::ImageStore { coordinate, array_index, .. }, _) => {
+                Some((*coordinate, *array_index))
+            }
             (_, Role::Evaluate(id)) => match old.function().expressions[id] {
-                Expression::ImageLoad { coordinate, .. } => Some(coordinate),
+                Expression::ImageLoad { coordinate, array_index, .. } => {
+                    Some((coordinate, array_index))
+                }
                 _ => None,
             },
             _ => None,
         };
-        if let Some(coordinate) = texel {
-            return Some((self.texel(global, coordinate)?, 1));
+        if let Some(position) = texel {
+            return Some((self.texel(global, position)?, 1));
         }
         let (pointer, builder) = (self.pointer(address), self.builder());
         let (mut ty, mut first) = (old.module.global_variables[global].ty, builder.u32(0));
@@ -178,20 +182,22 @@ impl<'a> Announcer<'a> {
         Some((first, cells(&old.module, ty, depth - pointer.path.len())))
     }
 
-    fn texel(&mut self, texture: Global, coordinate: Id) -> Option<Id> {
-        let width =
-            self.interface.parameters.iter().find_map(|parameter| match parameter.kind {
-                ParameterKind::Texture { global, size_offset, .. } if global == texture => {
-                    Some(size_offset / 4)
-                }
-                _ => None,
-            })?;
-        let (coordinate, builder) = (self.value(coordinate), self.builder());
-        let width =
-            builder.load(&Pointer::global(builder.notes.arguments?).then(Step::Member(width)));
-        let [x, y] = [0, 1].map(|axis| builder.member(coordinate, axis));
-        let row = builder.binary(Op::Multiply, y, width);
-        Some(builder.binary(Op::Add, row, x))
+    /// A texel's place in the order that the host reads them in.
+    fn texel(&mut self, texture: Global, (coordinate, layer): (Id, Option<Id>)) -> Option<Id> {
+        let (old, sides) = (self.copier.old, self.interface.texture_sides(texture)?);
+        let axes = crate::ir::part_count(&old.module, old.types[coordinate.index()])?;
+        let (coordinate, layer) = (self.value(coordinate), layer.map(|layer| self.value(layer)));
+        let builder = self.builder();
+        let arguments = Pointer::global(builder.notes.arguments?);
+        let mut indices =
+            Vec::from_iter((0..axes).map(|axis| builder.member(coordinate, axis)).chain(layer));
+        let mut cell = indices.pop()?;
+        for (axis, index) in indices.into_iter().enumerate().rev() {
+            let side = builder.load(&arguments.then(Step::Member(sides + axis as u32)));
+            let before = builder.binary(Op::Multiply, cell, side);
+            cell = builder.binary(Op::Add, before, index);
+        }
+        Some(cell)
     }
 
     /// Announces the access that some statement makes, if it is one of those to watch.

@@ -5,7 +5,6 @@ use super::env::Env;
 use super::generics::Omitted;
 use super::traits::TraitRef;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Extent, Severity};
-use crate::interface::TextureFormat;
 use crate::macro_rules::unmarked;
 use crate::referee::Claim;
 use crate::source::{Container, Def, LibraryModule, Namespace, Need, Origin, name_of};
@@ -144,10 +143,27 @@ impl Solver<'_> {
         }
         // A lone kernel cannot see the `use` above it. The generated code has rustc confirm this.
         let outside = matches!(self.program.origin(env.scope), Origin::LoneKernel | Origin::Module);
-        let module = match TextureFormat::named(&name) {
-            Some(_) => LibraryModule::Textures,
-            None if LibraryModule::Half.exports(&name) => LibraryModule::Half,
-            None => LibraryModule::Glam,
+        let module = if crate::source::is_for_sampling(&name) {
+            // These names are common, so a `#[gpu]` item of the user's comes first.
+            if self.program.follow_link(env.scope, std::slice::from_ref(&name), namespace).is_some()
+            {
+                return None;
+            }
+            // A `Sampler` of theirs shows itself by an error, but an enum of theirs may not. A kernel
+            // inside a function cannot fetch items, so we ask only in real doubt.
+            let is_sampler =
+                |claim: &Claim| matches!(claim, Claim::Presumed(it) if it == "Sampler");
+            let samples = name == "Sampler" || self.program.claims.borrow().iter().any(is_sampler);
+            self.want(
+                &segment.ident.clone().into(),
+                if samples { Need::Item } else { Need::Scope },
+                env,
+            );
+            LibraryModule::Textures
+        } else if LibraryModule::Half.exports(&name) {
+            LibraryModule::Half
+        } else {
+            LibraryModule::Glam
         };
         let def = self.program.library_export(module, &name, namespace)?;
         if outside {

@@ -256,20 +256,23 @@ impl Builder {
         TypeInner::Image { class: ImageClass::Storage { access, .. }, .. } if !access.contains(StorageAccess::LOAD))
     }
 
-    pub fn image_load(&mut self, image: Id, coordinate: Id) -> Id {
+    /// Only a texture that the kernel cannot write has a `level`.
+    pub fn image_load(
+        &mut self,
+        image: Id,
+        (coordinate, array_index): (Id, Option<Id>),
+        level: Id,
+    ) -> Id {
         let (scalar, level) = match self.module.types[self.type_of(image)].inner {
             TypeInner::Image { class: ImageClass::Storage { format, .. }, .. } => {
                 (format.into(), None)
             }
             TypeInner::Image { class: ImageClass::Sampled { kind, .. }, .. } => {
-                (Scalar { kind, width: 4 }, Some(self.number(Scalar::I32, 0)))
+                (Scalar { kind, width: 4 }, Some(level))
             }
             _ => (Scalar::F32, None),
         };
         let ty = self.vector_type(VectorSize::Quad, scalar);
-        self.emit(
-            Expression::ImageLoad { image, coordinate, array_index: None, sample: None, level },
-            ty,
-        )
+        self.emit(Expression::ImageLoad { image, coordinate, array_index, sample: None, level }, ty)
     }
 }

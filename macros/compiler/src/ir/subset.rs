@@ -58,9 +58,9 @@ macro_rules! tables {
                     read(pointer);
                     return Source::Memory(*pointer);
                 }
-                ImageLoad { image, coordinate, array_index: None, sample: None, level } => {
+                ImageLoad { image, coordinate, array_index, sample: None, level } => {
                     let source = Source::Memory(*image);
-                    [image, coordinate].into_iter().chain(level).for_each(read);
+                    [image, coordinate].into_iter().chain(array_index).chain(level).for_each(read);
                     return source;
                 }
                 Compose { ty: _, components } => IntoIterator::into_iter(components).for_each(read),
@@ -122,9 +122,9 @@ macro_rules! tables {
                     read(value);
                     (Role::Write(*pointer), None)
                 }
-                ImageStore { image, coordinate, array_index: None, value } => {
+                ImageStore { image, coordinate, array_index, value } => {
                     let role = Role::Write(*image);
-                    [image, coordinate, value].into_iter().for_each(read);
+                    [image, coordinate].into_iter().chain(array_index).chain([value]).for_each(read);
                     (role, None)
                 }
                 Atomic { pointer, fun, value, result: Some(result) } => {
@@ -156,7 +156,7 @@ macro_rules! tables {
                     (Role::Collective, Some(result))
                 }
                 Block(_) | Loop { .. } | Switch { .. } | Kill
-                | MemoryBarrier(_) | ImageStore { .. } | Atomic { .. } | ImageAtomic { .. }
+                | MemoryBarrier(_) | Atomic { .. } | ImageAtomic { .. }
                 | SubgroupBallot { .. } | SubgroupBallotFindBit { .. } | CooperativeStore { .. }
                 | RayQuery { .. } | RayPipelineFunction(_) | HitObject { .. }
                 | DebugPrintf { .. } => (Role::Foreign, None),

@@ -6,6 +6,7 @@ use super::value::{Place, Value};
 use crate::diagnostic::Extent;
 use crate::infer::Body;
 use crate::infer::tree::Kind;
+use crate::inputs::Input;
 use crate::interface::Interface;
 use crate::ir::{Notes, Shader, rewrite, walk};
 use crate::limits;
@@ -21,10 +22,10 @@ pub struct Request<'a> {
     pub name: Extent,
     pub ident: syn::Ident,
     pub body: Rc<Body>,
-    /// The parameters as written, the `Thread` first.
-    pub inputs: &'a [syn::PatType],
-    /// What the attributes of each say.
-    pub facts: Vec<Vec<laneguard_interface::Fact>>,
+    /// The first parameter, as written.
+    pub thread: &'a syn::PatType,
+    /// The others.
+    pub inputs: Vec<Input>,
     pub workgroup_size: [u32; 3],
     pub max_workgroups: Option<u32>,
     /// The least and the most lanes, if the kernel states them.
@@ -102,12 +103,10 @@ fn lower(
     (lowerer.rank, lowerer.has_subgroups) = (request.rank, has_subgroups);
     (lowerer.kernel, lowerer.outlining) = (Some(request.ident.clone()), outlining);
     let types = request.types();
-    let interface = lowerer.plan(request, &types).filter(|_| !body.broken)?;
-    let arguments = interface
-        .parameters
-        .iter()
-        .zip(&types[1..])
-        .map(|(parameter, ty)| lowerer.argument(parameter, ty));
+    let interface = lowerer.plan(request).filter(|_| !body.broken)?;
+    let mut parameters = interface.parameters.iter();
+    let arguments =
+        request.inputs.iter().map(|input| lowerer.value_of_input(input, &mut parameters));
     let arguments: Vec<Value> = std::iter::once(Value::UNIT).chain(arguments).collect();
     if let Some(sizes) = request.subgroup_size {
         lowerer.at(request.name);
@@ -136,7 +135,7 @@ fn lower(
             "this kernel's branches and loops are nested more than {} deep once its calls are inlined; flatten them, with early returns or `match`",
             limits::BLOCK_DEPTH
         );
-        program.error(Extent::of(&request.inputs[0]), message);
+        program.error(Extent::of(request.thread), message);
         return None;
     }
     let lowered = Lowered {

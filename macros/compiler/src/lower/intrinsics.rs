@@ -154,7 +154,7 @@ impl Lowerer<'_> {
             I::Broadcast(orders) => self.broadcast(call, orders),
             I::Scratch => self.scratch(call),
             I::Atomic(access) => self.atomic(access, &call.referent(0), call),
-            I::Texture(access) => self.texture_intrinsic(access, call),
+            I::Texture(access) => self.texture_intrinsic(access, call)?,
             I::HasSubgroups { ordered } => {
                 self.asked_for_subgroups = true;
                 self.relies_on_lane_order |= self.has_subgroups && ordered;

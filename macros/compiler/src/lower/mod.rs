@@ -33,7 +33,6 @@ mod value;
 
 pub use constant::Constant;
 pub use entry::{Lowered, Request, lower_flat, lower_kernel};
-pub use parameters::{host_arguments, is_mutable};
 pub use textures::TEXTURE_LIBRARY;
 
 use crate::diagnostic::{Diagnostic, Extent};

@@ -1,76 +1,22 @@
-//! The kinds of parameter: what the host passes for each, how it is bound, and its value inside the
-//! kernel. A new kind adds a case to `host_argument`, `plan_resource` and `argument`.
+//! The kinds of parameter: how each is bound, and its value inside the kernel. A new kind adds a
+//! case to `plan_resource` and `argument`, and to `Input::host_argument`.
 
 use super::Lowerer;
 use super::entry::Request;
 use super::layout::Atomics;
 use super::value::{Place, Value};
-use crate::diagnostic::Extent;
+use crate::inputs::Input;
 use crate::interface::{APPEND_ITEMS, Buffer, Interface, Parameter, ParameterKind, Passing};
 use crate::ir::{Pointer, Step};
 use crate::limits;
-use crate::output::HostArgument;
 use crate::program::Program;
-use crate::source::{Builtin, name_of};
+use crate::source::Builtin;
 use crate::ty::{Head, Scalar, Ty};
-use laneguard_interface::{APPEND_HEADER_SIZE, Access, Shape};
+use laneguard_interface::{APPEND_HEADER_SIZE, Access, Shape, TextureShape};
 use naga::{AddressSpace, BinaryOperator as Op, StorageAccess, TypeInner};
 
 /// The members of the argument block, each of four bytes.
 type Members = Vec<(String, naga::Scalar)>;
-
-/// Whether a type that is written as a reference is a mutable one.
-pub fn is_mutable(ty: &syn::Type) -> Option<bool> {
-    match ty {
-        syn::Type::Reference(reference) => Some(reference.mutability.is_some()),
-        syn::Type::Paren(syn::TypeParen { elem, .. })
-        | syn::Type::Group(syn::TypeGroup { elem, .. }) => is_mutable(elem),
-        _ => None,
-    }
-}
-
-/// What the host passes for each parameter after the `Thread`. This is known even for a kernel
-/// with errors, so that its callers draw none of their own.
-pub fn host_arguments(program: &Program, request: &Request) -> Vec<HostArgument> {
-    let parameters = request.inputs.iter().zip(request.types()).skip(1);
-    parameters.map(|(input, ty)| host_argument(program, input, &ty)).collect()
-}
-
-fn host_argument(program: &Program, input: &syn::PatType, ty: &Ty) -> HostArgument {
-    let (Some(mutable), referent) = (is_mutable(&input.ty), ty.argument(0)) else {
-        return match ty.scalar() {
-            Some(Scalar::Usize) => HostArgument::Size,
-            Some(Scalar::Bool) => HostArgument::Flag,
-            _ => HostArgument::Value,
-        };
-    };
-    match program.builtin(&referent) {
-        Some(Builtin::Append) => HostArgument::Append,
-        Some(Builtin::Texture) => HostArgument::Resource { writes: mutable },
-        Some(Builtin::Tensor) => HostArgument::Tensor {
-            writes: mutable || program.has_atomics(&referent.argument(0)),
-            plain: without_atomics(program, &referent.argument(0)),
-        },
-        _ => {
-            let element =
-                if referent.head() == Head::Slice { referent.argument(0) } else { referent };
-            HostArgument::Buffer {
-                writes: mutable || program.has_atomics(&element),
-                plain: without_atomics(program, &element),
-            }
-        }
-    }
-}
-
-fn without_atomics(program: &Program, ty: &Ty) -> Option<String> {
-    match ty.head() {
-        Head::Array => {
-            Some(format!("[{}; {}]", without_atomics(program, &ty.argument(0))?, ty.length()))
-        }
-        Head::Adt(_) => program.scalar_in(ty).map(|scalar| scalar.name().into()),
-        _ => None,
-    }
-}
 
 /// Adds a member for each scalar of a value, or returns `false` if one is not of four bytes.
 fn name_scalars(program: &Program, name: &str, ty: &Ty, members: &mut Members) -> bool {
@@ -92,17 +38,13 @@ fn name_scalars(program: &Program, name: &str, ty: &Ty, members: &mut Members) -
 
 impl Lowerer<'_> {
     /// Declares the buffers, the textures and the argument block.
-    pub fn plan(&mut self, request: &Request, types: &[Ty]) -> Option<Interface> {
+    pub fn plan(&mut self, request: &Request) -> Option<Interface> {
         let (mut members, mut parameters) = (Members::new(), Vec::new());
         let (mut binding, mut complete) = (1, true);
-        for (position, (input, ty)) in request.inputs.iter().zip(types).enumerate().skip(1) {
-            let name = if let syn::Pat::Ident(name) = &*input.pat {
-                name_of(&name.ident)
-            } else {
-                format!("argument{position}")
-            };
-            self.at(Extent::of(&input.ty));
-            let kind = match (ty.head(), is_mutable(&input.ty)) {
+        for input in request.inputs.iter().flat_map(Input::leaves) {
+            let (name, ty) = (input.name.clone(), &input.ty);
+            self.at(input.at);
+            let kind = match (ty.head(), input.mutable) {
                 _ if ty.has_error() => return None,
                 (Head::Ref, Some(mutable)) => self
                     .plan_resource(&name, &ty.argument(0), mutable, binding, &mut members)
@@ -115,15 +57,17 @@ impl Lowerer<'_> {
             match kind {
                 Ok(mut kind) => {
                     if let ParameterKind::Buffer(buffer) = &mut kind {
-                        buffer.stated = request.facts[position].clone();
+                        buffer.stated = input.facts.clone();
                     }
                     parameters.push(Parameter { name, kind });
                 }
                 Err(why) => {
-                    self.refuse(format!(
-                        "a kernel cannot take `{}`: {why}",
-                        self.program.describe(ty)
-                    ));
+                    let is_part = request.inputs.iter().all(|whole| !std::ptr::eq(whole, input));
+                    let (ty, place) = (
+                        self.program.describe(ty),
+                        if is_part { format!(" in `{name}`") } else { String::new() },
+                    );
+                    self.refuse(format!("a kernel cannot take `{ty}`{place}: {why}"));
                     complete = false;
                 }
             }
@@ -147,6 +91,8 @@ impl Lowerer<'_> {
         ty: &Ty,
         members: &mut Members,
     ) -> Result<ParameterKind, String> {
+        let tag = self.program.plain_tag(ty).map(Ty::from);
+        let ty = tag.as_ref().unwrap_or(ty);
         let (start, offset) = (members.len(), 4 * members.len() as u32);
         if let Some(scalar @ (Scalar::Bool | Scalar::Usize)) = ty.scalar() {
             members.push((name.into(), naga::Scalar::U32));
@@ -156,6 +102,12 @@ impl Lowerer<'_> {
         if self.program.has_atomics(ty) {
             return Err(
                 "an atomic passed by value would be each thread's own copy; take it by reference"
+                    .into(),
+            );
+        }
+        if self.program.adt_of(ty).is_some_and(|adt| adt.is_enum) {
+            return Err(
+                "only an enum without fields can be passed; put the fields beside it in a struct"
                     .into(),
             );
         }
@@ -185,9 +137,9 @@ impl Lowerer<'_> {
     ) -> Result<ParameterKind, String> {
         let offset = 4 * members.len() as u32;
         let (shape, element) = match (ty.head(), self.program.builtin(ty)) {
-            (_, Some(Builtin::Texture)) => {
-                self.plan_lengths(name, &["width", "height"], members);
-                return self.plan_texture(name, &ty.argument(0), mutable, binding, offset);
+            (_, Some(Builtin::Texture(shape))) => {
+                self.plan_lengths(name, &["width", "height", "depth", "levels"], members);
+                return self.plan_texture(name, (&ty.argument(0), shape), mutable, binding, offset);
             }
             (_, Some(Builtin::Append)) => (Shape::Append, ty.argument(0)),
             (_, Some(Builtin::Tensor)) => (Shape::Tensor, ty.argument(0)),
@@ -252,8 +204,26 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The value that a parameter has inside the kernel.
-    pub fn argument(&mut self, parameter: &Parameter, ty: &Ty) -> Value {
+    /// The value that an input has inside the kernel. It takes a parameter for each of its leaves.
+    pub fn value_of_input(
+        &mut self,
+        input: &Input,
+        parameters: &mut std::slice::Iter<Parameter>,
+    ) -> Value {
+        let Some(parts) = &input.parts else {
+            return parameters.next().map_or(Value::Undefined, |it| self.argument(it, &input.ty));
+        };
+        let parts = parts.iter().map(|(_, part)| self.value_of_input(part, parameters)).collect();
+        match input.mutable {
+            None => self.assemble(parts, &input.ty),
+            Some(false) => Place::Value(Value::Fields(parts)).borrow(),
+            Some(true) => {
+                self.materialize(None, Value::Fields(parts), &input.ty.argument(0)).borrow()
+            }
+        }
+    }
+
+    fn argument(&mut self, parameter: &Parameter, ty: &Ty) -> Value {
         match &parameter.kind {
             &ParameterKind::Value { offset, passing: Passing::Bytes, .. } => {
                 self.read_bytes(&Self::word_at, ty, &mut { offset })
@@ -266,10 +236,20 @@ impl Lowerer<'_> {
                     word
                 })
             }
-            &ParameterKind::Texture { global, size_offset, .. } => {
-                let [width, height] = [0, 4]
-                    .map(|offset| Place::Value(Value::Leaf(self.word_at(size_offset + offset))));
-                Place::Fields(vec![Place::Memory(Pointer::global(global)), width, height]).borrow()
+            &ParameterKind::Texture { global, access, shape, size_offset, .. } => {
+                let varies = [true, true, shape != TextureShape::D2, access == Access::Read];
+                let size = (0..).zip(varies).map(|(word, varies)| {
+                    let number = if varies {
+                        self.word_at(size_offset + 4 * word)
+                    } else {
+                        self.builder.u32(1)
+                    };
+                    Place::Value(Value::Leaf(number))
+                });
+                Place::Fields(
+                    [Place::Memory(Pointer::global(global))].into_iter().chain(size).collect(),
+                )
+                .borrow()
             }
             ParameterKind::Buffer(buffer) => {
                 let whole = Pointer::global(buffer.global);

@@ -44,7 +44,7 @@ impl Program {
                 Ok(HostLayout::Array(Box::new(self.host_layout(&ty.argument(0))?), ty.length()))
             }
             (_, _, Some(adt)) if adt.is_enum => Err(format!(
-                "the enum `{name}` is not `Pod`; pass a `u32` and `match` on it in the kernel"
+                "the enum `{name}` is not `Pod`; keep a `u32` in its place, and `match` on that in the kernel"
             )),
             (_, _, Some(adt)) if !self.composition(ty).fields.is_empty() => {
                 let is_laid_out = adt.builtin.is_some_and(|builtin| builtin != Builtin::Wrapping)

@@ -109,7 +109,7 @@ impl Lowerer<'_> {
                 Some(
                     Builtin::Atomic
                         | Builtin::Append
-                        | Builtin::Texture
+                        | Builtin::Texture(_)
                         | Builtin::Tensor
                         | Builtin::Thread
                 )

@@ -1,20 +1,20 @@
 //! Binding textures, and loading and storing their texels.
 
-use super::Lowerer;
 use super::intrinsics::Call;
 use super::value::{Place, Value};
+use super::{Flow, Lowerer};
 use crate::interface::ParameterKind;
 use crate::ir::Id;
-use crate::source::TextureAccess;
+use crate::source::{Builtin, TextureAccess};
 use crate::ty::Ty;
-use laneguard_interface::{Access, TextureFormat, texture_formats};
+use laneguard_interface::{Access, TextureFormat, TextureShape, texture_formats};
 use naga::{AddressSpace, ImageClass, ImageDimension, Scalar, Statement, StorageAccess};
 use naga::{StorageFormat, TypeInner, VectorSize};
 
 macro_rules! define_formats {
-    ($($(#[$doc:meta])* $name:ident: $channel:ident * $count:literal, $texel:ty => $value:ident;)*) => {
-        /// naga's name for each [`TextureFormat`], in the same order.
-        const STORAGE_FORMATS: &[StorageFormat] = &[$(StorageFormat::$name),*];
+    ($($(#[$doc:meta])* $name:ident in $stored:ident: $channel:ident * $count:literal, $texel:ty => $value:ident;)*) => {
+        /// naga's name for what each [`TextureFormat`] is stored in, in the same order.
+        const STORAGE_FORMATS: &[StorageFormat] = &[$(StorageFormat::$stored),*];
 
         /// The file of the library that stands for `laneguard::texture`.
         pub const TEXTURE_LIBRARY: &str = concat!("pub trait Format {\n    type Value;\n}\n", $(
@@ -31,7 +31,7 @@ impl Lowerer<'_> {
     pub fn plan_texture(
         &mut self,
         name: &str,
-        marker: &Ty,
+        (marker, shape): (&Ty, TextureShape),
         mutable: bool,
         binding: u32,
         size_offset: u32,
@@ -51,44 +51,57 @@ impl Lowerer<'_> {
                 ImageClass::Sampled { kind: Scalar::from(storage).kind, multi: false },
             ),
         };
-        let image = TypeInner::Image { dim: ImageDimension::D2, arrayed: false, class };
+        let dim = if shape == TextureShape::D3 { ImageDimension::D3 } else { ImageDimension::D2 };
+        let image = TypeInner::Image { dim, arrayed: shape == TextureShape::D2Array, class };
         let image = self.builder.intern_type(image);
         let global = self.builder.add_global(name, AddressSpace::Handle, Some(binding), image);
-        Ok(ParameterKind::Texture { global, binding, access, format, size_offset })
+        let format = if mutable { format.stored() } else { format };
+        Ok(ParameterKind::Texture { global, binding, access, format, shape, size_offset })
     }
 
-    /// A texture's place is its variable, its width and its height.
-    pub fn texture_intrinsic(&mut self, access: TextureAccess, call: &Call) -> Value {
-        let texture = call.referent(0);
+    /// A texture's place is its variable, and then the four numbers of its size.
+    pub fn texture_intrinsic(&mut self, access: TextureAccess, call: &Call) -> Flow<Value> {
+        let (texture, ty) = (call.referent(0), call.first_type());
         if access == TextureAccess::Size {
-            let size =
-                [1, 2].map(|axis| self.load(&texture.field(axis), &call.result().argument(0)));
-            return Value::Fields(size.into());
+            let size = [1, 2, 3, 4]
+                .map(|axis| self.load(&texture.field(axis), &call.result().argument(0)));
+            return Ok(Value::Fields(size.into()));
         }
         let Place::Memory(pointer) = texture.field(0) else {
             self.refuse(
                 "a kernel cannot choose a texture at run time; use each one in its own branch",
             );
-            return Value::Undefined;
+            return Ok(Value::Undefined);
         };
         let image = self.builder.address(&pointer);
-        let pair = self.builder.vector_type(VectorSize::Bi, Scalar::U32);
-        let position = vec![self.leaf(call, 1), self.leaf(call, 2)];
-        let coordinate = self.builder.compose(pair, position);
+        let [x, y, z] = [1, 2, 3].map(|axis| self.leaf(call, axis));
+        let (size, position, array_index) = match self.program.builtin(&ty) {
+            Some(Builtin::Texture(TextureShape::D3)) => (VectorSize::Tri, vec![x, y, z], None),
+            Some(Builtin::Texture(TextureShape::D2Array)) => (VectorSize::Bi, vec![x, y], Some(z)),
+            _ => (VectorSize::Bi, vec![x, y], None),
+        };
+        let vector = self.builder.vector_type(size, Scalar::U32);
+        let coordinate = self.builder.compose(vector, position);
         if access == TextureAccess::Load {
             if self.builder.is_write_only(image) {
                 self.refuse("not every GPU can load from a four-channel texture that the kernel may also store to; take the input as a second texture, by `&`");
             }
-            let texel = self.builder.image_load(image, coordinate);
+            let level = self.leaf(call, 4);
+            let texel = self.builder.image_load(image, (coordinate, array_index), level);
             let is_scalar = call.result().scalar().is_some();
             let value = if is_scalar { self.builder.member(texel, 0) } else { texel };
-            return self.unpack(value, &call.result());
+            return Ok(self.unpack(value, &call.result()));
         }
-        let channels = self.four_channels(&call.argument(3), &call.parameter(3));
+        let mut texel = call.argument(4);
+        let format = TextureFormat::named(&self.program.describe(&ty.argument(0)));
+        if format.is_some_and(|format| format != format.stored()) {
+            texel = self.call_library("encode_srgb", Vec::new(), vec![texel])?;
+        }
+        let channels = self.four_channels(&texel, &call.parameter(4));
         let quad = self.builder.vector_type(VectorSize::Quad, self.builder.scalar_of(channels[0]));
         let value = self.builder.compose(quad, channels);
-        self.builder.push(Statement::ImageStore { image, coordinate, array_index: None, value });
-        Value::UNIT
+        self.builder.push(Statement::ImageStore { image, coordinate, array_index, value });
+        Ok(Value::UNIT)
     }
 
     /// WGSL stores four channels whatever the format, so a scalar or a shorter vector is repeated.

@@ -8,8 +8,9 @@ mod copies;
 mod names;
 mod values;
 
+pub use copies::has_word;
+
 use crate::infer::Callee;
-use crate::interface::TextureFormat;
 use crate::program::Program;
 use crate::source::{Container, Function, LibraryModule, ScopeId, name_of};
 use crate::ty::Ty;
@@ -20,7 +21,7 @@ use std::rc::Rc;
 
 /// Something that a kernel's meaning rests on.
 pub enum Claim {
-    /// A name that is imported where we cannot see is glam's, half's or a texture format.
+    /// A name that is imported where we cannot see is glam's, half's or a sampler's.
     Presumed(Ident),
     /// An unsuffixed literal, or a variable of a `let`, has this type.
     Number {
@@ -134,10 +135,10 @@ impl Referee<'_> {
     fn presumed(&self, name: &Ident) -> TokenStream {
         let (runtime, text) = (&self.runtime, name.to_string());
         let is_half = LibraryModule::Half.exports(&text);
-        let module = match TextureFormat::named(&text) {
-            Some(_) => quote!(texture),
-            None if is_half => quote!(half),
-            None => quote!(glam),
+        let module = match crate::source::is_for_sampling(&text) {
+            true => quote!(texture),
+            false if is_half => quote!(half),
+            false => quote!(glam),
         };
         match is_half || text.starts_with(char::is_uppercase) {
             true => {

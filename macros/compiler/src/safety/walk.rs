@@ -3,7 +3,7 @@
 use super::ranges::{Held, Ranges, word_of};
 use super::steps::{StepId, Steps};
 use super::{Group, Hazard};
-use crate::interface::{APPEND_ITEMS, Interface, ParameterKind};
+use crate::interface::{APPEND_ITEMS, Interface};
 use crate::ir::{Id, Local, Role, Root, Scoped, Shader, is_buffer_array, part_count, walk};
 use laneguard_interface::safeguard::Input;
 use laneguard_interface::{Numbers, Operation, Word};
@@ -200,7 +200,9 @@ impl Walk<'_> {
                 let index = self.ranges.steps.number(index.into());
                 self.access(id, base, index);
             }
-            Expression::ImageLoad { image, coordinate, .. } => self.texel(id, image, coordinate),
+            Expression::ImageLoad { image, coordinate, array_index, level, .. } => {
+                self.texel(id, image, (coordinate, array_index), level)
+            }
             Expression::Binary { op: Op::Divide | Op::Modulo, right, .. }
                 if let Some(word) = self.ranges.word(right) =>
             {
@@ -265,24 +267,35 @@ impl Walk<'_> {
         Some(count)
     }
 
-    /// A texture is at least as large as the argument block says.
-    fn texel(&mut self, id: Id, image: Id, coordinate: Id) {
-        let (function, mut sizes) = (self.shader.function(), None);
+    /// A texture's first level is at least as large as the argument block says. Of the others we prove
+    /// nothing.
+    fn texel(
+        &mut self,
+        id: Id,
+        image: Id,
+        (coordinate, layer): (Id, Option<Id>),
+        level: Option<Id>,
+    ) {
+        let function = self.shader.function();
         let root = walk::root(function, image);
-        for parameter in &self.interface.parameters {
-            if let ParameterKind::Texture { global, size_offset, .. } = parameter.kind {
-                sizes = sizes.or((root == Some(Root::Global(global))).then_some(size_offset / 4));
-            }
-        }
-        if let (Some(sizes), Expression::Compose { components, .. }) =
-            (sizes, &function.expressions[coordinate])
+        if let Some(Root::Global(global)) = root
+            && let Some(sides) = self.interface.texture_sides(global)
+            && let Expression::Compose { components, .. } = &function.expressions[coordinate]
         {
-            let [x, y] = [0, 1].map(|axis| {
-                let index = self.ranges.of(components[axis as usize]);
-                let size = self.ranges.steps.input(Input::Argument(sizes + axis));
-                self.beyond(index, size)
-            });
-            let failures = self.ranges.steps.apply(Operation::Either, Word::Unsigned, x, y);
+            let mut failures = match level {
+                Some(level) => {
+                    let (level, one) = (self.ranges.of(level), self.ranges.steps.number(1));
+                    self.beyond(level, one)
+                }
+                None => self.ranges.steps.number(0),
+            };
+            for (side, &index) in (sides..).zip(components.iter().chain(&layer)) {
+                let index = self.ranges.of(index);
+                let size = self.ranges.steps.input(Input::Argument(side));
+                let beyond = self.beyond(index, size);
+                failures =
+                    self.ranges.steps.apply(Operation::Either, Word::Unsigned, failures, beyond);
+            }
             self.hazards
                 .push((Hazard::Index(id, Group { root, repetition: self.repetition }), failures));
         }

@@ -43,6 +43,10 @@ const DEVICE_TYPES: &str =
 
 const CONTAINERS: &str = "AtomicMap Offset Offsets";
 
+const TEXTURES: &str = "Texture Texture3d TextureArray";
+
+const SAMPLING: &str = "Sampler FilterMode AddressMode";
+
 /// What `f32::consts` has. The type's other constants are in the module `f32` itself.
 const MATHEMATICAL: &str = "PI TAU E GOLDEN_RATIO EULER_GAMMA FRAC_PI_2 FRAC_PI_3 FRAC_PI_4 \
     FRAC_PI_6 FRAC_PI_8 FRAC_1_PI FRAC_2_PI FRAC_2_SQRT_PI SQRT_2 FRAC_1_SQRT_2 LN_2 LN_10 LOG2_E \
@@ -75,6 +79,11 @@ fn lists(list: &str, name: &str) -> bool {
 /// Whether `f32::consts` has a constant of this name.
 pub fn is_mathematical(name: &str) -> bool {
     lists(MATHEMATICAL, name)
+}
+
+/// Whether a name is that of a sampler or of one of its modes.
+pub fn is_for_sampling(name: &str) -> bool {
+    lists(SAMPLING, name)
 }
 
 /// The module of `core` that has an item.
@@ -116,6 +125,7 @@ impl LibraryModule {
     /// Whether a glob of this module brings a name, unless that is glam's.
     pub fn exports(self, name: &str) -> bool {
         let any = |all: &[&str]| all.iter().any(|list| lists(list, name));
+        let is_format = || crate::interface::TextureFormat::named(name).is_some();
         match self {
             Self::Core | Self::Glam => false,
             Self::InCore(row) => any(&[CORE[row].1]),
@@ -123,16 +133,14 @@ impl LibraryModule {
             Self::Constants(_) => is_mathematical(name),
             Self::Half => any(&["f16 bf16"]),
             Self::Bytemuck => any(&["Pod Zeroable cast"]),
-            Self::Laneguard => any(&[DEVICE_TYPES, "Texture"]),
-            Self::Prelude => any(&[DEVICE_TYPES, CONTAINERS, "Texture"]),
+            Self::Laneguard => any(&[DEVICE_TYPES, TEXTURES]),
+            Self::Prelude => any(&[DEVICE_TYPES, CONTAINERS, TEXTURES]) || is_format(),
             Self::Device => any(&[
                 DEVICE_TYPES,
                 CONTAINERS,
                 "MapFull get_or_allocate allocate_once meet pack_key unpack_key",
             ]),
-            Self::Textures => {
-                any(&["Texture Format"]) || crate::interface::TextureFormat::named(name).is_some()
-            }
+            Self::Textures => any(&[TEXTURES, SAMPLING, "Format Filterable"]) || is_format(),
         }
     }
 }

@@ -219,17 +219,18 @@ pub const INTRINSICS: &[(&str, Intrinsic)] = {
             "raw_tensor_element<T, const N: usize>(tensor: &Tensor<T, N>, index: [usize; N]) -> &mut T",
             TensorElement,
         ),
-        // Textures, unchecked. `T` is `f32`, `u32` or `i32`, as the format has it.
+        // Textures of any shape, unchecked. `z` is the slice or the layer, and `T` the format's value.
+        // The size is the width, the height, the depth or layers, and the mip levels.
         (
-            "raw_texture_size<F>(texture: &Texture<F>) -> (usize, usize)",
+            "raw_texture_size<X>(texture: &X) -> (usize, usize, usize, usize)",
             Texture(TextureAccess::Size),
         ),
         (
-            "raw_texture_load<F, T>(texture: &Texture<F>, x: usize, y: usize) -> T",
+            "raw_texture_load<X, T>(texture: &X, x: usize, y: usize, z: usize, level: usize) -> T",
             Texture(TextureAccess::Load),
         ),
         (
-            "raw_texture_store<F, T>(texture: &Texture<F>, x: usize, y: usize, texel: T)",
+            "raw_texture_store<X, T>(texture: &X, x: usize, y: usize, z: usize, texel: T)",
             Texture(TextureAccess::Store),
         ),
         // Subgroups. A kernel that asks `raw_has_subgroups` is compiled, and checked, once for

@@ -4,6 +4,7 @@ use super::Namespace;
 use super::{Intrinsic, LibraryModule, Reach, ScopeId, attribute_name};
 use crate::diagnostic::Extent;
 use crate::infer::Header;
+use crate::interface::TextureShape;
 use crate::macro_rules::Macros;
 use crate::ty::{AdtId, Scalar};
 use naga::FastHashMap;
@@ -122,7 +123,7 @@ impl Adt {
 pub enum Builtin {
     Atomic,
     Append,
-    Texture,
+    Texture(TextureShape),
     Tensor,
     Offset,
     Vector,
@@ -139,7 +140,9 @@ impl Builtin {
         Some(match name {
             "Atomic" => Self::Atomic,
             "Append" => Self::Append,
-            "Texture" => Self::Texture,
+            "Texture" => Self::Texture(TextureShape::D2),
+            "Texture3d" => Self::Texture(TextureShape::D3),
+            "TextureArray" => Self::Texture(TextureShape::D2Array),
             "Tensor" => Self::Tensor,
             "Offset" => Self::Offset,
             "Vector" => Self::Vector,

@@ -20,6 +20,7 @@ pub const FILES: &[&str] = &[
     include_str!("../../library/slice.rs"),
     include_str!("../../library/slice_parts.rs"),
     include_str!("../../library/tensor.rs"),
+    include_str!("../../library/texture.rs"),
     include_str!("../../library/wrapping.rs"),
     crate::lower::TEXTURE_LIBRARY,
 ];

@@ -29,6 +29,11 @@ fn crate_of(id: &str) -> &str {
 }
 
 impl Program {
+    /// Whether a scope is the top level of a unit.
+    pub fn is_unit(&self, scope: ScopeId) -> bool {
+        scope != ScopeId::LIBRARY && self.unit_of(scope) == scope
+    }
+
     /// Gives each unit its links. The last is the one being compiled, and shares those of its links
     /// that start at another's `crate`.
     pub(super) fn link(&self, units: &[(Unit, ScopeId)]) {

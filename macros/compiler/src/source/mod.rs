@@ -21,7 +21,7 @@ pub use collect::is_for_tests;
 pub use conditions::{
     is_macro_input, open_conditions, regroup, settle, undecided, without_disabled,
 };
-pub use exports::{LibraryModule, home_in_core};
+pub use exports::{LibraryModule, home_in_core, is_for_sampling};
 pub use imports::{Link, Unit, external_imports, outer_globs};
 pub use intrinsics::{AtomicAccess, Intrinsic, Order, TextureAccess};
 pub use items::{

@@ -171,14 +171,9 @@ impl Body<'_, '_> {
             Expression::Bitcast { expr, ty } => {
                 format!("bitcast<{}>({})", self.writer.type_name(ty), self.value(expr))
             }
-            Expression::ImageLoad { image, coordinate, level, array_index: None, sample: None } => {
-                let level =
-                    level.map(|level| format!(", {}", self.value(level))).unwrap_or_default();
-                format!(
-                    "textureLoad({}, {}{level})",
-                    self.value(image),
-                    self.texel(id, image, coordinate)
-                )
+            Expression::ImageLoad { image, coordinate, level, array_index, sample: None } => {
+                let texel = self.texel(id, image, (coordinate, array_index), level);
+                format!("textureLoad({}, {texel})", self.value(image))
             }
             // Each of these has a name by the time that it may be used.
             Expression::GlobalVariable(_)

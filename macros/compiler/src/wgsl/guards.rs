@@ -69,14 +69,35 @@ impl Body<'_, '_> {
         format!("{base}[{}]", self.clamped(clamp, &index, &count))
     }
 
-    /// The position that a texture is read at. A write outside it has no effect on any device.
-    pub(super) fn texel(&mut self, load: Id, image: Id, coordinate: Id) -> String {
-        let at = self.value(coordinate);
-        let Some(clamp) = self.clamp_of(load) else { return at };
-        let size = format!("textureDimensions({})", self.value(image));
-        let [x, y] = ["x", "y"]
-            .map(|axis| self.clamped(clamp, &format!("{at}.{axis}"), &format!("{size}.{axis}")));
-        format!("vec2<u32>({x}, {y})")
+    /// The position, layer and level that a texture is read at. A write outside it has no effect on
+    /// any device.
+    pub(super) fn texel(
+        &mut self,
+        load: Id,
+        image: Id,
+        (at, layer): (Id, Option<Id>),
+        level: Option<Id>,
+    ) -> String {
+        let axes =
+            crate::ir::part_count(&self.writer.shader.module, self.types[at.index()]).unwrap_or(2);
+        let (texture, mut at) = (self.value(image), self.value(at));
+        let [mut layer, mut level] = [layer, level].map(|it| it.map(|it| self.value(it)));
+        if let Some(clamp) = self.clamp_of(load) {
+            let mut size = format!("textureDimensions({texture})");
+            if let Some(level) = level.as_mut().filter(|level| *level != "0u") {
+                *level = self.clamped(clamp, level, &format!("textureNumLevels({texture})"));
+                // Asked for the size of a level, lavapipe answers every lane as it does the first.
+                size = format!("max({size} >> vec{axes}<u32>({level}), vec{axes}<u32>(1u))");
+            }
+            let clamped =
+                |axis| self.clamped(clamp, &format!("{at}.{axis}"), &format!("{size}.{axis}"));
+            let sides =
+                Vec::from_iter(["x", "y", "z"].into_iter().take(axes as usize).map(clamped));
+            at = format!("vec{axes}<u32>({})", sides.join(", "));
+            layer =
+                layer.map(|it| self.clamped(clamp, &it, &format!("textureNumLayers({texture})")));
+        }
+        Vec::from_iter([Some(at), layer, level].into_iter().flatten()).join(", ")
     }
 
     /// For a division that may be undefined, a divisor that is 1 in those cases, as WGSL has it.

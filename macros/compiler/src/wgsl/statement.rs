@@ -136,8 +136,12 @@ impl Body<'_, '_> {
             Statement::Store { pointer, value } => {
                 format!("{} = {};", self.value(pointer), self.value(value))
             }
-            Statement::ImageStore { image, coordinate, value, array_index: None } => {
-                format!("textureStore({});", self.list(&[image, coordinate, value]))
+            Statement::ImageStore { image, coordinate, value, array_index } => {
+                let arguments = [Some(image), Some(coordinate), array_index, Some(value)];
+                format!(
+                    "textureStore({});",
+                    self.list(&Vec::from_iter(arguments.into_iter().flatten()))
+                )
             }
             Statement::Atomic { pointer, fun, value, result } => {
                 let arguments: Vec<Id> = [Some(pointer), walk::compared(fun), Some(value)]
@@ -194,7 +198,6 @@ impl Body<'_, '_> {
             Statement::Loop { .. }
             | Statement::Switch { .. }
             | Statement::ControlBarrier(_)
-            | Statement::ImageStore { .. }
             | Statement::Block(_)
             | Statement::Kill
             | Statement::MemoryBarrier(_)

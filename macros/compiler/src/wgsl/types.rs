@@ -7,6 +7,11 @@ use laneguard_interface::Feature;
 use naga::common::wgsl::ToWgsl;
 use naga::{ArraySize, ImageClass, Scalar, StorageAccess, StructMember, TypeInner};
 
+/// How the name of a texture's type ends.
+fn axes(dimension: naga::ImageDimension, is_array: bool) -> String {
+    format!("{}{}", dimension.to_wgsl(), if is_array { "_array" } else { "" })
+}
+
 impl Writer<'_> {
     pub(super) fn scalar_name(&mut self, scalar: Scalar) -> String {
         let (name, feature) = match scalar {
@@ -51,13 +56,17 @@ impl Writer<'_> {
                 Some((name, _)) => name.clone(),
                 None => self.declare_struct(ty, members),
             },
-            TypeInner::Image { class: ImageClass::Storage { format, access }, .. } => {
+            TypeInner::Image { class: ImageClass::Storage { format, access }, dim, arrayed } => {
                 let reads = access.contains(StorageAccess::LOAD);
                 let access = if reads { "read_write" } else { "write" };
-                format!("texture_storage_2d<{}, {access}>", format.to_wgsl())
+                format!("texture_storage_{}<{}, {access}>", axes(dim, arrayed), format.to_wgsl())
             }
-            TypeInner::Image { class: ImageClass::Sampled { kind, .. }, .. } => {
-                format!("texture_2d<{}>", self.scalar_name(Scalar { kind, width: 4 }))
+            TypeInner::Image { class: ImageClass::Sampled { kind, .. }, dim, arrayed } => {
+                format!(
+                    "texture_{}<{}>",
+                    axes(dim, arrayed),
+                    self.scalar_name(Scalar { kind, width: 4 })
+                )
             }
             TypeInner::Array { size: ArraySize::Pending(_), .. }
             | TypeInner::Image { class: ImageClass::Depth { .. } | ImageClass::External, .. }

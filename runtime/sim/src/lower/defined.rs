@@ -9,7 +9,7 @@ use crate::layout::Kind;
 use crate::operation::Num;
 
 impl Lowerer<'_> {
-    fn require_that(&mut self, operator: Binary, a: Scalar, b: Scalar) -> Result<()> {
+    pub(super) fn require_that(&mut self, operator: Binary, a: Scalar, b: Scalar) -> Result<()> {
         let holds = self.binary(operator, a, b)?.low();
         if self.known(holds) != Some(1) {
             self.emit(Op::Require(holds));
@@ -27,11 +27,6 @@ impl Lowerer<'_> {
             list => self.word(list.items().len() as u32),
         };
         self.require_that(Binary::Less, index.cast(Num::U32), count)
-    }
-
-    pub(super) fn require_texel(&mut self, texture: &Value, at: &Value) -> Result<()> {
-        let mut axes = at.scalars().into_iter().zip(self.texture_size(texture).scalars());
-        axes.try_for_each(|(at, size)| self.require_that(Binary::Less, at.cast(Num::U32), size))
     }
 
     pub(super) fn require_divisor(&mut self, operator: Binary, a: Scalar, b: Scalar) -> Result<()> {

@@ -97,17 +97,15 @@ impl<'m> Lowerer<'m> {
                 let array = get(self, array)?;
                 Value::Scalar(self.array_length(array.pointer())?)
             }
-            Expression::ImageLoad { image, coordinate, .. } => {
+            Expression::ImageLoad { image, coordinate, array_index, level, .. } => {
                 let (texture, at) = (get(self, image)?, get(self, coordinate)?);
-                self.require_texel(&texture, &at)?;
-                self.load_texel(&texture, &at)?
+                let [layer, level] = [array_index, level].map(|it| it.map(|it| get(self, it)));
+                self.load_texel(&texture, (&at, layer.transpose()?), level.transpose()?)?
             }
             Expression::ImageQuery { image, query } => {
-                let texture = get(self, image)?;
-                match query {
-                    naga::ImageQuery::Size { .. } => self.texture_size(&texture),
-                    _ => Value::Scalar(self.word(1)),
-                }
+                let level = if let naga::ImageQuery::Size { level } = query { level } else { None };
+                let (texture, level) = (get(self, image)?, level.map(|it| get(self, it)));
+                self.query_texture(&texture, query, level.transpose()?)
             }
             Expression::Unary { op, expr } => {
                 let value = get(self, expr)?;

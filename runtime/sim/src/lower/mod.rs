@@ -10,6 +10,7 @@ mod packed;
 mod place;
 mod statement;
 mod subgroup;
+mod texture;
 mod value;
 
 use std::sync::Arc;

@@ -1,6 +1,6 @@
-//! Variables, buffers and textures, and the accesses to them.
+//! Variables and buffers, and the accesses to them.
 
-use naga::{AddressSpace, BinaryOperator as Binary, Handle, StorageAccess, TypeInner};
+use naga::{AddressSpace, BinaryOperator as Binary, Handle, StorageAccess};
 
 use super::value::{Pointer, Position, Root, Scalar, Value};
 use super::{Lowerer, Result};
@@ -66,28 +66,11 @@ impl Lowerer<'_> {
         }
         let value = match &layout {
             Some(layout) => Value::Pointer(Pointer::new(Root::Memory(number), layout.clone())),
-            None => Value::Texture(number, self.texture_type(global.ty, &mut memory)?),
+            None => Value::Texture(self.image(number, global.ty, &mut memory)?),
         };
         self.memories.push(Memory { layout, ..memory });
         self.globals.insert(handle, value.clone());
         Ok(value)
-    }
-
-    fn texture_type(&self, ty: Handle<naga::Type>, memory: &mut Memory) -> Result<Num> {
-        use naga::{ImageClass, ImageDimension::D2};
-        let scalar = match self.module.types[ty].inner {
-            TypeInner::Image { dim: D2, arrayed: false, class } => match class {
-                ImageClass::Sampled { kind, multi: false } => Some(naga::Scalar { kind, width: 4 }),
-                ImageClass::Storage { format, access } => {
-                    memory.writable = access.contains(StorageAccess::STORE);
-                    Some(format.into())
-                }
-                _ => None,
-            },
-            _ => None,
-        };
-        let scalar = self.require(scalar, "samplers, or textures other than plain 2-D ones")?;
-        Num::of(scalar).map_err(|what| self.unsupported(what))
     }
 
     /// A pointer to an element. With an index out of bounds it points past all memory.
@@ -334,38 +317,6 @@ impl Lowerer<'_> {
                 Place::Memory(Address { offset: at.offset + half, ..at })
             }
         })
-    }
-
-    /// Announces an access to a texel, and returns its address and the type of its channels.
-    fn texel(&mut self, texture: &Value, at: &Value, kind: Touch) -> Result<(Address, Num)> {
-        let Value::Texture(memory, num) = *texture else { unreachable!("not a texture") };
-        let (size, at) = (self.texture_size(texture).scalars(), at.scalars());
-        let one = self.word(1);
-        let column = self.apply(operation::SCALE, Num::U32, &[at[0], one, size[0]]);
-        let row = self.apply(operation::SCALE, Num::U32, &[at[1], size[0], size[1]]);
-        let index = self.apply(operation::OFFSET, Num::U32, &[row, column]).low();
-        let at = Address { memory, index, offset: 0 };
-        self.emit(Op::Touch { at, kind, words: 1 });
-        Ok((at, num))
-    }
-
-    pub(super) fn texture_size(&mut self, texture: &Value) -> Value {
-        let Value::Texture(memory, _) = *texture else { unreachable!("not a texture") };
-        [self.input(Input::Width(memory)), self.input(Input::Height(memory))].into_iter().collect()
-    }
-
-    pub(super) fn load_texel(&mut self, texture: &Value, at: &Value) -> Result<Value> {
-        let (at, num) = self.texel(texture, at, Touch::Read)?;
-        let to = [(); 4].map(|()| self.temporary());
-        self.emit(Op::LoadTexel { to, at });
-        Ok(to.into_iter().map(|channel| Scalar::narrow(num, channel)).collect())
-    }
-
-    pub(super) fn store_texel(&mut self, texture: &Value, at: &Value, texel: &Value) -> Result<()> {
-        let (at, _) = self.texel(texture, at, Touch::Write)?;
-        let from = [0, 1, 2, 3].map(|channel| texel.items()[channel].scalar().low());
-        self.emit(Op::StoreTexel { at, from });
-        Ok(())
     }
 }
 

@@ -122,10 +122,11 @@ impl<'m> Lowerer<'m> {
                 let (pointer, value) = (self.value(frame, pointer)?, self.value(frame, value)?);
                 self.store(pointer.pointer(), &value)?;
             }
-            Statement::ImageStore { image, coordinate, value, .. } => {
+            Statement::ImageStore { image, coordinate, array_index, value } => {
                 let (texture, at) = (self.value(frame, image)?, self.value(frame, coordinate)?);
                 let texel = self.value(frame, value)?;
-                self.store_texel(&texture, &at, &texel)?;
+                let layer = array_index.map(|it| self.value(frame, it)).transpose()?;
+                self.store_texel(&texture, (&at, layer), &texel);
             }
             _ => {
                 if let (Some(handle), value) = self.statement_with_result(frame, statement)? {

@@ -40,8 +40,7 @@ pub(super) enum Value {
     /// A vector, a matrix (by columns), an array or a struct.
     List(Rc<[Value]>),
     Pointer(Pointer),
-    /// A texture's memory, and the type of its channels.
-    Texture(usize, Num),
+    Texture(super::texture::Image),
 }
 
 #[derive(Clone, Debug)]

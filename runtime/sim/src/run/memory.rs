@@ -52,7 +52,7 @@ pub(super) fn bind<'a>(
             (Words::ReadWrite(words), true) => Store::Device(as_atomics(words)),
         };
         let fills = |texture: Texture| {
-            let texels = u64::from(texture.width) * u64::from(texture.height);
+            let texels = texture.texels_before(texture.levels);
             texels.checked_mul(texture.format.words() as u64) == Some(store.len() as u64)
         };
         match (binding.texture, memory.space == Space::Texture) {
@@ -60,7 +60,7 @@ pub(super) fn bind<'a>(
             (None, true) => return refuse("is a buffer, not a texture"),
             (Some(_), false) => return refuse("is a texture, not a buffer"),
             (Some(texture), true) if !fills(texture) => {
-                return refuse("has the wrong number of words for its width, height and format");
+                return refuse("has the wrong number of words for its size and format");
             }
             (texture, _) => {
                 let words = store.len() / texture.map_or(1, |texture| texture.format.words());
@@ -193,15 +193,17 @@ impl Bound<'_> {
         &self,
         registers: &mut Registers,
         to: [Reg; 4],
-        at: Address,
+        (at, level): (Address, Reg),
         active: &Active<'_>,
     ) {
-        let Some(Texture { format, .. }) = self.texture else { return };
+        let Some(texture @ Texture { format, .. }) = self.texture else { return };
         let (stored, count) = format.channels();
         for (channel, to) in to.into_iter().enumerate() {
             let mut row = registers.take(to, active.exclusive);
             for &lane in active.lanes {
-                let first = at.of(registers, lane as usize).saturating_mul(format.words());
+                let before = texture.texels_before(registers.get(level, lane as usize)) as usize;
+                let texel = at.of(registers, lane as usize).saturating_add(before);
+                let first = texel.saturating_mul(format.words());
                 let bit = channel * stored.bits();
                 let bits = self.store.get(first.saturating_add(bit / 32)) >> (bit % 32);
                 row[lane as usize] = match stored {
@@ -210,7 +212,10 @@ impl Bound<'_> {
                         u32::from(channel == 3)
                     }
                     _ if channel >= count => f32::from(channel == 3).to_bits(),
-                    Channel::Unorm8 => (f32::from(bits as u8) / 255.0).to_bits(),
+                    Channel::Srgb8 if channel < 3 => {
+                        linear(f32::from(bits as u8) / 255.0).to_bits()
+                    }
+                    Channel::Unorm8 | Channel::Srgb8 => (f32::from(bits as u8) / 255.0).to_bits(),
                     Channel::Float16 => f16::from_bits(bits as u16).to_f32().to_bits(),
                     Channel::Float32 | Channel::Uint32 | Channel::Sint32 => bits,
                 };
@@ -234,7 +239,9 @@ impl Bound<'_> {
             let half = |channel| f16::from_f32(f32::from_bits(bits(channel))).to_bits() as u32;
             for i in 0..format.words() {
                 let word = match format.channels().0 {
-                    Channel::Unorm8 => byte(0) | byte(1) << 8 | byte(2) << 16 | byte(3) << 24,
+                    Channel::Unorm8 | Channel::Srgb8 => {
+                        byte(0) | byte(1) << 8 | byte(2) << 16 | byte(3) << 24
+                    }
                     Channel::Float16 => half(2 * i) | half(2 * i + 1) << 16,
                     Channel::Float32 | Channel::Uint32 | Channel::Sint32 => bits(i),
                 };
@@ -242,4 +249,9 @@ impl Bound<'_> {
             }
         }
     }
+}
+
+/// The light that a number in sRGB stands for.
+fn linear(encoded: f32) -> f32 {
+    if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
 }

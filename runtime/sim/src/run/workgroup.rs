@@ -91,8 +91,10 @@ impl<'a> Workgroup<'a> {
             Input::Workgroups(axis) => launch.grid[axis],
             Input::SubgroupSize => launch.subgroup_size,
             Input::Words(memory) => self.memories[memory].store.len() as u32,
-            Input::Width(memory) => self.memories[memory].texture.map_or(0, |t| t.width),
-            Input::Height(memory) => self.memories[memory].texture.map_or(0, |t| t.height),
+            Input::Side(memory, axis) => {
+                self.memories[memory].texture.map_or(0, |t| t.size()[axis])
+            }
+            Input::Levels(memory) => self.memories[memory].texture.map_or(0, |t| t.levels),
         };
         self.registers.set_all(register, word);
     }
@@ -226,8 +228,13 @@ impl<'a> Workgroup<'a> {
                     self.atomic(atomic, active, explorer.as_deref_mut());
                     self.observe(pc, active);
                 }
-                Op::LoadTexel { to, at } => {
-                    self.memories[at.memory].load_texels(&mut self.registers, to, at, active);
+                Op::LoadTexel { to, at, level } => {
+                    self.memories[at.memory].load_texels(
+                        &mut self.registers,
+                        to,
+                        (at, level),
+                        active,
+                    );
                     self.observe(pc, active);
                 }
                 Op::StoreTexel { at, from } => {

@@ -14,8 +14,8 @@ fn shaders_that_cannot_run() {
     assert!(error("", 2048, "", "main").ends_with("workgroups of over 1024 threads"));
     assert!(error("override N: u32;", 1, "var n = N;", "main").ends_with("without a default"));
     assert!(error("", 1, "var n: array<u32, 9000000>;", "main").ends_with("once inlined"));
-    let volume = "@group(0) @binding(0) var t: texture_3d<f32>;";
-    assert!(error(volume, 1, "let s = textureDimensions(t);", "main").ends_with("2-D ones"));
+    let cube = "@group(0) @binding(0) var t: texture_cube<f32>;";
+    assert!(error(cube, 1, "let s = textureDimensions(t);", "main").ends_with("3-D ones"));
     assert!(error("var<storage> n: u32;", 1, "", "main").starts_with("the shader is not valid"));
 }
 
