@@ -7,6 +7,7 @@ use crate::program::Program;
 use crate::source::{Builtin, find_attribute};
 use crate::ty::{Head, Scalar, Ty};
 use laneguard_interface::Fact;
+use quote::ToTokens;
 
 /// Whether an attribute of a parameter states a fact.
 pub fn states_fact(attribute: &syn::Attribute) -> bool {
@@ -90,6 +91,11 @@ pub fn stated(program: &Program, (written, attributes): Written, ty: &Ty, env: &
                 Fact::Distinct { except: None }
             });
         };
+        if !scalar.is_signed() && written.to_token_stream().to_string().starts_with('-') {
+            let table = program.describe(ty);
+            program.error(Extent::of(&written), format!("no entry of a `{table}` is negative"));
+            return None;
+        }
         // rustc never sees an attribute's arguments, so every error in them is ours to show.
         let reported = program.diagnostic_count();
         let except = program.evaluate_integer(&written, Some(scalar.into()), env.clone());

@@ -93,11 +93,10 @@ operator! {
 
 operator! {
     pub mod add_wide_words {
-        pub type Item = [u32; 2];
-        const IDENTITY: Item = [0; 2];
+        pub type Item = u64;
+        const IDENTITY: Item = 0;
         fn combine(a: Item, b: Item) -> Item {
-            let low = a[0].wrapping_add(b[0]);
-            [low, a[1].wrapping_add(b[1]).wrapping_add((low < b[0]) as u32)]
+            a.wrapping_add(b)
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Sums and extremes: one launch leaves a result for each workgroup, and a second combines those.
 
-use super::support::{chain, read_one, stream};
+use super::support::{read_one, stream};
 use super::{Element, Number};
-use crate::{BufferSlice, Error, gpu};
+use crate::{BufferSlice, Error, Grid, gpu};
 
 /// Enough to fill a large GPU, and few enough for one workgroup to combine at once.
 const MOST_WORKGROUPS: usize = 1024;
@@ -45,15 +45,20 @@ pub fn sum_into<T: Number>(
     result: &mut BufferSlice<T>,
 ) -> Result<(), Error> {
     Error::check_length("the result of a sum", 1, result.len())?;
-    if size_of::<T>() > 4 {
-        return T::ADDITION.reduce(&input.units(), &mut result.units());
+    match (size_of::<T>(), T::FLOAT) {
+        (4, false) => add_up(kernels::sum_parts::<u32>, &input.units(), &mut result.units()),
+        (4, true) => add_up(kernels::sum_parts::<f32>, &input.units(), &mut result.units()),
+        (_, false) => add_up(kernels::sum_parts::<u64>, &input.units(), &mut result.units()),
+        (_, true) => add_up(kernels::sum_parts::<f64>, &input.units(), &mut result.units()),
     }
-    let (gpu, input, result) = (input.gpu(), &input.words(), &mut result.words());
-    let launch = if T::FLOAT {
-        kernels::sum_parts::<{ chain::FLOAT }>
-    } else {
-        kernels::sum_parts::<{ chain::WRAPPING }>
-    };
+}
+
+fn add_up<T: Number>(
+    launch: impl Fn(Grid<'_, 1>, &BufferSlice<T>, &mut BufferSlice<T>) -> Result<(), Error>,
+    input: &BufferSlice<T>,
+    result: &mut BufferSlice<T>,
+) -> Result<(), Error> {
+    let gpu = input.gpu();
     let workgroups = workgroups_for(input.len());
     if workgroups == 1 {
         return launch(gpu.workgroups(1), input, result);
@@ -239,19 +244,20 @@ fn extreme_into<T: Element>(
 
 #[gpu]
 mod kernels {
+    use core::ops::Add;
+
     use laneguard::prelude::*;
 
-    use crate::algo::support::chain::add;
     use crate::algo::support::stream::{THREADS, visit};
 
     /// The index of a candidate that is no element. It loses every tie.
     pub const NOWHERE: u32 = u32::MAX;
 
-    #[kernel(workgroup_size = THREADS, instances(KIND = [0, 2]))]
-    pub fn sum_parts<const KIND: u32>(t: Thread, input: &[u32], parts: &mut [u32]) {
-        let mut sum = 0;
-        visit(t, input, |_, word| sum = add(KIND, sum, word));
-        let sum = t.reduce(sum, |a, b| add(KIND, a, b));
+    #[kernel(workgroup_size = THREADS, instances(T = [u32, f32, u64, f64]))]
+    pub fn sum_parts<T: Copy + Default + Add<Output = T>>(t: Thread, input: &[T], parts: &mut [T]) {
+        let mut sum = T::default();
+        visit(t, input, |_, term| sum = sum + term);
+        let sum = t.reduce(sum, |a, b| a + b);
         if t.local_index() == 0 {
             parts[t.workgroup_index()] = sum;
         }

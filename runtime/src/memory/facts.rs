@@ -131,14 +131,14 @@ impl super::View {
         });
     }
 
-    /// The same, of `u32`s that are different positions in a buffer.
+    /// Notes that they make a fact true of these `u32`s, which are all below 2^31.
+    pub(crate) fn promise_indices(&self, fact: Fact) {
+        self.promise(Claim { fact, size: 4, signed: false, narrowed: true });
+    }
+
+    /// The same, if they are different positions in a buffer.
     pub(crate) fn promise_positions(&self) {
-        self.promise(Claim {
-            fact: Fact::Distinct { except: None },
-            size: 4,
-            signed: false,
-            narrowed: true,
-        });
+        self.promise_indices(Fact::Distinct { except: None });
     }
 
     fn promise(&self, claim: Claim) {

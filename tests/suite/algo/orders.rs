@@ -95,9 +95,10 @@ fn positions_come_in_order_and_need_no_check() -> Outcome {
     let (gpu, keys) = (Gpu::new()?, random_wide::<u64>(300, 1));
     let mut order = gpu.zeroed(300)?;
     algo::argsort_with(&gpu.upload(&keys)?, &mut order, Order::FALLING.bits(8..48))?;
+    let checks = gpu.checks_made();
     algo::scatter(&gpu.upload(&keys)?, &order, &mut gpu.zeroed(300)?)?;
     assert_eq!(order.read()?, order_by(300, |i| !keys[i] >> 8 & 0xff_ffff_ffff));
-    assert_eq!(gpu.checks_made(), 0);
+    assert_eq!(gpu.checks_made(), checks);
     Ok(())
 }
 

@@ -10,6 +10,7 @@ mod fill;
 mod first;
 mod float_sum;
 mod hand_over;
+mod iterate;
 mod memory;
 mod mip_levels;
 mod own_type;

@@ -64,8 +64,11 @@ fn watching() -> Result<Gpu, Error> {
 
 const NONE: u32 = u32::MAX;
 
-/// The cell of a race, and each access's thread and kind, the write or the lower thread first.
-fn race(gpu: &Gpu) -> Option<(&'static str, usize, [(bool, usize); 2])> {
+/// Whether an access reads, and its thread.
+type Side = (bool, usize);
+
+/// The cell of a race and its sides, the write or the lower thread first.
+fn race(gpu: &Gpu) -> Option<(&'static str, usize, [Side; 2])> {
     let Error::Race { variable, index, first, second, .. } = gpu.wait().err()? else {
         panic!("not a race")
     };

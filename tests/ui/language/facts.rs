@@ -17,6 +17,11 @@ fn empty_out_of_range(_t: Thread, #[distinct(except = -1)] _table: &[u32]) {} //
 
 #[gpu]
 mod helpers {
+    #[kernel(workgroup_size = 1, workgroups = 1)]
+    pub fn copy(_t: laneguard::Thread, table: &[u32], out: &mut u32) {
+        *out = first(table);
+    }
+
     pub fn first(#[sorted] table: &[u32]) -> u32 { //~ kernel
         table[0]
     }

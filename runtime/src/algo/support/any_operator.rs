@@ -11,7 +11,7 @@ use crate::memory::Request;
 use crate::{AppendBuffer, Buffer, BufferSlice, Error, Grid};
 
 /// Several times what a large GPU runs at once, so that the last of them leave it idle only briefly.
-const MOST_WORKGROUPS: usize = 4096;
+const MOST_WORKGROUPS: usize = 2048;
 
 type Outcome = Result<(), Error>;
 type Words = BufferSlice<u32>;

@@ -3,6 +3,7 @@
 use super::zero;
 use crate::algo::offsets_into;
 use crate::device::Offset;
+use crate::kernel::Fact;
 use crate::{AppendBuffer, Buffer, BufferSlice, Error, gpu};
 
 /// A bit is set where one segment ends and another may begin. So there is one for the place after
@@ -71,6 +72,7 @@ impl Heads {
             &mut counts,
         )?;
         offsets_into(&counts, &mut slots, total)?;
+        slots.view().promise_indices(Fact::Sorted);
         Ok(slots)
     }
 }
@@ -190,8 +192,11 @@ pub mod kernels {
         let own = (word(at) >> 1) | (word(at + 1) << 31);
         shares[me] = (own, t.exclusive_sum(own.count_ones()).0);
         t.shared_barrier();
-        for run in (slots.start + me..slots.end).step_by(THREADS) {
-            let rank = (run - slots.start) as u32;
+        for rank in (0..32).map(|round| round * THREADS + me) {
+            if rank >= slots.len() {
+                break;
+            }
+            let (run, rank) = (slots.start + rank, rank as u32);
             let thread = last_where(THREADS, |thread| shares[thread % THREADS].1 <= rank);
             let (own, earlier) = shares[thread % THREADS];
             let bit = last_where(32, |bit| earlier + (own & ((1 << bit) - 1)).count_ones() <= rank);
@@ -209,9 +214,13 @@ pub mod kernels {
 
     /// The last number below a power of two of which a test holds, if it holds up to there.
     fn last_where(count: usize, test: impl Fn(usize) -> bool) -> usize {
-        (1..=count.ilog2()).fold(0, |found, step| {
-            if test(found + (count >> step)) { found + (count >> step) } else { found }
-        })
+        let mut found = 0;
+        #[unroll]
+        for step in 0..count.ilog2() {
+            let next = found + (count >> (step + 1));
+            found = if test(next) { next } else { found };
+        }
+        found
     }
 
     /// Any grid will do.

@@ -14,11 +14,11 @@ pub mod stream {
     pub const TILE: usize = THREADS * ITEMS;
 
     /// Visits this thread's share of `input` by rising index, with several loads in flight.
-    pub fn visit(t: Thread, input: &[u32], mut visitor: impl FnMut(usize, u32)) {
+    pub fn visit<T: Copy>(t: Thread, input: &[T], mut visitor: impl FnMut(usize, T)) {
         let whole_tiles = input.len() / TILE;
         for tile in (t.workgroup_index()..whole_tiles).step_by(t.workgroup_count()) {
             let first = tile * TILE + t.local_index();
-            let words: [u32; ITEMS] = core::array::from_fn(|k| input[first + k * THREADS]);
+            let words: [T; ITEMS] = core::array::from_fn(|k| input[first + k * THREADS]);
             for (k, word) in words.into_iter().enumerate() {
                 visitor(first + k * THREADS, word);
             }

@@ -13,8 +13,9 @@ pub mod sweep {
     use bytemuck::{Pod, Zeroable, cast};
     use laneguard::prelude::*;
 
-    /// Few, so that each has many elements over which to spread the cost of the collectives.
-    pub const THREADS: usize = 64;
+    pub const THREADS: usize = 128;
+    /// The words of shared memory that each has. More would leave room for fewer workgroups.
+    const ROOM: usize = 16;
 
     /// What is written besides the tails.
     #[derive(Clone, Copy, PartialEq)]
@@ -36,11 +37,9 @@ pub mod sweep {
         pub share: u32,
     }
 
-    /// A thread's elements. They fit in any device's shared memory, their bits and one more fit in a
-    /// word, and an odd number avoids bank conflicts.
+    /// A thread's elements. An odd number avoids bank conflicts.
     pub const fn items(size: usize) -> usize {
-        let room = 48 / size.div_ceil(4);
-        if room > 31 { 31 } else { room.saturating_sub(1) | 1 }
+        (ROOM / size.div_ceil(4)).saturating_sub(1) | 1
     }
 
     /// The tile in shared memory, so that neighbouring threads load and store side by side. It holds
