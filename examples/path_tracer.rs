@@ -195,7 +195,7 @@ fn build(unsorted: &Buffer<Sphere>) -> Result<(Buffer<Sphere>, Buffer<Bounds>), 
 
     let mut width = count.next_power_of_two();
     let mut nodes = gpu.zeroed(2 * width)?;
-    tree::bound_leaves(gpu.threads(width), &spheres, &mut *nodes.slice_mut(width..)?)?;
+    tree::bound_leaves(gpu.threads(width), &spheres, &mut nodes.slice_mut(width..)?)?;
     while width > 1 {
         width /= 2;
         let mut levels = nodes.slice_mut(width..4 * width)?;

@@ -115,15 +115,14 @@ fn sorted(gpu: &Gpu, len: usize) -> Result<(), Box<dyn Error>> {
     let (mut starts, mut copy) = (gpu.upload(&Vec::from_iter(0..len as u32))?, gpu.zeroed(len)?);
     let grid = gpu.threads(len / 4);
     let copying =
-        measure(gpu, CALLS, || copy_words(grid, &*starts.view_as()?, &mut *copy.view_as_mut()?))?;
-    let mut after_a_write =
-        |launch: &dyn Fn(&Buffer<u32>, &mut Buffer<u32>) -> Result<(), laneguard::Error>| {
-            measure(gpu, CALLS, || {
-                starts.slice_mut(..1)?.write(&[0]).and_then(|()| launch(&starts, &mut copy))
-            })
-        };
-    let checking = after_a_write(&|starts, copy| first_entry(gpu.threads(1), starts, copy))?
-        - after_a_write(&|starts, copy| first_on_trust(gpu.threads(1), starts, copy))?;
+        measure(gpu, CALLS, || copy_words(grid, &starts.view_as()?, &mut copy.view_as_mut()?))?;
+    let [checked, trusted] = [first_entry, first_on_trust].map(|launch| {
+        measure(gpu, CALLS, || {
+            starts.slice_mut(..1)?.write(&[0])?;
+            launch(gpu.threads(1), &starts, &mut copy)
+        })
+    });
+    let checking = checked? - trusted?;
     report("Checking `#[sorted]`", checking, "A kernel that copies the table", copying);
     Ok(())
 }

@@ -68,7 +68,7 @@ pub fn partition<T: Element>(
         flags,
         kept,
         rest,
-        &mut *chain_for(gpu, tiles)?,
+        &mut chain_for(gpu, tiles)?,
     )
 }
 

@@ -71,7 +71,7 @@ pub fn scatter<T: Pod>(
     let input = agreed("the indices of a scatter", input, indices)?;
     in_units!(T, |Unit, width| {
         let grid = input.gpu().threads(indices.len() * width);
-        kernels::scatter::<Unit>(grid, width, &input.units(), &indices, &mut output.units())
+        kernels::scatter::<Unit>(grid, width, &input.units(), indices, &mut output.units())
     })
 }
 

@@ -77,7 +77,7 @@ pub fn merge<K: Number>(
     merged: &mut BufferSlice<K>,
 ) -> Result<(), Error> {
     let none = first.gpu().scratch(0)?;
-    merge_words([first, second], merged, [&none; 2], 0, &mut *first.gpu().scratch(0)?)
+    merge_words([first, second], merged, [&none; 2], 0, &mut first.gpu().scratch(0)?)
 }
 
 /// [`merge`], of keys that each have a value. The size of a value must be a multiple of 4 bytes.

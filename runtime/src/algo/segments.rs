@@ -11,7 +11,7 @@ const MOST_THREADS: usize = 1 << 19;
 
 /// Sets `sums[s]` to the sum of `values[starts[s]..starts[s + 1]]`.
 ///
-/// It takes the same time whether the segments are even or not. One device gives the same bits on
+/// The work is shared out evenly, whatever the segments' lengths. One device gives the same bits on
 /// every run.
 ///
 /// ```
@@ -91,7 +91,7 @@ pub fn unique<K: Number>(
     keys: &BufferSlice<K>,
     run_keys: &mut AppendBuffer<K>,
 ) -> Result<(), Error> {
-    Heads::of_runs(keys)?.list_runs(keys, run_keys, &mut *keys.gpu().scratch(0)?)
+    Heads::of_runs(keys)?.list_runs(keys, run_keys, &mut keys.gpu().scratch(0)?)
 }
 
 /// [`unique`], which also lists the length of each run.

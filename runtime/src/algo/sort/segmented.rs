@@ -115,7 +115,6 @@ fn sort_segments<K: Number, V: Pod>(
 }
 
 #[gpu]
-#[expect(clippy::needless_range_loop, reason = "drivers unroll a counted loop")]
 mod kernels {
     use core::array::from_fn;
 

@@ -169,7 +169,7 @@ impl<T: Pod> Operator<T> {
     ) -> Outcome {
         let keys = agreed("the values of the keys", keys, values)?;
         let heads = Heads::of_runs(&keys)?;
-        heads.list_runs(&keys, run_keys, &mut *keys.gpu().scratch(0)?)?;
+        heads.list_runs(&keys, run_keys, &mut keys.gpu().scratch(0)?)?;
         self.totals(values, &heads, results.parts())
     }
 }
