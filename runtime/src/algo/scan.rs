@@ -1,10 +1,12 @@
 //! Prefix sums, in one pass over the data.
 
+use bytemuck::Pod;
+
 use super::Number;
 use super::support::sweep::Reach;
 use super::support::{chain, chain_for, read_one, tile};
 use crate::device::Offset;
-use crate::{Buffer, BufferSlice, Error, gpu};
+use crate::{Buffer, BufferSlice, Error, Grid, gpu};
 
 /// Sets each element of `output`, which is as long as `input`, to the sum of the elements of
 /// `input` before it. Integers wrap, and the rounding of floats may differ between runs.
@@ -144,17 +146,11 @@ pub fn offsets_into(
     total: &mut BufferSlice<u32>,
 ) -> Result<(), Error> {
     Error::check_length("the table of offsets", counts.len() + 1, table.len())?;
-    scan_words(counts, table.cast_mut(), Addition::Saturating, Reach::Exclusive, total)?;
+    let addition = kernels::scan::<{ chain::SATURATING }, 1, 8, 32>;
+    scan_words(addition, counts, table, Reach::Exclusive, Some(total))?;
     // A sum that saturates never falls.
     table.view().promise_sorted(false);
     Ok(())
-}
-
-#[derive(Clone, Copy)]
-enum Addition {
-    Wrapping,
-    Saturating,
-    Float,
 }
 
 fn scan_elements<T: Number>(
@@ -164,31 +160,56 @@ fn scan_elements<T: Number>(
     total: Option<&mut BufferSlice<T>>,
 ) -> Result<(), Error> {
     Error::check_length("the output of a scan", input.len(), output.len())?;
-    if size_of::<T>() > 4 {
-        total.map_or(Ok(()), |total| super::sum_into(input, total))?;
-        return T::ADDITION.scan(&input.units(), None, reach, &mut output.units());
-    }
-    let addition = if T::FLOAT { Addition::Float } else { Addition::Wrapping };
-    let mut total = total.map_or_else(|| input.gpu().scratch(1), |total| Ok(total.words()))?;
-    scan_words(&input.words(), &mut output.words(), addition, reach, &mut total)
+    let addition = match (T::FLOAT, size_of::<T>()) {
+        (false, 4) => kernels::scan::<{ chain::WRAPPING }, 1, 8, 32>,
+        (true, 4) => kernels::scan::<{ chain::FLOAT }, 1, 8, 32>,
+        (false, _) => {
+            return scan_words(
+                kernels::scan::<{ chain::WRAPPING }, 2, 4, 16>,
+                input,
+                output,
+                reach,
+                total,
+            );
+        }
+        (true, _) => {
+            total.map_or(Ok(()), |total| super::sum_into(input, total))?;
+            return T::ADDITION.scan(&input.units(), None, reach, &mut output.units());
+        }
+    };
+    scan_words(addition, input, output, reach, total)
 }
 
-fn scan_words(
-    input: &BufferSlice<u32>,
-    output: &mut BufferSlice<u32>,
-    addition: Addition,
+/// An instance of the kernel.
+type Scan<S> = fn(
+    Grid<'_, 1>,
+    &BufferSlice<S>,
+    &mut BufferSlice<S>,
+    bool,
+    &mut BufferSlice<[u32; 32]>,
+    &mut BufferSlice<S>,
+) -> Result<(), Error>;
+
+fn scan_words<T: Pod, U, const WORDS: usize>(
+    launch: Scan<[u32; WORDS]>,
+    input: &BufferSlice<T>,
+    output: &mut BufferSlice<U>,
     reach: Reach,
-    total: &mut BufferSlice<u32>,
+    total: Option<&mut BufferSlice<T>>,
 ) -> Result<(), Error> {
-    Error::check_length("the total of a scan", 1, total.len())?;
-    let (gpu, tiles) = (input.gpu(), output.len().div_ceil(tile::TILE).max(1));
-    let launch = match addition {
-        Addition::Wrapping => kernels::scan::<{ chain::WRAPPING }>,
-        Addition::Saturating => kernels::scan::<{ chain::SATURATING }>,
-        Addition::Float => kernels::scan::<{ chain::FLOAT }>,
-    };
-    let mut links = chain_for(gpu, tiles)?;
-    launch(gpu.workgroups(tiles), input, output, reach == Reach::Inclusive, &mut links, total)
+    let (gpu, tiles) =
+        (input.gpu(), output.len().div_ceil(tile::THREADS * tile::SCAN_ROWS[WORDS - 1]).max(1));
+    Error::check_length("the total of a scan", 1, total.as_ref().map_or(1, |total| total.len()))?;
+    let mut total = total.map_or_else(|| gpu.scratch(1), |total| Ok(total.units()))?;
+    let (grid, is_inclusive) = (gpu.workgroups(tiles), reach == Reach::Inclusive);
+    launch(
+        grid,
+        &input.units(),
+        &mut output.units(),
+        is_inclusive,
+        &mut chain_for(gpu, tiles)?,
+        &mut total,
+    )
 }
 
 #[gpu]
@@ -198,18 +219,25 @@ mod kernels {
     use crate::algo::support::chain::Link;
     use crate::algo::support::tile;
 
-    #[kernel(workgroup_size = tile::THREADS, instances(KIND = [0, 1, 2]))]
-    pub fn scan<const KIND: u32>(
+    #[kernel(
+        workgroup_size = tile::THREADS,
+        instances((KIND, WORDS, BATCHES, ROWS) = [(0, 1, 8, 32), (1, 1, 8, 32), (2, 1, 8, 32), (0, 2, 4, 16)])
+    )]
+    pub fn scan<const KIND: u32, const WORDS: usize, const BATCHES: usize, const ROWS: usize>(
         t: Thread,
-        input: &[u32],
-        output: &mut [u32],
+        input: &[[u32; WORDS]],
+        output: &mut [[u32; WORDS]],
         inclusive: bool,
         links: &[Link],
-        total: &AtomicU32,
+        total: &[AtomicU32; WORDS],
     ) {
-        let (tile, sum) = tile::scan_tile(t, links, KIND, inclusive, input, output);
+        let (tile, sum) =
+            tile::scan_tile::<WORDS, BATCHES, ROWS>(t, links, KIND, inclusive, input, output);
         if t.local_index() == 0 && tile == t.workgroup_count() - 1 {
-            total.store(sum);
+            #[unroll]
+            for k in 0..WORDS {
+                total[k].store(sum[k]);
+            }
         }
     }
 }

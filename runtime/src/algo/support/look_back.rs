@@ -18,16 +18,18 @@ pub fn chain_for(gpu: &Gpu, tiles: usize) -> Result<Buffer<[u32; 32]>, Error> {
 /// panic carries the details in registers, which costs a compaction a tenth of its speed.
 #[gpu]
 pub mod chain {
+    use core::array::from_fn;
+
     use laneguard::prelude::*;
 
-    /// Two words, padded because polls of one cache line queue behind each other.
+    /// A few words, padded because polls of one cache line queue behind each other.
     pub type Link = [AtomicU32; 32];
 
     /// How many tiles are polled at once, at most.
     const WINDOW: usize = 32;
     const MOST_POLLS: u32 = 32;
 
-    // Atomics order nothing, so each word of a link has half of the value under a tag of its own.
+    // Atomics order nothing, so each word of a link has half a word of the value under a tag of its own.
     const HALF: u32 = 0xffff;
     const SILENT: u32 = 0;
     const TILE_SUM: u32 = 1 << 16;
@@ -38,27 +40,34 @@ pub mod chain {
     pub const SATURATING: u32 = 1;
     pub const FLOAT: u32 = 2;
 
-    pub fn add(kind: u32, a: u32, b: u32) -> u32 {
-        if kind == WRAPPING {
-            a.wrapping_add(b)
-        } else if kind == SATURATING {
-            a.saturating_add(b)
-        } else {
-            (f32::from_bits(a) + f32::from_bits(b)).to_bits()
-        }
+    /// A number, by its words from the lowest on. One of two words can only wrap.
+    pub type Sum<const WORDS: usize> = [u32; WORDS];
+
+    pub fn add<const WORDS: usize>(kind: u32, a: Sum<WORDS>, b: Sum<WORDS>) -> Sum<WORDS> {
+        let low = match kind {
+            WRAPPING => a[0].wrapping_add(b[0]),
+            SATURATING => a[0].saturating_add(b[0]),
+            _ => (f32::from_bits(a[0]) + f32::from_bits(b[0])).to_bits(),
+        };
+        from_fn(|k| {
+            if k == 0 { low } else { a[k].wrapping_add(b[k]).wrapping_add((low < b[0]) as u32) }
+        })
     }
 
     /// The sum over the lanes of the subgroup before this one.
-    fn sum_lower_lanes(t: Thread, kind: u32, word: u32) -> u32 {
-        if kind == WRAPPING {
-            t.subgroup_exclusive_sum(word)
-        } else if kind == SATURATING {
-            let low = t.subgroup_exclusive_sum(word & HALF);
-            let high = t.subgroup_exclusive_sum(word >> 16) + (low >> 16);
-            if high > HALF { u32::MAX } else { (high << 16) | (low & HALF) }
-        } else {
-            t.subgroup_exclusive_sum(f32::from_bits(word)).to_bits()
+    fn sum_lower_lanes<const WORDS: usize>(t: Thread, kind: u32, words: Sum<WORDS>) -> Sum<WORDS> {
+        if kind == FLOAT {
+            return [t.subgroup_exclusive_sum(f32::from_bits(words[0])).to_bits(); WORDS];
+        } else if kind == WRAPPING && WORDS == 1 {
+            return [t.subgroup_exclusive_sum(words[0]); WORDS];
         }
+        let low = t.subgroup_exclusive_sum(words[0] & HALF);
+        let high = t.subgroup_exclusive_sum(words[0] >> 16) + (low >> 16);
+        from_fn(|k| match k {
+            0 if kind == SATURATING && high > HALF => u32::MAX,
+            0 => (high << 16) | (low & HALF),
+            _ => t.subgroup_exclusive_sum(words[k]).wrapping_add(high >> 16),
+        })
     }
 
     /// This workgroup's tile. Tiles go out in order, so all earlier ones have been started.
@@ -72,35 +81,46 @@ pub mod chain {
         t.shared_broadcast(ticket) as usize
     }
 
-    fn publish(t: Thread, links: &[Link], tile: usize, tag: u32, value: u32) {
+    fn publish<const WORDS: usize>(
+        t: Thread,
+        links: &[Link],
+        tile: usize,
+        tag: u32,
+        value: Sum<WORDS>,
+    ) {
         if t.local_index() == 0
             && let Some(link) = links.get(tile + 1)
         {
-            link[0].store(tag | (value & HALF));
-            link[1].store(tag | (value >> 16));
+            #[unroll]
+            for k in 0..WORDS {
+                link[2 * k].store(tag | (value[k] & HALF));
+                link[2 * k + 1].store(tag | (value[k] >> 16));
+            }
         }
     }
 
     /// Tells later tiles the sum of this one.
-    pub fn announce(t: Thread, links: &[Link], tile: usize, sum: u32) {
+    pub fn announce<const WORDS: usize>(t: Thread, links: &[Link], tile: usize, sum: Sum<WORDS>) {
         publish(t, links, tile, TILE_SUM, sum);
     }
 
     /// Consecutive tiles, going back: the tag of the last plus the number that are not silent, and
     /// the sum of those.
-    type Run = (u32, u32);
+    type Run<const WORDS: usize> = (u32, Sum<WORDS>);
 
-    fn poll(link: &Link) -> Run {
-        let mut run = (SILENT, 0);
+    fn poll<const WORDS: usize>(link: &Link) -> Run<WORDS> {
+        let mut run = (SILENT, [0; WORDS]);
         for _ in 0..MOST_POLLS {
             #[laneguard::allow(
                 unordered_atomic,
                 reason = "the halves count only if their tags match"
             )]
-            let (low, high) = (link[0].load(), link[1].load());
-            let tag = low & !HALF;
-            if tag != SILENT && tag == high & !HALF {
-                run = (tag + 1, (high << 16) | (low & HALF));
+            let halves: [[u32; 2]; WORDS] =
+                from_fn(|k| [link[2 * k].load(), link[2 * k + 1].load()]);
+            let tag = halves[0][0] & !HALF;
+            let strays = halves.iter().fold(0, |any, [low, high]| any | (low ^ tag) | (high ^ tag));
+            if tag != SILENT && strays & !HALF == 0 {
+                run = (tag + 1, halves.map(|[low, high]| (high << 16) | (low & HALF)));
                 break;
             }
         }
@@ -108,9 +128,14 @@ pub mod chain {
     }
 
     /// The run that goes back from tile `end - 1` until a tile is silent or has its prefix.
-    fn poll_window(t: Thread, links: &[Link], end: usize, kind: u32) -> Run {
+    fn poll_window<const WORDS: usize>(
+        t: Thread,
+        links: &[Link],
+        end: usize,
+        kind: u32,
+    ) -> Run<WORDS> {
         let window = if t.has_ordered_subgroups() { t.subgroup_size().min(WINDOW) } else { WINDOW };
-        let mut run = (TILE_SUM, 0);
+        let mut run = (TILE_SUM, [0; WORDS]);
         if t.local_index() < end.min(window)
             && let Some(link) = links.get(end - t.local_index())
         {
@@ -131,15 +156,15 @@ pub mod chain {
 
     /// The sum of all tiles before this one, which has announced `sum`. `recount` gives this
     /// thread's share of another tile's sum.
-    pub fn look_back(
+    pub fn look_back<const WORDS: usize>(
         t: Thread,
         links: &[Link],
         tile: usize,
-        sum: u32,
+        sum: Sum<WORDS>,
         kind: u32,
-        recount: impl Fn(usize) -> u32,
-    ) -> u32 {
-        let (mut before, mut remaining) = (0, tile);
+        recount: impl Fn(usize) -> Sum<WORDS>,
+    ) -> Sum<WORDS> {
+        let (mut before, mut remaining) = ([0; WORDS], tile);
         while remaining > 0 {
             let (end, run_sum) = poll_window(t, links, remaining, kind);
             before = add(kind, run_sum, before);

@@ -27,12 +27,12 @@ pub mod tile {
 
     use laneguard::prelude::*;
 
-    use crate::algo::support::chain::{Link, WRAPPING, add, announce, look_back, take_tile};
+    use crate::algo::support::chain::{Link, Sum, WRAPPING, add, announce, look_back, take_tile};
 
     pub const THREADS: usize = 256;
-    const SCAN_ROWS: usize = 32;
-    pub const TILE: usize = THREADS * SCAN_ROWS;
-    /// A scan's team, at most. A smaller one needs fewer shuffles, but reads shorter runs.
+    /// The rows of a scan's tile, for numbers of one word and of two.
+    pub const SCAN_ROWS: [usize; 2] = [32, 16];
+    /// The words in a row of a scan's team, at most. A smaller team needs fewer shuffles, but reads shorter runs.
     const SCAN_TEAM: usize = 16;
     /// Rows that are scanned together, so that their shuffles overlap.
     const BATCH: usize = 4;
@@ -50,15 +50,15 @@ pub mod tile {
     }
 
     /// For each row, the sum over the team's threads before this one, and over all of them.
-    fn scan_rows(
+    fn scan_rows<const WORDS: usize>(
         t: Thread,
         kind: u32,
         team: usize,
-        words: [u32; BATCH],
-    ) -> ([u32; BATCH], [u32; BATCH]) {
-        let (mut lower, mut totals) = ([0; BATCH], words);
+        words: [Sum<WORDS>; BATCH],
+    ) -> ([Sum<WORDS>; BATCH], [Sum<WORDS>; BATCH]) {
+        let (mut lower, mut totals) = ([[0; WORDS]; BATCH], words);
         if t.has_ordered_subgroups() {
-            for step in 0..SCAN_TEAM.ilog2() {
+            for step in 0..(SCAN_TEAM / WORDS).ilog2() {
                 if 1 << step < team {
                     let others = t.subgroup_shuffle_xor(totals, 1 << step);
                     let is_upper = t.local_index() & (1 << step) != 0;
@@ -74,36 +74,38 @@ pub mod tile {
     }
 
     /// Writes this workgroup's part of a scan. Returns its tile, and the sum up to the tile's end.
+    /// A thread has `ROWS` numbers, in `BATCHES`.
     #[expect(clippy::needless_range_loop, reason = "drivers unroll a counted loop")]
-    pub fn scan_tile(
+    pub fn scan_tile<const WORDS: usize, const BATCHES: usize, const ROWS: usize>(
         t: Thread,
         links: &[Link],
         kind: u32,
         inclusive: bool,
-        input: &[u32],
-        output: &mut [u32],
-    ) -> (usize, u32) {
-        let team = if t.has_ordered_subgroups() { t.subgroup_size().min(SCAN_TEAM) } else { 1 };
-        let load = |i: usize| if i < input.len() { input[i] } else { 0 };
+        input: &[Sum<WORDS>],
+        output: &mut [Sum<WORDS>],
+    ) -> (usize, Sum<WORDS>) {
+        let team =
+            if t.has_ordered_subgroups() { t.subgroup_size().min(SCAN_TEAM / WORDS) } else { 1 };
+        let load = |i: usize| if i < input.len() { input[i] } else { [0; WORDS] };
         let tile = take_tile(t, links);
-        let first = first_index(t, tile, team, SCAN_ROWS);
+        let first = first_index(t, tile, team, ROWS);
 
-        let (mut words, mut sum) = ([0; SCAN_ROWS], 0);
-        for row in 0..SCAN_ROWS {
+        let (mut words, mut sum) = ([[0; WORDS]; ROWS], [0; WORDS]);
+        for row in 0..ROWS {
             words[row] = load(first + row * team);
         }
-        for row in 0..SCAN_ROWS {
+        for row in 0..ROWS {
             sum = add(kind, sum, words[row]);
         }
-        let (mut running, tile_sum) = t.exclusive_scan(sum, 0, |a, b| add(kind, a, b));
+        let (mut running, tile_sum) = t.exclusive_scan(sum, [0; WORDS], |a, b| add(kind, a, b));
         announce(t, links, tile, tile_sum);
 
         // This comes before the look-back to give earlier tiles time.
         if t.has_ordered_subgroups() {
             running = t.subgroup_shuffle(running, t.lane_index() & !(team - 1));
         }
-        let sums: [[u32; BATCH]; SCAN_ROWS / BATCH] = from_fn(|batch| {
-            let words: [u32; BATCH] = from_fn(|k| words[batch * BATCH + k]);
+        let sums: [[Sum<WORDS>; BATCH]; BATCHES] = from_fn(|batch| {
+            let words: [Sum<WORDS>; BATCH] = from_fn(|k| words[batch * BATCH + k]);
             let (lower, totals) = scan_rows(t, kind, team, words);
             from_fn(|k| {
                 let before = add(kind, running, lower[k]);
@@ -113,14 +115,14 @@ pub mod tile {
         });
 
         let before = look_back(t, links, tile, tile_sum, kind, |other| {
-            let indices = (other * TILE + t.local_index()..(other + 1) * TILE).step_by(THREADS);
-            indices.fold(0, |sum, i| add(kind, sum, load(i)))
+            let indices = (0..ROWS).map(|row| (other * ROWS + row) * THREADS + t.local_index());
+            indices.fold([0; WORDS], |sum, i| add(kind, sum, load(i)))
         });
         #[laneguard::allow(
             unproven_access,
             reason = "whatever the subgroup size, teams split the tile and seats split a row"
         )]
-        for row in 0..SCAN_ROWS {
+        for row in 0..ROWS {
             if first + row * team < output.len() {
                 output[first + row * team] = add(kind, before, sums[row / BATCH][row % BATCH]);
             }
@@ -167,13 +169,13 @@ pub mod tile {
             marks |= (((i < input.len()) & keep(i, items[row])) as u32) << row;
         }
         let (mut slot, kept) = t.exclusive_sum(marks.count_ones());
-        announce(t, links, tile, kept);
+        announce(t, links, tile, [kept]);
         if t.has_ordered_subgroups() {
             slot = t.subgroup_shuffle(slot, t.lane_index() - seat);
         }
-        let before = look_back(t, links, tile, kept, WRAPPING, |other| {
+        let [before] = look_back(t, links, tile, [kept], WRAPPING, |other| {
             let indices = (0..ROWS).map(|row| (other * ROWS + row) * THREADS + t.local_index());
-            indices.fold(0, |count, i| count + (i < input.len() && keep(i, input[i])) as u32)
+            [indices.fold(0, |count, i| count + (i < input.len() && keep(i, input[i])) as u32)]
         });
 
         // `before` counts what all earlier tiles keep, so no two threads get one slot.
