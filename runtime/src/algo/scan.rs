@@ -165,7 +165,7 @@ fn scan_elements<T: Number>(
         (true, 4) => kernels::scan::<{ chain::FLOAT }, 1, 8, 32>,
         (false, _) => {
             return scan_words(
-                kernels::scan::<{ chain::WRAPPING }, 2, 4, 16>,
+                kernels::scan::<{ chain::WRAPPING }, 2, 6, 24>,
                 input,
                 output,
                 reach,
@@ -221,7 +221,7 @@ mod kernels {
 
     #[kernel(
         workgroup_size = tile::THREADS,
-        instances((KIND, WORDS, BATCHES, ROWS) = [(0, 1, 8, 32), (1, 1, 8, 32), (2, 1, 8, 32), (0, 2, 4, 16)])
+        instances((KIND, WORDS, BATCHES, ROWS) = [(0, 1, 8, 32), (1, 1, 8, 32), (2, 1, 8, 32), (0, 2, 6, 24)])
     )]
     pub fn scan<const KIND: u32, const WORDS: usize, const BATCHES: usize, const ROWS: usize>(
         t: Thread,

@@ -31,7 +31,7 @@ pub mod tile {
 
     pub const THREADS: usize = 256;
     /// The rows of a scan's tile, for numbers of one word and of two.
-    pub const SCAN_ROWS: [usize; 2] = [32, 16];
+    pub const SCAN_ROWS: [usize; 2] = [32, 24];
     /// The words in a row of a scan's team, at most. A smaller team needs fewer shuffles, but reads shorter runs.
     const SCAN_TEAM: usize = 16;
     /// Rows that are scanned together, so that their shuffles overlap.
