@@ -68,7 +68,7 @@ impl<T: Pod> Operator<T> {
     ) -> Result<Tails<T>, Error> {
         let (gpu, tiles) = (level.values.gpu(), level.tiles);
         let share = tiles.div_ceil(MOST_WORKGROUPS);
-        let job = Job { reach: reach as u32, tiles: tiles as u32, share: share as u32 };
+        let job = Job { reach, tiles: tiles as u32, share: share as u32 };
         let (no_words, no_items) = (gpu.scratch(0)?, gpu.scratch(0)?);
         let has_heads = Request::of::<u32>(tiles / 32 + 1);
         let (mut tails, mut has_heads) =

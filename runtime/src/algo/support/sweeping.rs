@@ -10,7 +10,7 @@ use crate::gpu;
 pub mod sweep {
     use core::array::from_fn;
 
-    use bytemuck::{Pod, Zeroable, cast};
+    use bytemuck::{Pod, cast};
     use laneguard::prelude::*;
 
     pub const THREADS: usize = 128;
@@ -27,11 +27,9 @@ pub mod sweep {
         Totals,
     }
 
-    #[derive(Clone, Copy, Pod, Zeroable)]
-    #[repr(C)]
+    #[derive(Clone, Copy)]
     pub struct Job {
-        /// A [`Reach`].
-        pub reach: u32,
+        pub reach: Reach,
         pub tiles: u32,
         /// The consecutive tiles that a workgroup takes.
         pub share: u32,
@@ -133,7 +131,7 @@ pub mod sweep {
     ) {
         let (me, own, all) = (t.local_index(), t.local_index() * ITEMS, (1 << ITEMS) - 1);
         let carry = if tile > 0 && tile - 1 < carries.len() { carries[tile - 1] } else { identity };
-        let slots = if job.reach == Reach::Totals as u32 { slots.range(tile) } else { 0..0 };
+        let slots = if job.reach == Reach::Totals { slots.range(tile) } else { 0..0 };
         t.shared_barrier();
         let mut tail = identity;
         for k in 0..ITEMS {
@@ -152,15 +150,12 @@ pub mod sweep {
 
         let (mut running, mut ends) =
             (if is_cut { before } else { combine(carry, before) }, (heads >> 1) & all);
-        let is_scan = job.reach == Reach::Exclusive as u32 || job.reach == Reach::Inclusive as u32;
-        if is_scan || job.reach == Reach::Totals as u32 && ends != 0 {
+        let is_scan = job.reach == Reach::Exclusive || job.reach == Reach::Inclusive;
+        if is_scan || job.reach == Reach::Totals && ends != 0 {
             for k in 0..ITEMS {
                 let before = if is_set(heads, k) { identity } else { running };
                 running = combine(before, stage.get(own + k));
-                stage.set(
-                    own + k,
-                    if job.reach == Reach::Exclusive as u32 { before } else { running },
-                );
+                stage.set(own + k, if job.reach == Reach::Exclusive { before } else { running });
             }
         }
         if is_scan {
