@@ -100,8 +100,18 @@ pub mod chain {
     }
 
     /// Tells later tiles the sum of this one.
-    pub fn announce<const WORDS: usize>(t: Thread, links: &[Link], tile: usize, sum: Sum<WORDS>) {
+    pub fn announce_words<const WORDS: usize>(
+        t: Thread,
+        links: &[Link],
+        tile: usize,
+        sum: Sum<WORDS>,
+    ) {
         publish(t, links, tile, TILE_SUM, sum);
+    }
+
+    /// [`announce_words`], for a sum of one word.
+    pub fn announce(t: Thread, links: &[Link], tile: usize, sum: u32) {
+        announce_words(t, links, tile, [sum]);
     }
 
     /// Consecutive tiles, going back: the tag of the last plus the number that are not silent, and
@@ -156,7 +166,7 @@ pub mod chain {
 
     /// The sum of all tiles before this one, which has announced `sum`. `recount` gives this
     /// thread's share of another tile's sum.
-    pub fn look_back<const WORDS: usize>(
+    pub fn look_back_words<const WORDS: usize>(
         t: Thread,
         links: &[Link],
         tile: usize,
@@ -179,5 +189,17 @@ pub mod chain {
         }
         publish(t, links, tile, PREFIX, add(kind, before, sum));
         before
+    }
+
+    /// [`look_back_words`], for a sum of one word.
+    pub fn look_back(
+        t: Thread,
+        links: &[Link],
+        tile: usize,
+        sum: u32,
+        kind: u32,
+        recount: impl Fn(usize) -> u32,
+    ) -> u32 {
+        look_back_words(t, links, tile, [sum], kind, |other| [recount(other)])[0]
     }
 }

@@ -27,7 +27,9 @@ pub mod tile {
 
     use laneguard::prelude::*;
 
-    use crate::algo::support::chain::{Link, Sum, WRAPPING, add, announce, look_back, take_tile};
+    use crate::algo::support::chain::{
+        Link, Sum, WRAPPING, add, announce, announce_words, look_back, look_back_words, take_tile,
+    };
 
     pub const THREADS: usize = 256;
     /// The rows of a scan's tile, for numbers of one word and of two.
@@ -98,7 +100,7 @@ pub mod tile {
             sum = add(kind, sum, words[row]);
         }
         let (mut running, tile_sum) = t.exclusive_scan(sum, [0; WORDS], |a, b| add(kind, a, b));
-        announce(t, links, tile, tile_sum);
+        announce_words(t, links, tile, tile_sum);
 
         // This comes before the look-back to give earlier tiles time.
         if t.has_ordered_subgroups() {
@@ -114,7 +116,7 @@ pub mod tile {
             })
         });
 
-        let before = look_back(t, links, tile, tile_sum, kind, |other| {
+        let before = look_back_words(t, links, tile, tile_sum, kind, |other| {
             let indices = (0..ROWS).map(|row| (other * ROWS + row) * THREADS + t.local_index());
             indices.fold([0; WORDS], |sum, i| add(kind, sum, load(i)))
         });
@@ -169,13 +171,13 @@ pub mod tile {
             marks |= (((i < input.len()) & keep(i, items[row])) as u32) << row;
         }
         let (mut slot, kept) = t.exclusive_sum(marks.count_ones());
-        announce(t, links, tile, [kept]);
+        announce(t, links, tile, kept);
         if t.has_ordered_subgroups() {
             slot = t.subgroup_shuffle(slot, t.lane_index() - seat);
         }
-        let [before] = look_back(t, links, tile, [kept], WRAPPING, |other| {
+        let before = look_back(t, links, tile, kept, WRAPPING, |other| {
             let indices = (0..ROWS).map(|row| (other * ROWS + row) * THREADS + t.local_index());
-            [indices.fold(0, |count, i| count + (i < input.len() && keep(i, input[i])) as u32)]
+            indices.fold(0, |count, i| count + (i < input.len() && keep(i, input[i])) as u32)
         });
 
         // `before` counts what all earlier tiles keep, so no two threads get one slot.
