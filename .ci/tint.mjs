@@ -1,10 +1,14 @@
 // Compiles each .wgsl file of a folder with Dawn's null back end, and fails if any is refused.
 import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { create } from "webgpu";
 
-// WebGPU has no 64-bit types, so a kernel that uses one is not portable.
-const NATIVE_ONLY = /\b[iuf]64\b|\b\d[\d.e+-]*l[iuf]\b/;
+// WebGPU has no 64-bit types or float atomics. It gets the variants that emulate them.
+const NATIVE_ONLY = /\b[iuf]64\b|\b\d[\d.e+-]*l[iuf]\b|atomic<f32>/;
+
+// What the runtime makes of one of its shaders in a browser.
+const asInBrowser = (code) =>
+  "enable subgroups; diagnostic(off, subgroup_uniformity); " + code.replace(/^var<private>(?= \w+ =)/gm, "const");
 
 // naga accepts this, and Tint must not.
 const DIVERGENT = `@compute @workgroup_size(2)
@@ -26,7 +30,7 @@ async function main(folder) {
     console.error("Tint accepted a divergent barrier, so it is not checking anything");
     return 1;
   }
-  const files = readdirSync(folder).filter((name) => name.endsWith(".wgsl"));
+  const files = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".wgsl"));
   let [accepted, refused, skipped] = [0, 0, 0];
   for (const path of files.sort().map((name) => join(folder, name))) {
     const code = readFileSync(path, "utf8");
@@ -34,11 +38,11 @@ async function main(folder) {
       skipped++;
       continue;
     }
-    const found = await errors(code);
+    const found = await errors(dirname(path) === join(folder, "runtime") ? asInBrowser(code) : code);
     found.forEach((error) => console.error(`${path}:${error.lineNum}: ${error.message}`));
     found.length === 0 ? accepted++ : refused++;
   }
-  console.log(`Tint accepted ${accepted} shaders and refused ${refused}; ${skipped} use 64-bit types`);
+  console.log(`Tint accepted ${accepted} shaders and refused ${refused}; ${skipped} are native only`);
   return refused === 0 && accepted > 0 ? 0 : 1;
 }
 

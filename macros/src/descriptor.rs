@@ -131,6 +131,7 @@ fn choice(choice: Choice) -> String {
         Choice::IntegerRoutines => "IntegerRoutines".into(),
         Choice::DoubleRoutines => "DoubleRoutines".into(),
         Choice::ZeroShared => "ZeroShared".into(),
+        Choice::ConstantTables => "ConstantTables".into(),
         Choice::LoopProbe => "LoopProbe".into(),
         Choice::Watch => "Watch".into(),
         Choice::Omit(of) => format!("Omit({})", safeguard(of)),

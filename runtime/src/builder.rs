@@ -4,6 +4,7 @@ use std::env;
 use std::sync::Once;
 
 use crate::gpu::{Common, Engine};
+use crate::platform::{IS_BROWSER, block_on, notify};
 use crate::simulator::{self, Races, Simulator};
 use crate::{Error, Feature, Gpu};
 
@@ -64,7 +65,7 @@ impl Gpu {
     /// # Ok::<(), laneguard::Error>(())
     /// ```
     pub fn adapters() -> Vec<wgpu::Adapter> {
-        pollster::block_on(Self::adapters_async())
+        block_on("adapters_async", async { Ok(Self::adapters_async().await) }).unwrap_or_default()
     }
 
     /// [`adapters`](Self::adapters), as a future.
@@ -175,7 +176,7 @@ impl GpuBuilder {
     /// [`Error::Backend`] if the adapter will not open, and [`Error::Unsupported`] for an unknown
     /// `LANEGUARD_BACKEND`.
     pub fn build(self) -> Result<Gpu, Error> {
-        pollster::block_on(self.build_async())
+        block_on("Gpu::new_async` or `build_async", self.build_async())
     }
 
     /// [`build`](Self::build), as a future.
@@ -196,9 +197,7 @@ impl GpuBuilder {
                 Err(_) if backend.is_none() => {
                     static NOTICE: Once = Once::new();
                     NOTICE.call_once(|| {
-                        eprintln!(
-                            "laneguard: no GPU adapter; running kernels on the CPU simulator"
-                        );
+                        notify(format_args!("no GPU adapter; running kernels on the CPU simulator"))
                     });
                     return Ok(self.build_simulator(Races::Ignore));
                 }
@@ -234,7 +233,14 @@ impl GpuBuilder {
         })?;
         // wgpu may grant more than it was asked for.
         let common = Common::new(features, self.narrow(device.limits()), self);
-        Ok(Gpu::on_device(device, queue, common, self.memory_limit))
+        let gpu = Gpu::on_device(device, queue, common, self.memory_limit);
+        if let Engine::Hardware(hardware) = gpu.engine()
+            && IS_BROWSER
+            && gpu.has(Feature::Subgroups)
+        {
+            hardware.probe_usual_shapes().await?;
+        }
+        Ok(gpu)
     }
 
     pub(crate) fn detects_races(&self) -> bool {

@@ -3,13 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
-
-use pollster::block_on;
+use std::time::Duration;
 
 use crate::hardware::{Hardware, Paced};
 use crate::ledger::Ledger;
 use crate::memory::{Allocation, Budget, Lists};
+use crate::platform::{Instant, block_on, notify};
 use crate::profile::Profilers;
 use crate::simulator::{Races, Simulator};
 use crate::sync::Patience;
@@ -86,7 +85,7 @@ impl Common {
 impl Drop for Common {
     fn drop(&mut self) {
         if let Err(error) = self.ledger.report_to_waiter(Patience::Block) {
-            eprintln!("laneguard: a launch failed and nothing read or waited for it: {error}");
+            notify(format_args!("a launch failed and nothing read or waited for it: {error}"));
         }
     }
 }
@@ -315,7 +314,7 @@ impl Gpu {
     /// The [`Error::Panic`], [`Error::Race`], [`Error::Hang`] or other failure of such a launch.
     /// Each is reported once.
     pub fn wait(&self) -> Result<(), Error> {
-        block_on(self.wait_with(Patience::Block))
+        block_on("wait_async", self.wait_with(Patience::Block))
     }
 
     /// [`wait`](Self::wait), which gives up with [`Error::Timeout`]. The work goes on.
@@ -342,7 +341,10 @@ impl Gpu {
     ///
     /// As [`wait`](Self::wait), and otherwise [`Error::Timeout`] if work is still running.
     pub fn wait_timeout(&self, timeout: Duration) -> Result<(), Error> {
-        block_on(self.wait_with(Patience::BlockFor { timeout, since: Instant::now() }))
+        block_on(
+            "wait_async",
+            self.wait_with(Patience::BlockFor { timeout, since: Instant::now() }),
+        )
     }
 
     /// [`wait`](Self::wait), which never blocks. It needs no particular executor.

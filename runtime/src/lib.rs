@@ -44,6 +44,7 @@ mod ledger;
 mod limit;
 mod memory;
 mod philox;
+mod platform;
 mod profile;
 mod simulator;
 mod sync;

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use crate::platform::block_on;
 use crate::sync::{Patience, lock};
 use crate::{Error, Feature, Gpu};
 
@@ -121,7 +122,7 @@ impl Profiler {
     ///
     /// Only [those of the device](Error).
     pub fn finish(self) -> Result<Profile, Error> {
-        pollster::block_on(self.finish_with(Patience::Block))
+        block_on("finish_async", self.finish_with(Patience::Block))
     }
 
     /// [`finish`](Self::finish), which never blocks.

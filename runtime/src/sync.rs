@@ -1,7 +1,9 @@
 //! Locking and waiting.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::platform::Instant;
 
 /// Locks without poisoning, so that one host thread's panic does not take the `Gpu` from the rest.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

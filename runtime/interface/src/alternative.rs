@@ -21,6 +21,8 @@ pub enum Choice {
     LoopProbe,
     /// The shader fills its shared memory with zeros itself, and all its threads share that work.
     ZeroShared,
+    /// Tables are `const`, as a browser takes only that for uniform. naga copies one for each access.
+    ConstantTables,
     /// The shader leaves out the function that it [announces accesses](crate::watch) to, and the
     /// runtime adds its own.
     Watch,

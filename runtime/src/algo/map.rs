@@ -1,5 +1,7 @@
 //! The host's side of [`AtomicMap`](crate::device::AtomicMap).
 
+use crate::platform::block_on;
+use crate::sync::Patience;
 use crate::{BufferSlice, Error};
 
 /// Waits, and returns each key and value in the slots of an
@@ -26,7 +28,18 @@ use crate::{BufferSlice, Error};
 ///
 /// As [`BufferSlice::read`].
 pub fn map_entries(slots: &BufferSlice<[u32; 2]>) -> Result<Vec<(u32, u32)>, Error> {
-    Ok(entries(slots.read()?, u32::MAX, |tag| tag - 1))
+    Ok(entries(block_on("map_entries_async", slots.read_with(Patience::Block))?, u32::MAX, |tag| {
+        tag - 1
+    }))
+}
+
+/// [`map_entries`], which never blocks.
+///
+/// # Errors
+///
+/// As [`map_entries`].
+pub async fn map_entries_async(slots: &BufferSlice<[u32; 2]>) -> Result<Vec<(u32, u32)>, Error> {
+    Ok(entries(slots.read_async().await?, u32::MAX, |tag| tag - 1))
 }
 
 /// [`map_entries`], for a map whose keys and values are `u64`.
@@ -35,7 +48,22 @@ pub fn map_entries(slots: &BufferSlice<[u32; 2]>) -> Result<Vec<(u32, u32)>, Err
 ///
 /// As [`BufferSlice::read`].
 pub fn wide_map_entries(slots: &BufferSlice<[u64; 2]>) -> Result<Vec<(u64, u64)>, Error> {
-    Ok(entries(slots.read()?, u64::MAX, |tag| tag - 1))
+    Ok(entries(
+        block_on("wide_map_entries_async", slots.read_with(Patience::Block))?,
+        u64::MAX,
+        |tag| tag - 1,
+    ))
+}
+
+/// [`wide_map_entries`], which never blocks.
+///
+/// # Errors
+///
+/// As [`wide_map_entries`].
+pub async fn wide_map_entries_async(
+    slots: &BufferSlice<[u64; 2]>,
+) -> Result<Vec<(u64, u64)>, Error> {
+    Ok(entries(slots.read_async().await?, u64::MAX, |tag| tag - 1))
 }
 
 /// A tag is its key plus one. The first slot is kept for the `greatest` key, which has no such tag.

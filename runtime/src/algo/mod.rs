@@ -12,8 +12,10 @@
 //! # Ok::<(), laneguard::Error>(())
 //! ```
 //!
-//! A function that returns a value waits for it. The others, among them every `_into` form, only
-//! queue work. Scratch memory comes from a pool that the [`Gpu`](crate::Gpu) keeps, so a repeated
+//! A function that returns a value waits for it, and has an `_async` form. The others, among them
+//! every `_into` form, only queue work.
+//!
+//! Scratch memory comes from a pool that the [`Gpu`](crate::Gpu) keeps, so a repeated
 //! call allocates nothing. An input may be a buffer, a view, or the items of an
 //! [`AppendBuffer`](crate::AppendBuffer), whose number is then not read back.
 //!
@@ -45,15 +47,16 @@ pub use crate::{__algo_filter as filter, __algo_operator as operator};
 pub use compact::{compact, partition};
 pub use element::{Element, Number};
 pub use histogram::{histogram, histogram_even};
-pub use map::{map_entries, wide_map_entries};
+pub use map::{map_entries, map_entries_async, wide_map_entries, wide_map_entries_async};
 pub use moves::{gather, scatter, scatter_add};
 pub use order::Order;
 pub use reduce::{
-    argmax, argmax_into, argmin, argmin_into, max, max_into, min, min_into, sum, sum_into,
+    argmax, argmax_async, argmax_into, argmin, argmin_async, argmin_into, max, max_async, max_into,
+    min, min_async, min_into, sum, sum_async, sum_into,
 };
 pub use scan::{
-    exclusive_scan, exclusive_scan_total, exclusive_scan_total_into, inclusive_scan, offsets,
-    offsets_into,
+    exclusive_scan, exclusive_scan_total, exclusive_scan_total_async, exclusive_scan_total_into,
+    inclusive_scan, offsets, offsets_async, offsets_into,
 };
 pub use search::{lower_bound, merge, merge_pairs, upper_bound};
 pub use segments::{

@@ -41,7 +41,7 @@ macro_rules! __algo_operator {
         #[allow(dead_code, reason = "few programs call every function")]
         $visibility mod $name {
             use $crate::algo::Number;
-            use $crate::algo::support::{Operator, read_one, sweep::Reach};
+            use $crate::algo::support::{Coming, Operator, sweep::Reach};
             use $crate::{AppendBuffer, BufferSlice, Error};
 
             #[$crate::gpu]
@@ -117,7 +117,12 @@ macro_rules! __algo_operator {
 
             /// All elements combined in order, or the identity if there are none.
             pub fn reduce(input: &BufferSlice<Item>) -> Result<Item, Error> {
-                read_one(input.gpu(), |result| OPERATOR.reduce(input, result))
+                Coming::from(input.gpu(), |result| OPERATOR.reduce(input, result))?.wait("reduce_async")
+            }
+
+            /// [`reduce`], which never blocks.
+            pub async fn reduce_async(input: &BufferSlice<Item>) -> Result<Item, Error> {
+                Coming::from(input.gpu(), |result| OPERATOR.reduce(input, result))?.wait_async().await
             }
 
             /// [`reduce`], left on the device in `result`, which has length 1.

@@ -1,6 +1,6 @@
 //! Sums and extremes: one launch leaves a result for each workgroup, and a second combines those.
 
-use super::support::{read_one, stream};
+use super::support::{Coming, stream};
 use super::{Element, Number};
 use crate::{BufferSlice, Error, Grid, gpu};
 
@@ -23,7 +23,16 @@ fn workgroups_for(len: usize) -> usize {
 /// # Ok::<(), laneguard::Error>(())
 /// ```
 pub fn sum<T: Number>(input: &BufferSlice<T>) -> Result<T, Error> {
-    read_one(input.gpu(), |result| sum_into(input, result))
+    Coming::from(input.gpu(), |result| sum_into(input, result))?.wait("sum_async")
+}
+
+/// [`sum`], which never blocks.
+///
+/// # Errors
+///
+/// As [`sum`].
+pub async fn sum_async<T: Number>(input: &BufferSlice<T>) -> Result<T, Error> {
+    Coming::from(input.gpu(), |result| sum_into(input, result))?.wait_async().await
 }
 
 /// [`sum`], left on the device in `result`, which has length 1.
@@ -79,7 +88,16 @@ fn add_up<T: Number>(
 /// # Ok::<(), laneguard::Error>(())
 /// ```
 pub fn argmax<T: Element>(input: &BufferSlice<T>) -> Result<Option<(usize, T)>, Error> {
-    read_extreme(input, End::Greatest)
+    extreme(input, End::Greatest)?.wait("argmax_async").map(found)
+}
+
+/// [`argmax`], which never blocks.
+///
+/// # Errors
+///
+/// As [`argmax`].
+pub async fn argmax_async<T: Element>(input: &BufferSlice<T>) -> Result<Option<(usize, T)>, Error> {
+    extreme(input, End::Greatest)?.wait_async().await.map(found)
 }
 
 /// The index and value of the least element, by the rules of [`argmax`].
@@ -91,7 +109,16 @@ pub fn argmax<T: Element>(input: &BufferSlice<T>) -> Result<Option<(usize, T)>, 
 /// # Ok::<(), laneguard::Error>(())
 /// ```
 pub fn argmin<T: Element>(input: &BufferSlice<T>) -> Result<Option<(usize, T)>, Error> {
-    read_extreme(input, End::Least)
+    extreme(input, End::Least)?.wait("argmin_async").map(found)
+}
+
+/// [`argmin`], which never blocks.
+///
+/// # Errors
+///
+/// As [`argmin`].
+pub async fn argmin_async<T: Element>(input: &BufferSlice<T>) -> Result<Option<(usize, T)>, Error> {
+    extreme(input, End::Least)?.wait_async().await.map(found)
 }
 
 /// The value that [`argmax`] finds.
@@ -104,7 +131,16 @@ pub fn argmin<T: Element>(input: &BufferSlice<T>) -> Result<Option<(usize, T)>, 
 /// # Ok::<(), laneguard::Error>(())
 /// ```
 pub fn max<T: Element>(input: &BufferSlice<T>) -> Result<Option<T>, Error> {
-    Ok(argmax(input)?.map(|(_, value)| value))
+    extreme(input, End::Greatest)?.wait("max_async").map(|words| Some(found(words)?.1))
+}
+
+/// [`max`], which never blocks.
+///
+/// # Errors
+///
+/// As [`max`].
+pub async fn max_async<T: Element>(input: &BufferSlice<T>) -> Result<Option<T>, Error> {
+    extreme(input, End::Greatest)?.wait_async().await.map(|words| Some(found(words)?.1))
 }
 
 /// The value that [`argmin`] finds.
@@ -116,7 +152,16 @@ pub fn max<T: Element>(input: &BufferSlice<T>) -> Result<Option<T>, Error> {
 /// # Ok::<(), laneguard::Error>(())
 /// ```
 pub fn min<T: Element>(input: &BufferSlice<T>) -> Result<Option<T>, Error> {
-    Ok(argmin(input)?.map(|(_, value)| value))
+    extreme(input, End::Least)?.wait("min_async").map(|words| Some(found(words)?.1))
+}
+
+/// [`min`], which never blocks.
+///
+/// # Errors
+///
+/// As [`min`].
+pub async fn min_async<T: Element>(input: &BufferSlice<T>) -> Result<Option<T>, Error> {
+    extreme(input, End::Least)?.wait_async().await.map(|words| Some(found(words)?.1))
 }
 
 /// The index that [`argmax`] finds, left on the device in `index`, which has length 1. With no
@@ -217,12 +262,12 @@ enum Wanted {
     Both,
 }
 
-fn read_extreme<T: Element>(input: &BufferSlice<T>, end: End) -> Result<Option<(usize, T)>, Error> {
-    let (mut result, mut words) = (input.gpu().scratch(2)?, [0; 2]);
-    extreme_into(input, end, Wanted::Both, &mut result)?;
-    result.read_into(&mut words)?;
-    let [index, bits] = words;
-    Ok((index != kernels::NOWHERE).then(|| (index as usize, bytemuck::cast(bits))))
+fn extreme<T: Element>(input: &BufferSlice<T>, end: End) -> Result<Coming<[u32; 2]>, Error> {
+    Coming::from(input.gpu(), |result| extreme_into(input, end, Wanted::Both, &mut result.words()))
+}
+
+fn found<T: Element>([index, bits]: [u32; 2]) -> Option<(usize, T)> {
+    (index != kernels::NOWHERE).then(|| (index as usize, bytemuck::cast(bits)))
 }
 
 fn extreme_into<T: Element>(

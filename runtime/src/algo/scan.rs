@@ -4,7 +4,7 @@ use bytemuck::Pod;
 
 use super::Number;
 use super::support::sweep::Reach;
-use super::support::{chain, chain_for, read_one, tile};
+use super::support::{Coming, chain, chain_for, tile};
 use crate::device::Offset;
 use crate::{Buffer, BufferSlice, Error, Grid, gpu};
 
@@ -69,7 +69,22 @@ pub fn exclusive_scan_total<T: Number>(
     input: &BufferSlice<T>,
     output: &mut BufferSlice<T>,
 ) -> Result<T, Error> {
-    read_one(input.gpu(), |total| exclusive_scan_total_into(input, output, total))
+    Coming::from(input.gpu(), |total| exclusive_scan_total_into(input, output, total))?
+        .wait("exclusive_scan_total_async")
+}
+
+/// [`exclusive_scan_total`], which never blocks.
+///
+/// # Errors
+///
+/// As [`exclusive_scan_total`].
+pub async fn exclusive_scan_total_async<T: Number>(
+    input: &BufferSlice<T>,
+    output: &mut BufferSlice<T>,
+) -> Result<T, Error> {
+    Coming::from(input.gpu(), |total| exclusive_scan_total_into(input, output, total))?
+        .wait_async()
+        .await
 }
 
 /// [`exclusive_scan_total`], with the sum left on the device in `total`, which has length 1.
@@ -116,11 +131,26 @@ pub fn exclusive_scan_total_into<T: Number>(
 /// [`Error::Unsupported`] if the counts add up to `u32::MAX` or more.
 pub fn offsets(counts: &BufferSlice<u32>) -> Result<(Buffer<Offset>, usize), Error> {
     let mut table = counts.gpu().scratch(counts.len() + 1)?;
-    let total = read_one(counts.gpu(), |total| offsets_into(counts, &mut table, total))?;
-    if total == u32::MAX {
-        return Err(Error::unsupported("the counts of `offsets` add up to 2^32 - 1 or more"));
+    let total = Coming::from(counts.gpu(), |total| offsets_into(counts, &mut table, total))?;
+    Ok((table, slots(total.wait("offsets_async")?)?))
+}
+
+/// [`offsets`], which never blocks.
+///
+/// # Errors
+///
+/// As [`offsets`].
+pub async fn offsets_async(counts: &BufferSlice<u32>) -> Result<(Buffer<Offset>, usize), Error> {
+    let mut table = counts.gpu().scratch(counts.len() + 1)?;
+    let total = Coming::from(counts.gpu(), |total| offsets_into(counts, &mut table, total))?;
+    Ok((table, slots(total.wait_async().await?)?))
+}
+
+fn slots(total: u32) -> Result<usize, Error> {
+    match total {
+        u32::MAX => Err(Error::unsupported("the counts of `offsets` add up to 2^32 - 1 or more")),
+        total => Ok(total as usize),
     }
-    Ok((table, total as usize))
 }
 
 /// [`offsets`], into a `table` one longer than `counts` and a `total` of length 1. The offsets and

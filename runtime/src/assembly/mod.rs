@@ -14,6 +14,7 @@ use crate::Feature;
 use crate::gpu::Common;
 use crate::kernel::{Choice, Kernel, Variant, Watched};
 use crate::launch::dispatch::Plan;
+use crate::platform::IS_BROWSER;
 
 const NVIDIA: u32 = 0x10de;
 
@@ -65,6 +66,7 @@ impl Demands {
             (Choice::DoubleRoutines, own_routines),
             (Choice::LoopProbe, cuts_loops && status_fits),
             (Choice::ZeroShared, zeroes_slowly),
+            (Choice::ConstantTables, IS_BROWSER && adapter.is_some()),
             (Choice::Watch, !variant.watched.is_empty()),
         ];
         let is_omitted = |choice: &Choice| matches!(*choice, Choice::Omit(it) if self.omitted.includes(Safeguards::of(it)));

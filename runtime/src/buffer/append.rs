@@ -7,6 +7,7 @@ use bytemuck::Pod;
 use super::{Held, derefs_to_slice};
 use crate::layout::APPEND_HEADER_SIZE;
 use crate::memory::{Counter, Request, View};
+use crate::platform::block_on;
 use crate::sync::Patience;
 use crate::{BufferSlice, Error, Gpu};
 
@@ -69,7 +70,7 @@ impl<T> AppendBuffer<T> {
     ///
     /// The failure of a launch that the list depends on, once, and [`Error::Overflow`].
     pub fn len(&self) -> Result<usize, Error> {
-        pollster::block_on(self.held.view.current_len(Patience::Block))
+        block_on("len_async", self.held.view.current_len(Patience::Block))
     }
 
     /// [`len`](Self::len), which never blocks.

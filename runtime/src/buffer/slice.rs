@@ -4,10 +4,10 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use pollster::block_on;
 
 use super::{Buffer, Held};
 use crate::memory::{Inbox, View};
+use crate::platform::block_on;
 use crate::sync::Patience;
 use crate::{Error, Gpu};
 
@@ -72,7 +72,7 @@ impl<T: Pod> BufferSlice<T> {
     /// The failure of a launch that the elements depend on, once. For an append buffer,
     /// [`Error::Overflow`]. For a wrapped buffer without `COPY_SRC`, [`Error::Unsupported`].
     pub fn read(&self) -> Result<Vec<T>, Error> {
-        block_on(self.read_with(Patience::Block))
+        block_on("read_async", self.read_with(Patience::Block))
     }
 
     /// [`read`](Self::read), which never blocks.
@@ -94,7 +94,10 @@ impl<T: Pod> BufferSlice<T> {
     ///
     /// As [`read`](Self::read), and [`Error::Length`] if the lengths differ.
     pub fn read_into(&self, into: &mut [T]) -> Result<(), Error> {
-        block_on(self.read_into_with(bytemuck::cast_slice_mut(into), Patience::Block))
+        block_on(
+            "read_into_async",
+            self.read_into_with(bytemuck::cast_slice_mut(into), Patience::Block),
+        )
     }
 
     /// [`read_into`](Self::read_into), which never blocks.
@@ -102,13 +105,17 @@ impl<T: Pod> BufferSlice<T> {
         self.read_into_with(bytemuck::cast_slice_mut(into), Patience::Suspend).await
     }
 
-    async fn read_with(&self, patience: Patience) -> Result<Vec<T>, Error> {
+    pub(crate) async fn read_with(&self, patience: Patience) -> Result<Vec<T>, Error> {
         let view = self.view();
         let len = view.current_len(patience).await?;
         view.allocation.read_vec(view.bytes().start, len, patience).await
     }
 
-    async fn read_into_with(&self, into: &mut [u8], patience: Patience) -> Result<(), Error> {
+    pub(crate) async fn read_into_with(
+        &self,
+        into: &mut [u8],
+        patience: Patience,
+    ) -> Result<(), Error> {
         let view = self.view();
         let len = view.current_len(patience).await?;
         let given = into.len().checked_div(size_of::<T>()).unwrap_or(len);
@@ -131,7 +138,7 @@ impl<T: Pod> BufferSlice<T> {
     /// [`Error::Length`] if the lengths differ, and [`Error::Unsupported`] for the items of an
     /// append buffer or a wrapped buffer without `COPY_DST`.
     pub fn write(&mut self, data: &[T]) -> Result<(), Error> {
-        block_on(self.write_with(data, Patience::Block))
+        block_on("write_async", self.write_with(data, Patience::Block))
     }
 
     /// [`write`](Self::write), which never blocks.

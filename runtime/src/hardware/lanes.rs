@@ -10,6 +10,7 @@ use wgpu::{BufferUsages, MapMode};
 use super::Hardware;
 use crate::Error;
 use crate::kernel::LaneOrder;
+use crate::platform::{IS_BROWSER, SUBGROUP_DIRECTIVES};
 use crate::sync::{Patience, lock};
 
 const SUBJECT: &str = "the test of the device's subgroups";
@@ -24,6 +25,10 @@ pub(super) struct Verdict {
     pub order: LaneOrder,
     /// The size that the device chose, if it ran the probe.
     pub size: Option<u32>,
+}
+
+impl Verdict {
+    const UNKNOWN: Self = Self { order: LaneOrder::Any, size: None };
 }
 
 /// `Seat` of `lanes.wgsl`.
@@ -70,7 +75,7 @@ fn source([x, y, z]: [u32; 3], scrambled: bool) -> String {
     };
     let body = include_str!("lanes.wgsl");
     format!(
-        "{body}
+        "{SUBGROUP_DIRECTIVES}{body}
         const SHAPE = vec3<u32>({x}, {y}, {z});
         const SCRAMBLED = {scrambled};
         @compute @workgroup_size({x}, {y}, {z})
@@ -93,20 +98,36 @@ impl Hardware {
         if let Some(&verdict) = lock(&self.lanes.0).get(&shape) {
             return Ok(verdict);
         }
+        if IS_BROWSER {
+            let size = lock(&self.lanes.0).get(&[64, 1, 1]).and_then(|usual| usual.size);
+            return Ok(Verdict { size, ..Verdict::UNKNOWN });
+        }
+        pollster::block_on(self.find_lanes(shape, Patience::Block))
+    }
+
+    /// A launch cannot wait in a browser, so there the order is unknown for other shapes.
+    pub(crate) async fn probe_usual_shapes(&self) -> Result<(), Error> {
+        for threads in [32, 64, 128, 256] {
+            self.find_lanes([threads, 1, 1], Patience::Suspend).await?;
+        }
+        Ok(())
+    }
+
+    async fn find_lanes(&self, shape: [u32; 3], patience: Patience) -> Result<Verdict, Error> {
         self.common.count_check();
-        let verdict = match self.probe(shape) {
+        let verdict = match self.probe(shape, patience).await {
             Ok(seats) => Verdict {
                 order: judge(&seats, shape.iter().product()),
                 size: seats.first().map(|seat| seat.size),
             },
             // A device that refuses the probe may still run a variant that does not need it.
-            Err(Error::Backend { .. }) => Verdict { order: LaneOrder::Any, size: None },
+            Err(Error::Backend { .. }) => Verdict::UNKNOWN,
             Err(error) => return Err(error),
         };
         Ok(*lock(&self.lanes.0).entry(shape).or_insert(verdict))
     }
 
-    fn probe(&self, shape: [u32; 3]) -> Result<Vec<Seat>, Error> {
+    async fn probe(&self, shape: [u32; 3], patience: Patience) -> Result<Vec<Seat>, Error> {
         let pipeline = self.compile_helper(&source(shape, self.common.scrambled_lanes))?;
         let threads = WORKGROUPS * shape.iter().product::<u32>();
         let bytes = u64::from(threads) * size_of::<Seat>() as u64;
@@ -132,8 +153,8 @@ impl Hardware {
             staging.map_after(&encoder);
             self.queue.submit([encoder.finish()])
         })?;
-        let submission = submission.ok_or_else(|| self.lose())?;
-        pollster::block_on(self.wait_for(&staging.signal, &submission, Patience::Block))?;
+        self.wait_for(&staging.signal, &self.accepted(submission)?, patience).await?;
+        self.scopes.first_error().await?;
         let contents = staging.contents().map_err(|_| self.lose())?;
         let seats = bytemuck::pod_collect_to_vec(&contents[..bytes as usize]);
         drop(contents);

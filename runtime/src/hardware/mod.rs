@@ -6,17 +6,20 @@
 
 mod batch;
 mod encode;
+#[cfg(not(target_arch = "wasm32"))]
 mod exit;
 mod facts;
 mod helper;
 mod lanes;
 mod launch;
+#[cfg_attr(target_arch = "wasm32", path = "page_pacer.rs")]
 mod pacer;
 mod parallel;
 mod pipeline;
 mod queue;
 mod receipt;
 mod recorded;
+mod scopes;
 mod signal;
 mod staging;
 mod texture;
@@ -49,6 +52,7 @@ pub(crate) struct Hardware {
     /// Set only by [`crate::Gpu::set_checks`].
     pub skips_checks: AtomicBool,
     poller: signal::Poller,
+    scopes: scopes::Scopes,
     staging: staging::Pool,
     /// No `Allocation` may be dropped while this is held.
     state: Mutex<queue::State>,
@@ -69,6 +73,7 @@ impl Hardware {
             pipelines,
             skips_checks,
             poller,
+            scopes: Default::default(),
             staging,
             state,
         }
@@ -100,7 +105,7 @@ impl Hardware {
     }
 
     fn guard<T>(&self, subject: &dyn fmt::Display, calls: impl FnOnce() -> T) -> Result<T, Error> {
-        guard(&self.device, subject, calls)
+        self.scopes.guard(&self.device, subject, calls)
     }
 
     fn allocate<T>(
@@ -178,24 +183,4 @@ pub(crate) fn require_usage(buffer: &wgpu::Buffer, usage: BufferUsages) -> Resul
         "a wgpu buffer needs {usage:?} for this, and has only {:?}",
         buffer.usage()
     )))
-}
-
-/// Runs wgpu calls so that their errors come back here, and never reach the application's
-/// handler or wgpu's, which panics.
-fn guard<T>(
-    device: &wgpu::Device,
-    subject: &dyn fmt::Display,
-    calls: impl FnOnce() -> T,
-) -> Result<T, Error> {
-    let internal = device.push_error_scope(wgpu::ErrorFilter::Internal);
-    let validation = device.push_error_scope(wgpu::ErrorFilter::Validation);
-    let memory = device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
-    let value = calls();
-    match [memory, validation, internal].map(|scope| pollster::block_on(scope.pop())) {
-        [None, None, None] => Ok(value),
-        [Some(_), ..] => {
-            Err(Error::OutOfMemory { subject: subject.to_string(), bytes: None, limit: None })
-        }
-        [_, Some(error), _] | [.., Some(error)] => Err(Error::backend(subject, error)),
-    }
 }

@@ -8,6 +8,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use super::Hardware;
+use super::queue::State;
 use crate::sync::lock;
 
 /// Work is submitted once it has waited for a whole tick.
@@ -58,7 +59,17 @@ impl Drop for Paced {
     }
 }
 
+pub(super) type Sleeper = thread::Thread;
+
 impl Hardware {
+    /// Work has been added.
+    pub(super) fn wake_pacer(&self, state: &mut State) {
+        super::exit::post_sentry(self);
+        if let Some(pacer) = state.sleeping_pacer.take() {
+            pacer.unpark();
+        }
+    }
+
     fn pace(&self, is_stopped: &AtomicBool) {
         let (mut seen, mut idle_ticks) = (None, MOST_IDLE_TICKS);
         while !is_stopped.load(Ordering::Relaxed) {

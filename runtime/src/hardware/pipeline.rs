@@ -13,13 +13,14 @@ use wgpu::{BindingResource, BindingType, BufferBinding, BufferBindingType, Textu
 
 use super::watch::{self, Shadow};
 use super::{Hardware, texture};
-use crate::Error;
 use crate::assembly::{Assembled, Backend, Demands};
 use crate::gpu::Common;
 use crate::kernel::{Choice, Kernel, Variant};
 use crate::launch::dispatch::{Binding, Dispatch};
 use crate::layout::{Access, ParameterKind};
 use crate::memory::Block;
+use crate::platform::SUBGROUP_DIRECTIVES;
+use crate::{Error, Feature};
 
 /// A program that binds ever new views would otherwise fill the cache for ever.
 const MOST_BIND_GROUPS: usize = 2048;
@@ -123,6 +124,9 @@ impl Backend for Hardware {
         let mut source = variant.assemble(&choices);
         if !variant.watched.is_empty() {
             source.push(&watch::routine(kernel, variant.watched), 0);
+        }
+        if variant.needs.contains(&Feature::Subgroups) {
+            source.wgsl.insert_str(0, SUBGROUP_DIRECTIVES);
         }
         let Assembled { ref wgsl, immediates, uses_status, tables, .. } = source;
         let label = Some(kernel.name);

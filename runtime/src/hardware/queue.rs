@@ -2,18 +2,21 @@
 
 use std::collections::VecDeque;
 use std::sync::mpsc::channel;
-use std::thread::{self, JoinHandle, Thread};
-use std::time::{Duration, Instant};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
+use super::Hardware;
 use super::batch::{Batch, MOST_OPERATIONS};
 use super::encode::Encoded;
+use super::pacer::Sleeper;
 use super::pipeline::BindGroups;
 use super::recorded::Recorded;
-use super::signal::{Outcome, Signal};
+use super::scopes::Scopes;
+use super::signal::{Outcome, Signal, Submission};
 use super::staging::{CHUNK_BYTES, MOST_COPIERS};
-use super::{Hardware, guard};
 use crate::Error;
 use crate::grid::Encoder;
+use crate::platform::{IS_BROWSER, Instant, block_on};
 use crate::sync::{Patience, lock};
 
 /// Past any of these, a thread that adds work waits for the oldest batch, so memory stays flat.
@@ -51,7 +54,7 @@ pub(super) struct State {
     /// How many batches have been submitted before they were full, since the last wait.
     early_batches: usize,
     /// To be woken when there is work.
-    pub sleeping_pacer: Option<Thread>,
+    pub sleeping_pacer: Option<Sleeper>,
     pub is_exiting: bool,
 }
 
@@ -67,7 +70,7 @@ struct InFlight {
 #[derive(Clone)]
 pub(super) struct Ticket {
     number: u64,
-    pub submission: wgpu::SubmissionIndex,
+    pub submission: Submission,
     signal: Signal,
 }
 
@@ -98,18 +101,19 @@ impl State {
     }
 
     /// The number that the next batch to be submitted will get, if it has work to start.
+    #[cfg(not(target_arch = "wasm32"))]
     pub(super) fn oldest_unsubmitted(&self) -> Option<u64> {
         self.may_start_early().then_some(self.next_number)
     }
 
-    /// The oldest batch, if too much is in flight behind it.
+    /// The oldest batch, if too much is in flight behind it. A browser cannot wait for that.
     fn excess(&self) -> Option<Ticket> {
         let later = || self.in_flight.iter().skip(1).map(|batch| batch.encoded.load);
         let too_much = self.in_flight.len() > MOST_BATCHES
             || later().map(|load| load.operations).sum::<usize>() >= MOST_OPERATIONS_IN_FLIGHT
             || later().map(|load| load.staged).sum::<u64>() >= MOST_STAGED_BYTES
             || later().map(|load| load.allocated).sum::<u64>() >= MOST_ALLOCATED_BYTES;
-        self.in_flight.front().filter(|_| too_much)?.ticket.clone().ok()
+        self.in_flight.front().filter(|_| too_much && !IS_BROWSER)?.ticket.clone().ok()
     }
 }
 
@@ -126,10 +130,7 @@ impl Hardware {
             self.submit_pending(&mut state);
         }
         add(&mut state)?;
-        super::exit::post_sentry(self);
-        if let Some(pacer) = state.sleeping_pacer.take() {
-            pacer.unpark();
-        }
+        self.wake_pacer(&mut state);
         let operations = state.batch.operations.len();
         if operations >= FIRST_OPERATIONS + state.early_batches * RAMP_STEP
             && state.may_start_early()
@@ -139,6 +140,7 @@ impl Hardware {
             return Ok(None);
         }
         if urgency == Urgency::WhenFull
+            && !IS_BROWSER
             && state.batch.operations.len() >= MOST_OPERATIONS
             && state.batch.runs().count() <= MOST_RUNS_ASIDE
         {
@@ -205,6 +207,7 @@ impl Hardware {
     }
 
     /// Submits what is queued, unless the device has this many batches already.
+    #[cfg(not(target_arch = "wasm32"))]
     pub(super) fn submit_early(&self, enough: usize) {
         let mut state = lock(&self.state);
         self.retire(&mut state);
@@ -240,6 +243,7 @@ impl Hardware {
             let oldest = state.in_flight.front().filter(|batch| batch.number <= ticket.number);
             next = oldest.and_then(|batch| batch.ticket.clone().ok());
         }
+        self.scopes.first_error().await?;
         self.check_alive()
     }
 
@@ -265,7 +269,7 @@ impl Hardware {
         let device = self.device.clone();
         let finish = move || {
             let encoder = receiver.recv().map_err(|error| Error::backend(SUBJECT, error))?;
-            guard(&device, &SUBJECT, || encoder.finish())
+            Scopes::default().guard(&device, &SUBJECT, || encoder.finish())
         };
         let Ok(thread) = thread::Builder::new().spawn(finish) else {
             return self.submit_pending(state);
@@ -305,8 +309,10 @@ impl Hardware {
         let ticket = encoded.ending.as_ref().map_err(Error::clone).and_then(|ending| {
             let submission = self.guard(&SUBJECT, || Ok(self.queue.submit([finish()?])))??;
             let signal = ending.signal.clone();
-            let submission = submission.filter(|_| signal.outcome() != Some(Outcome::Failed));
-            Ok(Ticket { number, submission: submission.ok_or_else(|| self.lose())?, signal })
+            if signal.outcome() == Some(Outcome::Failed) {
+                return Err(self.lose());
+            }
+            Ok(Ticket { number, submission: self.accepted(submission)?, signal })
         });
         state.in_flight.push_back(InFlight { encoded, ticket: ticket.clone(), number });
         self.retire(state);
@@ -333,7 +339,7 @@ impl Drop for Hardware {
         let state = self.state.get_mut().unwrap_or_else(std::sync::PoisonError::into_inner);
         if state.has_pending() || !state.in_flight.is_empty() || !state.recorded.is_empty() {
             let patience = Patience::BlockFor { timeout: LAST_WAIT, since: Instant::now() };
-            _ = pollster::block_on(self.finish(patience));
+            _ = block_on("wait_async", self.finish(patience));
         }
     }
 }

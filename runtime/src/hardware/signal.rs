@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use super::Hardware;
 use crate::Error;
+use crate::platform::IS_BROWSER;
 use crate::sync::{Patience, lock};
 
 /// How a request to map a buffer ended.
@@ -52,7 +53,13 @@ impl Signal {
         state.ending.is_none()
     }
 
-    fn raise(&self, outcome: Outcome) {
+    pub(super) async fn raised(&self) {
+        let poll =
+            |waker: &Waker| if self.will_wake(waker) { Poll::Pending } else { Poll::Ready(()) };
+        std::future::poll_fn(|context| poll(context.waker())).await;
+    }
+
+    pub(super) fn raise(&self, outcome: Outcome) {
         static TURNS: AtomicU64 = AtomicU64::new(0);
         let wakers = {
             let mut state = lock(&self.0);
@@ -79,11 +86,11 @@ impl Signal {
     fn drive(
         &self,
         device: &wgpu::Device,
-        submission: &wgpu::SubmissionIndex,
+        submission: &Submission,
         timeout: Option<Duration>,
     ) -> bool {
         while self.outcome().is_none() {
-            let wait = wgpu::PollType::Wait { submission_index: Some(submission.clone()), timeout };
+            let wait = wgpu::PollType::Wait { submission_index: submission.clone(), timeout };
             // wgpu panics if the driver loses the device during a wait.
             match catch_unwind(AssertUnwindSafe(|| device.poll(wait))) {
                 Ok(Err(wgpu::PollError::Timeout)) => return self.outcome().is_some(),
@@ -97,7 +104,10 @@ impl Signal {
     }
 }
 
-type Request = (Signal, wgpu::SubmissionIndex);
+/// What to wait for. A browser names no submissions.
+pub(super) type Submission = Option<wgpu::SubmissionIndex>;
+
+type Request = (Signal, Submission);
 
 /// A thread that polls the device for futures, started by the first of them.
 #[derive(Default)]
@@ -137,15 +147,24 @@ impl Drop for Poller {
 }
 
 impl Hardware {
+    /// Judges what `Queue::submit` returned.
+    pub(super) fn accepted(&self, submission: Submission) -> Result<Submission, Error> {
+        if submission.is_some() || IS_BROWSER { Ok(submission) } else { Err(self.lose()) }
+    }
+
     /// Waits until `signal`, which follows `submission`, is raised.
     pub(super) async fn wait_for(
         &self,
         signal: &Signal,
-        submission: &wgpu::SubmissionIndex,
+        submission: &Submission,
         patience: Patience,
     ) -> Result<(), Error> {
         match patience {
             _ if signal.outcome().is_some() => {}
+            Patience::BlockFor { timeout, .. } if IS_BROWSER && timeout.is_zero() => {
+                return Err(Error::Timeout { timeout });
+            }
+            _ if IS_BROWSER => signal.raised().await,
             Patience::Block => _ = signal.drive(&self.device, submission, None),
             Patience::BlockFor { timeout, since } => {
                 let left = timeout.saturating_sub(since.elapsed());
@@ -155,11 +174,7 @@ impl Hardware {
             }
             Patience::Suspend => {
                 self.poller.watch(&self.device, (signal.clone(), submission.clone()))?;
-                std::future::poll_fn(|context| match signal.will_wake(context.waker()) {
-                    true => Poll::Pending,
-                    false => Poll::Ready(()),
-                })
-                .await;
+                signal.raised().await;
             }
         }
         Ok(())

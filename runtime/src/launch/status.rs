@@ -3,6 +3,7 @@
 use laneguard_interface::status::{LOG_WORDS, LOOPS_CUT};
 
 use crate::kernel::{Event, Kernel, Text};
+use crate::platform::{Stream, notify, print};
 use crate::{Error, Location};
 
 impl Kernel {
@@ -51,17 +52,17 @@ impl Kernel {
             let (Event::Print(text) | Event::PrintError(text)) = event else { break };
             let Some(line) = text.render(words) else { break };
             match event {
-                Event::Print(_) => print!("{line}"),
-                _ => eprint!("{line}"),
+                Event::Print(_) => print(Stream::Output, &line),
+                _ => print(Stream::Errors, &line),
             }
             rest = &words[text.words()..];
         }
         if asked > LOG_WORDS {
-            eprintln!(
-                "laneguard: output of kernel `{}` was cut short: it needed {asked} words, and a \
+            notify(format_args!(
+                "output of kernel `{}` was cut short: it needed {asked} words, and a \
                  launch has {LOG_WORDS}",
                 self.name
-            );
+            ));
         }
     }
 }

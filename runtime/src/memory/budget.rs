@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use super::{Allocation, Block, Storage};
 use crate::gpu::Engine;
+use crate::platform::IS_BROWSER;
 use crate::sync::{Patience, lock};
 use crate::{Error, Gpu, Limit};
 
@@ -170,7 +171,9 @@ impl Gpu {
             Err(Error::OutOfMemory { .. }) => {
                 let pooled = std::mem::take(&mut *lock(pool));
                 pooled.into_iter().for_each(|block| self.release(&block));
-                pollster::block_on(self.finish_work(Patience::Block))?;
+                if !IS_BROWSER {
+                    pollster::block_on(self.finish_work(Patience::Block))?;
+                }
                 attempt()
             }
             first => first,

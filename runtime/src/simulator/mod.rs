@@ -10,7 +10,6 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
-use std::time::Instant;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use laneguard_interface::Safeguards;
@@ -28,6 +27,7 @@ use crate::kernel::{Kernel, LaneOrder, Variant};
 use crate::launch::dispatch::{Binding, Dispatch, Late, Plan};
 use crate::layout::ParameterKind;
 use crate::memory::{Allocation, Inbox, Storage};
+use crate::platform::Instant;
 
 /// Those of an ordinary desktop GPU, but with no room for immediates: arguments are always in a buffer.
 pub(crate) fn limits() -> wgpu::Limits {

@@ -14,6 +14,7 @@ use self::axes::{Axes, refuse};
 use crate::buffer::range_within;
 use crate::launch::{Launch, Resource};
 use crate::memory::View;
+use crate::platform::block_on;
 use crate::sync::Patience;
 use crate::{BufferSlice, Error};
 
@@ -165,7 +166,7 @@ impl<T, const N: usize> TensorView<'_, T, N> {
     where
         T: Pod,
     {
-        pollster::block_on(self.read_with(Patience::Block))
+        block_on("read_async", self.read_with(Patience::Block))
     }
 
     /// [`read`](Self::read), without blocking.

@@ -8,7 +8,6 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use pollster::block_on;
 
 pub use self::formats::markers::*;
 pub(crate) use self::image::Description;
@@ -16,6 +15,7 @@ use self::image::{Image, Levels};
 pub use self::sampler::{AddressMode, FilterMode, Sampler};
 use crate::kernel::{Launch, Resource};
 use crate::layout::{TextureFormat, TextureShape};
+use crate::platform::block_on;
 use crate::sync::Patience;
 use crate::{Error, Gpu};
 
@@ -260,7 +260,7 @@ macro_rules! host_side {
             /// `COPY_SRC`, [`Error::Unsupported`].
             pub fn read(&self) -> Result<Vec<F::Texel>, Error> {
                 let (offset, count) = self.image.texels();
-                block_on(self.image.allocation.read_vec(offset, count, Patience::Block))
+                block_on("read_async", self.image.allocation.read_vec(offset, count, Patience::Block))
             }
 
             /// [`read`](Self::read), which never blocks.
@@ -276,7 +276,7 @@ macro_rules! host_side {
             /// [`Error::Length`] unless `texels` fills it exactly, and [`Error::Unsupported`] for a
             /// wrapped texture without `COPY_DST`.
             pub fn write(&mut self, texels: &[F::Texel]) -> Result<(), Error> {
-                block_on(self.image.write(bytemuck::cast_slice(texels), texels.len(), Patience::Block))
+                block_on("write_async", self.image.write(bytemuck::cast_slice(texels), texels.len(), Patience::Block))
             }
 
             /// [`write`](Self::write), which never blocks.

@@ -271,18 +271,19 @@ impl<'a> Writer<'a> {
             }
             let name = self.names.fresh(variable.name.as_deref().unwrap_or("memory"));
             self.tables.extend(value.clone().map(|value| (value, name.clone())));
-            let line = match value {
-                // To a browser only a `const` is uniform, and naga copies one for each access.
-                Some(value) if matches!(self.dialect, Dialect::Browser) => {
-                    format!("const {name} = {value};")
-                }
-                Some(value) => format!("var{space} {name} = {value};"),
-                None => {
+            let constant = value.as_ref().map(|value| format!("const {name} = {value};"));
+            let line = match (&constant, value) {
+                (Some(constant), _) if matches!(self.dialect, Dialect::Browser) => constant.clone(),
+                (_, Some(value)) => format!("var{space} {name} = {value};"),
+                (_, None) => {
                     let (binding, ty) = (binding.unwrap_or_default(), self.type_name(variable.ty));
                     format!("{binding}var{space} {name}: {ty};")
                 }
             };
             self.text.push(0, &line, module.global_variables.get_span(global));
+            if let (Some(constant), Dialect::Runtime(..)) = (constant, self.dialect) {
+                self.text.offer(1, Choice::ConstantTables, constant);
+            }
             if Some(global) == self.shader.notes.arguments {
                 let immediate = format!("var<immediate> {name}: {};", self.type_name(variable.ty));
                 self.text.offer(1, Choice::Immediates, immediate);

@@ -19,15 +19,35 @@ pub use single_pass::{FEW_ROWS, MANY_ROWS, launch_compaction, tile};
 pub(super) use streaming::stream;
 pub use sweeping::sweep;
 
-use crate::{BufferSlice, Error, Gpu};
+use crate::platform::block_on;
+use crate::sync::Patience;
+use crate::{Buffer, BufferSlice, Error, Gpu};
 
-/// Reads the one element that `compute` writes.
-pub fn read_one<T: Pod>(
-    gpu: &Gpu,
-    compute: impl FnOnce(&mut BufferSlice<T>) -> Result<(), Error>,
-) -> Result<T, Error> {
-    let (mut result, mut value) = (gpu.scratch(1)?, [T::zeroed()]);
-    compute(&mut result)?;
-    result.read_into(&mut value)?;
-    Ok(value[0])
+/// One element that launches have been queued to write.
+pub struct Coming<T>(Buffer<T>);
+
+impl<T: Pod> Coming<T> {
+    pub fn from(
+        gpu: &Gpu,
+        compute: impl FnOnce(&mut BufferSlice<T>) -> Result<(), Error>,
+    ) -> Result<Self, Error> {
+        let mut result = gpu.scratch(1)?;
+        compute(&mut result)?;
+        Ok(Self(result))
+    }
+
+    /// `instead` is the function that a browser needs.
+    pub fn wait(self, instead: &str) -> Result<T, Error> {
+        block_on(instead, self.read(Patience::Block))
+    }
+
+    pub async fn wait_async(self) -> Result<T, Error> {
+        self.read(Patience::Suspend).await
+    }
+
+    async fn read(self, patience: Patience) -> Result<T, Error> {
+        let mut value = [T::zeroed()];
+        self.0.read_into_with(bytemuck::cast_slice_mut(&mut value), patience).await?;
+        Ok(value[0])
+    }
 }

@@ -32,7 +32,7 @@ fn set_bit(index: u32, value: vec2<u32>) -> u32 {
     }
     let place = fold(value) & (job.bits - 1u);
     let bit = 1u << ((place >> 5u) & 31u);
-    return (atomicOr(&scratch[(place >> 10u << 5u) | (place & 31u)], bit) & bit) | u32(is_too_wide(value));
+    return (atomicOr(&scratch[((place >> 10u) << 5u) | (place & 31u)], bit) & bit) | u32(is_too_wide(value));
 }
 
 // A slot keeps the least index of its value, plus one. Of any two that meet, the later is a repeat.
