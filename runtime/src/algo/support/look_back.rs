@@ -109,7 +109,7 @@ pub mod chain {
         publish(t, links, tile, TILE_SUM, sum);
     }
 
-    /// [`announce_words`], for a sum of one word.
+    /// `announce_words`, for a sum of one word.
     pub fn announce(t: Thread, links: &[Link], tile: usize, sum: u32) {
         announce_words(t, links, tile, [sum]);
     }
@@ -191,7 +191,7 @@ pub mod chain {
         before
     }
 
-    /// [`look_back_words`], for a sum of one word.
+    /// `look_back_words`, for a sum of one word.
     pub fn look_back(
         t: Thread,
         links: &[Link],
