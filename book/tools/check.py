@@ -60,6 +60,8 @@ def built_faults():
             target = (file.parent / unquote(url.path)).resolve() if url.path else file
             if not (target.is_file() and target.is_relative_to(BUILT)):
                 yield f"{name}: {link} is not in the book"
+            elif url.fragment.startswith("v1=") and target.stem in ("playground", "print"):
+                continue
             elif url.fragment and target in pages and unquote(url.fragment) not in pages[target].ids:
                 yield f"{name}: {link} names no heading"
 

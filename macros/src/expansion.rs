@@ -6,8 +6,8 @@ use crate::manifest::{RuntimeCrate, runtime_crate};
 use crate::reader::Reader;
 use crate::{conditions, exports, fragments, messages, module_lints, reemit, tracing};
 use laneguard_compiler::{
-    Diagnostic, Extent, Need, Severity, Unit, Wanted, external_imports, find_attribute, limits,
-    name_of,
+    Diagnostic, Extent, Need, Severity, Unit, Wanted, external_imports, find_attribute,
+    hand_down_lints, limits, name_of,
 };
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -129,7 +129,8 @@ fn lone_item(item: syn::Item, runtime: &RuntimeCrate) -> TokenStream {
 fn module(mut module: syn::ItemMod, runtime: &RuntimeCrate) -> TokenStream {
     let mut items: Vec<_> =
         module.content.iter_mut().flat_map(|(_, items)| std::mem::take(items)).collect();
-    let lint_errors = module_lints::hand_down(&mut module.attrs, &mut items, runtime);
+    let lint_errors =
+        messages::emit_all(&hand_down_lints(&mut module.attrs, &mut items, &runtime.name));
     let paths = external_imports(&items, &runtime.name, &exports::is_nameable);
     let unit = Unit { id: unique_id(&module.ident), items, links: Vec::new() };
     let own_macro = exports::own_macro(&unit.id);

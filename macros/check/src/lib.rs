@@ -11,6 +11,9 @@
 // for a launch in which the others do, and `lints` says what is wrong. `analysis` orders them.
 
 mod analysis;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod grid;
 mod grounds;
 mod ir;

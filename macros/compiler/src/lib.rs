@@ -41,7 +41,7 @@ mod wgsl;
 
 pub use diagnostic::{Diagnostic, DiagnosticKind, Extent, Severity};
 pub use facts::{strip_facts, strip_field_facts};
-pub use infer::{check_lint_attribute, is_lint_attribute};
+pub use infer::{check_lint_attribute, hand_down_lints, is_lint_attribute};
 #[doc(hidden)]
 pub use lints::{Fences, Observer};
 pub use source::{Link, Need, Unit, Wanted, external_imports, outer_globs};

@@ -15,7 +15,6 @@ mod memory;
 mod mip_levels;
 mod own_type;
 mod recurrence;
-mod refused;
 mod scene;
 mod sharing;
 mod tensor;

@@ -83,3 +83,27 @@ fn kernels_follow_paths_to_marked_items() -> Result<(), laneguard::Error> {
     assert_eq!(values.read()?, [96, 168, 288, 288]);
     Ok(())
 }
+
+#[gpu]
+fn half(x: u32) -> u32 {
+    x / 2
+}
+
+#[gpu]
+fn core(x: u32) -> u32 {
+    x + 1
+}
+
+#[kernel(workgroup_size = 1, workgroups = 1)]
+fn call_namesakes(_: Thread, out: &mut [u32]) {
+    out[0] = core(half(out[0]));
+}
+
+#[test]
+fn a_function_may_have_the_name_of_a_crate() -> Result<(), laneguard::Error> {
+    let gpu = crate::support::gpu();
+    let mut out = gpu.upload(&[10])?;
+    call_namesakes(gpu.workgroups(1), &mut out)?;
+    assert_eq!(out.read()?, [6]);
+    Ok(())
+}

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use laneguard_check::{Level, Lint};
+use crate::{Level, Lint};
 use lexopt::prelude::*;
 
-use crate::settings::{self, Definition, Rule, Settings};
+use crate::cli::settings::{self, Definition, Rule, Settings};
 
 pub const USAGE: &str = "\
 Finds races and atomic misuse in compute shaders.

@@ -11,8 +11,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::paths;
-use crate::report::{Entry, FileReport, Finding, Report};
+use crate::cli::paths;
+use crate::cli::report::{Entry, FileReport, Finding, Report};
 
 const VERSION: u32 = 1;
 /// The most characters of a finding's code that are kept.

@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use laneguard_check::{Assumption, Dialect, Level, Lint, Marker, Options, Semantics};
+use crate::{Assumption, Dialect, Level, Lint, Marker, Options, Semantics};
 use naga::{EntryPoint, Expression, Function, Handle, Literal, Module, Span, Statement};
 
-use crate::front::{Language, Program, Table};
-use crate::overrides::{Overrides, guess_note};
-use crate::problem::Problem;
-use crate::report::{Entry, FileReport, Finding, add_new};
-use crate::settings::{Rule, Settings};
-use crate::text::Levels;
+use crate::cli::front::{Language, Program, Table};
+use crate::cli::overrides::{Overrides, guess_note};
+use crate::cli::problem::Problem;
+use crate::cli::report::{Entry, FileReport, Finding, add_new};
+use crate::cli::settings::{Rule, Settings};
+use crate::cli::text::Levels;
 
 /// The notes and the names of overrides go straight to `file`.
 pub fn check(
@@ -58,8 +58,7 @@ pub fn check(
         let entry = overrides.sized(declared);
         let stated = program.facts.single_workgroup.get(entry.name.as_str()).copied();
         let given = stated.or(settings.single_workgroup);
-        options.single_workgroup =
-            given.unwrap_or_else(|| laneguard_check::unread_axes(&module, &entry));
+        options.single_workgroup = given.unwrap_or_else(|| crate::unread_axes(&module, &entry));
         options.grid_is_inferred = given.is_none();
         options.size_is_guessed = overrides.guesses_size_of(declared) || !guessed.is_empty();
         entries.push(check_entry(program, &module, &entry, &options, &tables));
@@ -74,7 +73,7 @@ fn check_entry(
     options: &Options<'_>,
     tables: &[Table],
 ) -> Entry {
-    let report = laneguard_check::check(module, entry, options);
+    let report = crate::check(module, entry, options);
     let say = |text: &String| program.language.translate(text);
     let findings = report.findings.iter().map(|finding| Finding {
         lint: finding.lint,
@@ -149,7 +148,7 @@ fn marker_calls(
     let (mut pending, mut seen, mut calls) = (vec![&function.body], BTreeSet::new(), Vec::new());
     while let Some(block) = pending.pop() {
         for (statement, &span) in block.span_iter() {
-            pending.extend(laneguard_check::children(statement));
+            pending.extend(crate::children(statement));
             let Statement::Call { function, .. } = *statement else { continue };
             calls.extend(markers.contains_key(&function).then_some(span));
             pending.extend(seen.insert(function).then(|| &module.functions[function].body));

@@ -5,12 +5,12 @@ use std::error::Error;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
+use crate::Level;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use laneguard_check::Level;
 use serde::Deserialize;
 
-use crate::paths;
-use crate::settings::{self, Definition, Rule, Settings};
+use crate::cli::paths;
+use crate::cli::settings::{self, Definition, Rule, Settings};
 
 pub const FILE_NAME: &str = "laneguard.toml";
 const VERSION: u32 = 1;

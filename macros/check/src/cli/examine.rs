@@ -2,17 +2,18 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use crate::check::check;
-use crate::compose::{Allowance, Combination, Composer, Explorer, Linked, Linker};
-use crate::front::{self, Strings, glsl, spirv, wgsl};
-use crate::paths::{self, FileKind};
-use crate::problem::Problem;
-use crate::project::{Document, Project};
-use crate::report::{Entry, FileReport};
-use crate::settings::Settings;
-use crate::text::{File, Kind, Levels, Place, Syntax, Token, Tokens, Unit};
+use crate::cli::check::check;
+use crate::cli::compose::{Allowance, Combination, Composer, Explorer, Linked, Linker};
+use crate::cli::front::{self, Strings, glsl, spirv, wgsl};
+use crate::cli::paths::{self, FileKind};
+use crate::cli::problem::Problem;
+use crate::cli::project::{Document, Project};
+use crate::cli::report::{Entry, FileReport};
+use crate::cli::settings::Settings;
+use crate::cli::text::{File, Kind, Levels, Place, Syntax, Token, Tokens, Unit};
 
 pub struct Examination<'a> {
     pub project: &'a Project,
@@ -36,7 +37,15 @@ struct Progress {
 }
 
 impl Examination<'_> {
-    pub fn run(&mut self) -> Result<(), Problem> {
+    pub fn run(&mut self) {
+        // naga panics on some malformed input, which should not cost the other files their turn.
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.file()));
+        let outcome =
+            outcome.unwrap_or_else(|_| Err(Problem::new("the front end failed on this file")));
+        outcome.err().into_iter().for_each(|problem| self.report.fail(problem, Vec::new()));
+    }
+
+    fn file(&mut self) -> Result<(), Problem> {
         let path = self.report.path.clone();
         if path.extension().is_some_and(|ending| ending == "hlsl" || ending == "slang") {
             let help = "compile it with `dxc -spirv -Zi` or `slangc -target spirv -g`, and check the result";
@@ -269,7 +278,7 @@ fn joins_pieces(tokens: &[Token]) -> bool {
 fn fingerprint(tokens: &[Token]) -> u64 {
     let mut hasher = DefaultHasher::new();
     for token in tokens {
-        (crate::compose::unmangled_name(token.text), token.place.range()).hash(&mut hasher);
+        (crate::cli::compose::unmangled_name(token.text), token.place.range()).hash(&mut hasher);
     }
     hasher.finish()
 }

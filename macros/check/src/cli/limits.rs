@@ -1,7 +1,7 @@
 //! The limits on input, which bound the stack and keep the time of each pass close to linear.
 
-use crate::problem::Problem;
-use crate::text::Token;
+use crate::cli::problem::Problem;
+use crate::cli::text::Token;
 
 /// The most of something, and what a message calls it.
 #[derive(Clone, Copy)]

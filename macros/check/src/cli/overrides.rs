@@ -4,9 +4,9 @@
 use naga::back::PipelineConstants;
 use naga::{EntryPoint, Expression, Handle, Literal, Module, Override, ScalarKind, Span};
 
-use crate::front::GUESSED_SIZES;
-use crate::report::{FileReport, add_new};
-use crate::settings::Settings;
+use crate::cli::front::GUESSED_SIZES;
+use crate::cli::report::{FileReport, add_new};
+use crate::cli::settings::Settings;
 
 pub fn guess_note(name: &str, size: u32) -> String {
     format!(
@@ -68,7 +68,7 @@ impl<'m> Overrides<'m> {
             Some((id.map(|id| id.to_string()).or(name.clone())?, value))
         };
         let given: PipelineConstants = self.values.iter().filter_map(keyed).collect();
-        let workgroup_size = laneguard_check::workgroup_size(self.module, entry, &given);
+        let workgroup_size = crate::workgroup_size(self.module, entry, &given);
         EntryPoint { workgroup_size, workgroup_size_overrides: None, ..entry.clone() }
     }
 
@@ -90,7 +90,7 @@ fn in_size(module: &Module, entry: &EntryPoint) -> Vec<Handle<Override>> {
                 found.push(handle);
                 pending.extend(module.overrides[handle].init);
             }
-            ref other => laneguard_check::each_operand(other, |operand| pending.push(operand)),
+            ref other => crate::each_operand(other, |operand| pending.push(operand)),
         }
     }
     found

@@ -2,8 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::front::Host;
-use crate::text::Syntax;
+use crate::cli::front::Host;
+use crate::cli::text::Syntax;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum FileKind {

@@ -1,6 +1,6 @@
 //! Why something could not be checked.
 
-use crate::text::Place;
+use crate::cli::text::Place;
 
 #[derive(Clone)]
 pub struct Problem {

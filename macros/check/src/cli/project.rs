@@ -5,11 +5,11 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
-use crate::front::{self, Strings};
-use crate::limits::{self, Limit};
-use crate::paths::{self, FileKind};
-use crate::problem::Problem;
-use crate::text::{File, Syntax, Unit};
+use crate::cli::front::{self, Strings};
+use crate::cli::limits::{self, Limit};
+use crate::cli::paths::{self, FileKind};
+use crate::cli::problem::Problem;
+use crate::cli::text::{File, Syntax, Unit};
 
 pub const STDIN: &str = "-";
 
@@ -38,6 +38,8 @@ impl<T> Memo<T> {
 pub struct Project {
     /// The paths on the command line: whole, and as they were written.
     given: Vec<(PathBuf, PathBuf)>,
+    /// The contents of the first of those, if it is in no file system.
+    text: Option<String>,
     documents: Memo<Result<Document, Problem>>,
     listings: Memo<Vec<PathBuf>>,
     import_paths: Memo<Vec<(String, PathBuf)>>,
@@ -46,7 +48,13 @@ pub struct Project {
 impl Project {
     pub fn new(given: &[PathBuf]) -> Project {
         let given = given.iter().map(|path| (paths::whole(path), path.clone())).collect();
-        Project { given, documents: Memo::new(), listings: Memo::new(), import_paths: Memo::new() }
+        let (documents, listings, import_paths) = (Memo::new(), Memo::new(), Memo::new());
+        Project { given, text: None, documents, listings, import_paths }
+    }
+
+    pub fn with_text(path: &Path, text: &str) -> Project {
+        let given = vec![(path.to_owned(), path.to_owned())];
+        Project { given, text: Some(text.to_owned()), ..Project::new(&[]) }
     }
 
     pub fn folders(&self) -> impl Iterator<Item = &Path> {
@@ -71,9 +79,10 @@ impl Project {
             Some(FileKind::Shader(_)) | None => limits::SHADER_MIB,
         };
         let is_stdin = self.given.iter().any(|it| it.0 == path && it.1 == Path::new(STDIN));
-        let bytes = match is_stdin {
-            true => read_up_to(std::io::stdin(), limit),
-            false => std::fs::File::open(path).and_then(|file| read_up_to(file, limit)),
+        let bytes = match &self.text {
+            Some(text) if self.given[0].0 == path => read_up_to(text.as_bytes(), limit),
+            _ if is_stdin => read_up_to(std::io::stdin(), limit),
+            _ => std::fs::File::open(path).and_then(|file| read_up_to(file, limit)),
         };
         let unreadable = |why| Problem::new(format!("cannot read {}: {why}", self.name(path)));
         let bytes = bytes.map_err(|error| unreadable(error.to_string()))?;

@@ -1,9 +1,9 @@
 //! What a run finds, with places in the user's files.
 
-use laneguard_check::{Level, Lint, Witness};
+use crate::{Level, Lint, Witness};
 
-use crate::problem::Problem;
-use crate::text::Place;
+use crate::cli::problem::Problem;
+use crate::cli::text::Place;
 
 pub struct Finding {
     pub lint: Lint,

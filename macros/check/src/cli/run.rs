@@ -1,20 +1,19 @@
 //! Finds the files of a run and their settings, and checks them on all cores.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Mutex;
 
-use crate::arguments::Request;
-use crate::config::{self, Config};
-use crate::examine::Examination;
-use crate::limits;
-use crate::paths::{self, FileKind};
-use crate::problem::Problem;
-use crate::project::{Project, STDIN};
-use crate::report::{FileReport, Report};
-use crate::settings::Settings;
+use crate::cli::arguments::Request;
+use crate::cli::config::{self, Config};
+use crate::cli::examine::Examination;
+use crate::cli::limits;
+use crate::cli::paths::{self, FileKind};
+use crate::cli::problem::Problem;
+use crate::cli::project::{Project, STDIN};
+use crate::cli::report::{FileReport, Report};
+use crate::cli::settings::Settings;
 
 /// Each thread reserves a large stack.
 const MAX_THREADS: usize = 4;
@@ -116,12 +115,7 @@ fn work(project: &Project, jobs: &mut [Job]) -> Result<(), String> {
     let queue = Mutex::new(jobs.iter_mut().filter(|job| job.report.failures.is_empty()));
     let worker = || {
         while let Some(Job { settings, report }) = queue.lock().ok().and_then(|mut it| it.next()) {
-            // naga panics on some malformed input, which should not cost the other files their turn.
-            let outcome =
-                catch_unwind(AssertUnwindSafe(|| Examination { project, settings, report }.run()));
-            let outcome =
-                outcome.unwrap_or_else(|_| Err(Problem::new("the front end failed on this file")));
-            outcome.err().into_iter().for_each(|problem| report.fail(problem, Vec::new()));
+            Examination { project, settings, report }.run();
         }
     };
     std::thread::scope(|scope| {

@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use laneguard_check::{Level, Lint};
+use crate::{Level, Lint};
 
 /// What the host gives for a condition, a macro or a placeholder.
 #[derive(Clone)]

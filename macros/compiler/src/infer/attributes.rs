@@ -2,7 +2,7 @@
 
 use super::instance::Inference;
 use super::tree::{Expr, Kind, Levels, Lints, Unrolling};
-use crate::diagnostic::Extent;
+use crate::diagnostic::{Diagnostic, Extent};
 use crate::source::find_attribute;
 
 use laneguard_check::{Level, Lint};
@@ -34,6 +34,34 @@ pub fn check_lint_attribute(
     crate_name: &str,
 ) -> Option<syn::Result<()>> {
     Some(parse(attribute, level_of(attribute, crate_name)?).map(drop))
+}
+
+/// Moves a module's lint attributes, outer and inner, to its kernels. Returns the errors of those that
+/// are not well formed.
+pub fn hand_down_lints(
+    attributes: &mut Vec<syn::Attribute>,
+    items: &mut [syn::Item],
+    crate_name: &str,
+) -> Vec<Diagnostic> {
+    let (mut lints, mut errors) = (Vec::new(), Vec::new());
+    for attribute in std::mem::take(attributes) {
+        match check_lint_attribute(&attribute, crate_name) {
+            None => attributes.push(attribute),
+            Some(Ok(())) => {
+                lints.push(syn::Attribute { style: syn::AttrStyle::Outer, ..attribute })
+            }
+            Some(Err(error)) => errors.push(error.into()),
+        }
+    }
+    for item in items {
+        if let syn::Item::Fn(function) = item
+            && find_attribute(&function.attrs, "kernel").is_some()
+        {
+            // In front, so that the kernel's own have the last word.
+            function.attrs.splice(..0, lints.iter().cloned());
+        }
+    }
+    errors
 }
 
 fn parse(attribute: &syn::Attribute, level: Level) -> syn::Result<Vec<Lints>> {

@@ -38,7 +38,7 @@ pub mod tree;
 mod types;
 mod user_macros;
 
-pub use attributes::{check_lint_attribute, is_lint_attribute};
+pub use attributes::{check_lint_attribute, hand_down_lints, is_lint_attribute};
 pub use composition::Composition;
 pub use env::Env;
 pub use generics::parameters;

@@ -244,7 +244,8 @@ impl Solver<'_> {
             }
             Selection::One(..) | Selection::None => {
                 let ty = self.table.resolve(ty);
-                if !ty.has_error() {
+                let mut arguments = of_trait.iter().flat_map(|of| &of.arguments);
+                if !ty.has_error() && !arguments.any(|it| self.table.resolve(it).has_error()) {
                     let trait_name = of_trait.as_ref().and_then(|of| of.of_trait.trait_name());
                     let (what, ty) = (trait_name.unwrap_or(name), self.program.describe(&ty));
                     let message = format!("kernels see no `{what}` for `{ty}` that fits here");

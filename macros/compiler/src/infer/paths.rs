@@ -230,7 +230,7 @@ impl Solver<'_> {
                 "`{name}` is not supported in kernels; the widest integers are `u64` and `i64`"
             ),
             "char" => "`char` is not supported in kernels; use `u32`, or `u8` for ASCII".into(),
-            _ if self.program.is_library_crate(&names[0]) => {
+            _ if names.len() > 1 && self.program.is_library_crate(&names[0]) => {
                 format!(
                     "`{whole}` is host code that a kernel cannot use; do this on the host and pass the result in"
                 )

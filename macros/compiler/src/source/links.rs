@@ -121,6 +121,8 @@ impl Program {
                 false
             }
             "super" => names[end - 1] != "super",
+            // A function may have the name of a crate, a module or a scalar, as `half` does.
+            _ if names.len() == 1 && !is_type(first) => self.has_unseen_names(unit),
             _ if leads_to_library(&names[climbs..], &self.crate_name) => false,
             _ if self.lookup(scope, first, Namespace::Type).is_some() => false,
             _ => path.len() > 1 || self.has_unseen_names(unit),

@@ -1,7 +1,7 @@
 //! Finds the branches of an `#if` or of WESL's `@if`.
 
-use crate::problem::Problem;
-use crate::text::{Token, Tokens};
+use crate::cli::problem::Problem;
+use crate::cli::text::{Token, Tokens};
 
 #[derive(Clone, Copy)]
 pub enum Test<'t> {

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZero;
 use std::ops::RangeInclusive;
 
-use crate::text::Syntax;
+use crate::cli::text::Syntax;
 
 /// A value that an open condition may have.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

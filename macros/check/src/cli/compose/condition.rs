@@ -1,9 +1,9 @@
 //! Evaluates the expression of an `#if` or `@if`, once its macros are expanded.
 
 use super::Setting;
-use crate::limits;
-use crate::problem::Problem;
-use crate::text::{Gap, Token, Tokens, integer};
+use crate::cli::limits;
+use crate::cli::problem::Problem;
+use crate::cli::text::{Gap, Token, Tokens, integer};
 
 type Operation = fn(i64, i64) -> i64;
 

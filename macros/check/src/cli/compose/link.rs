@@ -10,9 +10,9 @@ use super::macros::Macros;
 use super::module::{self, Module};
 use super::preprocess::Preprocessor;
 use super::{Combination, Composer, Setting};
-use crate::limits;
-use crate::problem::Problem;
-use crate::text::{Kind, Syntax, Token, Tokens, Unit};
+use crate::cli::limits;
+use crate::cli::problem::Problem;
+use crate::cli::text::{Kind, Syntax, Token, Tokens, Unit};
 
 /// Joins an imported name to the number of its module. WGSL allows it in a name.
 const MARK: char = '\u{1427}';

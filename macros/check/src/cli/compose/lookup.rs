@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::front::Constant;
-use crate::limits;
-use crate::paths::{self, FileKind};
-use crate::problem::Problem;
-use crate::project::{Document, Project};
-use crate::settings::Settings;
-use crate::text::{Kind, Syntax, Token, Unit};
+use crate::cli::front::Constant;
+use crate::cli::limits;
+use crate::cli::paths::{self, FileKind};
+use crate::cli::problem::Problem;
+use crate::cli::project::{Document, Project};
+use crate::cli::settings::Settings;
+use crate::cli::text::{Kind, Syntax, Token, Unit};
 
 /// The files that mark the top folder of a package.
 const MANIFESTS: [&str; 5] = ["Cargo.toml", "package.json", "wesl.toml", "laneguard.toml", ".git"];

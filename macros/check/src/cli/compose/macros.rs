@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use crate::limits;
-use crate::problem::Problem;
-use crate::settings::{Definition, Settings};
-use crate::text::{Gap, Kind, Syntax, Token, Tokens, Unit};
+use crate::cli::limits;
+use crate::cli::problem::Problem;
+use crate::cli::settings::{Definition, Settings};
+use crate::cli::text::{Gap, Kind, Syntax, Token, Tokens, Unit};
 
 #[derive(Clone)]
 pub enum Macro {

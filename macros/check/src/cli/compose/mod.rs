@@ -20,9 +20,9 @@ pub use combinations::{Allowance, Combination, Explorer, Setting};
 pub use link::{Linked, Linker, unmangled, unmangled_name};
 use lookup::Lookup;
 
-use crate::project::Project;
-use crate::settings::Settings;
-use crate::text::{Levels, Syntax, Unit};
+use crate::cli::project::Project;
+use crate::cli::settings::Settings;
+use crate::cli::text::{Levels, Syntax, Unit};
 
 /// What the combinations of one shader have in common.
 pub struct Composer<'a> {

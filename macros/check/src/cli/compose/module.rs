@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use super::Setting;
 use super::preprocess::Choice;
-use crate::limits;
-use crate::problem::Problem;
-use crate::text::{Kind, Token, Tokens};
+use crate::cli::limits;
+use crate::cli::problem::Problem;
+use crate::cli::text::{Kind, Token, Tokens};
 
 /// The parts of `a::b::c`.
 pub type ItemPath = Vec<Token>;

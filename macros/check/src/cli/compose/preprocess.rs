@@ -7,9 +7,9 @@ use super::branches::{self, Branch, Test};
 use super::condition::Condition;
 use super::macros::{Macro, Macros, push_joined};
 use super::{Combination, Composer, Setting};
-use crate::limits;
-use crate::problem::Problem;
-use crate::text::{Gap, Kind, Place, Syntax, Token, Tokens, Unit};
+use crate::cli::limits;
+use crate::cli::problem::Problem;
+use crate::cli::text::{Gap, Kind, Place, Syntax, Token, Tokens, Unit};
 
 /// A host's constant with no more tokens than this is shown where it is used.
 const SHORT_CONSTANT: usize = 8;

@@ -3,12 +3,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use laneguard_check::{Fact, Level, Marker};
+use crate::{Fact, Level, Marker};
 use naga::{AddressSpace, GlobalVariable, Handle, Module, ScalarKind, Type, TypeInner};
 
-use crate::compose::unmangled_name;
-use crate::problem::Problem;
-use crate::text::{
+use crate::cli::compose::unmangled_name;
+use crate::cli::problem::Problem;
+use crate::cli::text::{
     ASSUME, DISTINCT, Gap, Place, SORTED, Syntax, Token, Tokens, WORKGROUPS, integer,
 };
 

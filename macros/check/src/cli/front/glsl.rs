@@ -5,10 +5,10 @@ use std::path::Path;
 use std::process::{Command, Output};
 
 use super::{Facts, Program, spirv};
-use crate::limits;
-use crate::problem::Problem;
-use crate::settings::{Definition, Settings};
-use crate::text::{Gap, Kind, Place, Printed, Syntax, Token, Tokens};
+use crate::cli::limits;
+use crate::cli::problem::Problem;
+use crate::cli::settings::{Definition, Settings};
+use crate::cli::text::{Gap, Kind, Place, Printed, Syntax, Token, Tokens};
 
 /// The program's present name, and its older one.
 const PROGRAMS: [&str; 2] = ["glslang", "glslangValidator"];

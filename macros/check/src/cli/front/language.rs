@@ -100,7 +100,7 @@ const PHRASES: &[[&str; 3]] = &[
 impl Language {
     pub fn translate(self, wgsl: &str) -> String {
         let column = match self {
-            Language::Wgsl => return crate::compose::unmangled(wgsl),
+            Language::Wgsl => return crate::cli::compose::unmangled(wgsl),
             Language::Glsl => 1,
             Language::Hlsl => 2,
         };

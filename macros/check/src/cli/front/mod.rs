@@ -10,7 +10,7 @@ pub mod wgsl;
 
 use std::collections::BTreeSet;
 
-use laneguard_check::Lint;
+use crate::Lint;
 
 pub use facts::{Facts, Table};
 pub use host::Host;
@@ -18,8 +18,8 @@ pub use language::Language;
 pub use spirv::is_spirv;
 pub use strings::{Constant, Strings};
 
-use crate::problem::Problem;
-use crate::text::{Kind, Origins, Syntax, Token};
+use crate::cli::problem::Problem;
+use crate::cli::text::{Kind, Origins, Syntax, Token};
 
 /// One shader, ready for the checker.
 pub struct Program {

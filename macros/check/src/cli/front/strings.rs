@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::host::{Host, Lexeme, Piece, Scanner, Text};
-use crate::problem::Problem;
-use crate::text::{File, Syntax, Unit};
+use crate::cli::problem::Problem;
+use crate::cli::text::{File, Syntax, Unit};
 
 /// The most pieces of host code that are read as one operand, or as a binding's type.
 const MAX_PIECES: usize = 40;
@@ -203,7 +203,7 @@ impl Finder {
         let is_alone = matches!(self.at(at + 1), ";" | "")
             || self.is_word(at + 1) && self.code(at..at + 2).contains('\n');
         let mut text = Text::default();
-        text.push_str(&crate::text::integer(digits)?.to_string(), self.pieces[at].range.start);
+        text.push_str(&crate::cli::text::integer(digits)?.to_string(), self.pieces[at].range.start);
         (is_constant && is_alone).then_some((text, at + 1))
     }
 

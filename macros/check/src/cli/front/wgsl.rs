@@ -3,7 +3,7 @@
 
 use std::error::Error;
 
-use laneguard_check::Level;
+use crate::Level;
 use naga::valid::{
     Capabilities, EntryPointError, ExpressionError, FunctionError, SubgroupError, ValidationError,
     ValidationFlags, Validator,
@@ -11,10 +11,10 @@ use naga::valid::{
 use naga::{Module, Span};
 
 use super::{Facts, Language, Program};
-use crate::compose::unmangled;
-use crate::limits;
-use crate::problem::Problem;
-use crate::text::{Origins, Printed, Syntax, Token, Tokens};
+use crate::cli::compose::unmangled;
+use crate::cli::limits;
+use crate::cli::problem::Problem;
+use crate::cli::text::{Origins, Printed, Syntax, Token, Tokens};
 
 /// A host may add any of these, and a browser has others, so a shader's own are left out.
 const EXTENSIONS: &str = "enable f16, clip_distances, dual_source_blending, primitive_index, \

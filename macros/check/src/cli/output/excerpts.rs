@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use codespan_reporting::files::{Error, Files};
 
-use crate::text::Place;
+use crate::cli::text::Place;
 
 /// The most bytes in a line that is shown whole.
 const MAX_LINE: usize = 240;

@@ -1,8 +1,8 @@
 //! The workflow commands from which GitHub Actions makes annotations.
 
 use super::{plain, repository_path};
-use crate::report::{FileReport, Report, Shown};
-use crate::text::Place;
+use crate::cli::report::{FileReport, Report, Shown};
+use crate::cli::text::Place;
 
 pub fn commands(report: &Report) -> String {
     let failures = report.failures().map(|(file, failure)| {

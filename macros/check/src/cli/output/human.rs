@@ -3,15 +3,15 @@
 use std::error::Error;
 use std::io::{IsTerminal, Write};
 
+use crate::Level;
 use codespan_reporting::diagnostic::{Diagnostic, Label, LabelStyle, Severity};
 use codespan_reporting::term::termcolor::{BufferedStandardStream, ColorChoice};
 use codespan_reporting::term::{self, Chars, Config};
-use laneguard_check::Level;
 
 use super::excerpts::Excerpts;
-use crate::problem::Problem;
-use crate::report::{Entry, FileReport, Finding, Report, Verdict};
-use crate::text::Place;
+use crate::cli::problem::Problem;
+use crate::cli::report::{Entry, FileReport, Finding, Report, Verdict};
+use crate::cli::text::Place;
 
 type Outcome = Result<(), Box<dyn Error>>;
 

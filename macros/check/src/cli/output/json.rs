@@ -2,20 +2,21 @@
 
 use serde_json::{Value, json};
 
-use crate::report::{Entry, Failure, Finding, Report};
-use crate::text::Place;
+use crate::cli::report::{Entry, Failure, FileReport, Finding, Report};
+use crate::cli::text::Place;
 
 pub fn document(report: &Report) -> Value {
-    let files = report.files.iter().map(|file| {
-        json!({
-            "file": file.name,
-            "error": file.failures.first().map(failure),
-            "errors": Vec::from_iter(file.failures.iter().map(failure)),
-            "notes": file.notes,
-            "entry_points": Vec::from_iter(file.entries.iter().map(entry)),
-        })
-    });
-    json!({ "files": Vec::from_iter(files), "warnings": report.warnings })
+    json!({ "files": Vec::from_iter(report.files.iter().map(file)), "warnings": report.warnings })
+}
+
+pub fn file(file: &FileReport) -> Value {
+    json!({
+        "file": file.name,
+        "error": file.failures.first().map(failure),
+        "errors": Vec::from_iter(file.failures.iter().map(failure)),
+        "notes": file.notes,
+        "entry_points": Vec::from_iter(file.entries.iter().map(entry)),
+    })
 }
 
 fn location(place: Option<Place>) -> Value {

@@ -3,15 +3,15 @@
 mod excerpts;
 mod github;
 mod human;
-mod json;
+pub mod json;
 mod sarif;
 
 use std::io::Write;
 
-use crate::arguments::Format;
-use crate::paths;
-use crate::report::{FileReport, Finding, Report};
-use crate::text::Place;
+use crate::cli::arguments::Format;
+use crate::cli::paths;
+use crate::cli::report::{FileReport, Finding, Report};
+use crate::cli::text::Place;
 
 pub fn write(report: &Report, format: Format) -> Result<(), String> {
     let unwritten = |error| format!("cannot write to standard error: {error}");

@@ -1,11 +1,11 @@
 //! SARIF 2.1.0, which code-scanning services read.
 
-use laneguard_check::{Level, Lint};
+use crate::{Level, Lint};
 use serde_json::{Value, json};
 
 use super::{plain, repository_path};
-use crate::report::{FileReport, Report, Shown};
-use crate::text::Place;
+use crate::cli::report::{FileReport, Report, Shown};
+use crate::cli::text::Place;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";

@@ -3,12 +3,12 @@
 //! Those that set a lint's level cover a place. Those that state a fact become attributes, so that
 //! conditions, macros and imports treat them as they treat the code that they describe.
 
-use laneguard_check::Level;
+use crate::Level;
 
 use super::{Gap, Place, Syntax, Token, Tokens, Unit, integer};
-use crate::limits;
-use crate::problem::Problem;
-use crate::settings::Rule;
+use crate::cli::limits;
+use crate::cli::problem::Problem;
+use crate::cli::settings::Rule;
 
 pub const ASSUME: &str = "laneguard_assume";
 pub const WORKGROUPS: &str = "laneguard_workgroups";

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::comments::{self, Levels};
 use super::{Gap, Kind, Place, Token};
-use crate::limits;
-use crate::problem::Problem;
+use crate::cli::limits;
+use crate::cli::problem::Problem;
 
 /// The most bytes in a placeholder.
 const MAX_PLACEHOLDER: usize = 400;

@@ -11,7 +11,7 @@ use naga::{
 use spirv::{MemorySemantics, Op, Scope};
 
 use super::{Constants, Instruction};
-use crate::front::Unmodelled;
+use crate::cli::front::Unmodelled;
 
 /// What an instruction orders that the checker does not see.
 pub fn unmodelled(instruction: &Instruction<'_>, constants: &Constants) -> Option<Unmodelled> {

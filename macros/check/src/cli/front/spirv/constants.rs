@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use spirv::{BuiltIn, Decoration, ExecutionMode, Op};
 
 use super::{Id, Instruction, string};
-use crate::front::{GUESSED_SIZES, Specialised};
-use crate::settings::Settings;
+use crate::cli::front::{GUESSED_SIZES, Specialised};
+use crate::cli::settings::Settings;
 
 #[derive(Default)]
 pub struct Constants {

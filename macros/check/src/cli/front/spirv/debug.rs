@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use spirv::{Op, SourceLanguage};
 
 use super::{Constants, Id, Instruction, Locate, Source, string};
-use crate::front::Language;
-use crate::text::Place;
+use crate::cli::front::Language;
+use crate::cli::text::Place;
 
 const DEBUG_SET: &str = "NonSemantic.Shader.DebugInfo.100";
 const DEBUG_SOURCE: u32 = 35;

@@ -14,9 +14,9 @@ use naga::{AtomicFunction, Block, Function, Statement};
 use spirv::{BuiltIn, Dim, GlslStd450Op, MAGIC_NUMBER, Op, StorageClass};
 
 use super::{Facts, Program};
-use crate::problem::Problem;
-use crate::settings::Settings;
-use crate::text::{Origins, Place};
+use crate::cli::problem::Problem;
+use crate::cli::settings::Settings;
+use crate::cli::text::{Origins, Place};
 use constants::Constants;
 use writer::Writer;
 
@@ -143,7 +143,7 @@ fn name_kept_results(function: &mut Function, origins: &Origins) {
     while let Some(block) = pending.pop() {
         let mut exchange = None;
         for (statement, &span) in block.span_iter().collect::<Vec<_>>().into_iter().rev() {
-            pending.extend(laneguard_check::children(statement));
+            pending.extend(crate::children(statement));
             let Statement::Atomic { fun, result: Some(result), .. } = *statement else { continue };
             let line = origins.of(span);
             if let AtomicFunction::Exchange { compare: Some(_) } = fun {

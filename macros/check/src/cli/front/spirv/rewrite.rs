@@ -7,7 +7,7 @@ use spirv::{Decoration, ExecutionModel, Op, Scope};
 use super::debug::Debug;
 use super::stand_ins::StandIns;
 use super::{Constants, Instruction, Writer, string};
-use crate::problem::Problem;
+use crate::cli::problem::Problem;
 
 /// The workgroup size of each compute entry point, by its name.
 type Sizes = HashMap<String, [u32; 3]>;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use spirv::Op;
 
 use super::Id;
-use crate::text::{Origins, Place};
+use crate::cli::text::{Origins, Place};
 
 /// The position in the header of the first id that is free.
 const BOUND: usize = 3;

@@ -21,15 +21,30 @@ mod settings;
 mod text;
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use crate::{Level, Lint};
 use arguments::{BaselineUse, Command, Request};
-use laneguard_check::{Level, Lint};
+use examine::Examination;
+use project::Project;
+use report::FileReport;
+use settings::Settings;
 
 const LINT_ERROR: u8 = 1;
 const BAD_INPUT: u8 = 2;
 
-fn main() -> ExitCode {
+/// Checks a WGSL shader that is in no file, and gives what `--format json` gives for a file.
+pub fn check_wgsl(text: &str) -> serde_json::Value {
+    let path = PathBuf::from("shader.wgsl");
+    let project = Project::with_text(&path, text);
+    let mut report =
+        FileReport { name: project.name(&path), path, is_named: true, ..Default::default() };
+    Examination { project: &project, settings: &Settings::default(), report: &mut report }.run();
+    output::json::file(&report)
+}
+
+pub fn main() -> ExitCode {
     obey().unwrap_or_else(|error| {
         // If this fails too, the status is all that is left to say it.
         let _ = writeln!(std::io::stderr(), "error: {error}");
