@@ -11,7 +11,12 @@ export async function testRuntime({ site, hasWebGpu, test }) {
   assert(names.length > 0, "the module exports no tests");
   for (const device of hasWebGpu ? ["WebGpu", "WebGpuWithoutSubgroups"] : ["Fallback"]) {
     for (const name of names) {
-      await test(`${device} ${name}`, "/", (page) => page.evaluate(runTest, TESTS, name, device));
+      await test(`${device} ${name}`, "/", async (page) => {
+        const lines = [];
+        page.on("console", (message) => lines.push(message.text()));
+        const expected = await page.evaluate(runTest, TESTS, name, device);
+        if (expected) assert(lines.some((line) => line.includes(expected)), `the console lacks "${expected}"`);
+      });
     }
   }
   await test("canvas", "/index.html", drawsAndRedraws);
@@ -20,7 +25,7 @@ export async function testRuntime({ site, hasWebGpu, test }) {
 async function runTest(path, name, device) {
   const tests = await import(path);
   await tests.default();
-  await tests[name](tests.Device[device]);
+  return tests[name](tests.Device[device]);
 }
 
 async function drawsAndRedraws(page) {

@@ -1,5 +1,7 @@
 //! The host's side of [`AtomicMap`](crate::device::AtomicMap).
 
+use std::ops::{Not, Sub};
+
 use crate::platform::block_on;
 use crate::sync::Patience;
 use crate::{BufferSlice, Error};
@@ -28,9 +30,7 @@ use crate::{BufferSlice, Error};
 ///
 /// As [`BufferSlice::read`].
 pub fn map_entries(slots: &BufferSlice<[u32; 2]>) -> Result<Vec<(u32, u32)>, Error> {
-    Ok(entries(block_on("map_entries_async", slots.read_with(Patience::Block))?, u32::MAX, |tag| {
-        tag - 1
-    }))
+    block_on("map_entries_async", slots.read_with(Patience::Block)).map(entries)
 }
 
 /// [`map_entries`], which never blocks.
@@ -39,7 +39,7 @@ pub fn map_entries(slots: &BufferSlice<[u32; 2]>) -> Result<Vec<(u32, u32)>, Err
 ///
 /// As [`map_entries`].
 pub async fn map_entries_async(slots: &BufferSlice<[u32; 2]>) -> Result<Vec<(u32, u32)>, Error> {
-    Ok(entries(slots.read_async().await?, u32::MAX, |tag| tag - 1))
+    slots.read_async().await.map(entries)
 }
 
 /// [`map_entries`], for a map whose keys and values are `u64`.
@@ -48,11 +48,7 @@ pub async fn map_entries_async(slots: &BufferSlice<[u32; 2]>) -> Result<Vec<(u32
 ///
 /// As [`BufferSlice::read`].
 pub fn wide_map_entries(slots: &BufferSlice<[u64; 2]>) -> Result<Vec<(u64, u64)>, Error> {
-    Ok(entries(
-        block_on("wide_map_entries_async", slots.read_with(Patience::Block))?,
-        u64::MAX,
-        |tag| tag - 1,
-    ))
+    block_on("wide_map_entries_async", slots.read_with(Patience::Block)).map(entries)
 }
 
 /// [`wide_map_entries`], which never blocks.
@@ -63,15 +59,15 @@ pub fn wide_map_entries(slots: &BufferSlice<[u64; 2]>) -> Result<Vec<(u64, u64)>
 pub async fn wide_map_entries_async(
     slots: &BufferSlice<[u64; 2]>,
 ) -> Result<Vec<(u64, u64)>, Error> {
-    Ok(entries(slots.read_async().await?, u64::MAX, |tag| tag - 1))
+    slots.read_async().await.map(entries)
 }
 
 /// A tag is its key plus one. The first slot is kept for the `greatest` key, which has no such tag.
-fn entries<T: Copy + Default + PartialEq>(
-    slots: Vec<[T; 2]>,
-    greatest: T,
-    key: fn(T) -> T,
-) -> Vec<(T, T)> {
-    let used = slots.into_iter().enumerate().filter(|(_, [tag, _])| *tag != T::default());
-    used.map(|(slot, [tag, value])| (if slot == 0 { greatest } else { key(tag) }, value)).collect()
+fn entries<T>(slots: Vec<[T; 2]>) -> Vec<(T, T)>
+where
+    T: Copy + PartialEq + From<u8> + Sub<Output = T> + Not<Output = T>,
+{
+    let used = slots.into_iter().enumerate().filter(|(_, [tag, _])| *tag != T::from(0));
+    let key = |slot, tag| if slot == 0 { !T::from(0) } else { tag - T::from(1) };
+    used.map(|(slot, [tag, value])| (key(slot, tag), value)).collect()
 }

@@ -78,6 +78,11 @@ pub async fn test_scans(device: Device) -> Result<(), JsError> {
         assert_eq!(algo::exclusive_scan_total_async(&input, &mut output).await?, total);
         let (table, slots) = algo::offsets_async(&input).await?;
         assert_eq!((table.len(), slots), (len + 1, total as usize));
+        let (mut table, mut totals) = (gpu.zeroed(len + 1)?, gpu.zeroed(2)?);
+        algo::exclusive_scan_total_into(&input, &mut output, &mut totals.slice_mut(..1)?)?;
+        algo::offsets_into(&input, &mut table, &mut totals.slice_mut(1..)?)?;
+        assert_eq!(totals.read_async().await?, [total; 2]);
+        assert_eq!(table.cast::<u32>().read_async().await?[..len], sums_before(&values));
 
         let widen =
             |values: &[u32]| values.iter().map(|&it| u64::from(it) << 25).collect::<Vec<_>>();
@@ -265,20 +270,47 @@ algo::operator! {
     }
 }
 
+/// `latest` of everything before each value, and then of all.
+fn latest_so_far(values: &[u32]) -> Vec<u32> {
+    let step = |last: &mut u32, &value: &u32| {
+        *last = if value == 0 { *last } else { value };
+        Some(*last)
+    };
+    [0].iter().chain(values).scan(0, step).collect()
+}
+
 #[wasm_bindgen]
 pub async fn test_own_operators(device: Device) -> Result<(), JsError> {
     let gpu = device.open().await?;
     for len in LENGTHS {
-        let mut values = numbers(len, 3);
+        let values = numbers(len, 3);
         let (input, mut output) = (gpu.upload(&values)?, gpu.zeroed(len)?);
-        for i in 1..len {
-            if values[i] == 0 {
-                values[i] = values[i - 1];
-            }
-        }
-        assert_eq!(latest::reduce_async(&input).await?, values.last().copied().unwrap_or(0));
+        let (whole, mut total) = (latest_so_far(&values), gpu.upload(&[9])?);
+        assert_eq!(latest::reduce_async(&input).await?, whole[len]);
+        latest::reduce_into(&input, &mut total)?;
+        assert_eq!(total.read_async().await?, whole[len..]);
         latest::inclusive_scan(&input, &mut output)?;
-        assert_eq!(output.read_async().await?, values);
+        assert_eq!(output.read_async().await?, whole[1..]);
+        latest::exclusive_scan(&input, &mut output)?;
+        assert_eq!(output.read_async().await?, whole[..len]);
+
+        let parts = Vec::from_iter(values.chunks(7).map(latest_so_far));
+        let each =
+            |of: fn(&[u32]) -> &[u32]| Vec::from_iter(parts.iter().flat_map(|it| of(it)).copied());
+        let starts = gpu.upload(&Vec::from_iter((0..len as u32).step_by(7).chain([len as u32])))?;
+        latest::segmented_inclusive_scan(&input, &starts, &mut output)?;
+        assert_eq!(output.read_async().await?, each(|part| &part[1..]));
+        latest::segmented_exclusive_scan(&input, &starts, &mut output)?;
+        assert_eq!(output.read_async().await?, each(|part| &part[..part.len() - 1]));
+
+        let (totals, mut results) =
+            (each(|part| &part[part.len() - 1..]), gpu.zeroed(parts.len())?);
+        latest::segmented_reduce(&input, &starts, &mut results)?;
+        assert_eq!(results.read_async().await?, totals);
+        let keys = gpu.upload(&Vec::from_iter((0..len as u32).map(|i| i / 7)))?;
+        let (mut run_keys, mut results) = (gpu.append_buffer(len)?, gpu.append_buffer(len)?);
+        latest::reduce_by_key(&keys, &input, &mut run_keys, &mut results)?;
+        assert_eq!(results.read_async().await?, totals);
     }
     Ok(())
 }

@@ -23,6 +23,15 @@ pub async fn test_blocking_calls(device: Device) -> Result<(), JsError> {
         ("wait_async", gpu.wait()),
         ("len_async", list.len().map(drop)),
         ("sum_async", algo::sum(&values).map(drop)),
+        ("min_async", algo::min(&values).map(drop)),
+        ("max_async", algo::max(&values).map(drop)),
+        ("argmin_async", algo::argmin(&values).map(drop)),
+        ("argmax_async", algo::argmax(&values).map(drop)),
+        ("offsets_async", algo::offsets(&values).map(drop)),
+        ("scan_total_async", algo::exclusive_scan_total(&values, &mut gpu.zeroed(2)?).map(drop)),
+        ("map_entries_async", algo::map_entries(&gpu.zeroed(2)?).map(drop)),
+        ("wide_map_entries_async", algo::wide_map_entries(&gpu.zeroed(2)?).map(drop)),
+        ("read_into_async", values.read_into(&mut [0; 2])),
     ];
     for (instead, result) in calls {
         match device {

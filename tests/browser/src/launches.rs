@@ -160,6 +160,10 @@ pub async fn test_maps(device: Device) -> Result<(), JsError> {
     let mut entries = algo::map_entries_async(&slots).await?;
     entries.sort();
     assert_eq!(entries, [(0, 64), (900, 64)]);
+
+    // WebGPU has no 64-bit atomics to fill one with. A slot holds its key plus one.
+    let wide = gpu.upload(&[[0, 0], [(1 << 40) + 1, 5]])?;
+    assert_eq!(algo::wide_map_entries_async(&wide).await?, [(1 << 40, 5)]);
     Ok(())
 }
 
@@ -207,4 +211,36 @@ pub async fn test_profiles(device: Device) -> Result<(), JsError> {
     add(gpu.threads(64), 1, &mut gpu.zeroed(64)?)?;
     assert_eq!(profiler.finish_async().await?.kernels().len(), 1);
     Ok(())
+}
+
+#[wasm_bindgen]
+pub async fn test_recorded_launches(device: Device) -> Result<(), JsError> {
+    let gpu = device.open().await?;
+    let Ok((wgpu_device, queue)) = gpu.as_wgpu() else {
+        assert!(device == Device::Fallback);
+        return Ok(());
+    };
+    let mut values = gpu.upload(&[1, 2])?;
+    let mut encoder = wgpu_device.create_command_encoder(&Default::default());
+    add(gpu.threads(2).record(&mut encoder), 10, &mut values)?;
+    assert_eq!(values.read_async().await?, [1, 2]);
+    queue.submit([encoder.finish()]);
+    assert_eq!(values.read_async().await?, [11, 12]);
+    Ok(())
+}
+
+#[kernel(workgroup_size = 4)]
+fn announce(t: Thread, values: &[u32]) {
+    if t.global_index() == 2 {
+        println!("the third is {}", values[2]);
+    }
+}
+
+/// Returns the line that the console must show.
+#[wasm_bindgen]
+pub async fn test_printing(device: Device) -> Result<String, JsError> {
+    let gpu = device.open().await?;
+    announce(gpu.threads(4), &gpu.upload(&[5, 6, 7, 8])?)?;
+    gpu.wait_async().await?;
+    Ok("the third is 7".into())
 }
