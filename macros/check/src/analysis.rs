@@ -42,10 +42,10 @@ pub(crate) fn analyse(context: &Context<'_>) -> Result<Report, Excess> {
             .divergences()
             .into_iter()
             .partition(|divergence| divergence.collective == Collective::Barrier);
-    lints::divergent_barrier::barriers(&barriers, &mut findings);
-    let barrier_diverges = !findings.list().is_empty();
-    let mut analysis = Analysis { context, strategy: Strategy::default(), barrier_diverges };
+    let mut analysis = Analysis { context, strategy: Strategy::default(), barrier_diverges: false };
     let mut first = analysis.trace(&analysis.strategy)?;
+    lints::divergent_barrier::barriers(&barriers, &first, &mut findings);
+    analysis.barrier_diverges = !findings.list().is_empty();
     analysis.strategy.pinned = first.required_settings();
     if !analysis.strategy.pinned.is_empty() {
         first = analysis.trace(&analysis.strategy)?;

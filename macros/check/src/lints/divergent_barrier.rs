@@ -3,15 +3,49 @@
 use naga::Span;
 
 use super::Findings;
+use crate::trace::{Node, Op, Trace};
 use crate::uniformity::{Collective, Divergence, Source};
-use crate::{Context, Dialect, Finding, Level, Lint};
+use crate::{Context, Dialect, Finding, Level, Lint, Semantics};
 
-pub(crate) fn barriers(divergences: &[Divergence], findings: &mut Findings<'_>) {
+pub(crate) fn barriers(divergences: &[Divergence], trace: &Trace, findings: &mut Findings<'_>) {
     let context = findings.context;
+    // WGSL goes by what a condition mentions, and SPIR-V by its value.
+    let is_doubtful = context.options.semantics == Semantics::Spirv && threads_cancel_out(trace);
     report(divergences, findings, |divergence| {
-        let effect = "those that get here wait for others that may never come, which can hang the GPU; browsers refuse the shader";
-        Some(finding(context, divergence, ["threads of a workgroup", "this barrier"]).note(effect))
+        let finding = finding(context, divergence, ["threads of a workgroup", "this barrier"]);
+        Some(match is_doubtful {
+            true => Finding { level: Level::Warn, ..finding }
+                .note("the thread's id cancels out of this test, so all agree unless a sum in it wraps"),
+            false => finding.note(
+                "those that get here wait for others that may never come, which can hang the GPU; browsers refuse the shader",
+            ),
+        })
     });
+}
+
+/// Whether each test on the way to a barrier that may differ between threads is like `a + id < b + id`.
+fn threads_cancel_out(trace: &Trace) -> bool {
+    let terms = &trace.terms;
+    let mut tests = Vec::new();
+    for barrier in &trace.barriers {
+        tests.extend(trace.paths.iter(barrier.at.guards));
+        tests.extend(trace.nest(barrier.at.within).into_iter().flat_map(|id| trace.goes_on(id)));
+    }
+    let own_parts = |side| {
+        let mut parts = terms.sum(side).parts;
+        parts.retain(|&(part, _)| terms[part].scope.is_per_thread());
+        parts
+    };
+    while let Some(test) = tests.pop() {
+        match terms[test].node {
+            _ if !terms[test].scope.is_per_thread() => {}
+            Node::Not(inner) => tests.push(inner),
+            Node::Binary(Op::Less | Op::LessSigned | Op::Equal, a, b)
+                if own_parts(a) == own_parts(b) => {}
+            _ => return false,
+        }
+    }
+    true
 }
 
 /// `parted` has, for each size of subgroup, the operations that its lanes may not run together.

@@ -31,7 +31,8 @@ pub(super) fn circumstances(kernel: &Kernel<'_, '_>, evidence: &Evidence) -> Str
     }
     let (witness, used) =
         (&evidence.witness, context.options.single_workgroup.map(|single| !single));
-    let varies = witness.threads.iter().any(|thread| thread.workgroup[1..] != [0; 2]);
+    let [first, second] = witness.threads.map(|thread| thread.workgroup);
+    let varies = first[1..] != [0; 2] || second[1..] != [0; 2] || first != second && used[1];
     if parts.is_empty() && context.options.size_is_guessed {
         parts.push(format!(
             "a workgroup of {} threads",

@@ -102,17 +102,33 @@ impl<'p> Planner<'p> {
     }
 }
 
-/// Launches that must all race for an error, each with whether its sizes fill whole workgroups.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Shape {
+    /// The sizes fill whole workgroups.
+    Aligned,
+    Ragged,
+    /// One workgroup along x, and two along the other axes.
+    OneWide,
+}
+
+/// Launches that must all race for an error.
 ///
 /// They are the usual ways in which a host keeps a kernel safe: sizes that are equal, one that is a
 /// part of the others, strides with room to spare, and a grid that just fits.
-pub(super) fn large(prover: &Prover<'_>, case: &Case) -> Vec<(Launch, bool)> {
+pub(super) fn large(prover: &Prover<'_>, case: &Case) -> Vec<(Launch, Shape)> {
     let inferred = prover.context.options.grid_is_inferred;
     let single = if inferred { prover.trace.incidental_axes() } else { [false; 3] };
     let planner = Planner::new(prover, case, single);
     let (unit, length) = (planner.unit, planner.long());
     let even = planner.launch(Plan { argument: 4 * unit, spread: 0, length });
-    let mut all = vec![(even.clone(), true)];
+    let mut all = vec![(even.clone(), Shape::Aligned)];
+    if inferred
+        && case.scenario.across_workgroups()
+        && may_be_one_wide(&prover.trace, case, &planner)
+    {
+        let workgroups = [0, 1, 2].map(|axis| planner.settled[axis].unwrap_or([1, 2, 2][axis]));
+        all.push((Launch { workgroups, ..even.clone() }, Shape::OneWide));
+    }
     let has = |role| case.sizes.iter().any(|size| size.role == role);
     if has(Role::Stride) {
         let (mut roomy, mut strides) = (even.clone(), UNRELATED.iter().cycle());
@@ -123,12 +139,12 @@ pub(super) fn large(prover: &Prover<'_>, case: &Case) -> Vec<(Launch, bool)> {
                 _ => {}
             }
         }
-        all.push((roomy, true));
+        all.push((roomy, Shape::Aligned));
     }
     if !planner.is_flat {
-        all.push((planner.launch(Plan { argument: 2 * unit, spread: 0, length }), true));
+        all.push((planner.launch(Plan { argument: 2 * unit, spread: 0, length }), Shape::Aligned));
     } else if has(Role::Extent) {
-        all.push((planner.launch(Plan { argument: length, spread: 0, length }), true));
+        all.push((planner.launch(Plan { argument: length, spread: 0, length }), Shape::Aligned));
     }
     let arguments = case
         .sizes
@@ -139,20 +155,47 @@ pub(super) fn large(prover: &Prover<'_>, case: &Case) -> Vec<(Launch, bool)> {
         for (at, _) in arguments.take(MAX_HALVED) {
             let mut halved = even.clone();
             halved.sizes[at] /= 2;
-            all.push((halved, true));
+            all.push((halved, Shape::Aligned));
         }
     }
     if case.sizes.iter().any(|size| size.role != Role::Room) {
         all.push((
             planner.launch(Plan { argument: 3 * unit + 1, spread: 2, length: length + 3 }),
-            false,
+            Shape::Ragged,
         ));
         all.push((
             planner.launch(Plan { argument: 4 * unit - 1, spread: -2, length: length - 5 }),
-            false,
+            Shape::Ragged,
         ));
     }
     all
+}
+
+/// Whether a host that we cannot see may well launch these accesses with one workgroup along x.
+fn may_be_one_wide(trace: &Trace, case: &Case, planner: &Planner<'_>) -> bool {
+    let reads = |roots: &[Term], axis| {
+        let support = trace.support(roots, false);
+        support.into_iter().any(|term| trace.terms[term].node == Node::Group(axis))
+    };
+    let index = [&case.accesses[0].index[..], &case.accesses[1].index].concat();
+    let mut guards = case.guards.iter().flatten().copied();
+    if !reads(&index, 0) {
+        // A flag chooses a pass that needs only one, such as the last of a reduction.
+        let is_flag = |term| match trace.terms[term].node {
+            Node::Binary(Op::Equal, size, value) => {
+                trace.is_size(size) && trace.terms.as_constant(value).is_some()
+            }
+            _ => false,
+        };
+        return guards.any(|guard| match trace.terms[guard].node {
+            Node::Not(test) => is_flag(test),
+            _ => is_flag(guard),
+        });
+    }
+    // A long row of threads is folded into the other axes, and nothing bounds x by itself.
+    planner.size[1..] == [1, 1]
+        && reads(&index, 1)
+        && !guards.any(|guard| reads(&[guard], 0) && !reads(&[guard], 1))
 }
 
 /// Launches with odd, unequal and tiny sizes.

@@ -20,7 +20,7 @@ use crate::trace::{Global, Term};
 use case::{Case, Role};
 use contents::Filling;
 use hunt::{Hunt, Outcome};
-use launch::{Freedom, Launch};
+use launch::{Freedom, Launch, Shape};
 
 /// The lane operations that one entry point may spend on witnesses.
 const MAX_WORK: usize = 6_000_000;
@@ -107,7 +107,7 @@ impl Search<'_, '_> {
     /// Whether every large launch races, and the first that was seen to.
     fn large(&mut self, fillings: &[Filling]) -> (bool, Option<(Launch, Witness)>) {
         let (mut seen, mut races_when_aligned) = (None, false);
-        for (mut launch, is_aligned) in launch::large(self.prover, &self.case) {
+        for (mut launch, shape) in launch::large(self.prover, &self.case) {
             if !launch.steer(self.prover, &self.case, Freedom::Assertions, self.work) {
                 continue;
             }
@@ -119,11 +119,11 @@ impl Search<'_, '_> {
             }
             match outcome {
                 Outcome::Race(witness) => {
-                    races_when_aligned |= is_aligned;
+                    races_when_aligned |= shape == Shape::Aligned;
                     seen = seen.or(Some((launch, witness)));
                 }
-                Outcome::NoRace => return (false, seen),
-                Outcome::Unreached => {}
+                Outcome::Unreached if shape != Shape::OneWide => {}
+                Outcome::NoRace | Outcome::Unreached => return (false, seen),
             }
         }
         (races_when_aligned, seen)

@@ -22,6 +22,13 @@ const FLAGS: [&str; 7] = [
     "--auto-map-locations",
     "--quiet",
 ];
+const UNDEFINED: &str = "if your build passes a macro that this needs, give it with `-D`, or under `[define]` in laneguard.toml";
+/// Words in glslang's errors, and their usual cause.
+const HELP: [(&str, &str); 3] = [
+    ("undeclared identifier", UNDEFINED),
+    ("unexpected IDENTIFIER", UNDEFINED),
+    ("extension not supported", "a newer glslang may have this extension"),
+];
 const SOURCE: &str = "shader.comp";
 const BINARY: &str = "shader.spv";
 
@@ -110,6 +117,8 @@ fn first_error(output: &Output, place: impl Fn(usize) -> Option<Place>) -> Probl
     };
     let located = error.strip_prefix(SOURCE).and_then(|rest| rest.get(1..)?.split_once(": "));
     let (line, message) = located.unwrap_or(("", error));
-    let problem = Problem::new(format!("glslang: {}", message.trim()));
+    let help = HELP.iter().find(|(words, _)| message.contains(words));
+    let help = help.map(|(_, help)| help.to_string());
+    let problem = Problem { help, ..Problem::new(format!("glslang: {}", message.trim())) };
     line.parse().ok().and_then(place).into_iter().fold(problem, Problem::at)
 }

@@ -109,3 +109,25 @@ fn a_wrong_comment_is_refused_at_its_line() {
         expect(project.run(&["."]), 2, "a.wgsl:2:");
     }
 }
+
+#[test]
+fn a_race_that_one_workgroup_along_x_avoids_is_an_error_only_if_the_host_needs_more() {
+    let run = |size: &str, body: &str| {
+        let source = format!(
+            "{SIZES} @compute @workgroup_size({size})
+            fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {{ {body} }}"
+        );
+        Project::new(&[("a.wgsl", &source)]).run(&["."])
+    };
+    let folded = "let i = id.z * 4096u + id.y * 64u + id.x; if i < size.x { out[i] = lane; }";
+    expect(run("64", folded), 0, "[possible_race]");
+    expect(run("32", folded), 0, "[possible_race]");
+    let last_pass = "if size.y != 0u { out[lane] = id.x; } else { out[id.x] = 1u; }";
+    expect(run("64", last_pass), 0, "[possible_race]");
+
+    expect(run("128", folded), 1, "[data_race]");
+    expect(run("64", "if id.x < size.x { out[id.y * 64u + id.x] = lane; }"), 1, "[data_race]");
+    expect(run("8, 8", "out[id.y * 8u + id.x] = lane;"), 1, "[data_race]");
+    expect(run("64", "if id.x < size.x { out[lane] = id.x; }"), 1, "[data_race]");
+    expect(run("64", "if size.y != 0u { out[0] = id.x; }"), 1, "[data_race]");
+}

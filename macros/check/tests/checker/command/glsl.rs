@@ -79,6 +79,30 @@ fn a_barrier_may_depend_on_what_all_threads_read_alike() {
 }
 
 #[test]
+fn a_barrier_is_only_a_warning_if_the_id_cancels_out() {
+    let run = |end| {
+        let body = format!(
+            "void main() {{ for (uint at = LANE; at < {end}; at += pitch) {{ barrier(); }} }}"
+        );
+        shaders(&[&body]).run(&["."])
+    };
+    if has_glslang() {
+        expect(run("width + LANE"), 0, "warning: [divergent_barrier]");
+        expect(run("width + 2 * LANE"), 1, "error: [divergent_barrier]");
+        expect(run("width"), 1, "error: [divergent_barrier]");
+    }
+}
+
+#[test]
+fn a_missing_macro_is_named_as_the_likely_cause() {
+    if has_glslang() {
+        let project = shaders(&["shared ITEM row[64]; void main() { made[ID] = row[LANE]; }"]);
+        expect(project.run(&["."]), 2, "give it with `-D`");
+        expect(project.run(&[".", "-D", "ITEM=uint"]), 0, "1 proved");
+    }
+}
+
+#[test]
 fn exchanges_are_strong_and_components_are_apart() {
     draw_their_marks(&["shared vec2 pairs[32]; shared vec2 whole[64];
         void main() {
