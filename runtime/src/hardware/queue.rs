@@ -28,6 +28,9 @@ const MOST_ALLOCATED_BYTES: u64 = 256 << 20;
 /// How many batches other threads may be turning into command buffers at once.
 const MOST_FINISHING: usize = 3;
 
+/// For a shorter batch, starting a thread costs more than it saves.
+const FEWEST_OPERATIONS_ASIDE: usize = 128;
+
 /// Metal loses the device if 4,096 command buffers are open, and wgpu opens up to three for each run
 /// of commands. So a batch of many runs is submitted before another is begun.
 const MOST_RUNS_ASIDE: usize = 64;
@@ -46,7 +49,7 @@ pub(super) const LAST_WAIT: Duration = Duration::from_secs(10);
 pub(super) struct State {
     pub batch: Batch,
     pub bind_groups: BindGroups,
-    /// Full batches that other threads are turning into command buffers, oldest first.
+    /// Long batches that other threads are turning into command buffers, oldest first.
     finishing: VecDeque<(Encoded, JoinHandle<Finished>)>,
     in_flight: VecDeque<InFlight>,
     recorded: Recorded,
@@ -141,7 +144,7 @@ impl Hardware {
         }
         if urgency == Urgency::WhenFull
             && !IS_BROWSER
-            && state.batch.operations.len() >= MOST_OPERATIONS
+            && operations >= FEWEST_OPERATIONS_ASIDE
             && state.batch.runs().count() <= MOST_RUNS_ASIDE
         {
             self.finish_aside(&mut state);
@@ -210,8 +213,10 @@ impl Hardware {
     #[cfg(not(target_arch = "wasm32"))]
     pub(super) fn submit_early(&self, enough: usize) {
         let mut state = lock(&self.state);
+        self.submit_finished(&mut state, MOST_FINISHING);
         self.retire(&mut state);
-        if state.in_flight.len() < enough && state.may_start_early() {
+        // To wait for another thread's batch here would hold up the threads that add work.
+        if state.finishing.is_empty() && state.in_flight.len() < enough && state.may_start_early() {
             self.submit_pending(&mut state);
         }
     }
