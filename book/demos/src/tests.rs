@@ -19,9 +19,19 @@ fn each_wrong_kernel_loses_something() {
     for demo in DEMOS {
         let mut outcomes = (0..SEEDS).map(|seed| run(demo, Version::Wrong, &simulator(seed)));
         let lossy = outcomes.find(|outcome| outcome.results.contains(&false));
-        let error = lossy.unwrap_or_else(|| panic!("{demo:?} lost nothing")).error;
+        let Outcome { summary, error, .. } =
+            lossy.unwrap_or_else(|| panic!("{demo:?} lost nothing"));
+        let growth = || summary.split(' ').nth(5).unwrap().replace(',', "").parse::<u32>().unwrap();
+        match demo {
+            FloatSwap => assert_eq!(growth(), 1000, "it runs away"),
+            FloatWeak => assert!(growth() < 128, "{summary}"),
+            _ => {}
+        }
         let expected = match demo {
-            Collect | Best | Recurrence | CountingSort => Some("data race"),
+            Collect => Some("data race in kernel `keep_loud` on `loud["),
+            Best => Some("data race in kernel `settle` on `sales["),
+            Recurrence => Some("data race in kernel `fibonacci` on `terms["),
+            CountingSort => Some("data race in kernel `group` on `members["),
             TreeLock => Some("hangs"),
             FloatSwap | FloatWeak | Tree | DepthTest => None,
         };
