@@ -6,9 +6,7 @@ use crate::manifest::RuntimeCrate;
 use crate::source::Source;
 use crate::{descriptor, exports, host, launch, messages, reemit, tracing};
 use laneguard_compiler::output::{Fingerprint, Output};
-use laneguard_compiler::{
-    Diagnostic, DiagnosticKind, Input, Severity, Unit, find_attribute, is_for_tests,
-};
+use laneguard_compiler::{Diagnostic, DiagnosticKind, Input, Severity, Unit, kernels_among};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use std::collections::HashMap;
@@ -26,18 +24,14 @@ pub struct Build<'a> {
 
 /// There is none while the compiler itself is being watched.
 fn open_cache(unit: &Unit, imported: &[&Source], runtime: &RuntimeCrate) -> Option<Cache> {
-    if kernels(unit).next().is_none() || tracing::wants_dump() || tracing::wants_verification() {
+    if kernels_among(&unit.items).next().is_none()
+        || tracing::wants_dump()
+        || tracing::wants_verification()
+    {
         return None;
     }
     let own = Source::whole(unit);
     Cache::open(&unit.id, &quote!(#own #(#imported)*).to_string(), runtime)
-}
-
-fn kernels(unit: &Unit) -> impl Iterator<Item = &syn::ItemFn> {
-    unit.items.iter().filter(|item| !is_for_tests(item)).filter_map(|item| match item {
-        syn::Item::Fn(function) => find_attribute(&function.attrs, "kernel").and(Some(function)),
-        _ => None,
-    })
 }
 
 impl<'a> Build<'a> {
@@ -107,9 +101,11 @@ impl<'a> Build<'a> {
 
     /// The functions that launch the kernels. `visibility` takes the place of their own.
     pub fn launches(&self, visibility: Option<&syn::Visibility>) -> TokenStream {
-        let (names, compiled) =
-            (kernels(&self.unit).map(|it| it.sig.ident.to_string()), &self.output.kernels);
-        let each = kernels(&self.unit).zip(compiled).map(|(function, kernel)| {
+        let (names, compiled) = (
+            kernels_among(&self.unit.items).map(|it| it.sig.ident.to_string()),
+            &self.output.kernels,
+        );
+        let each = kernels_among(&self.unit.items).zip(compiled).map(|(function, kernel)| {
             launch::items(
                 function,
                 visibility.unwrap_or(&function.vis),
@@ -161,7 +157,7 @@ impl<'a> Build<'a> {
     /// The contents of the module in which a lone kernel or item has waited.
     pub fn results_of_waiting(&self, imported: &[&Source]) -> TokenStream {
         let item = self.unit.items.first().and_then(exports::name_and_visibility);
-        let product = match item.filter(|_| kernels(&self.unit).next().is_none()) {
+        let product = match item.filter(|_| kernels_among(&self.unit.items).next().is_none()) {
             Some((name, _)) => exports::of_item(&self.unit, imported, name),
             None => one_level_down(self.launches(Some(&syn::parse_quote!(pub)))),
         };

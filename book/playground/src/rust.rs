@@ -32,9 +32,9 @@ fn unreadable(error: &LexError) -> Diagnostic {
 fn compile(tokens: TokenStream, shaders: &mut Vec<Shader>) -> syn::Result<Vec<Diagnostic>> {
     limits::check_nesting(tokens.clone())?;
     let tokens = settle(tokens, &|condition| holds(&syn::parse2(condition.clone()).ok()?));
-    let Units { with_kernels, shared, mut diagnostics } = Units::of(syn::parse2(tokens)?);
+    let Units { with_kernels, shared, random, mut diagnostics } = Units::of(syn::parse2(tokens)?);
     for unit in with_kernels {
-        let output = unit.compile(&shared);
+        let output = unit.compile(&shared, &random);
         for (name, kernel) in unit.kernels().zip(output.kernels) {
             for instance in kernel.instances {
                 let Some(compiled) = instance.compiled else { continue };

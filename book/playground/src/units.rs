@@ -2,8 +2,8 @@
 
 use laneguard_compiler::output::Output;
 use laneguard_compiler::{
-    Diagnostic, Extent, Input, Link, Severity, Unit, external_imports, find_attribute,
-    hand_down_lints, is_for_tests, name_of,
+    Diagnostic, Extent, Input, Link, Severity, Unit, attributes_of, external_imports,
+    find_attribute, hand_down_lints, is_for_tests, kernels_among, name_of,
 };
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
@@ -22,6 +22,8 @@ pub struct Units {
     pub with_kernels: Vec<KernelUnit>,
     /// The file's `use`s and `#[gpu]` items, which are all that a kernel can reach.
     pub shared: Vec<Item>,
+    /// The items of `laneguard::random`.
+    pub random: Vec<Item>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -33,13 +35,13 @@ pub struct KernelUnit {
 
 impl Units {
     pub fn of(file: syn::File) -> Self {
-        let mut units = Self::default();
+        let mut units = Self { random: random_items(), ..Self::default() };
         file.items.into_iter().filter(|it| !is_for_tests(it)).for_each(|item| units.add(item));
         units
     }
 
     fn add(&mut self, item: Item) {
-        if kernel_name(&item).is_some() {
+        if kernels_among(std::slice::from_ref(&item)).next().is_some() {
             self.with_kernels.push(KernelUnit { items: vec![item], is_lone: true });
         } else if is_marked_gpu(&item) || matches!(item, Item::Use(_)) {
             self.shared.push(item.clone());
@@ -56,11 +58,11 @@ impl Units {
 
 impl KernelUnit {
     pub fn kernels(&self) -> impl Iterator<Item = &Ident> {
-        self.items.iter().filter_map(kernel_name)
+        kernels_among(&self.items).map(|function| &function.sig.ident)
     }
 
     /// Compiles it again for as long as that turns up new paths into `shared`.
-    pub fn compile(&self, shared: &[Item]) -> Output {
+    pub fn compile(&self, shared: &[Item], random: &[Item]) -> Output {
         let unit =
             |id: &str, items: &[Item], links| Unit { id: id.into(), items: items.into(), links };
         let module = |path: &[&str], unit: &str| Link {
@@ -68,7 +70,7 @@ impl KernelUnit {
             unit: unit.into(),
             item: None,
         };
-        let (random, to_random) = (random_items(), module(&[CRATE_NAME, "random"], RANDOM));
+        let to_random = module(&[CRATE_NAME, "random"], RANDOM);
         let from_shared = vec![to_random.clone(), module(&["crate"], SHARED)];
         let mut links = vec![to_random];
         if !self.is_lone {
@@ -81,7 +83,7 @@ impl KernelUnit {
                 unit: unit(OWN, &self.items, links.clone()),
                 is_lone_kernel: self.is_lone,
                 imported: vec![
-                    unit(RANDOM, &random, Vec::new()),
+                    unit(RANDOM, random, Vec::new()),
                     unit(SHARED, shared, from_shared.clone()),
                 ],
                 dump: false,
@@ -114,23 +116,10 @@ fn random_items() -> Vec<Item> {
     modules.flat_map(|(_, items)| items).collect()
 }
 
-fn kernel_name(item: &Item) -> Option<&Ident> {
-    let Item::Fn(function) = item else { return None };
-    find_attribute(&function.attrs, "kernel").filter(|_| !is_for_tests(item))?;
-    Some(&function.sig.ident)
-}
-
+/// The macro refuses some kinds of item.
 fn is_marked_gpu(item: &Item) -> bool {
-    let attributes = match item {
-        Item::Const(item) => &item.attrs,
-        Item::Enum(item) => &item.attrs,
-        Item::Fn(item) => &item.attrs,
-        Item::Mod(item) => &item.attrs,
-        Item::Struct(item) => &item.attrs,
-        Item::Type(item) => &item.attrs,
-        _ => return false,
-    };
-    find_attribute(attributes, "gpu").is_some()
+    !matches!(item, Item::Impl(_) | Item::Macro(_) | Item::Static(_) | Item::Trait(_))
+        && find_attribute(attributes_of(item), "gpu").is_some()
 }
 
 /// The first `#[kernel(..)]` at any depth.

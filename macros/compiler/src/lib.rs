@@ -45,7 +45,8 @@ pub use infer::{check_lint_attribute, hand_down_lints, is_lint_attribute};
 #[doc(hidden)]
 pub use lints::{Fences, Observer};
 pub use source::{Link, Need, Unit, Wanted, external_imports, outer_globs};
-pub use source::{find_attribute, is_for_tests, name_of, open_conditions, regroup, settle};
+pub use source::{attributes_of, find_attribute, is_for_tests, kernels_among};
+pub use source::{name_of, open_conditions, regroup, settle};
 
 use declaration::Declaration;
 use output::Output;

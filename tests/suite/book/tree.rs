@@ -2,7 +2,7 @@ use super::everywhere;
 use super::tutorials::tree::{grow, insert};
 
 /// Whether each key's path leads to the leaf that its thread found, and no two keys share one.
-pub fn is_whole(keys: &[u32], tree: &[[u32; 4]], leaves: &[u32]) -> bool {
+fn is_whole(keys: &[u32], tree: &[[u32; 4]], leaves: &[u32]) -> bool {
     let leaf = |key: usize| tree[tree[0][key / 4] as usize][key % 4];
     let found = || keys.iter().zip(leaves);
     found().all(|(&key, &end)| end != 0 && leaf(key as usize) == end)

@@ -12,7 +12,7 @@ use crate::ty::AdtId;
 use std::rc::Rc;
 use syn::Item;
 
-fn attributes(item: &Item) -> &[syn::Attribute] {
+pub fn attributes_of(item: &Item) -> &[syn::Attribute] {
     match item {
         Item::Const(item) => &item.attrs,
         Item::Enum(item) => &item.attrs,
@@ -37,7 +37,15 @@ pub(super) fn only_in_tests(attributes: &[syn::Attribute]) -> bool {
 
 /// Whether an item exists only in the host's tests, and so is none of a kernel's business.
 pub fn is_for_tests(item: &Item) -> bool {
-    only_in_tests(attributes(item))
+    only_in_tests(attributes_of(item))
+}
+
+/// In the order of [`Output::kernels`](crate::output::Output::kernels).
+pub fn kernels_among(items: &[Item]) -> impl Iterator<Item = &syn::ItemFn> {
+    items.iter().filter(|item| !is_for_tests(item)).filter_map(|item| match item {
+        Item::Fn(function) => find_attribute(&function.attrs, "kernel").and(Some(function)),
+        _ => None,
+    })
 }
 
 impl Program {

@@ -17,7 +17,7 @@ mod tests;
 
 use crate::macro_rules::{spelling, without_marks};
 
-pub use collect::is_for_tests;
+pub use collect::{attributes_of, is_for_tests, kernels_among};
 pub use conditions::{
     is_macro_input, open_conditions, regroup, settle, undecided, without_disabled,
 };
